@@ -1,0 +1,24 @@
+//! What can go wrong while a query runs.
+
+/// A failure while running. Its text says where, what, and what to do.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// An expression or a sum has no value: overflow, division by zero, a bad cast.
+    #[error("{0}")]
+    Evaluation(String),
+    /// A source cannot be read, or holds a malformed row.
+    #[error("{0}")]
+    Input(String),
+    /// Results, statistics or rejected rows cannot be written.
+    #[error("{0}")]
+    Output(String),
+    /// Whoever reads the results has stopped reading.
+    #[error("the reader of the results has gone")]
+    OutputClosed,
+    /// The device failed.
+    #[error("{0}")]
+    Device(String),
+}
+
+/// The result of a step of a running query.
+pub type Result<T, E = Error> = std::result::Result<T, E>;

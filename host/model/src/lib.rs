@@ -1,0 +1,26 @@
+//! Types, row batches, expressions, event time and the logical plan.
+//!
+//! Every other host crate speaks in these terms. Nothing here does I/O.
+
+mod batch;
+mod data_type;
+mod error;
+mod expr;
+mod operator;
+pub mod plan;
+mod schema;
+mod table;
+mod time;
+mod value;
+mod window;
+
+pub use batch::{Row, RowBatch, RowWriter};
+pub use data_type::{DataType, Storage};
+pub use error::{Error, Result};
+pub use expr::{Arithmetic, Comparison, Expr, ExprKind};
+pub use operator::{Downstream, Operator};
+pub use schema::{Column, Schema};
+pub use table::{EventTime, Format, Location, OnError, Table};
+pub use time::{Interval, Watermark};
+pub use value::Value;
+pub use window::{Pane, Window};

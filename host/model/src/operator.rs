@@ -1,0 +1,40 @@
+//! What the engine asks of an operator.
+
+use std::sync::Arc;
+
+use crate::{Result, RowBatch, Watermark};
+
+/// Where an operator's results go.
+///
+/// Each call runs the rest of the plan before it returns, so a burst of results needs no queue.
+pub trait Downstream {
+    /// Takes rows.
+    fn rows(&mut self, batch: Arc<RowBatch>) -> Result<()>;
+
+    /// Takes a watermark, no less than the one before it.
+    fn watermark(&mut self, watermark: Watermark) -> Result<()>;
+}
+
+/// A state machine over batches and watermarks. It does no I/O and reads no clock.
+///
+/// Inputs are numbered as in the plan. Once every input has given [`Watermark::END`], the operator
+/// gives all that it still holds, and then that watermark.
+pub trait Operator: Send {
+    /// Takes rows from one input.
+    fn rows(&mut self, input: usize, batch: Arc<RowBatch>, out: &mut dyn Downstream) -> Result<()>;
+
+    /// Takes a watermark from one input.
+    fn watermark(
+        &mut self,
+        input: usize,
+        watermark: Watermark,
+        out: &mut dyn Downstream,
+    ) -> Result<()>;
+
+    /// Gives every result that waits only for a batch to fill or to come back from a device.
+    ///
+    /// The engine calls this, from the sources down, before it waits for input.
+    fn settle(&mut self, _out: &mut dyn Downstream) -> Result<()> {
+        Ok(())
+    }
+}

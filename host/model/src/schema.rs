@@ -1,0 +1,91 @@
+//! The columns of a stream, and where each lies in a packed row.
+
+use std::sync::Arc;
+
+use crate::{DataType, Storage};
+
+/// A named, typed column.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Column {
+    /// The name, as the query wrote it.
+    pub name: String,
+    /// The type of its values.
+    pub data_type: DataType,
+}
+
+impl Column {
+    /// A column of this name and type.
+    pub fn new(name: impl Into<String>, data_type: DataType) -> Self {
+        Self {
+            name: name.into(),
+            data_type,
+        }
+    }
+}
+
+/// The columns of a stream. Cheap to clone.
+///
+/// A row is a run of 64-bit cells: a NULL bit for each column, then the columns in order. A wide
+/// decimal takes two cells, and any other column one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Schema {
+    columns: Arc<[Column]>,
+    offsets: Arc<[usize]>,
+    stride: usize,
+}
+
+impl Schema {
+    /// Lays out these columns.
+    pub fn new(columns: impl IntoIterator<Item = Column>) -> Self {
+        let columns: Arc<[Column]> = columns.into_iter().collect();
+        let mut stride = columns.len().div_ceil(64).max(1);
+        let place = |column: &Column| {
+            let offset = stride;
+            stride += if column.data_type.storage() == Storage::Wide {
+                2
+            } else {
+                1
+            };
+            offset
+        };
+        let offsets = columns.iter().map(place).collect();
+        Self {
+            columns,
+            offsets,
+            stride,
+        }
+    }
+
+    /// These columns, then those of `other`.
+    pub fn concat(&self, other: &Self) -> Self {
+        Self::new(self.columns.iter().chain(other.columns()).cloned())
+    }
+
+    /// The columns, in order.
+    pub fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    /// The number of columns.
+    pub fn width(&self) -> usize {
+        self.columns.len()
+    }
+
+    /// The type of a column.
+    #[inline]
+    pub fn data_type(&self, column: usize) -> DataType {
+        self.columns[column].data_type
+    }
+
+    /// The cell of a row at which a column starts.
+    #[inline]
+    pub fn offset(&self, column: usize) -> usize {
+        self.offsets[column]
+    }
+
+    /// Cells in a row.
+    #[inline]
+    pub fn stride(&self) -> usize {
+        self.stride
+    }
+}
