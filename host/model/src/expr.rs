@@ -3,6 +3,9 @@
 //! The planner makes every conversion explicit, so nothing that runs an expression has to coerce.
 //! Below, *alike* means: both `DOUBLE`, both text, or both exact with the same scale.
 
+mod bounds;
+mod display;
+
 use crate::{DataType, Value};
 
 /// An expression and its type.
