@@ -1,0 +1,5 @@
+//! Prints `docs/abi.md`.
+
+fn main() {
+    print!("{}", symbiote_abi::reference::markdown());
+}
