@@ -87,11 +87,57 @@ impl RowBatch {
     /// Adds a copy of a row that has the same column types.
     #[inline]
     pub fn push_row(&mut self, row: Row<'_>) {
-        if row.batch.text.is_empty() {
-            self.cells.extend_from_slice(row.cells);
-        } else {
-            self.push().copy_all(0, row);
+        let start = self.cells.len();
+        self.cells.extend_from_slice(row.cells);
+        self.adopt_text(start, row);
+    }
+
+    /// Adds a row that has the columns of `left`, then those of `right`.
+    #[inline]
+    pub fn push_pair(&mut self, left: Row<'_>, right: Row<'_>) {
+        let split = left.schema().width();
+        // Only if one cell holds all the NULL bits can the rows be copied whole.
+        if self.schema.width() >= 64 {
+            let mut row = self.push();
+            row.copy_all(0, left);
+            return row.copy_all(split, right);
         }
+        let start = self.cells.len();
+        self.cells.extend_from_slice(left.cells);
+        self.cells.extend_from_slice(&right.cells[1..]);
+        self.cells[start] |= right.cells[0] << split;
+        self.adopt_text(start, left);
+        self.adopt_text(start + left.cells.len() - 1, right);
+    }
+
+    /// Replaces a row by a copy of one that has the same column types. The old text stays.
+    #[inline]
+    pub fn set_row(&mut self, index: usize, row: Row<'_>) {
+        let start = index * self.schema.stride();
+        self.cells[start..][..row.cells.len()].copy_from_slice(row.cells);
+        self.adopt_text(start, row);
+    }
+
+    /// Copies the text of a row whose cells have been copied to `start`, and points them at it.
+    #[inline]
+    fn adopt_text(&mut self, start: usize, row: Row<'_>) {
+        for &offset in row.schema().text_offsets() {
+            let text = row.span(row.cells[offset]);
+            self.cells[start + offset] = match text {
+                "" => 0,
+                _ => append(&mut self.text, text),
+            };
+        }
+    }
+
+    /// Bytes of text, with those that rewritten and truncated rows left behind.
+    pub fn text_bytes(&self) -> usize {
+        self.text.len()
+    }
+
+    /// Drops rows from the end, or adds them as [`RowBatch::push`] does, until there are `rows`.
+    pub fn resize(&mut self, rows: usize) {
+        self.cells.resize(rows * self.schema.stride(), 0);
     }
 
     /// Rewrites a row.
@@ -164,7 +210,12 @@ impl<'a> Row<'a> {
     /// A [`Storage::Text`] column.
     #[inline]
     pub fn text(self, column: usize) -> &'a str {
-        let [start, len]: [u32; 2] = bytemuck::cast(self.cell(column));
+        self.span(self.cell(column))
+    }
+
+    #[inline]
+    fn span(self, cell: u64) -> &'a str {
+        let [start, len]: [u32; 2] = bytemuck::cast(cell);
         &self.batch.text[start as usize..][..len as usize]
     }
 
@@ -227,9 +278,7 @@ impl RowWriter<'_> {
     /// Sets a [`Storage::Text`] column.
     #[inline]
     pub fn set_text(&mut self, column: usize, value: &str) {
-        let span = [self.text.len() as u32, value.len() as u32];
-        self.cells[self.schema.offset(column)] = bytemuck::cast(span);
-        self.text.push_str(value);
+        self.cells[self.schema.offset(column)] = append(self.text, value);
     }
 
     /// Sets a column of any type.
@@ -262,4 +311,12 @@ impl RowWriter<'_> {
             self.copy(first + column, from, column);
         }
     }
+}
+
+/// Appends a value to a batch's text, and gives the cell that points at it.
+#[inline]
+fn append(text: &mut String, value: &str) -> u64 {
+    let span = [text.len() as u32, value.len() as u32];
+    text.push_str(value);
+    bytemuck::cast(span)
 }

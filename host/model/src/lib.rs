@@ -5,6 +5,7 @@
 mod batch;
 mod data_type;
 mod error;
+pub mod evaluator;
 mod expr;
 pub mod number;
 mod operator;

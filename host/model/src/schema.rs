@@ -31,6 +31,7 @@ impl Column {
 pub struct Schema {
     columns: Arc<[Column]>,
     offsets: Arc<[usize]>,
+    text_offsets: Arc<[usize]>,
     stride: usize,
 }
 
@@ -48,10 +49,15 @@ impl Schema {
             };
             offset
         };
-        let offsets = columns.iter().map(place).collect();
+        let offsets: Arc<[usize]> = columns.iter().map(place).collect();
+        let text_offsets = (columns.iter().zip(&*offsets))
+            .filter(|(column, _)| column.data_type.storage() == Storage::Text)
+            .map(|(_, &offset)| offset)
+            .collect();
         Self {
             columns,
             offsets,
+            text_offsets,
             stride,
         }
     }
@@ -81,6 +87,12 @@ impl Schema {
     #[inline]
     pub fn offset(&self, column: usize) -> usize {
         self.offsets[column]
+    }
+
+    /// The cells of a row that hold text.
+    #[inline]
+    pub(crate) fn text_offsets(&self) -> &[usize] {
+        &self.text_offsets
     }
 
     /// Cells in a row.

@@ -39,7 +39,7 @@ impl Expr {
     }
 
     /// Whether it can fail although its operands have values.
-    pub(crate) fn last_step_can_fail(&self) -> bool {
+    fn last_step_can_fail(&self) -> bool {
         match &self.kind {
             ExprKind::Arithmetic(Arithmetic::Divide | Arithmetic::Remainder, _, divisor) => {
                 divisor.can_be_zero() || self.can_overflow()
@@ -92,16 +92,6 @@ fn arithmetic(op: Arithmetic, a: Bounds, b: Bounds) -> Option<Bounds> {
         Arithmetic::Remainder => {
             let most = (b_low.checked_abs()?.max(b_high.checked_abs()?) - 1).max(0);
             Some(a_low.clamp(-most, 0)..=a_high.clamp(0, most))
-        }
-    }
-}
-
-impl Expr {
-    /// The value of an expression that reads no column, unless computing it fails.
-    pub fn constant(&self) -> Option<Value> {
-        match &self.kind {
-            ExprKind::Literal(value) => Some(value.clone()),
-            _ => None,
         }
     }
 }
