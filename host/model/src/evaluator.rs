@@ -13,6 +13,8 @@ mod vector;
 
 pub use predicate::Predicate;
 
+use std::ops::Range;
+
 use crate::{
     Arithmetic, Comparison, DataType, Error, Expr, ExprKind, Row, RowBatch, Schema, Value,
 };
@@ -20,6 +22,12 @@ use vector::Vector;
 
 /// The most rows to evaluate at once, so that an expression's buffers stay in the cache.
 pub const VECTOR_ROWS: usize = 1024;
+
+/// The indices of a batch's rows, in runs of at most [`VECTOR_ROWS`].
+pub fn vectors(rows: usize) -> impl Iterator<Item = Range<u32>> {
+    let firsts = (0..rows).step_by(VECTOR_ROWS);
+    firsts.map(move |first| first as u32..rows.min(first + VECTOR_ROWS) as u32)
+}
 
 /// Rows that an expression can read. They need not be packed together: a join's pairs are not.
 pub trait Rows {

@@ -146,3 +146,17 @@ pub enum Call {
     /// `AVG`, a `DOUBLE`.
     Avg(usize),
 }
+
+impl Call {
+    /// The column that it reads, unless it is `COUNT(*)`.
+    pub fn column(self) -> Option<usize> {
+        match self {
+            Self::CountRows => None,
+            Self::Count(column)
+            | Self::Sum(column)
+            | Self::Min(column)
+            | Self::Max(column)
+            | Self::Avg(column) => Some(column),
+        }
+    }
+}

@@ -1,6 +1,6 @@
 //! Tumbling and hopping windows, and the panes that they are built from.
 
-use crate::Interval;
+use crate::{Error, Interval, Result};
 
 /// Windows `[k * slide, k * slide + size)` for every integer `k`. Both lengths are positive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,5 +48,28 @@ impl Window {
             start: base + i128::from(start),
             end: base + i128::from(end),
         }
+    }
+
+    /// The start of the first window that ends after a time.
+    ///
+    /// That window holds the time, unless the slide is longer than the size and it starts later.
+    pub fn first_start(self, time: i128) -> i128 {
+        let slide = i128::from(self.slide.0);
+        ((time - i128::from(self.size.0)).div_euclid(slide) + 1) * slide
+    }
+
+    /// `window_start` and `window_end` of the window that starts here, if both are timestamps.
+    #[inline]
+    pub fn edges(self, start: i128) -> Result<[i64; 2]> {
+        let edge = |time: i128| i64::try_from(time).ok();
+        let edges = edge(start).zip(edge(start + i128::from(self.size.0)));
+        edges.map(Into::into).ok_or_else(|| {
+            Error::Evaluation(format!(
+                "overflow in a window of {}: it reaches outside the years 1677 to 2262, \
+                 which a TIMESTAMP holds\n  \
+                 help: use a shorter window, or leave such rows out with WHERE",
+                self.size
+            ))
+        })
     }
 }

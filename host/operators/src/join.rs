@@ -1,0 +1,178 @@
+//! Interval join: pairs rows of two inputs whose keys are equal and whose times are close.
+//!
+//! Each row probes the earlier arrivals of the other side, and is then held until the watermark is
+//! strictly past its last possible match. If it has none by then, an outer join gives its NULL row.
+
+mod expiry;
+mod index;
+mod matches;
+mod side;
+
+pub use side::Held;
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use hashbrown::DefaultHashBuilder;
+use symbiote_model::plan::Join;
+use symbiote_model::{Downstream, Operator, Result, Row, RowBatch, Schema, Watermark};
+
+use matches::Matches;
+use side::Side;
+
+/// Who finds the pairs that a row forms with later arrivals. The host keeps the row either way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Home {
+    /// [`IntervalJoin::arrive`] does.
+    Host,
+    /// A device does, and reports them to [`IntervalJoin::pair`].
+    Device,
+}
+
+/// What became of a row that arrived.
+#[derive(Clone, Copy, Debug)]
+pub struct Arrival {
+    /// The handle of the row.
+    pub held: Held,
+    /// Whether the host had to probe for it: the other side had rows whose home is the host, and
+    /// its key had no NULL.
+    pub probed: bool,
+}
+
+/// The interval join, and the host's half of one that a device runs. Side 0 is the left.
+///
+/// Results wait for their batch to fill, until [`Operator::settle`] or [`Operator::watermark`].
+/// The latter also expires rows, so it must follow every pair of the rows that came before it.
+pub struct IntervalJoin {
+    plan: Join,
+    seed: DefaultHashBuilder,
+    sides: [Side; 2],
+    watermarks: [Watermark; 2],
+    matches: Matches,
+}
+
+impl IntervalJoin {
+    /// A join of rows of `inputs`. `output` is the schema of its node.
+    pub fn new(plan: &Join, inputs: [&Schema; 2], output: &Schema, batch_rows: usize) -> Self {
+        Self {
+            plan: plan.clone(),
+            seed: DefaultHashBuilder::default(),
+            sides: [0, 1]
+                .map(|side| Side::new(plan.keys.iter().map(|key| key[side]), inputs[side])),
+            watermarks: [Watermark::START; 2],
+            matches: Matches::new(&plan.conditions, inputs[0].width(), output, batch_rows),
+        }
+    }
+
+    /// Keeps a row, and pairs it with those rows of the other side whose home is the host.
+    pub fn arrive(
+        &mut self,
+        side: usize,
+        row: Row<'_>,
+        home: Home,
+        out: &mut dyn Downstream,
+    ) -> Result<Arrival> {
+        let time = row.int(self.plan.time[side]);
+        let held = self.sides[side].hold(row, time);
+        let (own, other) = (&self.sides[side], &self.sides[1 - side]);
+        if (home == Home::Device && !other.has_findable()) || own.key.has_null(row) {
+            let probed = false;
+            return Ok(Arrival { held, probed });
+        }
+        let (hash, probed) = (own.key.hash(row, &self.seed), other.has_findable());
+        for found in other.find(hash, &own.key, row, self.band(side, time)) {
+            let mut slots = [found; 2];
+            slots[side] = held.slot();
+            self.matches.offer(&self.sides, slots, out)?;
+        }
+        if home == Home::Host {
+            self.sides[side].make_findable(held, hash, time);
+        }
+        Ok(Arrival { held, probed })
+    }
+
+    /// Gives a pair, left then right, that a device found, and marks both rows as matched.
+    ///
+    /// With `recheck` it first tests the keys, the time bounds and the conditions. A pair with a
+    /// row that has expired is no match, and is ignored.
+    pub fn pair(&mut self, pair: [Held; 2], recheck: bool, out: &mut dyn Downstream) -> Result<()> {
+        if !(self.holds(0, pair[0]) && self.holds(1, pair[1])) {
+            return Ok(());
+        }
+        let slots = pair.map(Held::slot);
+        if !recheck {
+            return self.matches.give(&self.sides, slots, out);
+        }
+        let [left, right] = [0, 1].map(|side| self.row(side, pair[side]));
+        let [left_key, right_key] = self.sides.each_ref().map(|side| &side.key);
+        let band = self.band(0, left.int(self.plan.time[0]));
+        if band.contains(&right.int(self.plan.time[1]).into())
+            && !left_key.has_null(left)
+            && left_key.equal(left, right_key, right)
+        {
+            self.matches.offer(&self.sides, slots, out)?;
+        }
+        Ok(())
+    }
+
+    /// Whether a row has yet to expire.
+    #[inline]
+    pub fn holds(&self, side: usize, held: Held) -> bool {
+        self.sides[side].holds(held)
+    }
+
+    /// A row that has yet to expire.
+    #[inline]
+    pub fn row(&self, side: usize, held: Held) -> Row<'_> {
+        self.sides[side].row(held.slot())
+    }
+
+    /// The times that a row of the other side may have, to match a row of `side` at `time`.
+    #[inline]
+    fn band(&self, side: usize, time: i64) -> RangeInclusive<i128> {
+        let [time, lower, upper] = [time, self.plan.lower.0, self.plan.upper.0].map(i128::from);
+        match side {
+            0 => time + lower..=time + upper,
+            _ => time - upper..=time - lower,
+        }
+    }
+
+    fn expire(&mut self, out: &mut dyn Downstream) -> Result<()> {
+        self.matches.decide(&self.sides, out)?;
+        for (side, horizon) in self.plan.horizons(self.watermarks).into_iter().enumerate() {
+            while let Some((row, matched)) = self.sides[side].expire(horizon) {
+                if self.plan.outer[side] && !matched {
+                    self.matches.give_unmatched(side, row, out)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Operator for IntervalJoin {
+    fn rows(&mut self, input: usize, batch: Arc<RowBatch>, out: &mut dyn Downstream) -> Result<()> {
+        for row in batch.rows() {
+            self.arrive(input, row, Home::Host, out)?;
+        }
+        // Behind an input that is far ahead or has ended, rows expire as they arrive.
+        self.expire(out)
+    }
+
+    fn watermark(
+        &mut self,
+        input: usize,
+        watermark: Watermark,
+        out: &mut dyn Downstream,
+    ) -> Result<()> {
+        self.watermarks[input] = watermark;
+        self.expire(out)?;
+        let watermark = self.plan.watermark(self.watermarks);
+        self.matches.output.watermark(watermark, out)
+    }
+
+    fn settle(&mut self, out: &mut dyn Downstream) -> Result<()> {
+        self.matches.decide(&self.sides, out)?;
+        self.matches.output.flush(out)
+    }
+}

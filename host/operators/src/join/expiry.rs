@@ -1,0 +1,37 @@
+//! The order in which a join's rows expire.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
+
+use symbiote_model::Watermark;
+
+/// Slots by time. Most rows come in order and only queue, and the others go to a heap.
+#[derive(Default)]
+pub(super) struct Expiry {
+    in_order: VecDeque<(i64, u32)>,
+    stragglers: BinaryHeap<Reverse<(i64, u32)>>,
+}
+
+impl Expiry {
+    #[inline]
+    pub fn push(&mut self, time: i64, slot: u32) {
+        match self.in_order.back() {
+            Some(&(latest, _)) if time < latest => self.stragglers.push(Reverse((time, slot))),
+            _ => self.in_order.push_back((time, slot)),
+        }
+    }
+
+    /// Takes the earliest slot, if its time is below the horizon. Every time is below the end.
+    #[inline]
+    pub fn pop_below(&mut self, horizon: Watermark) -> Option<u32> {
+        let is_due = |time: i64| time < horizon.time() || horizon == Watermark::END;
+        // A straggler leaves before the row that it came behind, so the queue empties last.
+        let &(queued, _) = self.in_order.front()?;
+        let (_, slot) = match self.stragglers.peek() {
+            Some(&Reverse((time, _))) if time < queued && is_due(time) => self.stragglers.pop()?.0,
+            _ if is_due(queued) => self.in_order.pop_front()?,
+            _ => return None,
+        };
+        Some(slot)
+    }
+}

@@ -1,0 +1,124 @@
+//! The rows that a join holds for one of its inputs.
+
+use std::cell::Cell;
+use std::ops::RangeInclusive;
+
+use symbiote_model::{Row, Schema, Watermark};
+
+use super::expiry::Expiry;
+use super::index::Index;
+use crate::key::Key;
+use crate::slots::{FreeSlots, RowSlots, grown};
+
+/// A handle on a row that one side of a join holds. It is valid until the row expires.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Held {
+    slot: u32,
+    generation: u32,
+}
+
+impl Held {
+    pub(super) fn slot(self) -> u32 {
+        self.slot
+    }
+}
+
+pub(super) struct Side {
+    pub key: Key,
+    rows: RowSlots,
+    tenants: Vec<Tenant>,
+    free: FreeSlots,
+    expiry: Expiry,
+    index: Index,
+}
+
+/// What is known of the row in a slot.
+#[derive(Default)]
+struct Tenant {
+    /// How many rows have left the slot.
+    generation: u32,
+    /// Where the index has the row, if it is findable.
+    bucket: Option<u32>,
+    /// Set in the middle of a probe, which borrows the side.
+    matched: Cell<bool>,
+}
+
+impl Side {
+    pub fn new(key: impl IntoIterator<Item = usize>, schema: &Schema) -> Self {
+        Self {
+            key: Key::new(key, schema),
+            rows: RowSlots::new(schema),
+            tenants: Vec::new(),
+            free: FreeSlots::default(),
+            expiry: Expiry::default(),
+            index: Index::default(),
+        }
+    }
+
+    #[inline]
+    pub fn hold(&mut self, row: Row<'_>, time: i64) -> Held {
+        let slot = self.free.take();
+        self.rows.set(slot as usize, row);
+        self.expiry.push(time, slot);
+        let generation = grown(&mut self.tenants, slot).generation;
+        Held { slot, generation }
+    }
+
+    #[inline]
+    pub fn holds(&self, held: Held) -> bool {
+        let tenant = self.tenants.get(held.slot as usize);
+        tenant.is_some_and(|tenant| tenant.generation == held.generation)
+    }
+
+    #[inline]
+    pub fn row(&self, slot: u32) -> Row<'_> {
+        self.rows.get(slot as usize)
+    }
+
+    #[inline]
+    pub fn mark_matched(&self, slot: u32) {
+        self.tenants[slot as usize].matched.set(true);
+    }
+
+    #[inline]
+    pub fn has_findable(&self) -> bool {
+        !self.index.is_empty()
+    }
+
+    /// Lets [`Side::find`] see a row.
+    #[inline]
+    pub fn make_findable(&mut self, Held { slot, .. }: Held, hash: u64, time: i64) {
+        let (key, rows) = (&self.key, &self.rows);
+        let same_key =
+            |other: u32| key.equal(rows.get(slot as usize), key, rows.get(other as usize));
+        self.tenants[slot as usize].bucket = Some(self.index.insert(hash, same_key, time, slot));
+    }
+
+    /// The slots of the findable rows that have the `key` of `row`, and one of these times.
+    #[inline]
+    pub fn find(
+        &self,
+        hash: u64,
+        key: &Key,
+        row: Row<'_>,
+        times: RangeInclusive<i128>,
+    ) -> impl Iterator<Item = u32> {
+        let same_key = move |slot| key.equal(row, &self.key, self.row(slot));
+        self.index.find(hash, same_key, times)
+    }
+
+    /// Lets go of the earliest row if it is below the horizon, and tells whether it had a match.
+    ///
+    /// The index is right again only once this has given `None`.
+    #[inline]
+    pub fn expire(&mut self, horizon: Watermark) -> Option<(Row<'_>, bool)> {
+        let slot = self.expiry.pop_below(horizon)?;
+        let tenant = &mut self.tenants[slot as usize];
+        tenant.generation = tenant.generation.wrapping_add(1);
+        if let Some(bucket) = tenant.bucket.take() {
+            self.index.remove_earliest(bucket);
+        }
+        self.free.give_back(slot);
+        Some((self.rows.get(slot as usize), tenant.matched.take()))
+    }
+}
