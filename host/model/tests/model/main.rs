@@ -1,0 +1,6 @@
+//! Packed rows, text conversion and expressions, through the crate's interface.
+
+mod batch;
+mod evaluator;
+mod naive;
+mod text;

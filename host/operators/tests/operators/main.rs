@@ -1,0 +1,7 @@
+//! Each operator against a naive reference, on seeded streams.
+
+mod aggregate;
+mod harness;
+mod join;
+mod sort;
+mod stateless;
