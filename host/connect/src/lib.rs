@@ -1,0 +1,9 @@
+//! Sources, sinks and formats: where rows come from, and where they go.
+
+mod rejects;
+mod sink;
+mod source;
+
+pub use rejects::{Reject, Rejects};
+pub use sink::{CsvSink, JsonSink, Sink, TableSink};
+pub use source::{Fault, Malformed, Poll, Source};

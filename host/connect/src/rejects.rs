@@ -1,0 +1,75 @@
+//! The record of late and malformed rows, as JSON Lines.
+
+use std::io::{self, BufWriter, Write};
+
+use symbiote_model::text::print_integer;
+use symbiote_model::{Error, Result, Row, Table};
+
+use crate::sink::{JsonObject, print_string};
+
+/// Writes an object for each row that a query left out.
+pub struct Rejects<'a> {
+    writer: BufWriter<&'a mut dyn Write>,
+}
+
+/// Where a row came from, and why it was left out.
+#[derive(Clone, Copy)]
+pub struct Reject<'a> {
+    /// Its table.
+    pub table: &'a Table,
+    /// The table's [`Source::origin`](crate::Source::origin).
+    pub origin: &'a str,
+    /// Its line.
+    pub line: u64,
+    /// What is wrong with it.
+    pub reason: &'a str,
+}
+
+impl<'a> Rejects<'a> {
+    /// Writes to `writer`, through a buffer.
+    pub fn new(writer: &'a mut dyn Write) -> Self {
+        Self {
+            writer: BufWriter::new(writer),
+        }
+    }
+
+    /// Records a malformed row, as its text.
+    pub fn malformed(&mut self, reject: Reject<'_>, text: &[u8]) -> Result<()> {
+        self.write("malformed", reject, |out| {
+            print_string(out, &String::from_utf8_lossy(text));
+        })
+    }
+
+    /// Records a late row, as an object of its declared columns.
+    pub fn late(&mut self, reject: Reject<'_>, row: Row<'_>) -> Result<()> {
+        self.write("late", reject, |out| {
+            JsonObject::new(&reject.table.schema).print(out, row);
+        })
+    }
+
+    /// Writes out what the buffer holds.
+    pub fn flush(&mut self) -> Result<()> {
+        self.writer.flush().map_err(unwritable)
+    }
+
+    fn write(&mut self, kind: &str, reject: Reject<'_>, row: impl Fn(&mut String)) -> Result<()> {
+        let mut out = String::from("{\"source\":");
+        print_string(&mut out, &reject.table.name);
+        out.push_str(",\"file\":");
+        print_string(&mut out, reject.origin);
+        out.push_str(",\"line\":");
+        print_integer(&mut out, reject.line as i64);
+        out.push_str(",\"kind\":");
+        print_string(&mut out, kind);
+        out.push_str(",\"reason\":");
+        print_string(&mut out, reject.reason);
+        out.push_str(",\"row\":");
+        row(&mut out);
+        out.push_str("}\n");
+        self.writer.write_all(out.as_bytes()).map_err(unwritable)
+    }
+}
+
+fn unwritable(error: io::Error) -> Error {
+    Error::Output(format!("cannot write the rejected rows: {error}"))
+}

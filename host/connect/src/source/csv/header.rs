@@ -1,0 +1,88 @@
+//! Matches a CSV header to the declared columns, and explains a mismatch.
+
+use crate::source::decoder::Target;
+use crate::source::fault::excerpt;
+use crate::source::{Fault, line};
+
+/// Names of the header that a message lists.
+const LISTED_NAMES: usize = 30;
+
+pub struct Header {
+    /// Fields in every record.
+    pub width: usize,
+    /// The field that holds each declared column.
+    pub positions: Vec<usize>,
+}
+
+impl Header {
+    pub fn new(names: &[String], targets: &[Target]) -> Result<Self, Fault> {
+        let position = |target: &Target| {
+            let mut matches = (0..names.len()).filter(|&at| target.is_named(&names[at]));
+            match (matches.next(), matches.next()) {
+                (Some(position), None) => Ok(position),
+                (None, _) => Err(missing(target, names, targets)),
+                (Some(first), Some(second)) => Err(repeated(target, first, second)),
+            }
+        };
+        Ok(Self {
+            width: names.len(),
+            positions: targets.iter().map(position).collect::<Result<_, _>>()?,
+        })
+    }
+}
+
+/// Explains a header that cannot be split into fields.
+pub fn unreadable(fault: Fault, bytes: &[u8]) -> Fault {
+    match other_format(&String::from_utf8_lossy(line::first(bytes))) {
+        Some(cause) => Fault::new("the header is not comma-separated").help(cause),
+        None => fault,
+    }
+}
+
+fn repeated(target: &Target, first: usize, second: usize) -> Fault {
+    let (name, first, second) = (&target.column.name, first + 1, second + 1);
+    Fault::new(format!(
+        "the header names column `{name}` twice, as fields {first} and {second}"
+    ))
+    .help("rename one of them")
+}
+
+fn missing(target: &Target, names: &[String], targets: &[Target]) -> Fault {
+    let listed = names.iter().take(LISTED_NAMES);
+    let mut listed: Vec<_> = listed.map(|name| excerpt(name.as_bytes())).collect();
+    if names.len() > LISTED_NAMES {
+        listed.push(format!("and {} more", names.len() - LISTED_NAMES));
+    }
+    let (name, listed) = (&target.column.name, listed.join(", "));
+    Fault::new(format!(
+        "the header has no column `{name}`; it has {listed}"
+    ))
+    .help(likely_cause(names, targets))
+}
+
+fn likely_cause(names: &[String], targets: &[Target]) -> String {
+    let header = names.join(",");
+    let is_declared = |name: &String| targets.iter().any(|target| target.is_named(name));
+    if header.contains(char::REPLACEMENT_CHARACTER) {
+        "the header is not UTF-8: save the file as UTF-8".into()
+    } else if names.iter().any(is_declared) {
+        "columns match by name: declare this one as the header spells it".into()
+    } else {
+        other_format(&header).unwrap_or_else(|| {
+            "the first line must name the columns: remove any title above it, or add a header"
+                .into()
+        })
+    }
+}
+
+/// Recognises a first line that is not comma-separated at all.
+fn other_format(line: &str) -> Option<String> {
+    if line.starts_with('{') {
+        return Some("this looks like JSON Lines: set 'format' = 'json'".into());
+    }
+    let separators = [(';', "semicolons"), ('\t', "tabs"), ('|', "bars")];
+    let (_, name) = separators.iter().find(|(mark, _)| line.contains(*mark))?;
+    Some(format!(
+        "the fields seem to be separated by {name}: save the file with commas"
+    ))
+}

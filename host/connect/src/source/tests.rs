@@ -1,0 +1,145 @@
+//! Reads whole inputs through a [`Source`], and checks the rows and the messages.
+
+mod csv;
+mod json;
+mod live;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use symbiote_model::text::print_value;
+use symbiote_model::{
+    Column, DataType, EventTime, Format, Interval, Location, OnError, RowBatch, Schema, Table,
+};
+
+use super::{Poll, Source};
+
+/// A table of `name VARCHAR, n INT`.
+fn table(format: Format, on_error: OnError) -> Table {
+    Table {
+        name: "t".into(),
+        schema: Schema::new([
+            Column::new("name", DataType::Varchar),
+            Column::new("n", DataType::Int),
+        ]),
+        location: Location::Stdin,
+        format,
+        event_time: None,
+        on_error,
+    }
+}
+
+/// A table of one column, `ts`, which is its event time.
+fn timed_table(format: Format) -> Table {
+    Table {
+        schema: Schema::new([Column::new("ts", DataType::Timestamp)]),
+        event_time: Some(EventTime {
+            column: 0,
+            delay: Interval(0),
+        }),
+        ..table(format, OnError::Fail)
+    }
+}
+
+fn open(table: &Table, path: &Path) -> symbiote_model::Result<Source> {
+    let location = Location::File(path.into());
+    Source::open(&Arc::new(Table {
+        location,
+        ..table.clone()
+    }))
+}
+
+/// All that a source gave.
+#[derive(Debug, Default, PartialEq)]
+struct Outcome {
+    /// Each row's values and then its line, with bars between.
+    rows: Vec<String>,
+    /// Each malformed row's line and reason.
+    malformed: Vec<(u64, String)>,
+    /// The error, with `FILE` for the path.
+    error: String,
+}
+
+impl Outcome {
+    /// Reads until the source has nothing ready, and says whether it may have more later.
+    fn take_ready(&mut self, source: &mut Source, batch_rows: usize) -> bool {
+        loop {
+            let poll = source.read(batch_rows, &mut |row| {
+                self.malformed.push((row.line, row.fault.reason().into()));
+                Ok(())
+            });
+            match poll {
+                Ok(Poll::Rows(batch)) => self.add(&batch, batch_rows),
+                Ok(Poll::Pending) => return true,
+                Ok(Poll::End) => return false,
+                Err(error) => {
+                    self.error = error.to_string().replace(source.origin(), "FILE");
+                    return false;
+                }
+            }
+        }
+    }
+
+    fn add(&mut self, batch: &RowBatch, batch_rows: usize) {
+        assert!(batch.len() <= batch_rows);
+        for row in batch.rows() {
+            let mut text = String::new();
+            for (index, column) in batch.schema().columns().iter().enumerate() {
+                text.push_str(if index == 0 { "" } else { "|" });
+                print_value(&mut text, &row.value(index), column.data_type);
+            }
+            self.rows.push(text);
+        }
+    }
+
+    fn malformed_lines(&self) -> Vec<u64> {
+        self.malformed.iter().map(|(line, _)| *line).collect()
+    }
+
+    #[track_caller]
+    fn assert_error(&self, start: &str, part: &str) {
+        let error = &self.error;
+        assert!(
+            error.starts_with(start) && error.contains(part),
+            "{error:?}"
+        );
+    }
+}
+
+/// Reads a file that holds these bytes, and checks that the size of a batch makes no difference.
+fn read(table: &Table, bytes: impl AsRef<[u8]>) -> Outcome {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    let [singly, together] = [1, 4096].map(|batch_rows| {
+        let mut outcome = Outcome::default();
+        assert!(!outcome.take_ready(&mut open(table, file.path()).unwrap(), batch_rows));
+        outcome
+    });
+    assert_eq!(singly, together);
+    together
+}
+
+#[test]
+fn a_missing_file_is_named() {
+    let table = table(Format::Csv, OnError::Fail);
+    let error = open(&table, Path::new("no/such.csv"))
+        .err()
+        .unwrap()
+        .to_string();
+    assert!(error.starts_with("cannot read no/such.csv: "), "{error}");
+}
+
+#[test]
+fn what_is_not_utf8_text_is_named_for_what_it_is() {
+    let inputs: [(&[u8], _); 4] = [
+        (b"\xFF\xFEn\0a\0", "UTF-16"),
+        (b"n\0a\0m\0e\0", "UTF-16"),
+        (b"\x1F\x8B\x08\0", "gzip"),
+        (b"PK\x03\x04", "spreadsheet"),
+    ];
+    for format in [Format::Csv, Format::JsonLines] {
+        for (bytes, what) in inputs {
+            read(&table(format, OnError::Skip), bytes).assert_error("FILE: the input is", what);
+        }
+    }
+}

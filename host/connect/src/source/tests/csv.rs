@@ -1,0 +1,140 @@
+use std::fmt::Write;
+
+use rand::seq::IndexedRandom;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use super::*;
+use crate::source::decoder::MAX_RECORD_BYTES;
+use crate::{CsvSink, Sink};
+
+fn strict(text: impl AsRef<[u8]>) -> Outcome {
+    read(&table(Format::Csv, OnError::Fail), text)
+}
+
+fn lenient(text: impl AsRef<[u8]>) -> Outcome {
+    read(&table(Format::Csv, OnError::Skip), text)
+}
+
+#[test]
+fn columns_match_by_name_in_any_case_and_extra_ones_are_ignored() {
+    assert_eq!(strict("extra, N ,\"Name\"\nx,1,a\n").rows, ["a|1|2"]);
+}
+
+#[test]
+fn a_bare_empty_field_is_null_and_a_quoted_one_is_text() {
+    assert_eq!(strict("name,n\n,1\n\"\",\n").rows, ["NULL|1|2", "|NULL|3"]);
+}
+
+#[test]
+fn every_line_ending_and_a_byte_order_mark_read_alike() {
+    for ending in ["\n", "\r\n", "\r"] {
+        for last in [ending, ""] {
+            let text = format!("\u{feff}name,n{ending}a,1{ending}b,2{last}");
+            assert_eq!(strict(text).rows, ["a|1|2", "b|2|3"]);
+        }
+    }
+}
+
+#[test]
+fn quotes_hold_commas_quotes_and_lines() {
+    let outcome = strict("name,n\n\"a,\"\"b\"\"\r\nc\",1\n5\" nail,2\n");
+    assert_eq!(outcome.rows, ["a,\"b\"\r\nc|1|2", "5\" nail|2|4"]);
+}
+
+#[test]
+fn wholly_empty_rows_are_skipped_uncounted() {
+    let outcome = strict("\nname,n\n\n,\n  \na,1\n");
+    assert_eq!(
+        (outcome.rows, outcome.malformed),
+        (vec!["a|1|6".into()], vec![])
+    );
+}
+
+#[test]
+fn a_bad_value_stops_the_read_after_the_rows_before_it() {
+    let outcome = strict("name,n\na,1\nb,8O\nc,3\n");
+    assert_eq!(outcome.rows, ["a|1|2"]);
+    outcome.assert_error(
+        "FILE:3: column `n` is INT, but the value is \"8O\"",
+        "'skip'",
+    );
+}
+
+#[test]
+fn skipping_costs_each_bad_row_and_no_other() {
+    let outcome = lenient(b"name,n\na\nb,1,2\nc,3000000000\n\xE9,1\n\"d\"x,1\n\"e,1\nf,6\n");
+    assert_eq!(outcome.malformed_lines(), [2, 3, 4, 5, 6, 7]);
+    assert_eq!(outcome.rows, ["f|6|8"]);
+}
+
+#[test]
+fn an_unclosed_quote_is_reported_where_it_opens() {
+    strict("name,n\na,1\n\"b,2\nc,3\n").assert_error("FILE:3: a quote opens", "never closed");
+    strict("name,n\n\"b,2\n\"c\",3\n").assert_error("FILE:2: a quote opens", "not closed");
+}
+
+#[test]
+fn an_overlong_row_is_dropped_without_being_held() {
+    let long = "x".repeat(3 * MAX_RECORD_BYTES);
+    let outcome = lenient(format!("name,n\n{long},1\n\"{long},2\nb,3\n"));
+    assert_eq!(outcome.malformed_lines(), [2, 3]);
+    assert_eq!(outcome.rows, ["b|3|4"]);
+}
+
+#[test]
+fn a_row_with_no_event_time_is_malformed() {
+    read(&timed_table(Format::Csv), "ts,x\n,1\n").assert_error("FILE:2: column `ts`", "event time");
+}
+
+#[test]
+fn a_header_that_does_not_fit_is_explained_even_when_rows_are_skipped() {
+    for (text, part) in [
+        ("", "empty"),
+        ("name,m\n", "no column `n`; it has \"name\", \"m\""),
+        ("name,n,N\n", "twice, as fields 2 and 3"),
+        ("name;n\n", "semicolons"),
+        ("\"name\"\t\"n\"\n", "tabs"),
+        ("{\"name\":\"a\",\"n\":1}\n", "'format' = 'json'"),
+        ("Speeds in March\nname,n\n", "title"),
+    ] {
+        lenient(text).assert_error("FILE:1: ", part);
+    }
+}
+
+#[test]
+fn lines_are_counted_across_refills_of_the_buffer() {
+    let mut text = String::from("name,n\r\n");
+    (0..30_000).for_each(|n| write!(text, "\"a\r\nb\",{n}\r\n").unwrap());
+    let expected = (0..30_000).map(|n| format!("a\r\nb|{n}|{}", 2 + 2 * n));
+    assert!(strict(text).rows.into_iter().eq(expected));
+}
+
+#[test]
+fn what_the_sink_writes_reads_back_the_same() {
+    let table = table(Format::Csv, OnError::Fail);
+    let mut random = ChaCha8Rng::seed_from_u64(1);
+    let mut batch = RowBatch::new(&table.schema);
+    let mut expected = Vec::new();
+    for n in 0..2000 {
+        let length = random.random_range(0..20);
+        let pieces = ["a", "bcd", "ß", " ", ",", "\"", "\n", "\r"];
+        let name: String = (0..length)
+            .map(|_| *pieces.choose(&mut random).unwrap())
+            .collect();
+        let mut row = batch.push();
+        row.set_text(0, &name);
+        row.set_int(1, n);
+        expected.push(format!("{name}|{n}"));
+    }
+    let mut written = Vec::new();
+    CsvSink::new(&table.schema, &mut written)
+        .rows(&batch)
+        .unwrap();
+    let rows = read(&table, written).rows;
+    let values: Vec<_> = rows
+        .iter()
+        .map(|row| row.rsplit_once('|').unwrap().0)
+        .collect();
+    assert_eq!(values, expected);
+}

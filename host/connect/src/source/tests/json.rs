@@ -1,0 +1,67 @@
+use super::*;
+use crate::source::decoder::MAX_RECORD_BYTES;
+
+fn strict(text: impl AsRef<[u8]>) -> Outcome {
+    read(&table(Format::JsonLines, OnError::Fail), text)
+}
+
+#[test]
+fn keys_match_by_name_and_a_missing_one_is_null() {
+    let outcome = strict(concat!(
+        "\u{feff}{\"N\": 1, \"extra\": {\"n\": [2]}, \"name\": \"a\"}\r\n",
+        "\n",
+        "{\"name\": null}\n",
+        r#"{"n\u0061me": "\"\u00df\"", "n": "3"}"#,
+    ));
+    assert_eq!(outcome.rows, ["a|1|1", "NULL|NULL|3", "\"ß\"|3|4"]);
+}
+
+#[test]
+fn a_decimal_never_passes_through_a_double() {
+    let wide = DataType::Decimal {
+        precision: 38,
+        scale: 2,
+    };
+    let table = Table {
+        schema: Schema::new([Column::new("d", wide)]),
+        ..table(Format::JsonLines, OnError::Fail)
+    };
+    let outcome = read(&table, r#"{"d": 12345678901234567890123.45}"#);
+    assert_eq!(outcome.rows, ["12345678901234567890123.45|1"]);
+}
+
+#[test]
+fn each_kind_of_bad_line_is_explained() {
+    for (line, part) in [
+        (
+            r#"{"n": "8O"}"#,
+            "column `n` is INT, but the value is \"8O\"",
+        ),
+        (r#"{"n": 1.5}"#, "DECIMAL or DOUBLE"),
+        (r#"{"n": [1]}"#, "an array"),
+        (r#"{"n": 1, "N": 2}"#, "twice"),
+        (r#"{"name": "\ud800"}"#, "Unicode"),
+        (r#"{"n": "#, "ends before"),
+        (r#"{"n": 1} {"n": 2}"#, "trailing"),
+        (r#"[{"n": 1}]"#, "jq -c"),
+        ("name,n", "not a JSON object"),
+    ] {
+        strict(format!("{{}}\n{line}\n")).assert_error("FILE:2: ", part);
+    }
+}
+
+#[test]
+fn an_event_time_must_be_there_and_be_text() {
+    let table = timed_table(Format::JsonLines);
+    read(&table, "{}").assert_error("FILE:1: column `ts`", "event time");
+    read(&table, r#"{"ts": 1709280000}"#).assert_error("FILE:1: column `ts`", "unit");
+}
+
+#[test]
+fn overlong_and_deeply_nested_lines_cost_only_themselves() {
+    let (long, deep) = ("x".repeat(2 * MAX_RECORD_BYTES), "[".repeat(500_000));
+    let text = format!("{{\"name\":\"{long}\"}}\n{{\"x\":{deep}\n{{\"n\":3}}\n");
+    let outcome = read(&table(Format::JsonLines, OnError::Skip), text);
+    assert_eq!(outcome.malformed_lines(), [1, 2]);
+    assert_eq!(outcome.rows, ["NULL|3|3"]);
+}
