@@ -1,0 +1,140 @@
+//! Syntax trees to relations: resolves names, gives types, and writes views out in full.
+
+mod aggregate;
+mod data_type;
+mod expr;
+mod from;
+mod function;
+mod group;
+mod interval;
+mod join;
+mod literal;
+mod mismatch;
+mod query;
+mod refusal;
+mod scope;
+mod select;
+mod table;
+mod table_function;
+
+use std::collections::HashSet;
+
+use sqlparser::ast::{Ident, ObjectName, Spanned};
+
+use crate::error::{QueryError, Result};
+use crate::limits::Budget;
+use crate::relation::{Field, Relation};
+use crate::syntax::{Declaration, Script, Tokens};
+
+/// The relation that the script's query gives.
+pub fn bind(script: &Script, budget: &Budget) -> Result<Relation> {
+    let mut binder = Binder {
+        tokens: &script.tokens,
+        budget,
+        declared: Vec::new(),
+    };
+    for declaration in &script.declarations {
+        let (name, relation) = match declaration {
+            Declaration::Table(create) => (&create.name, table::bind(create, budget)?),
+            Declaration::View(view) => {
+                let mut relation = binder.query(&view.query, view.name.span)?;
+                rename(&mut relation, &view.name, view.columns.iter())?;
+                (&view.name, relation)
+            }
+        };
+        binder.declare(name, relation, 0)?;
+    }
+    let mut result = binder.query(&script.query, script.span)?;
+    number_repeats(&mut result.fields);
+    Ok(result)
+}
+
+struct Binder<'a> {
+    tokens: &'a Tokens,
+    budget: &'a Budget,
+    /// Tables, views and `WITH` queries. A later one hides an earlier one of its name.
+    declared: Vec<(String, Relation)>,
+}
+
+impl Binder<'_> {
+    /// Declares a name, which must differ from those declared from the `first` on.
+    fn declare(&mut self, name: &Ident, relation: Relation, first: usize) -> Result<()> {
+        if self.declared[first..]
+            .iter()
+            .any(|(other, _)| same_name(other, &name.value))
+        {
+            return Err(declared_twice(name));
+        }
+        self.declared.push((name.value.clone(), relation));
+        Ok(())
+    }
+
+    /// One more use of a table or view.
+    fn lookup(&self, name: &Ident) -> Result<Relation> {
+        let mut declared = self.declared.iter();
+        let Some((_, relation)) = declared.rfind(|(known, _)| same_name(known, &name.value)) else {
+            let known = self.declared.iter().map(|(known, _)| known.as_str());
+            return Err(QueryError::unknown(name.span, "table", &name.value, known));
+        };
+        let mut relation = relation.copy(self.budget, name.span)?;
+        relation.qualify(&name.value);
+        Ok(relation)
+    }
+}
+
+/// Names match in any letter case, quoted or not.
+fn same_name(a: &str, b: &str) -> bool {
+    let lower = char::to_lowercase;
+    a.eq_ignore_ascii_case(b)
+        || !a.is_ascii() && a.chars().flat_map(lower).eq(b.chars().flat_map(lower))
+}
+
+fn declared_twice(name: &Ident) -> QueryError {
+    QueryError::new(name.span, format!("`{}` is declared twice", name.value))
+        .help("rename one of them; names match in any letter case")
+}
+
+/// A name that has no catalog or database in front of it.
+fn simple_name(name: &ObjectName) -> Result<&Ident> {
+    let only = name.0.first().filter(|_| name.0.len() == 1);
+    only.and_then(|part| part.as_ident()).ok_or_else(|| {
+        let what = format!("the dotted name `{name}`");
+        QueryError::unsupported(name.span(), what, "write its last part alone")
+    })
+}
+
+/// Gives a relation the column names that follow its own `name`, if any do.
+fn rename<'a>(
+    relation: &mut Relation,
+    name: &Ident,
+    columns: impl ExactSizeIterator<Item = &'a Ident>,
+) -> Result<()> {
+    let fields: Vec<_> = relation
+        .fields
+        .iter_mut()
+        .filter(|field| field.in_star())
+        .collect();
+    let (width, names) = (fields.len(), columns.len());
+    if names != 0 && names != width {
+        let message = format!("`{}` names {names} of its {width} columns", name.value);
+        return Err(QueryError::new(name.span, message).help("give one name for each column"));
+    }
+    for (field, column) in fields.into_iter().zip(columns) {
+        field.name = column.value.clone();
+    }
+    Ok(())
+}
+
+/// Makes the result's names distinct, as JSON needs and as Flink does: `id`, `id0`, `id1`.
+fn number_repeats(fields: &mut [Field]) {
+    let mut taken: HashSet<String> = fields.iter().map(|field| field.name.clone()).collect();
+    let mut seen = HashSet::new();
+    for field in fields {
+        if !seen.insert(field.name.clone()) {
+            let mut names = (0..).map(|number| format!("{}{number}", field.name));
+            field.name = names
+                .find(|name| taken.insert(name.clone()))
+                .unwrap_or_default();
+        }
+    }
+}

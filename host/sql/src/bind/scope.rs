@@ -1,0 +1,153 @@
+//! What an expression can name.
+
+use sqlparser::ast::Ident;
+use sqlparser::tokenizer::Span;
+use symbiote_model::Expr;
+
+use super::aggregate::AggregateCall;
+use super::same_name;
+use crate::error::{QueryError, Result};
+use crate::limits::Budget;
+use crate::relation::{Field, Reach, WINDOW_COLUMNS};
+
+/// Binds expressions over some fields. The aggregate calls count as columns after those.
+pub struct Scope<'a> {
+    pub fields: &'a [Field],
+    pub budget: &'a Budget,
+    /// The select list, for the clauses that may use its names where no column has them.
+    pub aliases: Vec<Field>,
+    /// The place being bound, if it takes no aggregate call.
+    pub forbids_calls: Option<&'static str>,
+    pub calls: Vec<AggregateCall>,
+    /// Where each column is named outside a call, in order.
+    pub mentions: Vec<(usize, Span)>,
+    /// How many expressions enclose the one being bound.
+    pub depth: usize,
+}
+
+impl<'a> Scope<'a> {
+    /// A scope for a place that takes no aggregate call.
+    pub fn new(fields: &'a [Field], place: &'static str, budget: &'a Budget) -> Self {
+        Self {
+            fields,
+            budget,
+            aliases: Vec::new(),
+            forbids_calls: Some(place),
+            calls: Vec::new(),
+            mentions: Vec::new(),
+            depth: 0,
+        }
+    }
+
+    /// The value of a column, or else of a name in the select list.
+    pub fn column(&mut self, qualifier: Option<&Ident>, name: &Ident) -> Result<Expr> {
+        let alias = self
+            .aliases
+            .iter()
+            .find(|alias| same_name(&alias.name, &name.value));
+        if let (None, Some(alias)) = (qualifier, alias)
+            && self.matches(None, name).next().is_none()
+        {
+            return self.budget.copy(&alias.expr, name.span);
+        }
+        let column = self.resolve(qualifier, name)?;
+        Ok(self.mention(column, name.span))
+    }
+
+    pub fn mention(&mut self, column: usize, span: Span) -> Expr {
+        self.mentions.push((column, span));
+        Expr::column(column, self.fields[column].expr.data_type)
+    }
+
+    /// The one field that has this name.
+    pub fn resolve(&self, qualifier: Option<&Ident>, name: &Ident) -> Result<usize> {
+        qualifier
+            .map(|table| self.check_qualifier(table))
+            .transpose()?;
+        let mut found = self.matches(qualifier, name);
+        match (found.next(), found.next()) {
+            (Some(only), None) => Ok(only),
+            (Some(first), Some(second)) => Err(self.ambiguous(name, [first, second])),
+            (None, _) => Err(self.unknown(qualifier, name)),
+        }
+    }
+
+    /// The fields that `*` or `table.*` stands for.
+    pub fn star(&self, qualifier: Option<&Ident>) -> Result<Vec<usize>> {
+        qualifier
+            .map(|table| self.check_qualifier(table))
+            .transpose()?;
+        let listed = |&field: &usize| self.fields[field].reach != Reach::Named;
+        Ok(self.visible(qualifier).filter(listed).collect())
+    }
+
+    fn visible(&self, qualifier: Option<&Ident>) -> impl Iterator<Item = usize> {
+        (0..self.fields.len()).filter(move |&field| match (qualifier, &self.fields[field]) {
+            (None, field) => field.reach != Reach::Qualified,
+            (Some(table), field) => field
+                .qualifier
+                .as_ref()
+                .is_some_and(|own| same_name(own, &table.value)),
+        })
+    }
+
+    fn matches(&self, qualifier: Option<&Ident>, name: &Ident) -> impl Iterator<Item = usize> {
+        self.visible(qualifier)
+            .filter(|&field| same_name(&self.fields[field].name, &name.value))
+    }
+
+    fn check_qualifier(&self, table: &Ident) -> Result<()> {
+        if self.visible(Some(table)).next().is_some() {
+            return Ok(());
+        }
+        let mut known: Vec<_> = self
+            .fields
+            .iter()
+            .filter_map(|field| field.qualifier.as_deref())
+            .collect();
+        known.dedup();
+        let unnamed = known.is_empty();
+        let error = QueryError::unknown(table.span, "table", &table.value, known);
+        Err(if unnamed {
+            error.help("name the column alone, or give its subquery an alias")
+        } else {
+            error
+        })
+    }
+
+    fn ambiguous(&self, name: &Ident, fields: [usize; 2]) -> QueryError {
+        let [first, second] = fields.map(|field| self.fields[field].path());
+        let help = if same_name(&first, &second) {
+            "rename one of the two with AS, where they are selected".into()
+        } else {
+            format!("write `{first}` or `{second}`")
+        };
+        QueryError::new(
+            name.span,
+            format!("the column `{}` is ambiguous", name.value),
+        )
+        .help(help)
+    }
+
+    fn unknown(&self, qualifier: Option<&Ident>, name: &Ident) -> QueryError {
+        let known = self
+            .visible(qualifier)
+            .map(|field| self.fields[field].name.as_str());
+        let error = QueryError::unknown(name.span, "column", &name.value, known);
+        if let Some(elsewhere) = self.matches(None, name).next() {
+            error.help(format!("did you mean `{}`?", self.fields[elsewhere].path()))
+        } else if WINDOW_COLUMNS
+            .iter()
+            .any(|column| same_name(column, &name.value))
+        {
+            error.help("it comes from a window: select it FROM TUMBLE(…) or FROM HOP(…)")
+        } else if name.quote_style == Some('"') && qualifier.is_none() {
+            error.help(format!(
+                "double quotes make a name; for text, write '{}'",
+                name.value
+            ))
+        } else {
+            error
+        }
+    }
+}

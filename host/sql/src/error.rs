@@ -1,0 +1,139 @@
+//! Why a query is refused: where, what, and what to do.
+
+use std::fmt;
+
+use sqlparser::tokenizer::{Location, Span};
+
+use crate::limits::abridge;
+
+pub(crate) type Result<T> = std::result::Result<T, QueryError>;
+
+/// The most characters of a line that are quoted on each side of the error.
+const CONTEXT: usize = 100;
+/// A message can quote a literal, and that can be as long as the script.
+const MESSAGE_BYTES: usize = 1_000;
+
+/// Why a query is refused.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct QueryError {
+    message: String,
+    help: Option<String>,
+    span: Span,
+    /// The line of the script on which `span` starts.
+    line: String,
+}
+
+impl QueryError {
+    pub(crate) fn new(span: Span, message: impl Into<String>) -> Self {
+        Self {
+            message: abridge(message.into(), MESSAGE_BYTES),
+            help: None,
+            span,
+            line: String::new(),
+        }
+    }
+
+    /// An error that is about no place in particular.
+    pub(crate) fn unplaced(message: impl Into<String>) -> Self {
+        Self::new(Span::empty(), message)
+    }
+
+    pub(crate) fn unsupported(span: Span, what: impl fmt::Display, instead: &str) -> Self {
+        Self::new(span, format!("{what} is not supported")).help(instead)
+    }
+
+    /// A name that is none of those `known`. The help offers the nearest, or else lists them.
+    pub(crate) fn unknown<'a>(
+        span: Span,
+        kind: &str,
+        name: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        const LISTED: usize = 16;
+        let known: Vec<&str> = known.into_iter().collect();
+        let help = match nearest(name, known.iter().copied()) {
+            Some(near) => format!("did you mean `{near}`?"),
+            None if known.is_empty() => format!("no {kind} is declared before this"),
+            None if known.len() > LISTED => {
+                format!("choose from {}, …", known[..LISTED].join(", "))
+            }
+            None => format!("choose from {}", known.join(", ")),
+        };
+        Self::new(span, format!("unknown {kind} `{name}`")).help(help)
+    }
+
+    pub(crate) fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(abridge(help.into(), MESSAGE_BYTES));
+        self
+    }
+
+    /// Places the error, unless it has a place already.
+    pub(crate) fn or_at(self, span: Span) -> Self {
+        self.or_else_at(|| span)
+    }
+
+    pub(crate) fn or_else_at(mut self, span: impl FnOnce() -> Span) -> Self {
+        if self.span.start.line == 0 {
+            self.span = span();
+        }
+        self
+    }
+
+    /// Keeps the line of the script that [`QueryError::render`] shows.
+    pub(crate) fn quoting(self, script: &str) -> Self {
+        let start = Location::new(1, 1);
+        let mut error = self.or_at(Span::new(start, start));
+        let line = script.lines().nth(error.span.start.line as usize - 1);
+        error.line = line.unwrap_or_default().replace(char::is_control, " ");
+        error
+    }
+
+    /// The message for a person: the place and the fault, the line with a caret, and a
+    /// suggestion. It has no final newline.
+    pub fn render(&self, file_name: &str) -> String {
+        let number = self.span.start.line.to_string();
+        let margin = " ".repeat(number.len());
+        let (excerpt, carets) = self.excerpt();
+        let help = self.help.iter().map(|help| format!("\n  help: {help}"));
+        let help: String = help.collect();
+        format!("error: {file_name}:{self}\n  {number} | {excerpt}\n  {margin} | {carets}{help}")
+    }
+
+    /// The part of the line around the error, and the carets that go under it.
+    fn excerpt(&self) -> (String, String) {
+        let Span { start, end } = self.span;
+        let line: Vec<char> = self.line.chars().collect();
+        let index = |column: u64| (column as usize).saturating_sub(1).min(line.len());
+        let from = index(start.column);
+        let shown = from.saturating_sub(CONTEXT)..line.len().min(from + CONTEXT);
+        let to = if end.line > start.line {
+            shown.end
+        } else {
+            index(end.column).min(shown.end)
+        };
+        let carets = " ".repeat(from - shown.start) + &"^".repeat(to.saturating_sub(from).max(1));
+        (line[shown].iter().collect(), carets)
+    }
+}
+
+impl fmt::Display for QueryError {
+    /// Writes `line:column: what`.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Location { line, column } = self.span.start;
+        write!(f, "{line}:{column}: {}", self.message)
+    }
+}
+
+impl std::error::Error for QueryError {}
+
+/// The known name of which `name` is most likely a misspelling.
+pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let name = name.to_lowercase();
+    let distance = |known: &str| strsim::osa_distance(&name, &known.to_lowercase());
+    let tolerance = (name.chars().count() + 1) / 3;
+    let near = known
+        .into_iter()
+        .filter(|known| known.len().abs_diff(name.len()) <= tolerance);
+    let best = near.min_by_key(|known| distance(known))?;
+    (distance(best) <= tolerance).then_some(best)
+}
