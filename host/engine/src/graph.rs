@@ -1,0 +1,187 @@
+//! The stages of a query, and the calls that carry rows from each to its readers.
+
+use std::sync::Arc;
+
+use symbiote_connect::Sink;
+use symbiote_model::plan::Op;
+use symbiote_model::{Downstream, Operator, Result, RowBatch, Watermark};
+use symbiote_offload::{Site, Stage};
+
+use crate::gate::Gate;
+use crate::ledger::Ledger;
+
+pub struct Graph {
+    /// Each comes after those that it reads, so a call borrows only the vertices after its own.
+    vertices: Vec<Vertex>,
+    /// For each source, the vertex of its scan.
+    scans: Vec<usize>,
+    /// For each source, the vertex of its gate, if the query waits on its time.
+    gates: Vec<Option<usize>>,
+}
+
+/// The ways out of a graph.
+pub struct Exits<'a> {
+    pub sink: &'a mut dyn Sink,
+    pub rows_out: u64,
+    pub ledger: Ledger<'a>,
+}
+
+struct Vertex {
+    work: Work,
+    readers: Vec<Edge>,
+}
+
+enum Work {
+    Scan,
+    Gate(Gate),
+    Operator(Box<dyn Operator>),
+}
+
+#[derive(Clone, Copy)]
+struct Edge {
+    /// The vertices that lie between the writer and the reader.
+    skip: usize,
+    /// Which of the reader's inputs this is.
+    input: usize,
+}
+
+impl Graph {
+    /// Starts the stages. Sources are numbered in the order of their scans.
+    pub fn new(stages: Vec<Stage>, batch_rows: usize) -> Self {
+        let mut graph = Self {
+            vertices: Vec::new(),
+            scans: Vec::new(),
+            gates: Vec::new(),
+        };
+        // For each stage, the source from which its first input descends.
+        let mut origins = Vec::new();
+        for (index, Stage { inputs, site }) in stages.into_iter().enumerate() {
+            for (input, &writer) in inputs.iter().enumerate() {
+                let skip = index - writer - 1;
+                graph.vertices[writer].readers.push(Edge { skip, input });
+            }
+            let source = inputs.first().map_or(graph.scans.len(), |&at| origins[at]);
+            origins.push(source);
+            let work = Work::new(site, source, batch_rows);
+            match work {
+                Work::Scan => {
+                    graph.scans.push(index);
+                    graph.gates.push(None);
+                }
+                Work::Gate(_) => graph.gates[source] = Some(index),
+                Work::Operator(_) => {}
+            }
+            let readers = Vec::new();
+            graph.vertices.push(Vertex { work, readers });
+        }
+        graph
+    }
+
+    /// Where a source's rows go.
+    pub fn scan<'a, 'e>(&'a mut self, source: usize, exits: &'a mut Exits<'e>) -> Fanout<'a, 'e> {
+        enter(&mut self.vertices, self.scans[source], exits).1
+    }
+
+    /// The greatest event time that has come through a source's gate.
+    pub fn event_time(&self, source: usize) -> Option<i64> {
+        match &self.vertices[self.gates[source]?].work {
+            Work::Gate(gate) => gate.greatest(),
+            _ => None,
+        }
+    }
+
+    /// Settles every operator, from the sources down.
+    pub fn settle(&mut self, exits: &mut Exits<'_>) -> Result<()> {
+        for index in 0..self.vertices.len() {
+            if let (Work::Operator(operator), mut out) = enter(&mut self.vertices, index, exits) {
+                operator.settle(&mut out)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Work {
+    fn new(site: Site, source: usize, batch_rows: usize) -> Self {
+        let node = match site {
+            Site::Device(superbox) => return Self::Operator(superbox.start(batch_rows)),
+            Site::Host { node, .. } => node,
+        };
+        match &node.op {
+            Op::Scan(_) => Self::Scan,
+            Op::Watermark(table) => {
+                let time = table.event_time;
+                let time = time.expect("only a table with an event time has watermarks");
+                Self::Gate(Gate::new(source, time))
+            }
+            _ => {
+                let operator = symbiote_operators::build(&node, batch_rows);
+                Self::Operator(operator.expect("every other node has a software operator"))
+            }
+        }
+    }
+}
+
+/// Hands one vertex's results to its readers, or to the sink if it is the last.
+pub struct Fanout<'a, 'exits> {
+    readers: &'a [Edge],
+    later: &'a mut [Vertex],
+    exits: &'a mut Exits<'exits>,
+}
+
+/// A vertex's work, and where its results go.
+fn enter<'a, 'exits>(
+    vertices: &'a mut [Vertex],
+    index: usize,
+    exits: &'a mut Exits<'exits>,
+) -> (&'a mut Work, Fanout<'a, 'exits>) {
+    let (earlier, later) = vertices.split_at_mut(index + 1);
+    let Vertex { work, readers } = &mut earlier[index];
+    let out = Fanout {
+        readers,
+        later,
+        exits,
+    };
+    (work, out)
+}
+
+impl Downstream for Fanout<'_, '_> {
+    fn rows(&mut self, batch: Arc<RowBatch>) -> Result<()> {
+        if batch.is_empty() {
+            return Ok(());
+        }
+        if self.later.is_empty() {
+            self.exits.sink.rows(&batch)?;
+            self.exits.rows_out += batch.len() as u64;
+        }
+        for edge in self.readers {
+            let (work, mut out) = enter(self.later, edge.skip, self.exits);
+            match work {
+                Work::Operator(operator) => operator.rows(edge.input, batch.clone(), &mut out)?,
+                Work::Gate(gate) => {
+                    let on_time = gate.admit(&batch, &mut out.exits.ledger)?;
+                    out.rows(on_time)?;
+                    if let Some(watermark) = gate.advance() {
+                        out.watermark(watermark)?;
+                    }
+                }
+                Work::Scan => unreachable!("a scan has no inputs"),
+            }
+        }
+        Ok(())
+    }
+
+    fn watermark(&mut self, watermark: Watermark) -> Result<()> {
+        for edge in self.readers {
+            match enter(self.later, edge.skip, self.exits) {
+                (Work::Operator(operator), mut out) => {
+                    operator.watermark(edge.input, watermark, &mut out)?;
+                }
+                (_, mut out) if watermark == Watermark::END => out.watermark(watermark)?,
+                // A gate makes its own watermarks, and takes only the end from its input.
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}

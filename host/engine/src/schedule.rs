@@ -1,0 +1,175 @@
+//! Chooses the source to read next, so that sources keep in step by event time.
+//!
+//! The source that is furthest behind goes first. When that one is live and has nothing ready:
+//!
+//! - A file that is ahead of it waits, for its rows would only pile up in the operators.
+//! - A live source that is ahead of it waits a moment, and is then read all the same. One program
+//!   may be writing both, and be stuck on the full pipe.
+
+use std::time::Duration;
+
+/// How long a live source may hold back other live sources after its last rows.
+const GRACE: Duration = Duration::from_millis(10);
+
+/// What the engine should do next.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Action {
+    Read(usize),
+    /// Sleep until one of these sources has input.
+    Wait {
+        sources: Vec<usize>,
+        timeout: Option<Duration>,
+    },
+    Stop,
+}
+
+pub struct Schedule {
+    /// The sources that have not ended. Those level in time take turns, from the front.
+    open: Vec<Entry>,
+}
+
+struct Entry {
+    source: usize,
+    is_live: bool,
+    /// How far it has come. It is `None` before its first row, or if nothing waits on its time.
+    time: Option<i64>,
+    /// Whether it has had nothing to give since the last wait or the last rows of any source.
+    is_dry: bool,
+    /// Whether it has let its grace pass since its last rows.
+    is_silent: bool,
+}
+
+impl Schedule {
+    pub fn new(are_live: impl IntoIterator<Item = bool>) -> Self {
+        let entry = |(source, is_live)| Entry {
+            source,
+            is_live,
+            time: None,
+            is_dry: false,
+            is_silent: false,
+        };
+        Self {
+            open: are_live.into_iter().enumerate().map(entry).collect(),
+        }
+    }
+
+    pub fn next(&self) -> Action {
+        let dry = || self.open.iter().filter(|entry| entry.is_dry);
+        let wait = |timeout| Action::Wait {
+            sources: dry().map(|entry| entry.source).collect(),
+            timeout,
+        };
+        let may_go = |entry: &&Entry| {
+            !entry.is_dry && (entry.is_live || dry().all(|dry| entry.time <= dry.time))
+        };
+        let next = self.open.iter().filter(may_go);
+        match next.min_by_key(|entry| entry.time) {
+            Some(next) if dry().any(|dry| dry.time < next.time && !dry.is_silent) => {
+                wait(Some(GRACE))
+            }
+            Some(next) => Action::Read(next.source),
+            None if self.open.is_empty() => Action::Stop,
+            None => wait(None),
+        }
+    }
+
+    /// A source gave rows, and has come as far as `time`.
+    pub fn gave_rows(&mut self, source: usize, time: Option<i64>) {
+        if let Some(at) = self.open.iter().position(|entry| entry.source == source) {
+            self.open[at].time = time;
+            self.open[at].is_silent = false;
+            self.open[at..].rotate_left(1);
+        }
+        self.retry_dry();
+    }
+
+    /// A source had nothing ready.
+    pub fn ran_dry(&mut self, source: usize) {
+        for entry in &mut self.open {
+            entry.is_dry |= entry.source == source;
+        }
+    }
+
+    pub fn ended(&mut self, source: usize) {
+        self.open.retain(|entry| entry.source != source);
+    }
+
+    /// A wait is over, because there is input or because its time ran out.
+    pub fn waited(&mut self, has_input: bool) {
+        if has_input {
+            return self.retry_dry();
+        }
+        for entry in &mut self.open {
+            entry.is_silent |= entry.is_dry;
+        }
+    }
+
+    fn retry_dry(&mut self) {
+        self.open.iter_mut().for_each(|entry| entry.is_dry = false);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn at_times(sources: &[(bool, i64)]) -> Schedule {
+        let mut schedule = Schedule::new(sources.iter().map(|&(is_live, _)| is_live));
+        for (source, &(_, time)) in sources.iter().enumerate() {
+            schedule.gave_rows(source, Some(time));
+        }
+        schedule
+    }
+
+    fn wait(sources: &[usize], timeout: Option<Duration>) -> Action {
+        let sources = sources.to_vec();
+        Action::Wait { sources, timeout }
+    }
+
+    #[test]
+    fn the_source_furthest_behind_goes_first() {
+        let mut schedule = at_times(&[(false, 30), (false, 10), (false, 20)]);
+        for source in [1, 2, 0] {
+            assert_eq!(schedule.next(), Action::Read(source));
+            schedule.ended(source);
+        }
+        assert_eq!(schedule.next(), Action::Stop);
+    }
+
+    #[test]
+    fn sources_with_no_time_take_turns() {
+        let mut schedule = Schedule::new([false, true]);
+        for source in [0, 1, 0, 1] {
+            assert_eq!(schedule.next(), Action::Read(source));
+            schedule.gave_rows(source, None);
+        }
+        schedule.ran_dry(1);
+        assert_eq!(schedule.next(), Action::Read(0));
+    }
+
+    #[test]
+    fn a_file_never_runs_ahead_of_a_live_source() {
+        let mut schedule = at_times(&[(true, 10), (false, 20)]);
+        schedule.ran_dry(0);
+        assert_eq!(schedule.next(), wait(&[0], None));
+        schedule.waited(true);
+        assert_eq!(schedule.next(), Action::Read(0));
+        schedule.gave_rows(0, Some(25));
+        assert_eq!(schedule.next(), Action::Read(1));
+    }
+
+    #[test]
+    fn a_silent_source_holds_back_another_live_one_only_once() {
+        let mut schedule = at_times(&[(true, 10), (true, 20)]);
+        schedule.ran_dry(0);
+        assert_eq!(schedule.next(), wait(&[0], Some(GRACE)));
+        schedule.waited(false);
+        assert_eq!(schedule.next(), Action::Read(1));
+        schedule.gave_rows(1, Some(30));
+        assert_eq!(schedule.next(), Action::Read(0));
+        schedule.ran_dry(0);
+        assert_eq!(schedule.next(), Action::Read(1));
+        schedule.ran_dry(1);
+        assert_eq!(schedule.next(), wait(&[0, 1], None));
+    }
+}
