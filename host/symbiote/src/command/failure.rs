@@ -1,0 +1,46 @@
+//! What the command says when something is wrong, and the status with which it exits.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use symbiote::{Error, ErrorKind};
+
+pub enum Failure {
+    /// A bad query or command line.
+    Usage(String),
+    /// A failure while running.
+    Running(String),
+    /// The reader of the results has all that it wants, as `head` has.
+    OutputClosed,
+}
+
+impl Failure {
+    pub fn report(self) -> ExitCode {
+        let (status, message) = match self {
+            Self::OutputClosed => return ExitCode::SUCCESS,
+            Self::Running(message) => (1, message),
+            Self::Usage(message) => (2, message),
+        };
+        say("error", &message);
+        ExitCode::from(status)
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        match error.kind() {
+            ErrorKind::Query | ErrorKind::Usage => Self::Usage(error.to_string()),
+            ErrorKind::OutputClosed => Self::OutputClosed,
+            _ => Self::Running(error.to_string()),
+        }
+    }
+}
+
+pub fn warn(message: &str) {
+    say("warning", message);
+}
+
+fn say(level: &str, message: &str) {
+    // If standard error is closed there is nobody to tell, and `eprintln!` would panic.
+    let _ = writeln!(io::stderr(), "{level}: {message}");
+}

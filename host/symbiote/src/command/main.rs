@@ -1,0 +1,46 @@
+//! The `symbiote` command. Results go to standard output, and all else to standard error.
+
+mod arguments;
+mod failure;
+mod run;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+use symbiote::{Device, Query};
+
+use arguments::{Arguments, Command, Explain, Profile};
+use failure::Failure;
+
+fn main() -> ExitCode {
+    let done = match Arguments::parse().command {
+        Command::Run(arguments) => run::run(&arguments),
+        Command::Explain(arguments) => explain(&arguments),
+        Command::Profile(arguments) => profile(&arguments),
+    };
+    done.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+fn explain(arguments: &Explain) -> Result<(), Failure> {
+    let query = Query::from_file(&arguments.query)?;
+    print(&query.explain(&Device::open(&arguments.device)?))
+}
+
+fn profile(arguments: &Profile) -> Result<(), Failure> {
+    let query = Query::from_file(&arguments.query)?;
+    let profile = query.profile(&Device::open(&arguments.device)?)?;
+    profile.warnings().for_each(failure::warn);
+    if arguments.json {
+        print(&profile.to_json())
+    } else {
+        print(&profile.to_string())
+    }
+}
+
+fn print(text: &str) -> Result<(), Failure> {
+    writeln!(io::stdout(), "{}", text.trim_end()).map_err(|error| match error.kind() {
+        io::ErrorKind::BrokenPipe => Failure::OutputClosed,
+        _ => Failure::Running(format!("cannot write to standard output: {error}")),
+    })
+}

@@ -1,0 +1,134 @@
+//! Where queries run.
+
+#[cfg(feature = "sim")]
+mod simulator;
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use symbiote_offload::Accelerator;
+
+use crate::{Error, Result};
+
+const NAMES: &str = "choose from cpu, sim, sim:large";
+
+/// Where queries run: the CPU alone, or the CPU with an FPGA beside it.
+///
+/// Open a device once, and run any number of queries on it, in turn or from several threads.
+/// Clones share the one FPGA. An operator for which it has no room runs on the CPU.
+///
+/// ```
+/// use symbiote::{Device, Query};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # std::env::set_current_dir(&folder)?;
+/// # std::fs::write("cars.csv", "speed\n52\n71\n48\n")?;
+/// let device = Device::open("cpu")?;
+/// let count_over = |limit: u32| {
+///     let query = Query::new(&format!(
+///         "CREATE TABLE cars (speed INT) WITH ('connector' = 'file', 'path' = 'cars.csv');
+///          SELECT speed FROM cars WHERE speed > {limit};"
+///     ))?;
+///     query.on(&device).collect().map(|results| results.rows.len())
+/// };
+/// std::thread::scope(|scope| {
+///     let counts = [50, 70].map(|limit| scope.spawn(move || count_over(limit).unwrap()));
+///     assert_eq!(counts.map(|count| count.join().unwrap()), [2, 1]);
+/// });
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct Device {
+    name: &'static str,
+    pub(crate) accelerator: Option<Accelerator>,
+    pub(crate) simulation: Option<Simulation>,
+}
+
+/// What a profile must know of a simulated device.
+#[derive(Clone)]
+pub(crate) struct Simulation {
+    pub is_large: bool,
+    /// The wall-clock time spent in Verilator so far.
+    pub elapsed: Arc<dyn Fn() -> Duration + Send + Sync>,
+}
+
+impl Device {
+    /// The CPU alone.
+    pub fn cpu() -> Self {
+        Self {
+            name: "cpu",
+            accelerator: None,
+            simulation: None,
+        }
+    }
+
+    /// Opens `cpu`, `sim` or `sim:large`.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::Usage`](crate::ErrorKind::Usage) for any other name, or for a device whose
+    /// cargo feature is off.
+    pub fn open(name: &str) -> Result<Self> {
+        Self::open_with(name, None)
+    }
+
+    /// Opens a simulated device that writes a VCD waveform of every cycle to `file`.
+    ///
+    /// The file is complete once the device and all its clones are dropped.
+    pub fn open_traced(name: &str, file: impl AsRef<Path>) -> Result<Self> {
+        Self::open_with(name, Some(file.as_ref()))
+    }
+
+    /// Wraps any driver. It is for this project's own tests, and may change in any release.
+    #[doc(hidden)]
+    pub fn from_driver(driver: Box<dyn symbiote_device::Device>) -> Result<Self> {
+        Ok(Self {
+            name: "custom",
+            accelerator: Some(Accelerator::open(driver).map_err(Error::running)?),
+            simulation: None,
+        })
+    }
+
+    /// The name by which it was opened.
+    pub fn name(&self) -> &str {
+        self.name
+    }
+
+    #[cfg_attr(feature = "large", allow(unreachable_patterns))]
+    fn open_with(name: &str, trace: Option<&Path>) -> Result<Self> {
+        match name {
+            "cpu" if trace.is_some() => Err(Error::usage(
+                "`cpu` has no waveform to trace",
+                "trace a simulated device, such as `sim`",
+            )),
+            "cpu" => Ok(Self::cpu()),
+            #[cfg(feature = "sim")]
+            "sim" => simulator::open("sim", symbiote_sim::Size::Small, trace),
+            #[cfg(not(feature = "sim"))]
+            "sim" => Err(left_out(name, "sim")),
+            #[cfg(feature = "large")]
+            "sim:large" => simulator::open("sim:large", symbiote_sim::Size::Large, trace),
+            "sim:large" => Err(left_out(name, "large")),
+            _ if matches!(name.split(':').next(), Some("vfio" | "udp")) => Err(Error::usage(
+                format!("device `{name}` is not supported: there is no driver for a board"),
+                NAMES,
+            )),
+            _ => Err(Error::usage(format!("unknown device `{name}`"), NAMES)),
+        }
+    }
+}
+
+fn left_out(name: &str, feature: &str) -> Error {
+    Error::usage(
+        format!("device `{name}` is not in this build"),
+        &format!("build or install Symbiote with `--features {feature}`, which needs Verilator"),
+    )
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Device").field(&self.name).finish()
+    }
+}

@@ -1,0 +1,55 @@
+//! Streaming SQL that moves filters, joins and window aggregates onto an FPGA.
+//!
+//! Plan a [`Query`], open a [`Device`], and run the one on the other. The answer is the same on
+//! every device.
+//!
+//! ```
+//! use symbiote::{Device, Query, Value};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # std::env::set_current_dir(&folder)?;
+//! std::fs::write(
+//!     "cars.csv",
+//!     "seen,speed\n\
+//!      2024-03-01 08:00:10,52\n\
+//!      2024-03-01 08:00:40,71\n\
+//!      2024-03-01 08:01:05,48\n",
+//! )?;
+//! let query = Query::new(
+//!     "CREATE TABLE cars (seen TIMESTAMP, speed INT, WATERMARK FOR seen AS seen)
+//!      WITH ('connector' = 'file', 'path' = 'cars.csv', 'format' = 'csv');
+//!
+//!      SELECT MAX(speed) AS fastest
+//!      FROM TUMBLE(TABLE cars, DESCRIPTOR(seen), INTERVAL '1' MINUTE)
+//!      GROUP BY window_start, window_end;",
+//! )?;
+//! let device = Device::open("cpu")?; // or "sim"
+//! let results = query.on(&device).collect()?;
+//!
+//! assert_eq!(results.rows, [[Value::Integer(71)], [Value::Integer(48)]]);
+//! assert_eq!(results.statistics.sources["cars"].rows, 3);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Cargo features
+//!
+//! | Feature | Adds | Needs |
+//! |---|---|---|
+//! | `sim` (default) | The `sim` device | Verilator and a C++ compiler, to build |
+//! | `large` | The `sim:large` device | The same |
+
+mod device;
+mod error;
+mod profile;
+mod query;
+mod run;
+mod statistics;
+mod value;
+
+pub use device::Device;
+pub use error::{Error, ErrorKind, Result};
+pub use profile::Profile;
+pub use query::Query;
+pub use run::{Format, Results, Run};
+pub use statistics::{DeviceStatistics, OperatorStatistics, SourceStatistics, Statistics};
+pub use value::Value;

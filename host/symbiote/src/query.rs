@@ -1,0 +1,130 @@
+//! A planned query.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use symbiote_model::plan::{Op, Plan};
+use symbiote_model::{Location, Schema, Table};
+use symbiote_offload::{Placement, place};
+
+use crate::{Device, Error, ErrorKind, Profile, Result, Run};
+
+/// The longest file that is read as a query. A longer one is most likely the data, by mistake.
+const MAX_FILE_BYTES: u64 = 4 << 20;
+
+/// A planned script: any number of `CREATE TABLE` and `CREATE VIEW`, then one `SELECT`.
+///
+/// Planning opens no table. A query may run many times, on any device.
+///
+/// ```
+/// use symbiote::{ErrorKind, Query};
+///
+/// let table = "CREATE TABLE cars (speed INT) WITH ('connector' = 'file', 'path' = 'cars.csv');";
+///
+/// let query = Query::new(&format!("{table} SELECT speed * 2 AS twice FROM cars;"))?;
+/// assert!(query.columns().eq(["twice"]));
+///
+/// let error = Query::new(&format!("{table} SELECT sped FROM cars;")).unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Query);
+/// assert!(error.to_string().contains("did you mean `speed`?"));
+/// # Ok::<(), symbiote::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Query {
+    plan: Plan,
+}
+
+impl Query {
+    /// Plans a script.
+    pub fn new(sql: &str) -> Result<Self> {
+        Self::plan(sql, "<query>")
+    }
+
+    /// Plans the script in a file. Its tables' paths stay relative to the working directory.
+    pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
+        let name = path.as_ref().display().to_string();
+        let sql = read_script(path.as_ref())
+            .map_err(|why| Error::new(ErrorKind::Query, format!("cannot read {name}: {why}")))?;
+        Self::plan(&sql, &name)
+    }
+
+    fn plan(sql: &str, name: &str) -> Result<Self> {
+        let plan = symbiote_sql::plan(sql).map_err(|error| {
+            let message = error.render(name);
+            let message = message.strip_prefix("error: ").unwrap_or(&message);
+            Error::new(ErrorKind::Query, message)
+        })?;
+        Ok(Self { plan })
+    }
+
+    /// The names of the result's columns, in order.
+    pub fn columns(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.schema().columns().iter().map(|column| &*column.name)
+    }
+
+    /// The files that the query reads.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.tables().filter_map(|table| match &table.location {
+            Location::File(path) => Some(&**path),
+            Location::Stdin => None,
+        })
+    }
+
+    /// A run on this device, to be given its options and started.
+    pub fn on<'a>(&'a self, device: &'a Device) -> Run<'a> {
+        Run::new(self, device)
+    }
+
+    /// Where each operator would run, and why. The text is for people, and its layout may change.
+    pub fn explain(&self, device: &Device) -> String {
+        self.place(device).to_string()
+    }
+
+    /// Runs the query on the CPU and on a simulated device, and compares their speed.
+    ///
+    /// Both results are held in memory. Other queries on the device would distort the figures.
+    ///
+    /// # Errors
+    ///
+    /// Those of a run; [`ErrorKind::Device`] if the results differ; and [`ErrorKind::Usage`] for
+    /// the `cpu` device, or for a table that cannot be read twice.
+    pub fn profile(&self, device: &Device) -> Result<Profile> {
+        Profile::take(self, device)
+    }
+
+    pub(crate) fn place(&self, device: &Device) -> Placement {
+        place(&self.plan, device.accelerator.as_ref())
+    }
+
+    pub(crate) fn schema(&self) -> &Schema {
+        &self.plan.nodes.last().expect("a plan has a result").schema
+    }
+
+    pub(crate) fn tables(&self) -> impl Iterator<Item = &Table> {
+        self.plan.nodes.iter().filter_map(|node| match &node.op {
+            Op::Scan(table) => Some(&**table),
+            _ => None,
+        })
+    }
+}
+
+fn read_script(path: &Path) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    let mut file = File::open(path)?.take(MAX_FILE_BYTES + 1);
+    if file.read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
+        let limit = MAX_FILE_BYTES >> 20;
+        let why = format!("it is longer than the limit of {limit} MiB for a query");
+        return Err(io::Error::other(why));
+    }
+    String::from_utf8(bytes).map_err(|_| io::Error::other("it is not UTF-8 text"))
+}
+
+impl fmt::Debug for Query {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let columns: Vec<_> = self.columns().collect();
+        let mut query = f.debug_struct("Query");
+        query.field("columns", &columns).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,180 @@
+//! One run of a query: its options, and the ways to take its results.
+
+use std::fmt;
+use std::io::Write;
+use std::ops::ControlFlow;
+
+use symbiote_connect::{CsvSink, JsonSink, Sink, TableSink};
+use symbiote_engine::{DEFAULT_BATCH_ROWS, Engine, Outputs};
+use symbiote_model::RowBatch;
+
+use crate::{Device, Error, ErrorKind, Query, Result, Statistics, Value};
+
+const MAX_BATCH_ROWS: usize = 1 << 20;
+
+/// A run that has yet to start. [`Query::on`] makes one.
+///
+/// [`write`](Self::write), [`for_each`](Self::for_each) and [`collect`](Self::collect) each run
+/// the query on the calling thread, and return when its sources have ended.
+///
+/// ```
+/// use symbiote::{Device, Format, Query};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # std::env::set_current_dir(&folder)?;
+/// std::fs::write("cars.csv", "speed\n52\n8O\n71\n")?;
+/// let query = Query::new(
+///     "CREATE TABLE cars (speed INT)
+///      WITH ('connector' = 'file', 'path' = 'cars.csv', 'on-error' = 'skip');
+///      SELECT speed FROM cars WHERE speed > 60;",
+/// )?;
+/// let mut output = Vec::new();
+/// let statistics = query
+///     .on(&Device::cpu())
+///     .on_warning(|warning| eprintln!("warning: {warning}"))
+///     .write(Format::JsonLines, &mut output)?;
+///
+/// assert_eq!(output, b"{\"speed\":71}\n");
+/// assert_eq!(statistics.sources["cars"].malformed, 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[must_use = "nothing runs until `write`, `for_each` or `collect` is called"]
+pub struct Run<'a> {
+    query: &'a Query,
+    device: &'a Device,
+    batch_rows: usize,
+    rejects: Option<Box<dyn Write + Send + 'a>>,
+    warn: Box<dyn FnMut(&str) + Send + 'a>,
+}
+
+/// How results are written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// Aligned columns, for people.
+    Table,
+    /// CSV, with a header.
+    Csv,
+    /// One JSON object a line.
+    JsonLines,
+}
+
+/// All that a finished query gave.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Results {
+    /// The rows, each with a value for each of [`Query::columns`].
+    pub rows: Vec<Vec<Value>>,
+    /// What was read, and what the device did.
+    pub statistics: Statistics,
+}
+
+impl<'a> Run<'a> {
+    pub(crate) fn new(query: &'a Query, device: &'a Device) -> Self {
+        Self {
+            query,
+            device,
+            batch_rows: DEFAULT_BATCH_ROWS,
+            rejects: None,
+            warn: Box::new(|_| ()),
+        }
+    }
+
+    /// Sets the most rows in a batch, from 1 to 1,048,576. It never changes the answer.
+    pub fn batch_rows(mut self, rows: usize) -> Self {
+        self.batch_rows = rows;
+        self
+    }
+
+    /// Writes each late or malformed row, with its place and reason, as a line of JSON.
+    pub fn rejects(mut self, writer: impl Write + Send + 'a) -> Self {
+        self.rejects = Some(Box::new(writer));
+        self
+    }
+
+    /// Calls `warn` with each warning, such as of late rows. Without it, warnings are dropped.
+    pub fn on_warning(mut self, warn: impl FnMut(&str) + Send + 'a) -> Self {
+        self.warn = Box::new(warn);
+        self
+    }
+
+    /// Runs the query, and writes its results as they come.
+    pub fn write(self, format: Format, writer: impl Write) -> Result<Statistics> {
+        let schema = self.query.schema();
+        match format {
+            Format::Table => self.pour(&mut TableSink::new(schema, writer)),
+            Format::Csv => self.pour(&mut CsvSink::new(schema, writer)),
+            Format::JsonLines => self.pour(&mut JsonSink::new(schema, writer)),
+        }
+    }
+
+    /// Runs the query, and calls `each` with every row as it comes. A break ends the run early.
+    pub fn for_each(self, mut each: impl FnMut(&[Value]) -> ControlFlow<()>) -> Result<Statistics> {
+        let mut values = Vec::new();
+        let ran = self.pour(&mut Batches(|batch: &RowBatch| {
+            batch.rows().try_for_each(|row| {
+                values.clear();
+                values.extend(Value::all_of(row));
+                each(&values)
+            })
+        }));
+        ran.or_else(|error| match (error.kind(), error.statistics()) {
+            (ErrorKind::OutputClosed, Some(statistics)) => Ok(statistics.clone()),
+            _ => Err(error),
+        })
+    }
+
+    /// Runs the query, and keeps all its results in memory.
+    pub fn collect(self) -> Result<Results> {
+        let mut rows = Vec::new();
+        let statistics = self.for_each(|row| {
+            rows.push(row.to_vec());
+            ControlFlow::Continue(())
+        })?;
+        Ok(Results { rows, statistics })
+    }
+
+    pub(crate) fn pour(mut self, sink: &mut dyn Sink) -> Result<Statistics> {
+        if !(1..=MAX_BATCH_ROWS).contains(&self.batch_rows) {
+            return Err(Error::usage(
+                format!("a batch cannot hold {} rows", self.batch_rows),
+                &format!("choose from 1 to {MAX_BATCH_ROWS}"),
+            ));
+        }
+        let outputs = Outputs {
+            sink,
+            rejects: self.rejects.as_mut().map(|writer| writer as &mut dyn Write),
+            warn: &mut self.warn,
+        };
+        let engine = Engine::start(self.query.place(self.device), self.batch_rows, outputs);
+        let mut engine = engine.map_err(Error::running)?;
+        let ran = engine.run();
+        let statistics = Statistics::new(engine.report(), self.device);
+        match ran {
+            Ok(()) => Ok(statistics),
+            Err(error) => Err(Error::running(error).after(statistics)),
+        }
+    }
+}
+
+impl fmt::Debug for Run<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Run")
+            .field("query", self.query)
+            .field("device", self.device)
+            .field("batch_rows", &self.batch_rows)
+            .finish_non_exhaustive()
+    }
+}
+
+/// A sink that is a function. When it breaks, the query ends as if its reader had gone.
+pub(crate) struct Batches<F>(pub F);
+
+impl<F: FnMut(&RowBatch) -> ControlFlow<()>> Sink for Batches<F> {
+    fn rows(&mut self, batch: &RowBatch) -> symbiote_model::Result<()> {
+        match (self.0)(batch) {
+            ControlFlow::Continue(()) => Ok(()),
+            ControlFlow::Break(()) => Err(symbiote_model::Error::OutputClosed),
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! What a run read, and what its device did.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use symbiote_engine::{Report, SourceCounts};
+use symbiote_offload::{CoreKind, CoreUsage, Usage};
+
+use crate::Device;
+
+/// What a run read, and what its device did. It serializes to what `--stats` writes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// Each table that was read, by name. It counts once, however often the query names it.
+    pub sources: BTreeMap<String, SourceStatistics>,
+    /// Rows of the result.
+    pub rows_out: u64,
+    /// What the FPGA did, or `None` on `cpu`.
+    pub device: Option<DeviceStatistics>,
+}
+
+/// What was read from a table.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct SourceStatistics {
+    /// Rows read, the late and the malformed among them.
+    pub rows: u64,
+    /// Rows dropped because they were behind the watermark.
+    pub late: u64,
+    /// Rows that could not be read.
+    pub malformed: u64,
+}
+
+/// What the FPGA did for one query.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct DeviceStatistics {
+    /// Cycles in which the fabric had work of this query.
+    pub cycles: u64,
+    /// Bytes that the fabric took.
+    pub bytes_in: u64,
+    /// Bytes that the fabric gave.
+    pub bytes_out: u64,
+    /// Batches that went to the device and came back.
+    pub round_trips: u64,
+    /// The offloaded operators, from the sources down.
+    pub operators: Vec<OperatorStatistics>,
+}
+
+/// The work of one offloaded operator.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct OperatorStatistics {
+    /// `filter`, `map`, `union`, `bsort`, `join` or `aggregate`.
+    pub kind: &'static str,
+    /// Rows that the core took.
+    pub rows_in: u64,
+    /// Rows, pairs or partial aggregates that the core gave.
+    pub rows_out: u64,
+    /// Rows for which the host had to do the core's work.
+    pub rows_spilled: u64,
+    /// Pairs that the host checked, because the core compared only part of the condition.
+    pub rows_rechecked: u64,
+    /// Cycles in which the core worked.
+    pub busy_cycles: u64,
+}
+
+impl Statistics {
+    pub(crate) fn new(report: Report, device: &Device) -> Self {
+        let sources = report.sources.into_iter();
+        let usage = device.accelerator.as_ref().map(|_| &report.usage);
+        Self {
+            sources: sources
+                .map(|(name, counts)| (name, source(counts)))
+                .collect(),
+            rows_out: report.rows_out,
+            device: usage.map(fabric),
+        }
+    }
+}
+
+fn source(counts: SourceCounts) -> SourceStatistics {
+    SourceStatistics {
+        rows: counts.rows,
+        late: counts.late,
+        malformed: counts.malformed,
+    }
+}
+
+fn fabric(usage: &Usage) -> DeviceStatistics {
+    DeviceStatistics {
+        cycles: usage.cycles,
+        bytes_in: usage.bytes_in,
+        bytes_out: usage.bytes_out,
+        round_trips: usage.round_trips,
+        operators: usage.operators.iter().map(operator).collect(),
+    }
+}
+
+fn operator(core: &CoreUsage) -> OperatorStatistics {
+    OperatorStatistics {
+        kind: match core.kind {
+            CoreKind::Filter => "filter",
+            CoreKind::Map => "map",
+            CoreKind::Union => "union",
+            CoreKind::Bsort => "bsort",
+            CoreKind::Join => "join",
+            CoreKind::Aggregate => "aggregate",
+        },
+        rows_in: core.rows_in,
+        rows_out: core.rows_out,
+        rows_spilled: core.rows_spilled,
+        rows_rechecked: core.rows_rechecked,
+        busy_cycles: core.busy_cycles,
+    }
+}

@@ -1,0 +1,72 @@
+//! Pipes at either end.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::process::{Child, Stdio};
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
+use crate::{CARS, FASTEST, FASTEST_CSV, Folder};
+
+/// Only a hung command takes this long.
+const HUNG: Duration = Duration::from_secs(120);
+
+fn start(folder: &Folder, arguments: &str) -> Child {
+    folder
+        .command(arguments)
+        .stdin(Stdio::piped())
+        .spawn()
+        .unwrap()
+}
+
+/// Gives a stream's next line on each call, and fails rather than waits for ever.
+fn lines(stream: impl Read + Send + 'static) -> impl Fn() -> String {
+    let (sender, receiver) = mpsc::channel();
+    let mut lines = BufReader::new(stream).lines().map_while(Result::ok);
+    thread::spawn(move || lines.try_for_each(|line| sender.send(line)));
+    move || receiver.recv_timeout(HUNG).unwrap()
+}
+
+pub fn assert_windows_close_while_input_is_open(device: &str) {
+    let folder = Folder::reading_stdin(FASTEST);
+    let mut child = start(&folder, &format!("run q.sql --device {device}"));
+    let mut stdin = child.stdin.take().unwrap();
+    let next = lines(child.stdout.take().unwrap());
+    let expected: Vec<_> = FASTEST_CSV.lines().collect();
+    stdin.write_all(CARS.as_bytes()).unwrap();
+    assert_eq!([next(), next()], expected[..2]);
+    drop(stdin);
+    assert_eq!(next(), expected[2]);
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn windows_close_while_input_is_open() {
+    assert_windows_close_while_input_is_open("cpu");
+}
+
+#[test]
+fn a_live_source_warns_at_once_and_goes_on() {
+    let folder = Folder::reading_stdin(FASTEST);
+    let mut child = start(&folder, "run q.sql");
+    let mut stdin = child.stdin.take().unwrap();
+    let next = lines(child.stderr.take().unwrap());
+    writeln!(stdin, "{CARS}noon,1").unwrap();
+    assert!(next().starts_with("warning: <stdin>:5: skipped a malformed row"));
+    writeln!(stdin, "2024-03-01 08:00:00,99").unwrap();
+    assert!(next().starts_with("warning: <stdin>:6: dropped a late row"));
+    drop(stdin);
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success());
+    assert_eq!(output.stdout, FASTEST_CSV.as_bytes());
+}
+
+#[test]
+fn a_closed_output_ends_the_command_quietly() {
+    let folder = Folder::new(FASTEST);
+    for arguments in ["run q.sql", "explain q.sql"] {
+        let (_, closed) = io::pipe().unwrap();
+        let output = folder.command(arguments).stdout(closed).output().unwrap();
+        assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
+    }
+}
