@@ -1,17 +1,20 @@
 //! CSV with a header, as in RFC 4180. A bare empty field is NULL, and a quoted one is text.
 
+mod dialect;
 mod header;
 mod split;
 
-use symbiote_model::{RowWriter, Table};
+use symbiote_model::{DataType, RowWriter, Table};
 
-use super::Fault;
 use super::decoder::{Decoder, Extent, Step, Target, Window};
+use super::{Fault, line};
+use dialect::Dialect;
 use header::Header;
 use split::{Field, Quoting};
 
 pub struct CsvDecoder {
     targets: Vec<Target>,
+    dialect: Dialect,
     header: Option<Header>,
     /// The fields of the record at hand.
     fields: Vec<Field>,
@@ -23,6 +26,7 @@ impl CsvDecoder {
     pub fn new(table: &Table) -> Self {
         Self {
             targets: Target::all(table),
+            dialect: Dialect::COMMAS,
             header: None,
             fields: Vec::new(),
             unescaped: Vec::new(),
@@ -43,7 +47,7 @@ impl CsvDecoder {
         Step::NoRow(extent)
     }
 
-    /// Whether the record at hand is a blank line, or nothing but commas.
+    /// Whether the record at hand is a blank line, or nothing but separators.
     #[inline]
     fn is_wholly_empty(&self, bytes: &[u8]) -> bool {
         let is_blank = |field: &Field| bytes[field.start..field.end].trim_ascii().is_empty();
@@ -59,7 +63,10 @@ impl CsvDecoder {
 
 impl Decoder for CsvDecoder {
     fn decode(&mut self, window: Window<'_>, row: &mut RowWriter<'_>) -> Step {
-        let extent = match split::record(window, &mut self.fields) {
+        if self.header.is_none() {
+            self.dialect = Dialect::of(line::first(window.bytes), &self.targets);
+        }
+        let extent = match split::record(window, self.dialect, &mut self.fields) {
             Ok(extent) => extent,
             Err(Step::Broken(_, fault)) if self.header.is_none() => {
                 return Step::Fatal(header::unreadable(fault, window.bytes));
@@ -76,9 +83,17 @@ impl Decoder for CsvDecoder {
             return Step::Malformed(extent, wrong_width(self.fields.len(), header.width));
         }
         for (target, &position) in self.targets.iter().zip(&header.positions) {
-            let filled = match &self.fields[position] {
-                field if field.is_null() => target.set_null(row),
-                field => target.set(row, field.value(window.bytes, &mut self.unescaped)),
+            let field = &self.fields[position];
+            let value = field.value(window.bytes, &mut self.unescaped);
+            let is_null = match target.column.data_type {
+                DataType::Varchar => field.is_null(),
+                // Writers that quote or pad every field have no other way to write a missing number.
+                _ => value.trim_ascii_start().is_empty(),
+            };
+            let filled = if is_null {
+                target.set_null(row)
+            } else {
+                target.set(row, value)
             };
             if let Err(fault) = filled {
                 return Step::Malformed(extent, fault);
@@ -103,7 +118,7 @@ fn wrong_width(fields: usize, expected: usize) -> Fault {
         "the row has {fields} field{plural}, but the header has {expected}"
     ));
     if fields > expected {
-        return fault.help("put a value that holds a comma in double quotes");
+        return fault.help("put a value that holds the separator in double quotes");
     }
     fault
 }

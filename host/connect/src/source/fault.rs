@@ -85,7 +85,7 @@ impl fmt::Display for Fault {
 fn advice(data_type: DataType, value: &str) -> Option<&'static str> {
     let is_null = |word: &&str| value.eq_ignore_ascii_case(word);
     if ["", "null", "na", "n/a", "\\n", "none"].iter().any(is_null) {
-        return Some("NULL is an empty field with no quotes in CSV, and a bare null in JSON");
+        return Some("NULL is an empty field in CSV, and a bare null in JSON");
     }
     match data_type {
         DataType::Timestamp => Some("write times as 2024-03-01 08:00:00 or 2024-03-01T08:00:00.5Z"),

@@ -21,6 +21,8 @@ pub struct JsonDecoder {
     objects: u64,
     /// For each column, the number of the last object that named it.
     last_named: Vec<u64>,
+    /// Whether any object was read whole. A broken one shows nothing of which keys are in use.
+    has_rows: bool,
 }
 
 impl JsonDecoder {
@@ -28,6 +30,7 @@ impl JsonDecoder {
         Self {
             targets: Target::all(table),
             objects: 0,
+            has_rows: false,
             last_named: vec![0; table.schema.width()],
         }
     }
@@ -81,7 +84,10 @@ impl Decoder for JsonDecoder {
         match window.bytes[..bytes].trim_ascii_end() {
             [] => Step::NoRow(extent),
             line => match self.decode_line(line, row) {
-                Ok(()) => Step::Row(extent),
+                Ok(()) => {
+                    self.has_rows = true;
+                    Step::Row(extent)
+                }
                 Err(fault) => Step::Malformed(extent, fault),
             },
         }
@@ -89,7 +95,7 @@ impl Decoder for JsonDecoder {
 
     fn absent_columns(&self) -> Vec<&str> {
         let columns = self.targets.iter().zip(&self.last_named);
-        let absent = columns.filter(|(_, named)| self.objects > 0 && **named == 0);
+        let absent = columns.filter(|(_, named)| self.has_rows && **named == 0);
         absent.map(|(target, _)| &*target.column.name).collect()
     }
 }

@@ -1,11 +1,12 @@
 //! Matches a CSV header to the declared columns, and explains a mismatch.
 
+use crate::source::Fault;
 use crate::source::decoder::Target;
 use crate::source::fault::excerpt;
-use crate::source::{Fault, line};
 
 /// Names of the header that a message lists.
 const LISTED_NAMES: usize = 30;
+const JSON_HELP: &str = "this looks like JSON Lines: set 'format' = 'json'";
 
 pub struct Header {
     /// Fields in every record.
@@ -33,9 +34,9 @@ impl Header {
 
 /// Explains a header that cannot be split into fields.
 pub fn unreadable(fault: Fault, bytes: &[u8]) -> Fault {
-    match other_format(&String::from_utf8_lossy(line::first(bytes))) {
-        Some(cause) => Fault::new("the header is not comma-separated").help(cause),
-        None => fault,
+    match bytes {
+        [b'{', ..] => Fault::new("the first line is not a CSV header").help(JSON_HELP),
+        _ => fault,
     }
 }
 
@@ -60,29 +61,16 @@ fn missing(target: &Target, names: &[String], targets: &[Target]) -> Fault {
     .help(likely_cause(names, targets))
 }
 
-fn likely_cause(names: &[String], targets: &[Target]) -> String {
+fn likely_cause(names: &[String], targets: &[Target]) -> &'static str {
     let header = names.join(",");
     let is_declared = |name: &String| targets.iter().any(|target| target.is_named(name));
     if header.contains(char::REPLACEMENT_CHARACTER) {
-        "the header is not UTF-8: save the file as UTF-8".into()
+        "the header is not UTF-8: save the file as UTF-8"
+    } else if header.starts_with('{') {
+        JSON_HELP
     } else if names.iter().any(is_declared) {
-        "columns match by name: declare this one as the header spells it".into()
+        "columns match by name: declare this one as the header spells it"
     } else {
-        other_format(&header).unwrap_or_else(|| {
-            "the first line must name the columns: remove any title above it, or add a header"
-                .into()
-        })
+        "the first line must name the columns: remove any title above it, or add a header"
     }
-}
-
-/// Recognises a first line that is not comma-separated at all.
-fn other_format(line: &str) -> Option<String> {
-    if line.starts_with('{') {
-        return Some("this looks like JSON Lines: set 'format' = 'json'".into());
-    }
-    let separators = [(';', "semicolons"), ('\t', "tabs"), ('|', "bars")];
-    let (_, name) = separators.iter().find(|(mark, _)| line.contains(*mark))?;
-    Some(format!(
-        "the fields seem to be separated by {name}: save the file with commas"
-    ))
 }

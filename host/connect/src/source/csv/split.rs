@@ -5,6 +5,7 @@
 
 use wide::u8x16;
 
+use super::dialect::Dialect;
 use crate::source::decoder::{Edge, Extent, MAX_RECORD_BYTES, Step, Window};
 use crate::source::{Fault, line};
 
@@ -56,13 +57,21 @@ impl Field {
 
 /// Finds the fields of the record at the start of a window, or the step to take instead.
 #[inline]
-pub fn record(window: Window<'_>, fields: &mut Vec<Field>) -> Result<Extent, Step> {
+pub fn record(
+    window: Window<'_>,
+    dialect: Dialect,
+    fields: &mut Vec<Field>,
+) -> Result<Extent, Step> {
     fields.clear();
-    let (rest, ending) = leading_bare_fields(window.bytes, fields);
+    let (rest, ending) = if dialect.is_spaced {
+        (0, None)
+    } else {
+        leading_bare_fields(window.bytes, dialect.separator, fields)
+    };
     let (ending, lines) = match ending {
         Some(ending) => (ending, 1),
         None => {
-            let ending = any_fields(window, rest, fields)?;
+            let ending = any_fields(window, dialect, rest, fields)?;
             (ending, 1 + line::count(&window.bytes[rest..ending]))
         }
     };
@@ -74,18 +83,22 @@ pub fn record(window: Window<'_>, fields: &mut Vec<Field>) -> Result<Extent, Ste
 ///
 /// Gives the offset of the field at which it stopped, and that of the line ending if it got there.
 #[inline]
-fn leading_bare_fields(bytes: &[u8], fields: &mut Vec<Field>) -> (usize, Option<usize>) {
+fn leading_bare_fields(
+    bytes: &[u8],
+    separator: u8,
+    fields: &mut Vec<Field>,
+) -> (usize, Option<usize>) {
     let mut start = 0;
     for (index, &block) in bytes.as_chunks::<16>().0.iter().enumerate() {
         let is = |byte| u8x16::new(block).cmp_eq(u8x16::splat(byte));
-        let mut marks = (is(b',') | is(b'"') | is(b'\n') | is(b'\r')).move_mask();
+        let mut marks = (is(separator) | is(b'"') | is(b'\n') | is(b'\r')).move_mask();
         while marks != 0 {
             let at = index * 16 + marks.trailing_zeros() as usize;
             if bytes[at] == b'"' {
                 return (start, None);
             }
             fields.push(Field::bare(start, at));
-            if bytes[at] != b',' {
+            if bytes[at] != separator {
                 return (start, Some(at));
             }
             start = at + 1;
@@ -98,6 +111,7 @@ fn leading_bare_fields(bytes: &[u8], fields: &mut Vec<Field>) -> (usize, Option<
 /// Finds the fields from `start` on, and gives the offset at which the last one ends.
 fn any_fields(
     window: Window<'_>,
+    dialect: Dialect,
     mut start: usize,
     fields: &mut Vec<Field>,
 ) -> Result<usize, Step> {
@@ -107,13 +121,18 @@ fn any_fields(
             let field = quoted_field(window, start)?;
             (field, field.end + 1)
         } else {
-            let length = memchr::memchr3(b',', b'\n', b'\r', &bytes[start..]);
+            let length = memchr::memchr3(dialect.separator, b'\n', b'\r', &bytes[start..]);
             let end = length.map_or(bytes.len(), |length| start + length);
             (Field::bare(start, end), end)
         };
         fields.push(field);
         match bytes.get(after) {
-            Some(b',') => start = after + 1,
+            Some(&byte) if byte == dialect.separator => {
+                start = after + 1;
+                while dialect.is_spaced && bytes.get(start) == Some(&b' ') {
+                    start += 1;
+                }
+            }
             Some(b'\n' | b'\r') | None => return Ok(after),
             Some(_) => return Err(Step::Broken(start, stray_quote(&bytes[start..after]))),
         }

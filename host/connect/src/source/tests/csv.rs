@@ -37,6 +37,30 @@ fn every_line_ending_and_a_byte_order_mark_read_alike() {
 }
 
 #[test]
+fn the_header_shows_the_separator() {
+    for separator in [",", ";", "\t", "|", ", ", "; "] {
+        let text = "\"name\"_n\n\"a,;|\"_1\nb_\nthe third if any_\"3\"\n";
+        let rows = strict(text.replace('_', separator)).rows;
+        assert_eq!(rows, ["a,;||1|2", "b|NULL|3", "the third if any|3|4"]);
+    }
+    assert_eq!(strict("n,a;b;c;d,name\n1,,x;y\n").rows, ["x;y|1|2"]);
+}
+
+#[test]
+fn a_space_before_text_counts_unless_the_header_has_them() {
+    assert_eq!(strict("n,name\n1, a\n").rows, [" a|1|2"]);
+    assert_eq!(strict("n, name\n1, a\n").rows, ["a|1|2"]);
+}
+
+#[test]
+fn a_blank_number_is_null_even_in_quotes() {
+    assert_eq!(
+        strict("name,n\na,\"\"\nb, \n").rows,
+        ["a|NULL|2", "b|NULL|3"]
+    );
+}
+
+#[test]
 fn quotes_hold_commas_quotes_and_lines() {
     let outcome = strict("name,n\n\"a,\"\"b\"\"\r\nc\",1\n5\" nail,2\n");
     assert_eq!(outcome.rows, ["a,\"b\"\r\nc|1|2", "5\" nail|2|4"]);
@@ -93,8 +117,7 @@ fn a_header_that_does_not_fit_is_explained_even_when_rows_are_skipped() {
         ("", "empty"),
         ("name,m\n", "no column `n`; it has \"name\", \"m\""),
         ("name,n,N\n", "twice, as fields 2 and 3"),
-        ("name;n\n", "semicolons"),
-        ("\"name\"\t\"n\"\n", "tabs"),
+        ("name;m\n", "it has \"name\", \"m\""),
         ("{\"name\":\"a\",\"n\":1}\n", "'format' = 'json'"),
         ("Speeds in March\nname,n\n", "title"),
     ] {

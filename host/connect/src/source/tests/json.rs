@@ -65,3 +65,14 @@ fn overlong_and_deeply_nested_lines_cost_only_themselves() {
     assert_eq!(outcome.malformed_lines(), [1, 2]);
     assert_eq!(outcome.rows, ["NULL|3|3"]);
 }
+
+#[test]
+fn a_column_is_absent_only_if_a_whole_row_lacks_it() {
+    for (text, absent) in [("{\"name\":\"a\"}\n", &["n"][..]), ("{\"name\":\n", &[])] {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, text).unwrap();
+        let mut source = open(&table(Format::JsonLines, OnError::Skip), file.path()).unwrap();
+        Outcome::default().take_ready(&mut source, 10);
+        assert_eq!(source.absent_columns(), absent);
+    }
+}
