@@ -49,13 +49,15 @@ impl Vehicle {
             85..89 => ("bus", 3, 85),
             _ => ("truck", random.random_range(3..=6), 80),
         };
+        // A sum of three, so that extreme speeds are rare.
+        let spread: u32 = (0..3).map(|_| random.random_range(0..=20)).sum();
         let letters: String = (0..3).map(|_| random.random_range('A'..='Z')).collect();
         Self {
             plate: format!("{letters}-{:04}", random.random_range(0..10_000)),
             class,
             axles,
             lane: random.random_range(1..=LANES),
-            speed: usual_speed - 15 + random.random_range(0..=30),
+            speed: usual_speed - 30 + spread,
         }
     }
 

@@ -1,7 +1,7 @@
 //! Pipes at either end.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
@@ -69,4 +69,34 @@ fn a_closed_output_ends_the_command_quietly() {
         let output = folder.command(arguments).stdout(closed).output().unwrap();
         assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
     }
+}
+
+#[test]
+fn one_writer_may_fill_two_pipes_in_any_order() {
+    let folder = Folder::reading_stdin(
+        "CREATE TABLE more (seen TIMESTAMP, speed INT, WATERMARK FOR seen AS seen)
+         WITH ('path' = 'more.fifo');
+         CREATE VIEW every_car AS SELECT * FROM cars UNION ALL SELECT * FROM more;
+         SELECT COUNT(*) AS n FROM TUMBLE(TABLE every_car, DESCRIPTOR(seen), INTERVAL '1' DAY)
+         GROUP BY window_start, window_end;",
+    );
+    let fifo = folder.0.path().join("more.fifo");
+    assert!(
+        Command::new("mkfifo")
+            .arg(&fifo)
+            .status()
+            .unwrap()
+            .success()
+    );
+    let mut child = start(&folder, "run q.sql");
+    let mut stdin = child.stdin.take().unwrap();
+    let next = lines(child.stdout.take().unwrap());
+    thread::spawn(move || {
+        // Far more than a pipe holds, while the other source is behind and silent.
+        let rows = "2024-03-01 09:00:00,50\n".repeat(20_000);
+        stdin.write_all(format!("seen,speed\n{rows}").as_bytes())?;
+        std::fs::write(fifo, CARS)
+    });
+    assert_eq!([next(), next()], ["n", "20003"]);
+    assert!(child.wait().unwrap().success());
 }
