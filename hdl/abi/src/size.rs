@@ -47,8 +47,8 @@ impl Size {
         match self {
             Self::Tiny => Capacities {
                 sort_rows: 4,
-                lanes: 2,
-                pages: 8,
+                lanes: 4,
+                pages: 6,
                 buckets: 4,
                 sets: 2,
                 panes: 4,

@@ -1,0 +1,104 @@
+//! Filter/map: runs a [`FilterMapProgram`] on each row.
+//!
+//! A row that fails is dropped, one whose arithmetic overflows becomes `Ejected`, and any other
+//! leaves with its slots rerouted. One row a cycle. The latency is four cycles for each layer of
+//! cells, and four more.
+
+mod cell;
+mod layer;
+mod operand;
+mod router;
+mod test;
+mod verdict;
+
+use layer::Layer;
+use operand::Computed;
+use router::Router;
+use verdict::Verdict;
+
+use crate::prelude::*;
+
+#[derive(Default, LogicBlock)]
+pub struct FilterMap {
+    pub clock: Signal<In, Clock>,
+    pub reset: Signal<In, bool>,
+    pub setup: Signal<In, FilterMapProgram>,
+    pub inlet: Inlet<Token>,
+    pub outlet: Outlet<Token>,
+    pub pulse: Signal<Out, Pulse>,
+    layers: Vec<Layer>,
+    verdict: Verdict,
+    router: Router,
+    routed: Pipe<Token>,
+    exit: Stage<Token>,
+    sides: Split<Bits<{ 2 * SideProgram::BITS }>, SideProgram>,
+    nothing: Constant<Computed>,
+    advance: Signal<Local, bool>,
+    token: Signal<Local, Token>,
+    valid: Signal<Local, bool>,
+    computed: Signal<Local, Computed>,
+    is_row: Signal<Local, bool>,
+}
+
+impl FilterMap {
+    pub fn new(cells: usize, tests: usize) -> Self {
+        Self { layers: (0..cells).step_by(CELLS_A_LAYER).map(Layer::new).collect(), verdict: Verdict::new(cells, tests), router: Router::new(cells), routed: Pipe::new(Verdict::LATENCY), ..Self::default() }
+    }
+}
+
+impl Logic for FilterMap {
+    #[hdl_gen]
+    fn update(&mut self) {
+        clock!(self, clock, verdict, routed, exit);
+        self.routed.reset.next = self.reset.val();
+        self.exit.reset.next = self.reset.val();
+        Outlet::<Token>::link(&mut self.outlet, &mut self.exit.outlet);
+        self.advance.next = self.exit.inlet.ready.val();
+        self.inlet.ready.next = self.advance.val();
+
+        self.token.next = self.inlet.data.val();
+        self.valid.next = self.inlet.valid.val();
+        self.computed.next = self.nothing.val();
+        for i in 0..self.layers.len() {
+            self.layers[i].clock.next = self.clock.val();
+            self.layers[i].reset.next = self.reset.val();
+            self.layers[i].advance.next = self.advance.val();
+            self.layers[i].setup.next = self.setup.val().cells;
+            self.layers[i].token_in.next = self.token.val();
+            self.layers[i].valid_in.next = self.valid.val();
+            self.layers[i].computed_in.next = self.computed.val();
+            self.token.next = self.layers[i].token.val();
+            self.valid.next = self.layers[i].valid.val();
+            self.computed.next = self.layers[i].computed.val();
+        }
+
+        self.sides.whole.next = self.setup.val().sides;
+        self.verdict.advance.next = self.advance.val();
+        self.verdict.setup.next = self.setup.val().tests;
+        self.verdict.left.next = self.sides.parts[0].val();
+        self.verdict.right.next = self.sides.parts[1].val();
+        self.verdict.token.next = self.token.val();
+        self.verdict.computed.next = self.computed.val();
+        self.router.routes.next = self.sides.parts[0].val().routes;
+        if self.token.val().side {
+            self.router.routes.next = self.sides.parts[1].val().routes;
+        }
+        self.router.token.next = self.token.val();
+        self.router.computed.next = self.computed.val();
+        self.routed.advance.next = self.advance.val();
+        self.routed.d.next = self.router.routed.val();
+        self.routed.d_valid.next = self.valid.val();
+
+        self.is_row.next = self.routed.q.val().kind == Kind::Row;
+        self.exit.inlet.data.next = self.routed.q.val();
+        if self.is_row.val() && self.verdict.ejects.val() {
+            self.exit.inlet.data.next.kind = Kind::Ejected;
+        }
+        self.exit.inlet.valid.next =
+            self.routed.q_valid.val() && (self.verdict.keeps.val() || !self.is_row.val());
+
+        self.pulse.next.busy = self.advance.val() && self.routed.q_valid.val();
+        self.pulse.next.took = self.pulse.val().busy && self.is_row.val();
+        self.pulse.next.gave = self.pulse.val().took && self.verdict.keeps.val();
+    }
+}

@@ -1,0 +1,46 @@
+//! The fabric, in rust-hdl.
+//!
+//! ```text
+//! words ─ ingress ─ unpack ─ filter/map ─┬─ join ─ filter/map ─┬─ aggregate ─ pack ─ words
+//!                                        └─ sort ─ union ──────┘
+//! ```
+//!
+//! The only product of this crate is [`verilog`]. Nothing runs rust-hdl's own simulator, whose
+//! arithmetic differs from that of the Verilog. `docs/cores.md` has the rules for writing a core.
+
+// `hdl_gen` translates indexed loops, `a = a + b` and nested `if`s, and not their idiomatic forms.
+#![allow(clippy::needless_range_loop, clippy::assign_op_pattern)]
+
+mod aggregate;
+mod emit;
+mod fabric;
+mod filter_map;
+mod frame;
+mod join;
+mod meter;
+mod primitives;
+mod sort;
+mod token;
+mod union;
+mod wires;
+
+pub use emit::{TOP, stream_primitives, verilog};
+
+/// What every core imports.
+mod prelude {
+    pub use rust_hdl::prelude::{
+        Bits, Clock, DFF, In, Local, Logic, LogicBlock, LogicInterface, LogicJoin,
+        LogicLink, LogicState, LogicStruct, Out, Signal, Synth, ToBits, Verilog, clock, dff_setup,
+        hdl_gen,
+    };
+    // The derives name these.
+    pub use rust_hdl::prelude::{
+        LiteralType, TypeDescriptor, TypeField, TypeKind, VCDValue, VerilogLiteral, ast, bit_cast,
+        block, clog2, logic, probe, synth, type_descriptor,
+    };
+    pub use symbiote_abi::limits::*;
+
+    pub use crate::primitives::*;
+    pub use crate::token::*;
+    pub use crate::wires::*;
+}
