@@ -79,6 +79,12 @@ impl QueryError {
         self
     }
 
+    /// Moves the error to the place that `wider` gives for its own.
+    pub(crate) fn widened(mut self, wider: impl FnOnce(Span) -> Span) -> Self {
+        self.span = wider(self.span);
+        self
+    }
+
     /// Keeps the line of the script that [`QueryError::render`] shows.
     pub(crate) fn quoting(self, script: &str) -> Self {
         let start = Location::new(1, 1);

@@ -62,7 +62,8 @@ pub fn plan(text: &str) -> Result<Plan, QueryError> {
 fn plan_script(text: &str) -> error::Result<Plan> {
     let budget = limits::Budget::new();
     let script = syntax::parse(text)?;
-    let mut result = bind::bind(&script, &budget)?;
+    let cover = |error: QueryError| error.widened(|span| script.tokens.cover(span));
+    let mut result = bind::bind(&script, &budget).map_err(cover)?;
     optimize::optimize(&mut result, &budget)?;
     emit::emit(&result)
 }

@@ -12,6 +12,8 @@ pub const TOKENS: usize = 25_000;
 pub const NAME_BYTES: usize = 255;
 /// Parentheses, `CASE`s and subqueries, one inside another.
 pub const NESTING: usize = 64;
+/// Operands that the parser may try. It tries each of an ordinary script's once or twice.
+pub const PARSE_ATTEMPTS: usize = 4 * TOKENS;
 /// The depth of an expression, once views are expanded. Whatever runs one may recurse.
 pub const EXPRESSION_DEPTH: usize = 200;
 /// The columns, literals and operators in an expression, once views are expanded.

@@ -7,12 +7,19 @@ use crate::typing::{decimal, digits, exact_literal, fold, is_exact_number, not, 
 
 /// The simplified conjuncts of some conditions, without those that are always true.
 pub fn conjuncts(conditions: impl IntoIterator<Item = Expr>) -> Vec<Expr> {
-    let all = simplify(predicate(ExprKind::And(conditions.into_iter().collect())));
-    match all.kind {
-        ExprKind::And(conjuncts) => conjuncts,
-        _ if all == truth(true) => vec![],
-        _ => vec![all],
-    }
+    // One that is always false does not swallow the rest: they may be a join's time bounds.
+    let split = |condition: Expr| match condition.kind {
+        ExprKind::And(all) => conjuncts(all),
+        _ => match simplify(condition) {
+            Expr {
+                kind: ExprKind::And(all),
+                ..
+            } => all,
+            always if always == truth(true) => vec![],
+            other => vec![other],
+        },
+    };
+    conditions.into_iter().flat_map(split).collect()
 }
 
 /// An expression of the same type and value, which fails on no more rows.

@@ -1,6 +1,7 @@
 //! Text to syntax trees. sqlparser reads queries; the statements around them are read here.
 
 mod create_table;
+mod diagnosis;
 mod dialect;
 mod tokens;
 
@@ -13,7 +14,6 @@ pub use create_table::{CreateTable, TableOption, WatermarkClause};
 pub use tokens::Tokens;
 
 use crate::error::{QueryError, Result, nearest};
-use crate::limits;
 use dialect::Streaming;
 
 /// Declarations, then the query that gives the result.
@@ -38,25 +38,24 @@ pub struct CreateView {
 }
 
 pub fn parse(text: &str) -> Result<Script> {
-    let tokens = Tokens::new(text)?;
-    // A level of nesting takes sqlparser up to two levels of recursion.
-    let mut parser = Parser::new(&Streaming)
-        .with_recursion_limit(2 * limits::NESTING + 8)
-        .with_tokens_with_locations(tokens.to_vec());
-    match statements(&mut parser) {
-        Ok((declarations, query, span)) => Ok(Script {
-            declarations,
-            query,
-            span,
-            tokens,
-        }),
-        Err(error) => {
-            let error = tokens.explain(error);
-            Err(error
-                .or_at(parser.peek_token_ref().span)
-                .or_at(tokens.end()))
+    let dialect = Streaming::default();
+    let tokens = Tokens::new(text, &dialect)?;
+    let mut parser = dialect.parser(tokens.all());
+    let error = match statements(&mut parser) {
+        Ok((declarations, query, span)) => {
+            return Ok(Script {
+                declarations,
+                query,
+                span,
+                tokens,
+            });
         }
-    }
+        Err(Stop::Grammar(error)) => tokens.diagnose(error, &dialect),
+        Err(Stop::Refused(error)) => error,
+    };
+    Err(error
+        .or_at(parser.peek_token_ref().span)
+        .or_at(tokens.end()))
 }
 
 /// Why parsing stopped.

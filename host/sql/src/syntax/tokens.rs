@@ -1,31 +1,18 @@
 //! The script's tokens: their limits, and the places that syntax trees do not record.
 
 use sqlparser::keywords::Keyword;
-use sqlparser::parser::ParserError;
 use sqlparser::tokenizer::{Location, Span, Token, TokenWithSpan, Tokenizer};
 
-use super::{Stop, Streaming};
-use crate::error::{QueryError, Result, nearest};
+use super::Streaming;
+use super::diagnosis::sentence;
+use crate::error::{QueryError, Result};
 use crate::limits::{self, too_large};
-
-/// Keywords that, misspelt, read as an alias and make the next token look wrong.
-const CLAUSES: [&str; 9] = [
-    "FROM",
-    "WHERE",
-    "GROUP",
-    "HAVING",
-    "JOIN",
-    "UNION",
-    "BETWEEN",
-    "WATERMARK",
-    "WITH",
-];
 
 /// Every token but white space and comments.
 pub struct Tokens(Vec<TokenWithSpan>);
 
 impl Tokens {
-    pub fn new(text: &str) -> Result<Self> {
+    pub(super) fn new(text: &str, dialect: &Streaming) -> Result<Self> {
         if text.len() > limits::SCRIPT_BYTES {
             return Err(too_large(
                 Span::empty(),
@@ -34,7 +21,7 @@ impl Tokens {
                 "bytes",
             ));
         }
-        let tokens = Tokenizer::new(&Streaming, text).tokenize_with_location();
+        let tokens = Tokenizer::new(dialect, text).tokenize_with_location();
         let mut tokens = tokens.map_err(|error| {
             QueryError::new(
                 Span::new(error.location, error.location),
@@ -47,8 +34,8 @@ impl Tokens {
         Ok(Self(tokens))
     }
 
-    pub fn to_vec(&self) -> Vec<TokenWithSpan> {
-        self.0.clone()
+    pub fn all(&self) -> &[TokenWithSpan] {
+        &self.0
     }
 
     /// The place just after the last token.
@@ -74,38 +61,47 @@ impl Tokens {
         from
     }
 
-    fn index(&self, at: Location) -> usize {
-        self.0.partition_point(|token| token.span.start < at)
+    /// Widens a span of sqlparser's, which leaves out `INTERVAL`, its unit, and parentheses.
+    pub fn cover(&self, span: Span) -> Span {
+        let (mut first, mut end) = (self.index(span.start), self.index(span.end));
+        if span.start.line == 0 || first >= end {
+            return span;
+        }
+        let token = |index: usize| self.0.get(index).map(|token| &token.token);
+        let is = |index: usize, keywords: &[Keyword]| matches!(token(index), Some(Token::Word(word)) if keywords.contains(&word.keyword));
+        if is(end.wrapping_sub(2), &[Keyword::INTERVAL]) && is(end, &UNITS) {
+            end += 1;
+        }
+        if is(first.wrapping_sub(1), &[Keyword::INTERVAL]) {
+            first -= 1;
+        }
+        let count = |sought: &Token| {
+            (first..end)
+                .filter(|&index| token(index) == Some(sought))
+                .count()
+        };
+        let (mut open, closed) = (count(&Token::LParen), count(&Token::RParen));
+        while open > closed
+            && let Some(next) = token(end)
+        {
+            open = open + usize::from(*next == Token::LParen) - usize::from(*next == Token::RParen);
+            end += 1;
+        }
+        Span::new(self.0[first].span.start, self.0[end - 1].span.end)
     }
 
-    /// Rewords sqlparser's errors, which give their place only as text.
-    pub(super) fn explain(&self, stop: Stop) -> QueryError {
-        let text = match stop {
-            Stop::Refused(error) => return error,
-            Stop::Grammar(ParserError::RecursionLimitExceeded) => return too_nested(Span::empty()),
-            Stop::Grammar(ParserError::ParserError(text) | ParserError::TokenizerError(text)) => {
-                text
-            }
-        };
-        let Some((message, at)) = split_location(&text) else {
-            let span = if text.ends_with("EOF") {
-                self.end()
-            } else {
-                Span::empty()
-            };
-            let message = sentence(&text).replace("EOF", "the end of the script");
-            return QueryError::new(span, message).help("complete the statement");
-        };
-        let index = self.index(at);
-        let span = self.0.get(index).map_or(self.end(), |token| token.span);
-        let recent = self.0.iter().take(index + 1).rev().take(3);
-        let help = recent.filter_map(misspelt_keyword).next();
-        let help = help
-            .as_deref()
-            .unwrap_or("look just before it for a missing or extra `,`, `)` or `;`");
-        QueryError::new(span, sentence(message)).help(help)
+    /// The index of the first token that starts at or after a place.
+    pub(super) fn index(&self, at: Location) -> usize {
+        self.0.partition_point(|token| token.span.start < at)
     }
 }
+
+const UNITS: [Keyword; 4] = [
+    Keyword::DAY,
+    Keyword::HOUR,
+    Keyword::MINUTE,
+    Keyword::SECOND,
+];
 
 fn check_limits(tokens: &[TokenWithSpan]) -> Result<()> {
     if let Some(excess) = tokens.get(limits::TOKENS) {
@@ -132,37 +128,9 @@ fn check_limits(tokens: &[TokenWithSpan]) -> Result<()> {
     Ok(())
 }
 
-fn too_nested(span: Span) -> QueryError {
-    too_large(span, "the statement", limits::NESTING, "levels of nesting")
-        .help("name its inner parts as views")
-}
-
-fn misspelt_keyword(token: &TokenWithSpan) -> Option<String> {
-    match &token.token {
-        Token::Word(word) if word.keyword == Keyword::NoKeyword => {
-            let near = nearest(&word.value, CLAUSES)
-                .filter(|near| !near.eq_ignore_ascii_case(&word.value))?;
-            Some(format!("if `{word}` is meant as a keyword, write `{near}`"))
-        }
-        _ => None,
-    }
-}
-
-fn split_location(text: &str) -> Option<(&str, Location)> {
-    let (message, place) = text.rsplit_once(" at Line: ")?;
-    let (line, column) = place.split_once(", Column: ")?;
-    Some((
-        message,
-        Location::new(line.parse().ok()?, column.parse().ok()?),
+pub(super) fn too_nested(span: Span) -> QueryError {
+    QueryError::new(span, "the statement is nested too deeply").help(format!(
+        "keep within {} levels, by naming inner parts as views",
+        limits::NESTING
     ))
-}
-
-/// `Expected: X, found: Y` as `expected X, found Y`.
-fn sentence(message: &str) -> String {
-    let message = message
-        .replacen("Expected:", "expected", 1)
-        .replacen("found:", "found", 1);
-    let mut letters = message.chars();
-    let first = letters.next().map(|first| first.to_ascii_lowercase());
-    first.into_iter().chain(letters).collect()
 }

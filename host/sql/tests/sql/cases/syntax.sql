@@ -1,0 +1,164 @@
+SELECT id FORM cars
+--> error: q.sql:2:16: expected ;, found cars
+-->   2 | SELECT id FORM cars
+-->     |                ^^^^
+-->   help: if `FORM` is meant as a keyword, write `FROM`
+
+SELEC id FROM cars
+--> error: q.sql:2:1: the statement `SELEC` is not supported
+-->   2 | SELEC id FROM cars
+-->     | ^^^^^
+-->   help: did you mean `SELECT`?
+
+SELECT id, FROM cars
+--> error: q.sql:2:12: expected an expression, found FROM
+-->   2 | SELECT id, FROM cars
+-->     |            ^^^^
+-->   help: look just before it for something missing or extra
+
+SELECT id FROM cars WHERE id > AND towing
+--> error: q.sql:2:32: expected an expression, found AND
+-->   2 | SELECT id FROM cars WHERE id > AND towing
+-->     |                                ^^^
+-->   help: look just before it for something missing or extra
+
+SELECT id FROM cars WHERE
+--> error: q.sql:2:26: expected an expression, found the end of the script
+-->   2 | SELECT id FROM cars WHERE
+-->     |                          ^
+-->   help: complete the statement
+
+SELECT id FROM cars WHERE plate = 'AB12
+--> error: q.sql:2:35: unterminated string literal
+-->   2 | SELECT id FROM cars WHERE plate = 'AB12
+-->     |                                   ^
+-->   help: close each quote and comment; write a quote inside text as ''
+
+SELECT CASE WHEN towing THEN 1 FROM cars
+--> error: q.sql:2:32: expected END, found FROM
+-->   2 | SELECT CASE WHEN towing THEN 1 FROM cars
+-->     |                                ^^^^
+-->   help: look just before it for something missing or extra
+
+SELECT CAST(id, INT) FROM cars
+--> error: q.sql:2:15: expected AS, found ,
+-->   2 | SELECT CAST(id, INT) FROM cars
+-->     |               ^
+-->   help: look just before it for something missing or extra
+
+-- The fault is found inside the subquery.
+SELECT * FROM (SELECT * FROM (SELECT id, lane FROM cars WHER towing) a) b
+--> error: q.sql:3:62: expected ), found towing
+-->   3 | SELECT * FROM (SELECT * FROM (SELECT id, lane FROM cars WHER towing) a) b
+-->     |                                                              ^^^^^^
+-->   help: if `WHER` is meant as a keyword, write `WHERE`
+
+SELECT * FROM (SELECT id FROM cars) a b
+--> error: q.sql:2:39: expected ;, found b
+-->   2 | SELECT * FROM (SELECT id FROM cars) a b
+-->     |                                       ^
+-->   help: look just before it for something missing or extra
+
+CREATE VIEW v AS SELECT id FROM cars
+SELECT * FROM v
+--> error: q.sql:3:1: expected ;, found SELECT
+-->   3 | SELECT * FROM v
+-->     | ^^^^^^
+-->   help: look just before it for something missing or extra
+
+CREATE VIEW v AS SELECT id FROM cars;
+--> error: q.sql:2:38: the script has no SELECT
+-->   2 | CREATE VIEW v AS SELECT id FROM cars;
+-->     |                                      ^
+-->   help: end it with the query to run
+
+SELECT id FROM cars; SELECT id FROM tolls
+--> error: q.sql:2:22: a statement follows the SELECT
+-->   2 | SELECT id FROM cars; SELECT id FROM tolls
+-->     |                      ^^^^^^
+-->   help: a script ends with its one query; make others views
+
+INSERT INTO tolls SELECT * FROM tolls
+--> error: q.sql:2:1: the statement `INSERT` is not supported
+-->   2 | INSERT INTO tolls SELECT * FROM tolls
+-->     | ^^^^^^
+-->   help: a script has CREATE TABLE and CREATE VIEW statements, then one SELECT
+
+SELECT 1
+--> error: q.sql:2:1: SELECT without FROM is not supported
+-->   2 | SELECT 1
+-->     | ^^^^^^
+-->   help: name a table to read
+
+SELECT DISTINCT id FROM cars
+--> error: q.sql:2:8: SELECT DISTINCT is not supported
+-->   2 | SELECT DISTINCT id FROM cars
+-->     |        ^^^^^^^^
+-->   help: GROUP BY the columns within a TUMBLE window
+
+SELECT id FROM (SELECT id FROM cars) ORDER BY id
+--> error: q.sql:2:38: ORDER BY is not supported
+-->   2 | SELECT id FROM (SELECT id FROM cars) ORDER BY id
+-->     |                                      ^^^^^
+-->   help: a stream has no end to sort at: use BSORT, or sort the output
+
+SELECT id FROM cars LIMIT 10
+--> error: q.sql:2:21: LIMIT or OFFSET is not supported
+-->   2 | SELECT id FROM cars LIMIT 10
+-->     |                     ^^^^^
+-->   help: cut the output instead, as with `head`
+
+SELECT id FROM cars WHERE id IN (SELECT id FROM tolls)
+--> error: q.sql:2:27: a subquery inside an expression is not supported
+-->   2 | SELECT id FROM cars WHERE id IN (SELECT id FROM tolls)
+-->     |                           ^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+-->   help: put it in FROM, and join it within time bounds
+
+SELECT id FROM cars WHERE plate LIKE 'A%'
+--> error: q.sql:2:27: matching a pattern with LIKE or its kin is not supported
+-->   2 | SELECT id FROM cars WHERE plate LIKE 'A%'
+-->     |                           ^^^^^^^^^^^^^^^
+-->   help: compare text with =, IN or BETWEEN
+
+SELECT plate || '!' FROM cars
+--> error: q.sql:2:8: the operator `||` is not supported
+-->   2 | SELECT plate || '!' FROM cars
+-->     |        ^^^^^^^^^^^^
+-->   help: the operators are + - * / %, = <> < <= > >=, AND, OR and NOT
+
+SELECT LAG(id) OVER (PARTITION BY lane ORDER BY ts) FROM cars
+--> error: q.sql:2:8: LAG(…) OVER is not supported
+-->   2 | SELECT LAG(id) OVER (PARTITION BY lane ORDER BY ts) FROM cars
+-->     |        ^^^
+-->   help: aggregate over TUMBLE or HOP windows
+
+SELECT EXTRACT(HOUR FROM ts) FROM cars
+--> error: q.sql:2:26: EXTRACT is not supported
+-->   2 | SELECT EXTRACT(HOUR FROM ts) FROM cars
+-->     |                          ^^
+-->   help: the functions are ABS, COALESCE, GREATEST, IF, IFNULL, LEAST, MOD, NULLIF, ROUND, TIMESTAMPADD, TIMESTAMPDIFF, COUNT, SUM, MIN, MAX, AVG
+
+SELECT COUNT(*) FROM cars GROUP BY ts, ROLLUP (lane)
+--> error: q.sql:2:48: ROLLUP, CUBE or GROUPING SETS is not supported
+-->   2 | SELECT COUNT(*) FROM cars GROUP BY ts, ROLLUP (lane)
+-->     |                                                ^^^^
+-->   help: write a query for each grouping, with UNION ALL between
+
+SELECT * FROM (VALUES (1), (2))
+--> error: q.sql:2:23: a query other than SELECT is not supported
+-->   2 | SELECT * FROM (VALUES (1), (2))
+-->     |                       ^^^^^^^^
+-->   help: declare a table, and SELECT from it
+
+SELECT * FROM traffic.cars
+--> error: q.sql:2:15: the dotted name `traffic.cars` is not supported
+-->   2 | SELECT * FROM traffic.cars
+-->     |               ^^^^^^^^^^^^
+-->   help: write its last part alone
+
+-- Carets count characters, not bytes.
+SELECT 'é→' AS größe,	größer FROM cars
+--> error: q.sql:3:23: unknown column `größer`
+-->   3 | SELECT 'é→' AS größe, größer FROM cars
+-->     |                       ^^^^^^
+-->   help: choose from ts, id, lane, speed, plate, odometer, mass, towing

@@ -1,0 +1,21 @@
+//! Tests of the planner, through its one entry point.
+
+mod golden;
+mod normal_form;
+mod outline;
+
+/// The tables that a test's query may read, on one line so that the query starts on the second.
+fn with_tables(query: &str) -> String {
+    include_str!("tables.sql").replace('\n', " ") + "\n" + query
+}
+
+/// The outline of a script's plan, or else its error.
+fn answer(script: &str) -> String {
+    match symbiote_sql::plan(script) {
+        Ok(plan) => {
+            normal_form::check(&plan);
+            outline::outline(&plan)
+        }
+        Err(error) => error.render("q.sql"),
+    }
+}
