@@ -116,7 +116,10 @@ fn rename<'a>(
         .collect();
     let (width, names) = (fields.len(), columns.len());
     if names != 0 && names != width {
-        let message = format!("`{}` names {names} of its {width} columns", name.value);
+        let message = format!(
+            "wrong number of column names for `{}`: expected {width}, found {names}",
+            name.value
+        );
         return Err(QueryError::new(name.span, message).help("give one name for each column"));
     }
     for (field, column) in fields.into_iter().zip(columns) {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::{Location, Span};
 
 use crate::limits::abridge;
@@ -19,6 +20,8 @@ pub struct QueryError {
     message: String,
     help: Option<String>,
     span: Span,
+    /// The keyword that opens the faulty form, if `span` is only that of its operands.
+    opener: Option<Keyword>,
     /// The line of the script on which `span` starts.
     line: String,
 }
@@ -29,6 +32,7 @@ impl QueryError {
             message: abridge(message.into(), MESSAGE_BYTES),
             help: None,
             span,
+            opener: None,
             line: String::new(),
         }
     }
@@ -79,9 +83,15 @@ impl QueryError {
         self
     }
 
-    /// Moves the error to the place that `wider` gives for its own.
-    pub(crate) fn widened(mut self, wider: impl FnOnce(Span) -> Span) -> Self {
-        self.span = wider(self.span);
+    /// Starts the error's place at the last such keyword before it.
+    pub(crate) fn opened_by(mut self, opener: Option<Keyword>) -> Self {
+        self.opener = opener;
+        self
+    }
+
+    /// Moves the error to the place that `wider` gives for its own place and opener.
+    pub(crate) fn widened(mut self, wider: impl FnOnce(Span, Option<Keyword>) -> Span) -> Self {
+        self.span = wider(self.span, self.opener.take());
         self
     }
 

@@ -62,7 +62,7 @@ pub fn plan(text: &str) -> Result<Plan, QueryError> {
 fn plan_script(text: &str) -> error::Result<Plan> {
     let budget = limits::Budget::new();
     let script = syntax::parse(text)?;
-    let cover = |error: QueryError| error.widened(|span| script.tokens.cover(span));
+    let cover = |error: QueryError| error.widened(|span, opener| script.tokens.cover(span, opener));
     let mut result = bind::bind(&script, &budget).map_err(cover)?;
     optimize::optimize(&mut result, &budget)?;
     emit::emit(&result)

@@ -3,6 +3,7 @@
 mod create_table;
 mod diagnosis;
 mod dialect;
+mod places;
 mod tokens;
 
 use sqlparser::ast::{self, Ident};

@@ -1,6 +1,7 @@
 //! Operators and the other forms of expression.
 
 use sqlparser::ast::{self, BinaryOperator, CaseWhen, CastKind, InTarget, Spanned, UnaryOperator};
+use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::Span;
 use symbiote_model::{Arithmetic, Comparison, DataType, Expr, ExprKind, Interval};
 
@@ -125,14 +126,21 @@ impl Scope<'_> {
                 ..
             } => self.case(operand.as_deref(), conditions, else_result.as_deref()),
             Sql::Cast {
-                kind: CastKind::Cast | CastKind::DoubleColon,
+                kind: kind @ (CastKind::Cast | CastKind::DoubleColon),
                 expr,
                 data_type,
                 format: None,
-            } => cast(self.expr(expr)?, data_type::bind(data_type, Span::empty())?),
+            } => self.cast(kind, expr, data_type),
             Sql::Function(call) => self.function(call),
             other => Err(unsupported(other)),
         }
+    }
+
+    fn cast(&mut self, kind: &CastKind, value: &ast::Expr, to: &ast::DataType) -> Result<Expr> {
+        let value = self.expr(value)?;
+        let converted = data_type::bind(to, Span::empty()).and_then(|to| cast(value, to));
+        let opener = (*kind == CastKind::Cast).then_some(Keyword::CAST);
+        converted.map_err(|error| error.opened_by(opener))
     }
 
     fn unary(&mut self, op: &UnaryOperator, operand: &ast::Expr) -> Result<Expr> {

@@ -232,7 +232,8 @@ fn unknown(name: &str, span: Span) -> QueryError {
     let upper = name.to_uppercase();
     if let Some(window @ ("TUMBLE" | "HOP")) = upper.split('_').next() {
         let instead = format!(
-            "select FROM {window}(TABLE t, DESCRIPTOR(time), …), and GROUP BY window_start, window_end"
+            "select FROM {window}(TABLE t, DESCRIPTOR(time), …), \
+             and GROUP BY window_start, window_end"
         );
         return QueryError::unsupported(span, format!("{upper} outside FROM"), &instead);
     }

@@ -201,5 +201,28 @@ pub fn unsupported(expr: &ast::Expr) -> QueryError {
         Sql::Trim { .. } => ("TRIM", functions),
         _ => ("this kind of expression", functions),
     };
-    QueryError::unsupported(Span::empty(), what, instead)
+    QueryError::unsupported(Span::empty(), what, instead).opened_by(opener(expr))
+}
+
+/// The first word of a form for which sqlparser records only the place of the operands.
+fn opener(expr: &ast::Expr) -> Option<Keyword> {
+    use ast::Expr as Sql;
+    Some(match expr {
+        Sql::Cast {
+            kind: ast::CastKind::TryCast,
+            ..
+        } => Keyword::TRY_CAST,
+        Sql::Exists { .. } => Keyword::EXISTS,
+        Sql::Rollup(_) => Keyword::ROLLUP,
+        Sql::Cube(_) => Keyword::CUBE,
+        Sql::GroupingSets(_) => Keyword::GROUPING,
+        Sql::Extract { .. } => Keyword::EXTRACT,
+        Sql::Floor { .. } => Keyword::FLOOR,
+        Sql::Ceil { .. } => Keyword::CEIL,
+        Sql::Substring {
+            shorthand: false, ..
+        } => Keyword::SUBSTRING,
+        Sql::Trim { .. } => Keyword::TRIM,
+        _ => return None,
+    })
 }

@@ -1,39 +1,19 @@
-//! What `CREATE TABLE` means: its columns, its watermark and its options.
+//! What `CREATE TABLE` means: its columns and its watermark.
 
-use std::path::Path;
+mod options;
+
 use std::sync::Arc;
 
-use sqlparser::ast::{self, BinaryOperator, Ident, Spanned};
-use symbiote_model::{
-    Column, DataType, EventTime, Expr, Format, Interval, Location, OnError, Schema, Table,
-};
+use sqlparser::ast::{self, BinaryOperator, Spanned};
+use symbiote_model::{Column, DataType, EventTime, Expr, Interval, Schema, Table};
 
 use super::scope::Scope;
 use super::{data_type, declared_twice, same_name};
 use crate::error::{QueryError, Result};
-use crate::limits::{self, Budget};
+use crate::limits::Budget;
 use crate::relation::{Field, Relation, Source, check_width};
-use crate::syntax::{CreateTable, TableOption, WatermarkClause};
-
-const OPTIONS: [&str; 5] = ["connector", "path", "format", "on-error", "slack"];
-
-#[derive(Clone, Copy)]
-enum Connector {
-    File,
-    Stdin,
-}
-
-const CONNECTORS: [(&str, Connector); 3] = [
-    ("file", Connector::File),
-    ("filesystem", Connector::File),
-    ("stdin", Connector::Stdin),
-];
-const FORMATS: [(&str, Format); 3] = [
-    ("csv", Format::Csv),
-    ("json", Format::JsonLines),
-    ("jsonl", Format::JsonLines),
-];
-const ON_ERROR: [(&str, OnError); 2] = [("fail", OnError::Fail), ("skip", OnError::Skip)];
+use crate::syntax::{CreateTable, WatermarkClause};
+use options::Options;
 
 /// A scan of the declared table.
 pub fn bind(create: &CreateTable, budget: &Budget) -> Result<Relation> {
@@ -51,14 +31,10 @@ pub fn bind(create: &CreateTable, budget: &Budget) -> Result<Relation> {
                 .iter()
                 .map(|field| Column::new(&field.name, field.expr.data_type)),
         ),
-        format: options
-            .choice("format", &FORMATS)?
-            .unwrap_or(format_by_extension(&location)),
+        format: options.format(&location)?,
         location,
         event_time,
-        on_error: options
-            .choice("on-error", &ON_ERROR)?
-            .unwrap_or(OnError::Fail),
+        on_error: options.on_error()?,
     });
     let slack = options.slack()?;
     Relation::new(Source::Scan { table, slack }, fields, create.name.span)
@@ -111,98 +87,4 @@ fn event_time(clause: &WatermarkClause, fields: &[Field], budget: &Budget) -> Re
             .help(format!("write `{name}` or `{name} - INTERVAL '5' SECOND`")));
     }
     Ok(EventTime { column, delay })
-}
-
-fn format_by_extension(location: &Location) -> Format {
-    let is_json = |path: &Path| {
-        let extension = path.extension().unwrap_or_default();
-        ["json", "jsonl", "ndjson"]
-            .iter()
-            .any(|json| extension.eq_ignore_ascii_case(json))
-    };
-    match location {
-        Location::File(path) if is_json(path) => Format::JsonLines,
-        _ => Format::Csv,
-    }
-}
-
-/// A table's options, each of which is known and given once.
-struct Options<'a>(&'a CreateTable);
-
-impl<'a> Options<'a> {
-    fn new(create: &'a CreateTable) -> Result<Self> {
-        let options = Self(create);
-        // Another connector's options would all be unknown, which says less than this does.
-        options.choice("connector", &CONNECTORS)?;
-        for (index, TableOption { key, .. }) in create.options.iter().enumerate() {
-            if !OPTIONS.iter().any(|known| same_name(known, &key.value)) {
-                return Err(QueryError::unknown(key.span, "option", &key.value, OPTIONS));
-            }
-            if create.options[..index]
-                .iter()
-                .any(|other| same_name(&other.key.value, &key.value))
-            {
-                let message = format!("the option `{}` is given twice", key.value);
-                return Err(QueryError::new(key.span, message).help("remove one of them"));
-            }
-        }
-        Ok(options)
-    }
-
-    fn get(&self, key: &str) -> Option<&'a Ident> {
-        let mut options = self.0.options.iter();
-        Some(
-            &options
-                .find(|option| same_name(&option.key.value, key))?
-                .value,
-        )
-    }
-
-    fn choice<T: Copy>(&self, key: &str, choices: &[(&str, T)]) -> Result<Option<T>> {
-        let Some(Ident { value, span, .. }) = self.get(key) else {
-            return Ok(None);
-        };
-        match choices.iter().find(|(name, _)| same_name(name, value)) {
-            Some((_, choice)) => Ok(Some(*choice)),
-            None => Err(QueryError::unknown(
-                *span,
-                key,
-                value,
-                choices.iter().map(|(name, _)| *name),
-            )),
-        }
-    }
-
-    fn location(&self) -> Result<Location> {
-        match (self.choice("connector", &CONNECTORS)?, self.get("path")) {
-            (_, Some(path)) if path.value == "-" => Ok(Location::Stdin),
-            (Some(Connector::Stdin), None) => Ok(Location::Stdin),
-            (Some(Connector::Stdin), Some(path)) => {
-                let error = QueryError::new(path.span, "standard input has no path");
-                Err(error.help("remove 'path', or set 'connector' = 'file'"))
-            }
-            (_, Some(Ident { value, .. })) if !value.is_empty() => Ok(Location::File(
-                value.strip_prefix("file://").unwrap_or(value).into(),
-            )),
-            _ => {
-                let Ident { value, span, .. } = &self.0.name;
-                Err(
-                    QueryError::new(*span, format!("table `{value}` has no 'path'"))
-                        .help("add WITH ('path' = 'rows.csv'), or WITH ('connector' = 'stdin')"),
-                )
-            }
-        }
-    }
-
-    fn slack(&self) -> Result<usize> {
-        let Some(Ident { value, span, .. }) = self.get("slack") else {
-            return Ok(0);
-        };
-        if self.0.watermark.is_none() {
-            let error =
-                QueryError::new(*span, "'slack' sorts by event time, but the table has none");
-            return Err(error.help("add a WATERMARK clause, or sort with BSORT"));
-        }
-        limits::sorted_rows(value.trim().parse().ok(), "'slack'", *span)
-    }
 }

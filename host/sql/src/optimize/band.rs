@@ -54,7 +54,8 @@ pub fn extract(join: &Join, conditions: &mut Vec<Expr>, span: Span) -> Result<Ba
     let (lower, upper) = (length(lower)?, length(upper)?);
     if lower > upper {
         let [left, right] = names(join, time);
-        return Err(QueryError::new(span, "no pair of rows is within the join's time bounds").help(format!(
+        let error = QueryError::new(span, "no pair of rows is within the join's time bounds");
+        return Err(error.help(format!(
             "{right} - {left} must be at least {lower} and at most {upper}; are the bounds swapped?"
         )));
     }

@@ -22,31 +22,34 @@ const CLAUSES: [&str; 10] = [
     "WITH",
 ];
 
-/// Streaming SQL that is not in the grammar: a word of it, its name, and what to do.
-const FOREIGN: [(&str, &str, &str); 6] = [
-    ("ASOF", "ASOF JOIN", "use a join with time bounds"),
+const BOUNDED_JOIN: &str = "use a join with time bounds";
+
+/// Streaming SQL that is not in the grammar: its words, its name, and what to do.
+const FOREIGN: [(&[Keyword], &str, &str); 7] = [
+    (&[Keyword::ASOF, Keyword::JOIN], "ASOF JOIN", BOUNDED_JOIN),
+    (&[Keyword::ASOF, Keyword::LEFT], "ASOF JOIN", BOUNDED_JOIN),
     (
-        "SYSTEM_TIME",
+        &[Keyword::FOR, Keyword::SYSTEM_TIME],
         "FOR SYSTEM_TIME AS OF",
-        "use a join with time bounds",
+        BOUNDED_JOIN,
     ),
     (
-        "MATCH_RECOGNIZE",
+        &[Keyword::MATCH_RECOGNIZE],
         "MATCH_RECOGNIZE",
         "join the table with itself, within time bounds",
     ),
     (
-        "PARTITION",
+        &[Keyword::PARTITION, Keyword::BY],
         "PARTITION BY on a table",
         "the windows are TUMBLE and HOP, and GROUP BY gives their keys",
     ),
     (
-        "PARTITIONED",
+        &[Keyword::PARTITIONED, Keyword::BY],
         "PARTITIONED BY",
         "remove it: a table is one file",
     ),
     (
-        "METADATA",
+        &[Keyword::METADATA],
         "a METADATA column",
         "declare only the columns that the rows hold",
     ),
@@ -60,7 +63,7 @@ impl Tokens {
             return too_nested(Span::empty());
         };
         let Some((message, at)) = split_location(&text) else {
-            let message = sentence(&text).replace("EOF", "the end of the script");
+            let message = sentence(&text);
             let span = if text.ends_with("EOF") {
                 self.end()
             } else {
@@ -69,40 +72,53 @@ impl Tokens {
             return QueryError::new(span, message).help("complete the statement");
         };
         let index = self.index(at);
-        let around = self.all().iter().take(index + 2).rev().take(5);
-        if let Some(refusal) = around.clone().find_map(foreign) {
+        if let Some(refusal) = self.foreign(index, message) {
             return refusal;
         }
         let span = self.all().get(index).map_or(self.end(), |token| token.span);
-        let help = around
-            .filter(|token| token.span.start <= at)
-            .take(3)
-            .find_map(misspelt_keyword);
+        let recent = self.all().iter().take(index + 1).rev().take(3);
+        let help = recent.filter_map(misspelt_keyword).next();
         let help = help
             .as_deref()
             .unwrap_or("look just before it for something missing or extra");
         QueryError::new(span, sentence(message)).help(help)
     }
 
+    /// The refusal of the [`FOREIGN`] clause at which parsing stopped, if it did at one.
+    fn foreign(&self, blamed: usize, message: &str) -> Option<QueryError> {
+        // sqlparser knows Snowflake's `ASOF JOIN`, so it reads on past the table's name.
+        let reach = if message.starts_with("Expected: MATCH_CONDITION") {
+            blamed
+        } else {
+            3
+        };
+        (blamed.saturating_sub(reach)..=blamed)
+            .rev()
+            .find_map(|start| {
+                let (_, what, instead) = FOREIGN.iter().find(|(words, ..)| {
+                    // Before the fault, the word was a good name.
+                    let is_name = *words == [Keyword::METADATA] && start != blamed;
+                    !is_name
+                        && words
+                            .iter()
+                            .zip(start..)
+                            .all(|(word, at)| self.is(at, &[*word]))
+                })?;
+                Some(QueryError::unsupported(
+                    self.all()[start].span,
+                    what,
+                    instead,
+                ))
+            })
+    }
+
     /// When a subquery is at fault, sqlparser tries it as a join in parentheses, and reports that
     /// failure instead. Parsing the subquery alone finds the true one, further on.
     fn innermost(&self, mut error: ParserError, dialect: &Streaming) -> ParserError {
         while let Some(blamed) = self.blamed(&error) {
-            let opens_query = |&index: &usize| match &self.all()[index..] {
-                [
-                    TokenWithSpan {
-                        token: Token::LParen,
-                        ..
-                    },
-                    TokenWithSpan {
-                        token: Token::Word(word),
-                        ..
-                    },
-                    ..,
-                ] => {
-                    matches!(word.keyword, Keyword::SELECT | Keyword::WITH)
-                }
-                _ => false,
+            let opens_query = |&index: &usize| {
+                self.all()[index].token == Token::LParen
+                    && self.is(index + 1, &[Keyword::SELECT, Keyword::WITH])
             };
             let Some(open) = (0..blamed).rfind(opens_query) else {
                 break;
@@ -130,16 +146,6 @@ impl Tokens {
     }
 }
 
-fn foreign(token: &TokenWithSpan) -> Option<QueryError> {
-    let Token::Word(word) = &token.token else {
-        return None;
-    };
-    let (_, what, instead) = FOREIGN
-        .iter()
-        .find(|(name, ..)| word.quote_style.is_none() && name.eq_ignore_ascii_case(&word.value))?;
-    Some(QueryError::unsupported(token.span, what, instead))
-}
-
 fn misspelt_keyword(token: &TokenWithSpan) -> Option<String> {
     match &token.token {
         Token::Word(word) if word.keyword == Keyword::NoKeyword => {
@@ -160,12 +166,21 @@ fn split_location(text: &str) -> Option<(&str, Location)> {
     ))
 }
 
-/// `Expected: X, found: Y` as `expected X, found Y`.
+/// One of sqlparser's messages in our style: in lower case, with tokens in backticks.
 pub fn sentence(message: &str) -> String {
-    let message = message.replacen("Expected:", "expected", 1);
-    let message = message.replacen("found:", "found", 1);
+    let parts = message.strip_prefix("Expected: ");
+    if let Some((expected, found)) = parts.and_then(|parts| parts.split_once(", found: ")) {
+        let expected = match expected {
+            mark if mark.len() == 1 => format!("`{mark}`"),
+            words => words.into(),
+        };
+        return match found {
+            "EOF" => format!("expected {expected}, found the end of the script"),
+            _ => format!("expected {expected}, found `{found}`"),
+        };
+    }
     match message.split_at_checked(1) {
         Some((first, rest)) if rest.starts_with(char::is_lowercase) => first.to_lowercase() + rest,
-        _ => message,
+        _ => message.into(),
     }
 }

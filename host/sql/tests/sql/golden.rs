@@ -4,7 +4,7 @@
 //! `tables.sql`, then its answer on lines that start with `-->`. To add one, write the query, run
 //! the tests with `BLESS=1`, and read the answer that appears.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use crate::{answer, with_tables};
@@ -12,7 +12,7 @@ use crate::{answer, with_tables};
 const MARK: &str = "--> ";
 
 /// The query of each case, by file.
-pub fn queries() -> Vec<(std::path::PathBuf, Vec<String>)> {
+pub fn queries() -> Vec<(PathBuf, Vec<String>)> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/sql/cases");
     let query = |case: &str| {
         let lines: Vec<_> = case

@@ -1,6 +1,9 @@
 //! Tests of the planner, through its one entry point.
 
 mod golden;
+mod limits;
+mod manual;
+mod mistakes;
 mod normal_form;
 mod outline;
 
@@ -16,6 +19,11 @@ fn answer(script: &str) -> String {
             normal_form::check(&plan);
             outline::outline(&plan)
         }
-        Err(error) => error.render("q.sql"),
+        Err(error) => {
+            let message = error.render("q.sql");
+            let is_whole = message.contains("^\n  help: ");
+            assert!(is_whole, "no caret or no suggestion:\n{message}");
+            message
+        }
     }
 }

@@ -166,7 +166,8 @@ fn endless(from: &Relation, span: Span) -> QueryError {
     } else {
         let time = time.map_or("time", |field| &from.fields[field].name);
         format!(
-            "select FROM TUMBLE(TABLE t, DESCRIPTOR({time}), INTERVAL '1' MINUTE), and GROUP BY window_start, window_end"
+            "select FROM TUMBLE(TABLE t, DESCRIPTOR({time}), INTERVAL '1' MINUTE), \
+             and GROUP BY window_start, window_end"
         )
     };
     QueryError::new(

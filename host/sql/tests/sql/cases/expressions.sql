@@ -197,21 +197,21 @@ SELECT CASE WHEN towing THEN 1 ELSE 'no' END FROM cars
 -->   help: convert a value with CAST(… AS type)
 
 SELECT CAST(ts AS BIGINT) FROM cars
---> error: q.sql:2:13: cannot cast TIMESTAMP to BIGINT
+--> error: q.sql:2:8: cannot cast TIMESTAMP to BIGINT
 -->   2 | SELECT CAST(ts AS BIGINT) FROM cars
--->     |             ^^
+-->     |        ^^^^^^^^^^^^^^^^^^
 -->   help: count the units between two times with TIMESTAMPDIFF(SECOND, a, b)
 
 SELECT CAST(id AS INTT) FROM cars
---> error: q.sql:2:13: unknown type `INTT`
+--> error: q.sql:2:8: unknown type `INTT`
 -->   2 | SELECT CAST(id AS INTT) FROM cars
--->     |             ^^
+-->     |        ^^^^^^^^^^^^^^^^
 -->   help: did you mean `INT`?
 
 SELECT INTERVAL '1' MONTH FROM cars
 --> error: q.sql:2:8: the unit MONTH is not supported
 -->   2 | SELECT INTERVAL '1' MONTH FROM cars
--->     |        ^^^^^^^^^^^^
+-->     |        ^^^^^^^^^^^^^^^^^^
 -->   help: its length varies: count in DAY or WEEK
 
 SELECT INTERVAL '0.0000000001' SECOND FROM cars
@@ -249,3 +249,22 @@ SELECT ROUND(speed, id) FROM cars
 -->   2 | SELECT ROUND(speed, id) FROM cars
 -->     |        ^^^^^
 -->   help: give one from 0 to 21
+
+-- Carets take in whole parentheses.
+SELECT id FROM cars WHERE (id + 1) * 2 = (plate)
+--> error: q.sql:3:27: cannot compare BIGINT with VARCHAR
+-->   3 | SELECT id FROM cars WHERE (id + 1) * 2 = (plate)
+-->     |                           ^^^^^^^^^^^^^^^^^^^^^^
+-->   help: convert a value with CAST(… AS type)
+
+SELECT id FROM cars WHERE CAST(id AS BIGINT) = plate
+--> error: q.sql:2:27: cannot compare BIGINT with VARCHAR
+-->   2 | SELECT id FROM cars WHERE CAST(id AS BIGINT) = plate
+-->     |                           ^^^^^^^^^^^^^^^^^^^^^^^^^^
+-->   help: convert a value with CAST(… AS type)
+
+SELECT CAST(idd AS BIGINT) FROM cars
+--> error: q.sql:2:13: unknown column `idd`
+-->   2 | SELECT CAST(idd AS BIGINT) FROM cars
+-->     |             ^^^
+-->   help: did you mean `id`?

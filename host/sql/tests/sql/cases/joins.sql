@@ -363,13 +363,112 @@ SELECT 1 FROM cars c LEFT SEMI JOIN tolls t ON c.ts = t.ts
 -->   help: use an inner, LEFT, RIGHT or FULL JOIN with time bounds
 
 SELECT 1 FROM cars c ASOF JOIN tolls t ON c.ts >= t.ts
---> error: q.sql:2:40: expected MATCH_CONDITION, found ON
+--> error: q.sql:2:22: ASOF JOIN is not supported
 -->   2 | SELECT 1 FROM cars c ASOF JOIN tolls t ON c.ts >= t.ts
--->     |                                        ^^
--->   help: look just before it for something missing or extra
+-->     |                      ^^^^
+-->   help: use a join with time bounds
 
 SELECT 1 FROM cars c JOIN tolls FOR SYSTEM_TIME AS OF c.ts AS t ON c.id = t.id
---> error: q.sql:2:37: FOR SYSTEM_TIME AS OF is not supported
+--> error: q.sql:2:33: FOR SYSTEM_TIME AS OF is not supported
 -->   2 | SELECT 1 FROM cars c JOIN tolls FOR SYSTEM_TIME AS OF c.ts AS t ON c.id = t.id
--->     |                                     ^^^^^^^^^^^
+-->     |                                 ^^^
 -->   help: use a join with time bounds
+
+SELECT 1 FROM cars c ASOF LEFT JOIN tolls t ON c.ts >= t.ts
+--> error: q.sql:2:22: ASOF JOIN is not supported
+-->   2 | SELECT 1 FROM cars c ASOF LEFT JOIN tolls t ON c.ts >= t.ts
+-->     |                      ^^^^
+-->   help: use a join with time bounds
+
+-- A bound that holds only on one side of an OR is none.
+SELECT c.id FROM cars c JOIN tolls t ON c.ts = t.ts OR c.id = t.id
+--> error: q.sql:3:30: the join has no time bounds, so it would keep rows for ever
+-->   3 | SELECT c.id FROM cars c JOIN tolls t ON c.ts = t.ts OR c.id = t.id
+-->     |                              ^^^^^
+-->   help: add to ON or WHERE a condition such as `t.ts BETWEEN c.ts - INTERVAL '1' MINUTE AND c.ts + INTERVAL '1' MINUTE`
+
+-- The bound in WHERE does not limit what the outer join must keep.
+SELECT c.id FROM cars c LEFT JOIN tolls t ON c.id = t.id WHERE t.ts = c.ts OR t.ts IS NULL
+--> error: q.sql:3:35: the join has no time bounds, so it would keep rows for ever
+-->   3 | SELECT c.id FROM cars c LEFT JOIN tolls t ON c.id = t.id WHERE t.ts = c.ts OR t.ts IS NULL
+-->     |                                   ^^^^^
+-->   help: add to ON a condition such as `t.ts BETWEEN c.ts - INTERVAL '1' MINUTE AND c.ts + INTERVAL '1' MINUTE`
+
+-- What can fail stays above an outer join too, and at the last join of several.
+SELECT c.id FROM cars c LEFT JOIN tolls t ON c.ts = t.ts AND 1 / t.id = 1
+WHERE CAST(c.plate AS INT) > 0
+--> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 1 watermark less 2 s
+--> 2 map ts, id, plate
+--> 3 scan tolls: File("tolls.jsonl"), JsonLines, Fail
+--> 4 watermark less 0 s
+--> 5 map ts, id
+--> 6 (2, 5) left join t.ts - c.ts in [0 s, 0 s]
+-->     if 1 / t.id = 1
+-->     shift 0 s, 0 s
+--> 7 filter CAST(c.plate AS INT) > 0
+--> 8 map c.id
+--> = id INT
+
+SELECT a.id FROM cars a JOIN cars b ON a.ts = b.ts JOIN tolls t ON t.ts = a.ts
+WHERE a.odometer * b.odometer > 0 AND a.id < b.id
+--> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 1 watermark less 2 s
+--> 2 map ts, id, odometer
+--> 3 (1) map ts, id, odometer
+--> 4 (2, 3) inner join b.ts - a.ts in [0 s, 0 s]
+-->     if a.id < b.id
+-->     shift 0 s, 0 s
+--> 5 map a.ts, a.id, a.odometer, b.odometer
+--> 6 scan tolls: File("tolls.jsonl"), JsonLines, Fail
+--> 7 watermark less 0 s
+--> 8 map ts
+--> 9 (5, 8) inner join t.ts - a.ts in [0 s, 0 s]
+-->     if a.odometer * b.odometer > 0
+-->     shift 0 s, 0 s
+--> 10 map a.id
+--> = id INT
+
+-- Nor does it get below a join by way of a view's column and a union.
+CREATE VIEW v AS SELECT 100 / c.id AS q FROM cars c JOIN tolls t ON c.ts = t.ts;
+SELECT q FROM (SELECT q FROM v UNION ALL SELECT lane FROM lanes) WHERE q > 2
+--> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 1 watermark less 2 s
+--> 2 map ts, id
+--> 3 scan tolls: File("tolls.jsonl"), JsonLines, Fail
+--> 4 watermark less 0 s
+--> 5 map ts
+--> 6 (2, 5) inner join t.ts - c.ts in [0 s, 0 s]
+-->     if 100 / c.id > 2
+-->     shift 0 s, 0 s
+--> 7 map 100 / c.id
+--> 8 scan lanes: File("lanes.csv"), Csv, Fail
+--> 9 filter lane > 2
+--> 10 map CAST(lane AS BIGINT)
+--> 11 (7, 10) union
+--> = q BIGINT
+
+-- Windowed results need their ends bounded, which the refusal says.
+CREATE VIEW w AS SELECT window_start, window_end, COUNT(*) AS n
+FROM TUMBLE(TABLE cars, DESCRIPTOR(ts), INTERVAL '1' HOUR) GROUP BY window_start, window_end;
+SELECT a.n FROM w a JOIN w b ON a.window_start = b.window_start
+--> error: q.sql:5:26: the join has no time bounds, so it would keep rows for ever
+-->   5 | SELECT a.n FROM w a JOIN w b ON a.window_start = b.window_start
+-->     |                          ^
+-->   help: add to ON or WHERE a condition such as `b.window_end BETWEEN a.window_end - INTERVAL '1' MINUTE AND a.window_end + INTERVAL '1' MINUTE`
+
+CREATE VIEW w AS SELECT window_end, COUNT(*) AS n
+FROM TUMBLE(TABLE cars, DESCRIPTOR(ts), INTERVAL '1' HOUR) GROUP BY window_start, window_end;
+SELECT b.n - a.n AS growth FROM w a JOIN w b ON b.window_end = a.window_end + INTERVAL '1' HOUR
+--> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 1 watermark less 2 s
+--> 2 aggregate 1 h of ts every 1 h
+-->     calls count(*)
+--> 3 map window_end, n
+--> 4 (1) aggregate 1 h of ts every 1 h
+-->     calls count(*)
+--> 5 map window_end, n
+--> 6 (3, 5) inner join b.window_end - a.window_end in [1 h, 1 h]
+-->     shift 0 s, -1 h
+--> 7 map b.n - a.n
+--> = growth BIGINT

@@ -1,5 +1,5 @@
 SELECT id FORM cars
---> error: q.sql:2:16: expected ;, found cars
+--> error: q.sql:2:16: expected `;`, found `cars`
 -->   2 | SELECT id FORM cars
 -->     |                ^^^^
 -->   help: if `FORM` is meant as a keyword, write `FROM`
@@ -11,13 +11,13 @@ SELEC id FROM cars
 -->   help: did you mean `SELECT`?
 
 SELECT id, FROM cars
---> error: q.sql:2:12: expected an expression, found FROM
+--> error: q.sql:2:12: expected an expression, found `FROM`
 -->   2 | SELECT id, FROM cars
 -->     |            ^^^^
 -->   help: look just before it for something missing or extra
 
 SELECT id FROM cars WHERE id > AND towing
---> error: q.sql:2:32: expected an expression, found AND
+--> error: q.sql:2:32: expected an expression, found `AND`
 -->   2 | SELECT id FROM cars WHERE id > AND towing
 -->     |                                ^^^
 -->   help: look just before it for something missing or extra
@@ -35,33 +35,33 @@ SELECT id FROM cars WHERE plate = 'AB12
 -->   help: close each quote and comment; write a quote inside text as ''
 
 SELECT CASE WHEN towing THEN 1 FROM cars
---> error: q.sql:2:32: expected END, found FROM
+--> error: q.sql:2:32: expected END, found `FROM`
 -->   2 | SELECT CASE WHEN towing THEN 1 FROM cars
 -->     |                                ^^^^
 -->   help: look just before it for something missing or extra
 
 SELECT CAST(id, INT) FROM cars
---> error: q.sql:2:15: expected AS, found ,
+--> error: q.sql:2:15: expected AS, found `,`
 -->   2 | SELECT CAST(id, INT) FROM cars
 -->     |               ^
 -->   help: look just before it for something missing or extra
 
 -- The fault is found inside the subquery.
 SELECT * FROM (SELECT * FROM (SELECT id, lane FROM cars WHER towing) a) b
---> error: q.sql:3:62: expected ), found towing
+--> error: q.sql:3:62: expected `)`, found `towing`
 -->   3 | SELECT * FROM (SELECT * FROM (SELECT id, lane FROM cars WHER towing) a) b
 -->     |                                                              ^^^^^^
 -->   help: if `WHER` is meant as a keyword, write `WHERE`
 
 SELECT * FROM (SELECT id FROM cars) a b
---> error: q.sql:2:39: expected ;, found b
+--> error: q.sql:2:39: expected `;`, found `b`
 -->   2 | SELECT * FROM (SELECT id FROM cars) a b
 -->     |                                       ^
 -->   help: look just before it for something missing or extra
 
 CREATE VIEW v AS SELECT id FROM cars
 SELECT * FROM v
---> error: q.sql:3:1: expected ;, found SELECT
+--> error: q.sql:3:1: expected `;`, found `SELECT`
 -->   3 | SELECT * FROM v
 -->     | ^^^^^^
 -->   help: look just before it for something missing or extra
@@ -133,15 +133,15 @@ SELECT LAG(id) OVER (PARTITION BY lane ORDER BY ts) FROM cars
 -->   help: aggregate over TUMBLE or HOP windows
 
 SELECT EXTRACT(HOUR FROM ts) FROM cars
---> error: q.sql:2:26: EXTRACT is not supported
+--> error: q.sql:2:8: EXTRACT is not supported
 -->   2 | SELECT EXTRACT(HOUR FROM ts) FROM cars
--->     |                          ^^
+-->     |        ^^^^^^^^^^^^^^^^^^^^^
 -->   help: the functions are ABS, COALESCE, GREATEST, IF, IFNULL, LEAST, MOD, NULLIF, ROUND, TIMESTAMPADD, TIMESTAMPDIFF, COUNT, SUM, MIN, MAX, AVG
 
 SELECT COUNT(*) FROM cars GROUP BY ts, ROLLUP (lane)
---> error: q.sql:2:48: ROLLUP, CUBE or GROUPING SETS is not supported
+--> error: q.sql:2:40: ROLLUP, CUBE or GROUPING SETS is not supported
 -->   2 | SELECT COUNT(*) FROM cars GROUP BY ts, ROLLUP (lane)
--->     |                                                ^^^^
+-->     |                                        ^^^^^^^^^^^^^
 -->   help: write a query for each grouping, with UNION ALL between
 
 SELECT * FROM (VALUES (1), (2))
@@ -162,3 +162,34 @@ SELECT 'é→' AS größe,	größer FROM cars
 -->   3 | SELECT 'é→' AS größe, größer FROM cars
 -->     |                       ^^^^^^
 -->   help: choose from ts, id, lane, speed, plate, odometer, mass, towing
+
+SELECT * FROM cars MATCH_RECOGNIZE (PARTITION BY id PATTERN (A) DEFINE A AS towing)
+--> error: q.sql:2:20: MATCH_RECOGNIZE is not supported
+-->   2 | SELECT * FROM cars MATCH_RECOGNIZE (PARTITION BY id PATTERN (A) DEFINE A AS towing)
+-->     |                    ^^^^^^^^^^^^^^^
+-->   help: join the table with itself, within time bounds
+
+CREATE TABLE t (ts TIMESTAMP METADATA FROM 'timestamp') WITH ('path' = 't'); SELECT ts FROM t
+--> error: q.sql:2:30: a METADATA column is not supported
+-->   2 | CREATE TABLE t (ts TIMESTAMP METADATA FROM 'timestamp') WITH ('path' = 't'); SELECT ts FROM t
+-->     |                              ^^^^^^^^
+-->   help: declare only the columns that the rows hold
+
+-- A name near the fault is not taken for a clause.
+SELECT metadata, FROM cars
+--> error: q.sql:3:18: expected an expression, found `FROM`
+-->   3 | SELECT metadata, FROM cars
+-->     |                  ^^^^
+-->   help: look just before it for something missing or extra
+
+SELECT id FROM cars WHERE EXISTS (SELECT 1 FROM tolls)
+--> error: q.sql:2:27: a subquery inside an expression is not supported
+-->   2 | SELECT id FROM cars WHERE EXISTS (SELECT 1 FROM tolls)
+-->     |                           ^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+-->   help: put it in FROM, and join it within time bounds
+
+SELECT TRY_CAST(plate AS INT) FROM cars
+--> error: q.sql:2:8: TRY_CAST is not supported
+-->   2 | SELECT TRY_CAST(plate AS INT) FROM cars
+-->     |        ^^^^^^^^^^^^^^^^^^^^^^
+-->   help: use CAST, inside a CASE that keeps bad values from it

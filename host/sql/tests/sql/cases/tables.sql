@@ -104,7 +104,7 @@ CREATE VIEW Cars AS SELECT * FROM tolls; SELECT * FROM cars
 -->   help: rename one of them; names match in any letter case
 
 CREATE VIEW v (a, b) AS SELECT id FROM cars; SELECT * FROM v
---> error: q.sql:2:13: `v` names 2 of its 1 columns
+--> error: q.sql:2:13: wrong number of column names for `v`: expected 1, found 2
 -->   2 | CREATE VIEW v (a, b) AS SELECT id FROM cars; SELECT * FROM v
 -->     |             ^
 -->   help: give one name for each column

@@ -310,3 +310,9 @@ SELECT * FROM SESSION(TABLE cars PARTITION BY id, DESCRIPTOR(ts), INTERVAL '1' M
 -->   2 | SELECT * FROM SESSION(TABLE cars PARTITION BY id, DESCRIPTOR(ts), INTERVAL '1' MINUTE)
 -->     |                                  ^^^^^^^^^
 -->   help: the windows are TUMBLE and HOP, and GROUP BY gives their keys
+
+SELECT lane, COUNT(*) FROM lanes GROUP BY lane
+--> error: q.sql:2:34: the groups have no window, so on a stream they would never close
+-->   2 | SELECT lane, COUNT(*) FROM lanes GROUP BY lane
+-->     |                                  ^^^^^
+-->   help: select FROM TUMBLE(TABLE t, DESCRIPTOR(time), INTERVAL '1' MINUTE), and GROUP BY window_start, window_end
