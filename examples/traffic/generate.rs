@@ -65,10 +65,7 @@ impl Vehicle {
     fn payment(&self, random: &mut impl Rng) -> Value {
         let cheats = self.axles > 2 && random.random_ratio(1, 150);
         let axles = if cheats { 2 } else { self.axles };
-        Value::Decimal {
-            unscaled: (axles * TOLL_CENTS_AN_AXLE).into(),
-            scale: 2,
-        }
+        Value::Decimal { unscaled: (axles * TOLL_CENTS_AN_AXLE).into(), scale: 2 }
     }
 }
 
@@ -84,24 +81,11 @@ fn generate(arguments: &Arguments) -> io::Result<()> {
         now += random.random_range(1..600);
         let vehicle = Vehicle::random(&mut random);
         let paid = vehicle.payment(&mut random);
-        let Vehicle {
-            plate,
-            class,
-            axles,
-            lane,
-            speed,
-        } = vehicle;
-        writeln!(
-            vehicles,
-            "{},{plate},{class},{axles},{lane},{speed}",
-            time(now)
-        )?;
+        let Vehicle { plate, class, axles, lane, speed } = vehicle;
+        writeln!(vehicles, "{},{plate},{class},{axles},{lane},{speed}", time(now))?;
         // Some queue longer than others, so payments are out of order by up to 18 seconds.
         let paid_at = time(now + random.random_range(2_000..20_000));
-        writeln!(
-            payments,
-            r#"{{"paid_at":"{paid_at}","plate":"{plate}","paid":{paid}}}"#
-        )?;
+        writeln!(payments, r#"{{"paid_at":"{paid_at}","plate":"{plate}","paid":{paid}}}"#)?;
     }
     vehicles.flush()?;
     payments.flush()
@@ -114,10 +98,7 @@ fn main() -> ExitCode {
         eprintln!("error: cannot write to {folder}: {error}");
         return ExitCode::FAILURE;
     }
-    eprintln!(
-        "Wrote {} vehicles and their payments to {folder}",
-        arguments.vehicles
-    );
+    eprintln!("Wrote {} vehicles and their payments to {folder}", arguments.vehicles);
     ExitCode::SUCCESS
 }
 
@@ -130,11 +111,7 @@ mod tests {
 
     fn traffic(seed: u64) -> TempDir {
         let folder = TempDir::new().unwrap();
-        let arguments = Arguments {
-            vehicles: 3000,
-            seed,
-            folder: folder.path().into(),
-        };
+        let arguments = Arguments { vehicles: 3000, seed, folder: folder.path().into() };
         generate(&arguments).unwrap();
         folder
     }
@@ -145,18 +122,8 @@ mod tests {
 
     fn run(sql: &str, folder: &TempDir) -> Results {
         let sql = sql.replace("build/traffic", folder.path().to_str().unwrap());
-        let results = Query::new(&sql)
-            .unwrap()
-            .on(&Device::cpu())
-            .collect()
-            .unwrap();
-        assert!(
-            results
-                .statistics
-                .sources
-                .values()
-                .all(|source| source.late == 0)
-        );
+        let results = Query::new(&sql).unwrap().on(&Device::cpu()).collect().unwrap();
+        assert!(results.statistics.sources.values().all(|source| source.late == 0));
         results
     }
 
@@ -170,9 +137,7 @@ mod tests {
     fn every_mid_size_car_is_counted() {
         let folder = traffic(1);
         let rows = run(include_str!("mid_size_cars.sql"), &folder).rows;
-        let counted = rows
-            .iter()
-            .map(|row| row[1].to_string().parse::<usize>().unwrap());
+        let counted = rows.iter().map(|row| row[1].to_string().parse::<usize>().unwrap());
         let expected = read(&folder, "vehicles.csv").matches("mid-size").count();
         assert_eq!(counted.sum::<usize>(), expected);
     }
@@ -180,10 +145,7 @@ mod tests {
     #[test]
     fn exactly_the_underpayers_are_found() {
         let folder = traffic(1);
-        let (vehicles, payments) = (
-            read(&folder, "vehicles.csv"),
-            read(&folder, "payments.jsonl"),
-        );
+        let (vehicles, payments) = (read(&folder, "vehicles.csv"), read(&folder, "payments.jsonl"));
         let underpayer = |(vehicle, payment): (&str, &str)| {
             let fields: Vec<_> = vehicle.split(',').collect();
             (fields[3] != "2" && payment.ends_with(":2.50}")).then(|| fields[1].to_owned())

@@ -1,1 +1,4 @@
-//! Tests that cross crates.
+//! What the tests and benchmarks that cross crates have in common.
+
+pub mod rig;
+pub mod script;

@@ -41,5 +41,13 @@ fn unsize_literals(line: &str) -> String {
     if line.contains("localparam") {
         return line.to_owned();
     }
-    line.replace("32'h", "'h").replace("64'h", "'h")
+    let mut pieces: Vec<_> = line.split("'h").collect();
+    let literals = pieces.len() - 1;
+    for before in &mut pieces[..literals] {
+        let bare = before.trim_end_matches(|c: char| c.is_ascii_digit());
+        if matches!(&before[bare.len()..], "32" | "64") {
+            *before = bare;
+        }
+    }
+    pieces.join("'h")
 }

@@ -25,7 +25,7 @@ pub struct Fabric {
     ingress: Ingress,
     tiler: Tiler,
     unpack: Unpack,
-    mailbox: Mailbox,
+    inbox: Mailbox,
     front: FilterMap,
     joiner: Join,
     back: FilterMap,
@@ -47,7 +47,7 @@ impl Fabric {
             ingress: Ingress::new(),
             tiler: Tiler::new(),
             unpack: Unpack::new(),
-            mailbox: Mailbox::new(),
+            inbox: Mailbox::new(),
             front: FilterMap::new(sizes.front_cells.into(), sizes.front_tests.into()),
             joiner: Join::new(sizes.lanes.into(), sizes.pages.into(), sizes.buckets.into()),
             back: FilterMap::new(sizes.back_cells.into(), sizes.back_tests.into()),
@@ -63,7 +63,7 @@ impl Fabric {
 impl Logic for Fabric {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, aclk, ingress, tiler, unpack, mailbox, front, joiner, back, sorter);
+        clock!(self, aclk, ingress, tiler, unpack, inbox, front, joiner, back, sorter);
         clock!(self, aclk, arbiter, aggregate, pack, meters);
         dff_setup!(self, aclk, reset, junction);
         self.reset.d.next = !self.aresetn.val();
@@ -89,22 +89,22 @@ impl Logic for Fabric {
         self.ingress.freed.next = self.unpack.freed.val();
         self.unpack.read_data.next = self.ingress.read_data.val();
         self.unpack.retires.next = self.pack.retires.val();
-        self.mailbox.delivers.next = self.unpack.delivers.val();
-        self.mailbox.delivery.next = self.unpack.delivery.val();
-        self.mailbox.word.next = self.unpack.word.val();
+        self.inbox.delivers.next = self.unpack.delivers.val();
+        self.inbox.delivery.next = self.unpack.delivery.val();
+        self.inbox.word.next = self.unpack.word.val();
 
-        self.junction.d.next = self.mailbox.setup.val().junction;
+        self.junction.d.next = self.inbox.setup.val().junction;
         self.joins.next = self.junction.q.val() == Junction::Join;
-        self.front.setup.next = self.mailbox.setup.val().front;
-        self.joiner.setup.next = self.mailbox.setup.val().join;
-        self.joiner.argument.next = self.mailbox.argument.val();
-        self.back.setup.next = self.mailbox.setup.val().back;
+        self.front.setup.next = self.inbox.setup.val().front;
+        self.joiner.setup.next = self.inbox.setup.val().join;
+        self.joiner.argument.next = self.inbox.argument.val();
+        self.back.setup.next = self.inbox.setup.val().back;
         self.sorter.enabled.next = self.junction.q.val() == Junction::Sort;
-        self.sorter.slack.next = self.mailbox.setup.val().slack;
+        self.sorter.slack.next = self.inbox.setup.val().slack;
         self.unifier.enabled.next = self.junction.q.val() == Junction::Union;
-        self.aggregate.setup.next = self.mailbox.setup.val().aggregate;
-        self.aggregate.argument.next = self.mailbox.argument.val();
-        self.pack.value_words.next = self.mailbox.setup.val().value_words;
+        self.aggregate.setup.next = self.inbox.setup.val().aggregate;
+        self.aggregate.argument.next = self.inbox.argument.val();
+        self.pack.value_words.next = self.inbox.setup.val().value_words;
 
         // A program uses one branch, and `Load` waits until that is empty, so tokens stay in order.
         Outlet::<Token>::join(&mut self.unpack.outlet, &mut self.front.inlet);

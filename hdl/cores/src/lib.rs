@@ -29,9 +29,8 @@ pub use emit::{TOP, stream_primitives, verilog};
 /// What every core imports.
 mod prelude {
     pub use rust_hdl::prelude::{
-        Bits, Clock, DFF, In, Local, Logic, LogicBlock, LogicInterface, LogicJoin,
-        LogicLink, LogicState, LogicStruct, Out, Signal, Synth, ToBits, Verilog, clock, dff_setup,
-        hdl_gen,
+        Bits, Clock, DFF, In, Local, Logic, LogicBlock, LogicInterface, LogicJoin, LogicLink,
+        LogicState, LogicStruct, Out, Signal, Synth, ToBits, Verilog, clock, dff_setup, hdl_gen,
     };
     // The derives name these.
     pub use rust_hdl::prelude::{

@@ -28,9 +28,7 @@ pub struct Reject<'a> {
 impl<'a> Rejects<'a> {
     /// Writes to `writer`, through a buffer.
     pub fn new(writer: &'a mut dyn Write) -> Self {
-        Self {
-            writer: BufWriter::new(writer),
-        }
+        Self { writer: BufWriter::new(writer) }
     }
 
     /// Records a malformed row, as its text.

@@ -34,10 +34,7 @@ struct Outlet<W> {
 
 impl<W: Write> Outlet<W> {
     fn new(writer: W) -> Self {
-        Self {
-            writer,
-            text: String::new(),
-        }
+        Self { writer, text: String::new() }
     }
 
     fn send(&mut self) -> Result<()> {

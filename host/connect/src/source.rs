@@ -198,11 +198,7 @@ impl Source {
 
     #[cold]
     fn reject(&self, fault: &Fault, text: &[u8], report: &mut Report<'_>) -> Result<()> {
-        report(Malformed {
-            line: self.line,
-            fault,
-            text: line::without_ending(text),
-        })?;
+        report(Malformed { line: self.line, fault, text: line::without_ending(text) })?;
         match self.table.on_error {
             OnError::Skip => Ok(()),
             OnError::Fail => {

@@ -61,11 +61,7 @@ impl<'a> Engine<'a> {
             schedule: Schedule::new(sources.iter().map(Source::is_live)),
             sources,
             graph: Graph::new(placement.stages, batch_rows),
-            exits: Exits {
-                sink: outputs.sink,
-                rows_out: 0,
-                ledger,
-            },
+            exits: Exits { sink: outputs.sink, rows_out: 0, ledger },
             meter: placement.meter,
             batch_rows,
         })
@@ -122,8 +118,7 @@ impl<'a> Engine<'a> {
                 ledger.well_formed(source, batch.len());
                 let mut out = self.graph.scan(source, &mut self.exits);
                 out.rows(Arc::new(batch))?;
-                self.schedule
-                    .gave_rows(source, self.graph.event_time(source));
+                self.schedule.gave_rows(source, self.graph.event_time(source));
             }
             Ok(Poll::Pending) => self.schedule.ran_dry(source),
             Ok(Poll::End) => {
@@ -144,13 +139,7 @@ impl<'a> Engine<'a> {
 /// The table that a stage scans, if it is a scan.
 fn scanned(stage: &Stage) -> Option<Arc<Table>> {
     match &stage.site {
-        Site::Host {
-            node: Node {
-                op: Op::Scan(table),
-                ..
-            },
-            ..
-        } => Some(table.clone()),
+        Site::Host { node: Node { op: Op::Scan(table), .. }, .. } => Some(table.clone()),
         _ => None,
     }
 }

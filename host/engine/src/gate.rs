@@ -18,12 +18,7 @@ pub struct Gate {
 
 impl Gate {
     pub fn new(source: usize, time: EventTime) -> Self {
-        Self {
-            source,
-            time,
-            greatest: None,
-            sent: Watermark::START,
-        }
+        Self { source, time, greatest: None, sent: Watermark::START }
     }
 
     /// The greatest event time so far.

@@ -48,11 +48,7 @@ struct Edge {
 impl Graph {
     /// Starts the stages. Sources are numbered in the order of their scans.
     pub fn new(stages: Vec<Stage>, batch_rows: usize) -> Self {
-        let mut graph = Self {
-            vertices: Vec::new(),
-            scans: Vec::new(),
-            gates: Vec::new(),
-        };
+        let mut graph = Self { vertices: Vec::new(), scans: Vec::new(), gates: Vec::new() };
         // For each stage, the source from which its first input descends.
         let mut origins = Vec::new();
         for (index, Stage { inputs, site }) in stages.into_iter().enumerate() {
@@ -137,11 +133,7 @@ fn enter<'a, 'exits>(
 ) -> (&'a mut Work, Fanout<'a, 'exits>) {
     let (earlier, later) = vertices.split_at_mut(index + 1);
     let Vertex { work, readers } = &mut earlier[index];
-    let out = Fanout {
-        readers,
-        later,
-        exits,
-    };
+    let out = Fanout { readers, later, exits };
     (work, out)
 }
 

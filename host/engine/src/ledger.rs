@@ -37,11 +37,7 @@ struct Account {
 
 impl<'a> Ledger<'a> {
     pub fn new(rejects: Option<Rejects<'a>>, warn: &'a mut dyn FnMut(&str)) -> Self {
-        Self {
-            accounts: Vec::new(),
-            rejects,
-            warn,
-        }
+        Self { accounts: Vec::new(), rejects, warn }
     }
 
     /// Adds the next source.
@@ -111,9 +107,7 @@ impl<'a> Ledger<'a> {
     pub fn close(&mut self, sources: &[Source]) -> Result<()> {
         for (account, source) in self.accounts.iter().zip(sources) {
             let is_news = |count| count > u64::from(account.is_live);
-            let SourceCounts {
-                late, malformed, ..
-            } = account.counts;
+            let SourceCounts { late, malformed, .. } = account.counts;
             let warnings = [
                 account.late_warning().filter(|_| is_news(late)),
                 account.skipped_warning().filter(|_| is_news(malformed)),
@@ -129,12 +123,7 @@ impl<'a> Ledger<'a> {
 
 impl Account {
     fn reject<'a>(&'a self, line: u64, reason: &'a str) -> Reject<'a> {
-        Reject {
-            table: &self.table,
-            origin: &self.origin,
-            line,
-            reason,
-        }
+        Reject { table: &self.table, origin: &self.origin, line, reason }
     }
 
     fn late_warning(&self) -> Option<String> {
@@ -158,9 +147,7 @@ impl Account {
             malformed => format!("{malformed} malformed rows, the first here,"),
         };
         let (origin, table) = (&self.origin, &self.table.name);
-        Some(format!(
-            "{origin}:{line}: skipped {lost} of `{table}`: {reason}"
-        ))
+        Some(format!("{origin}:{line}: skipped {lost} of `{table}`: {reason}"))
     }
 
     fn absent_warning(&self, columns: &[&str]) -> Option<String> {

@@ -48,17 +48,13 @@ impl Schedule {
             is_dry: false,
             is_silent: false,
         };
-        Self {
-            open: are_live.into_iter().enumerate().map(entry).collect(),
-        }
+        Self { open: are_live.into_iter().enumerate().map(entry).collect() }
     }
 
     pub fn next(&self) -> Action {
         let dry = || self.open.iter().filter(|entry| entry.is_dry);
-        let wait = |timeout| Action::Wait {
-            sources: dry().map(|entry| entry.source).collect(),
-            timeout,
-        };
+        let wait =
+            |timeout| Action::Wait { sources: dry().map(|entry| entry.source).collect(), timeout };
         let may_go = |entry: &&Entry| {
             !entry.is_dry && (entry.is_live || dry().all(|dry| entry.time <= dry.time))
         };

@@ -27,10 +27,7 @@ struct Outcome {
 
 impl Tables {
     fn new() -> Self {
-        Self {
-            folder: TempDir::new().unwrap(),
-            declarations: String::new(),
-        }
+        Self { folder: TempDir::new().unwrap(), declarations: String::new() }
     }
 
     /// Adds a table. Each row is a number of seconds, and the text of `v`.
@@ -77,35 +74,18 @@ impl Tables {
             ended,
             rows: text(out).lines().skip(1).map(String::from).collect(),
             warnings,
-            rejects: text(rejects)
-                .lines()
-                .map(|line| line.parse().unwrap())
-                .collect(),
+            rejects: text(rejects).lines().map(|line| line.parse().unwrap()).collect(),
             report,
         }
     }
 }
 
 fn counts(rows: u64, late: u64, malformed: u64) -> Vec<(String, SourceCounts)> {
-    vec![(
-        "a".into(),
-        SourceCounts {
-            rows,
-            late,
-            malformed,
-        },
-    )]
+    vec![("a".into(), SourceCounts { rows, late, malformed })]
 }
 
 fn disordered(options: &str) -> Tables {
-    let rows = [
-        (30, "1"),
-        (70, "2"),
-        (60, "4"),
-        (59, "8"),
-        (180, "16"),
-        (90, "32"),
-    ];
+    let rows = [(30, "1"), (70, "2"), (60, "4"), (59, "8"), (180, "16"), (90, "32")];
     Tables::new().with("a", options, &rows)
 }
 
@@ -145,9 +125,7 @@ fn slack_sorts_rows_before_they_are_judged() {
 #[test]
 fn rejects_hold_every_late_and_malformed_row() {
     let rows = [(60, "1"), (61, "x"), (0, "4")];
-    let outcome = Tables::new()
-        .with("a", ", 'on-error' = 'skip'", &rows)
-        .run(SUM_BY_MINUTE, 9);
+    let outcome = Tables::new().with("a", ", 'on-error' = 'skip'", &rows).run(SUM_BY_MINUTE, 9);
     let expected = [
         json!({"source": "a", "file": "a", "line": 3, "kind": "malformed",
             "reason": "column `v` is INT, but the value is \"x\"", "row": "2024-03-01 08:01:01,x"}),
@@ -165,13 +143,7 @@ fn a_malformed_row_stops_the_query_after_the_windows_that_closed() {
     let tables = Tables::new().with("a", "", &[(0, "1"), (80, "2"), (81, "x"), (200, "4")]);
     for batch_rows in [1, 100] {
         let outcome = tables.run(SUM_BY_MINUTE, batch_rows);
-        assert!(
-            outcome
-                .ended
-                .unwrap_err()
-                .to_string()
-                .contains("a:4: column `v`")
-        );
+        assert!(outcome.ended.unwrap_err().to_string().contains("a:4: column `v`"));
         assert_eq!(outcome.rows, ["1"]);
         assert_eq!(outcome.report.sources, counts(3, 0, 1));
     }
@@ -189,15 +161,8 @@ fn a_source_named_twice_is_read_once() {
 
 #[test]
 fn sources_are_read_in_step_by_event_time() {
-    let every = |seconds| {
-        (0..1000)
-            .step_by(seconds)
-            .map(|time| (time, "1"))
-            .collect::<Vec<_>>()
-    };
-    let tables = Tables::new()
-        .with("a", "", &every(1))
-        .with("b", "", &every(10));
+    let every = |seconds| (0..1000).step_by(seconds).map(|time| (time, "1")).collect::<Vec<_>>();
+    let tables = Tables::new().with("a", "", &every(1)).with("b", "", &every(10));
     let select = "SELECT a.v FROM a JOIN b ON b.ts BETWEEN a.ts AND a.ts + INTERVAL '1' SECOND";
     let outcome = tables.drive(select, 5, |engine| {
         while engine.step()? {

@@ -30,11 +30,7 @@ impl RowBatch {
     /// An empty batch with room for `rows`.
     pub fn with_capacity(schema: &Schema, rows: usize) -> Self {
         let cells = Vec::with_capacity(rows * schema.stride());
-        Self {
-            schema: schema.clone(),
-            cells,
-            text: String::new(),
-        }
+        Self { schema: schema.clone(), cells, text: String::new() }
     }
 
     /// The columns.
@@ -64,10 +60,7 @@ impl RowBatch {
     #[inline]
     pub fn row(&self, index: usize) -> Row<'_> {
         let stride = self.schema.stride();
-        Row {
-            batch: self,
-            cells: &self.cells[index * stride..][..stride],
-        }
+        Row { batch: self, cells: &self.cells[index * stride..][..stride] }
     }
 
     /// Every row, in order.
@@ -82,11 +75,7 @@ impl RowBatch {
     pub fn push(&mut self) -> RowWriter<'_> {
         let start = self.cells.len();
         self.cells.resize(start + self.schema.stride(), 0);
-        RowWriter {
-            schema: &self.schema,
-            cells: &mut self.cells[start..],
-            text: &mut self.text,
-        }
+        RowWriter { schema: &self.schema, cells: &mut self.cells[start..], text: &mut self.text }
     }
 
     /// Adds a copy of a row that has the same column types.
@@ -158,11 +147,7 @@ impl RowBatch {
     pub fn row_mut(&mut self, index: usize) -> RowWriter<'_> {
         let stride = self.schema.stride();
         let cells = &mut self.cells[index * stride..][..stride];
-        RowWriter {
-            schema: &self.schema,
-            cells,
-            text: &mut self.text,
-        }
+        RowWriter { schema: &self.schema, cells, text: &mut self.text }
     }
 
     /// Keeps the first `rows` rows. The text of the others stays until the batch is dropped.

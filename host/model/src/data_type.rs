@@ -53,9 +53,7 @@ impl DataType {
     /// How a row stores this type.
     pub fn storage(self) -> Storage {
         match self {
-            Self::Decimal {
-                precision: 19.., ..
-            } => Storage::Wide,
+            Self::Decimal { precision: 19.., .. } => Storage::Wide,
             Self::Double => Storage::Float,
             Self::Varchar => Storage::Text,
             _ => Storage::Int,
@@ -72,10 +70,7 @@ impl DataType {
 
     /// Whether this is one of `TINYINT` to `BIGINT`.
     pub fn is_integer(self) -> bool {
-        matches!(
-            self,
-            Self::TinyInt | Self::SmallInt | Self::Int | Self::BigInt
-        )
+        matches!(self, Self::TinyInt | Self::SmallInt | Self::Int | Self::BigInt)
     }
 
     /// The stored values that the type allows, unless it is `DOUBLE` or text.

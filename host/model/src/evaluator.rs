@@ -52,11 +52,7 @@ pub struct Evaluator {
 impl Evaluator {
     /// Compiles an expression over the columns of `schema`.
     pub fn new(expr: &Expr, schema: &Schema) -> Self {
-        Self {
-            expr: expr.clone(),
-            schema: schema.clone(),
-            root: Node::compile(expr),
-        }
+        Self { expr: expr.clone(), schema: schema.clone(), root: Node::compile(expr) }
     }
 
     /// Computes a value for each of the picked rows. See [`first_failure`] for those with none.

@@ -92,18 +92,12 @@ impl Comparison {
 impl Expr {
     /// A column of the input.
     pub fn column(index: usize, data_type: DataType) -> Self {
-        Self {
-            kind: ExprKind::Column(index),
-            data_type,
-        }
+        Self { kind: ExprKind::Column(index), data_type }
     }
 
     /// A constant.
     pub fn literal(value: Value, data_type: DataType) -> Self {
-        Self {
-            kind: ExprKind::Literal(value),
-            data_type,
-        }
+        Self { kind: ExprKind::Literal(value), data_type }
     }
 
     /// The column, if the expression is nothing more.
@@ -145,8 +139,7 @@ impl Expr {
     /// The columns that it reads, in order and without repeats.
     pub fn columns(&self) -> std::collections::BTreeSet<usize> {
         let own = self.as_column().into_iter();
-        own.chain(self.operands().into_iter().flat_map(Self::columns))
-            .collect()
+        own.chain(self.operands().into_iter().flat_map(Self::columns)).collect()
     }
 
     /// A copy in which each column is replaced by what `column` gives for its index and type.
@@ -154,10 +147,7 @@ impl Expr {
         fn rewrite(expr: &mut Expr, column: &dyn Fn(usize, DataType) -> Expr) {
             match expr.as_column() {
                 Some(index) => *expr = column(index, expr.data_type),
-                None => expr
-                    .operands_mut()
-                    .into_iter()
-                    .for_each(|e| rewrite(e, column)),
+                None => expr.operands_mut().into_iter().for_each(|e| rewrite(e, column)),
             }
         }
         let mut copy = self.clone();

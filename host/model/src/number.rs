@@ -20,11 +20,7 @@ pub fn power_of_ten(exponent: u8) -> i128 {
 /// The one double that stands for all that equal this one: zero is positive, and so is NaN.
 #[inline]
 pub fn canonical(value: f64) -> f64 {
-    if value.is_nan() {
-        f64::from_bits(0x7ff8 << 48)
-    } else {
-        value + 0.0
-    }
+    if value.is_nan() { f64::from_bits(0x7ff8 << 48) } else { value + 0.0 }
 }
 
 /// An integer that orders as SQL orders doubles: NaN equals NaN and is greatest, and -0 equals 0.

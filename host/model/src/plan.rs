@@ -110,10 +110,7 @@ impl Join {
 
     /// For each side, the time below which its rows can match no row that is still to come.
     pub fn horizons(&self, [left, right]: [Watermark; 2]) -> [Watermark; 2] {
-        [
-            right.shifted(Interval(self.upper.0.saturating_neg())),
-            left.shifted(self.lower),
-        ]
+        [right.shifted(Interval(self.upper.0.saturating_neg())), left.shifted(self.lower)]
     }
 }
 

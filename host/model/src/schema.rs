@@ -16,10 +16,7 @@ pub struct Column {
 impl Column {
     /// A column of this name and type.
     pub fn new(name: impl Into<String>, data_type: DataType) -> Self {
-        Self {
-            name: name.into(),
-            data_type,
-        }
+        Self { name: name.into(), data_type }
     }
 }
 
@@ -42,11 +39,7 @@ impl Schema {
         let mut stride = columns.len().div_ceil(64).max(1);
         let place = |column: &Column| {
             let offset = stride;
-            stride += if column.data_type.storage() == Storage::Wide {
-                2
-            } else {
-                1
-            };
+            stride += if column.data_type.storage() == Storage::Wide { 2 } else { 1 };
             offset
         };
         let offsets: Arc<[usize]> = columns.iter().map(place).collect();
@@ -54,12 +47,7 @@ impl Schema {
             .filter(|(column, _)| column.data_type.storage() == Storage::Text)
             .map(|(_, &offset)| offset)
             .collect();
-        Self {
-            columns,
-            offsets,
-            text_offsets,
-            stride,
-        }
+        Self { columns, offsets, text_offsets, stride }
     }
 
     /// These columns, then those of `other`.

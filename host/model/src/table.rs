@@ -26,8 +26,7 @@ impl Table {
     ///
     /// Queries cannot name the line. It lets a late row be reported by place, even after a sort.
     pub fn scan_schema(&self) -> Schema {
-        self.schema
-            .concat(&Schema::new([Column::new("#line", DataType::BigInt)]))
+        self.schema.concat(&Schema::new([Column::new("#line", DataType::BigInt)]))
     }
 }
 

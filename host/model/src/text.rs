@@ -27,11 +27,8 @@ pub enum ParseError {
 /// Parses `true`, `t`, `yes`, `y`, `1` and their opposites, in any letter case.
 pub fn parse_boolean(text: impl AsRef<[u8]>) -> Result<bool, ParseError> {
     let text = text.as_ref().trim_ascii();
-    let among = |words: [&str; 5]| {
-        words
-            .iter()
-            .any(|word| text.eq_ignore_ascii_case(word.as_bytes()))
-    };
+    let among =
+        |words: [&str; 5]| words.iter().any(|word| text.eq_ignore_ascii_case(word.as_bytes()));
     if among(["true", "1", "t", "yes", "y"]) {
         Ok(true)
     } else if among(["false", "0", "f", "no", "n"]) {

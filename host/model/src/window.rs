@@ -38,16 +38,9 @@ impl Window {
     pub fn pane(self, time: i64) -> Pane {
         let offset = time.rem_euclid(self.slide.0);
         let cut = self.size.0 % self.slide.0;
-        let (start, end) = if offset < cut {
-            (0, cut)
-        } else {
-            (cut, self.slide.0)
-        };
+        let (start, end) = if offset < cut { (0, cut) } else { (cut, self.slide.0) };
         let base = i128::from(time) - i128::from(offset);
-        Pane {
-            start: base + i128::from(start),
-            end: base + i128::from(end),
-        }
+        Pane { start: base + i128::from(start), end: base + i128::from(end) }
     }
 
     /// The start of the first window that ends after a time.

@@ -61,15 +61,9 @@ impl Superbox {
 pub fn place(plan: &Plan, _accelerator: Option<&Accelerator>) -> Placement {
     let stage = |node: &Node| Stage {
         inputs: node.inputs.iter().map(|input| input.node).collect(),
-        site: Site::Host {
-            node: node.clone(),
-            reason: None,
-        },
+        site: Site::Host { node: node.clone(), reason: None },
     };
-    Placement {
-        stages: plan.nodes.iter().map(stage).collect(),
-        meter: UsageMeter::default(),
-    }
+    Placement { stages: plan.nodes.iter().map(stage).collect(), meter: UsageMeter::default() }
 }
 
 impl std::fmt::Display for Placement {

@@ -66,8 +66,7 @@ impl WindowAggregate {
             self.row_groups.push(group);
         }
         let rows = batch.rows().zip(&self.row_groups);
-        self.groups
-            .add(rows.filter_map(|(row, &group)| Some((row, group?))));
+        self.groups.add(rows.filter_map(|(row, &group)| Some((row, group?))));
     }
 
     /// Adds one row of the input.
@@ -83,9 +82,7 @@ impl WindowAggregate {
     /// partial for each call. Only `COUNT` may read `DOUBLE` or text.
     pub fn add_partial(&mut self, pane: Pane, key: Row<'_>, partials: &[Partial]) {
         if self.counts(pane) {
-            let group = self
-                .panes
-                .group(&mut self.groups, pane, &self.partial_key, key);
+            let group = self.panes.group(&mut self.groups, pane, &self.partial_key, key);
             self.groups.add_partials(group, partials);
         }
     }
@@ -99,10 +96,7 @@ impl WindowAggregate {
             self.recent = (pane, self.counts(pane));
         }
         let (pane, counts) = self.recent;
-        counts.then(|| {
-            self.panes
-                .group(&mut self.groups, pane, &self.input_key, row)
-        })
+        counts.then(|| self.panes.group(&mut self.groups, pane, &self.input_key, row))
     }
 
     /// Whether any window holds a pane.
@@ -136,8 +130,7 @@ impl WindowAggregate {
             Ok(())
         })?;
         self.sliding.totals(groups, give)?;
-        self.sliding
-            .slide_to(groups, start + i128::from(self.window.slide.0));
+        self.sliding.slide_to(groups, start + i128::from(self.window.slide.0));
         Ok(())
     }
 }

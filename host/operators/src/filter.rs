@@ -15,11 +15,7 @@ pub struct Filter {
 impl Filter {
     /// Compiles conjuncts over the columns of `input`.
     pub fn new(conjuncts: &[Expr], input: &Schema) -> Self {
-        Self {
-            predicate: Predicate::new(conjuncts, input),
-            picks: Vec::new(),
-            kept: Vec::new(),
-        }
+        Self { predicate: Predicate::new(conjuncts, input), picks: Vec::new(), kept: Vec::new() }
     }
 
     /// The rows that pass, in order. If all do, that is the same batch.

@@ -14,9 +14,7 @@ pub(crate) struct Key {
 impl Key {
     pub fn new(columns: impl IntoIterator<Item = usize>, schema: &Schema) -> Self {
         let stored = |column| (column, schema.data_type(column).storage());
-        Self {
-            columns: columns.into_iter().map(stored).collect(),
-        }
+        Self { columns: columns.into_iter().map(stored).collect() }
     }
 
     #[inline]

@@ -24,12 +24,7 @@ impl Map {
                 None => computed.push((column, Evaluator::new(expr, input))),
             }
         }
-        Self {
-            output: output.clone(),
-            copied,
-            computed,
-            picks: Vec::new(),
-        }
+        Self { output: output.clone(), copied, computed, picks: Vec::new() }
     }
 
     /// A row for each row of the batch, or the error of the earliest that fails.

@@ -14,11 +14,7 @@ pub struct Output {
 impl Output {
     /// Gives batches of at most `batch_rows` rows.
     pub fn new(schema: &Schema, batch_rows: usize) -> Self {
-        Self {
-            batch: RowBatch::new(schema),
-            batch_rows,
-            watermark: Watermark::START,
-        }
+        Self { batch: RowBatch::new(schema), batch_rows, watermark: Watermark::START }
     }
 
     /// Lets `push` add one row, and sends the batch on if that fills it.

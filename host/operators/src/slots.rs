@@ -20,10 +20,7 @@ struct Page {
 
 impl RowSlots {
     pub fn new(schema: &Schema) -> Self {
-        Self {
-            schema: schema.clone(),
-            pages: Vec::new(),
-        }
+        Self { schema: schema.clone(), pages: Vec::new() }
     }
 
     /// The row that was last written to a slot.
@@ -60,10 +57,7 @@ impl Page {
     fn new(schema: &Schema) -> Self {
         let mut rows = RowBatch::new(schema);
         rows.resize(PAGE_ROWS);
-        Self {
-            rows,
-            text_limit: SPARE_TEXT_BYTES,
-        }
+        Self { rows, text_limit: SPARE_TEXT_BYTES }
     }
 
     /// Drops the text of rows that have been overwritten.

@@ -11,9 +11,7 @@ pub struct Union {
 
 impl Default for Union {
     fn default() -> Self {
-        Self {
-            watermarks: [Watermark::START; 2],
-        }
+        Self { watermarks: [Watermark::START; 2] }
     }
 }
 

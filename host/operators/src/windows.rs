@@ -16,11 +16,7 @@ pub struct Windows {
 impl Windows {
     /// Places rows by the column `time`. `output` has the input's columns, then the two edges.
     pub fn new(time: usize, window: Window, output: &Schema, batch_rows: usize) -> Self {
-        Self {
-            time,
-            window,
-            output: Output::new(output, batch_rows),
-        }
+        Self { time, window, output: Output::new(output, batch_rows) }
     }
 }
 

@@ -47,9 +47,7 @@ fn feed(operator: &mut dyn Operator, inputs: usize, batches: std::ops::Range<usi
         let batch = Arc::new(batch);
         for input in 0..inputs {
             operator.rows(input, batch.clone(), &mut Discard).unwrap();
-            operator
-                .watermark(input, Watermark::at(first), &mut Discard)
-                .unwrap();
+            operator.watermark(input, Watermark::at(first), &mut Discard).unwrap();
         }
     }
 }
@@ -60,9 +58,7 @@ fn check(name: &str, mut operator: impl Operator, inputs: usize) {
     let region = Region::new(HEAP);
     feed(&mut operator, inputs, 10..70);
     let change = region.change();
-    let growth = change
-        .bytes_allocated
-        .saturating_sub(change.bytes_deallocated);
+    let growth = change.bytes_allocated.saturating_sub(change.bytes_deallocated);
     assert!(growth < 3 * ROWS, "{name} grew by {growth} bytes");
     let calls = change.allocations + change.reallocations;
     assert!(calls < inputs * ROWS / 5, "{name} allocated {calls} times");
@@ -73,23 +69,11 @@ fn check(name: &str, mut operator: impl Operator, inputs: usize) {
 fn memory_stays_flat_while_keys_keep_changing() {
     let input = schema_of(&[Timestamp, Varchar]);
     for (slide, size) in [(100, 100), (100, 250)] {
-        let window = Window {
-            slide: Interval(slide),
-            size: Interval(size),
-        };
+        let window = Window { slide: Interval(slide), size: Interval(size) };
         let calls = vec![Call::CountRows, Call::Max(1)];
-        let plan = Aggregate {
-            time: 0,
-            window,
-            keys: vec![1],
-            calls,
-        };
+        let plan = Aggregate { time: 0, window, keys: vec![1], calls };
         let output = schema_of(&[Timestamp, Timestamp, Varchar, BigInt, Varchar]);
-        check(
-            "aggregate",
-            WindowAggregate::new(&plan, &input, &output, BATCH_ROWS),
-            1,
-        );
+        check("aggregate", WindowAggregate::new(&plan, &input, &output, BATCH_ROWS), 1);
     }
     let plan = Join {
         outer: [true, false],
@@ -100,15 +84,7 @@ fn memory_stays_flat_while_keys_keep_changing() {
         conditions: Vec::new(),
         watermark_shift: [Interval(0), Interval(-100)],
     };
-    check(
-        "join",
-        IntervalJoin::new(&plan, [&input; 2], &input.concat(&input), BATCH_ROWS),
-        2,
-    );
-    let plan = BoundedSort {
-        key: 1,
-        slack: 8,
-        time: Some(0),
-    };
+    check("join", IntervalJoin::new(&plan, [&input; 2], &input.concat(&input), BATCH_ROWS), 2);
+    let plan = BoundedSort { key: 1, slack: 8, time: Some(0) };
     check("sort", Sort::new(&plan, &input, BATCH_ROWS), 1);
 }

@@ -28,11 +28,7 @@ use crate::syntax::{Declaration, Script, Tokens};
 
 /// The relation that the script's query gives.
 pub fn bind(script: &Script, budget: &Budget) -> Result<Relation> {
-    let mut binder = Binder {
-        tokens: &script.tokens,
-        budget,
-        declared: Vec::new(),
-    };
+    let mut binder = Binder { tokens: &script.tokens, budget, declared: Vec::new() };
     for declaration in &script.declarations {
         let (name, relation) = match declaration {
             Declaration::Table(create) => (&create.name, table::bind(create, budget)?),
@@ -59,10 +55,7 @@ struct Binder<'a> {
 impl Binder<'_> {
     /// Declares a name, which must differ from those declared from the `first` on.
     fn declare(&mut self, name: &Ident, relation: Relation, first: usize) -> Result<()> {
-        if self.declared[first..]
-            .iter()
-            .any(|(other, _)| same_name(other, &name.value))
-        {
+        if self.declared[first..].iter().any(|(other, _)| same_name(other, &name.value)) {
             return Err(declared_twice(name));
         }
         self.declared.push((name.value.clone(), relation));
@@ -109,11 +102,7 @@ fn rename<'a>(
     name: &Ident,
     columns: impl ExactSizeIterator<Item = &'a Ident>,
 ) -> Result<()> {
-    let fields: Vec<_> = relation
-        .fields
-        .iter_mut()
-        .filter(|field| field.in_star())
-        .collect();
+    let fields: Vec<_> = relation.fields.iter_mut().filter(|field| field.in_star()).collect();
     let (width, names) = (fields.len(), columns.len());
     if names != 0 && names != width {
         let message = format!(
@@ -135,9 +124,7 @@ fn number_repeats(fields: &mut [Field]) {
     for field in fields {
         if !seen.insert(field.name.clone()) {
             let mut names = (0..).map(|number| format!("{}{number}", field.name));
-            field.name = names
-                .find(|name| taken.insert(name.clone()))
-                .unwrap_or_default();
+            field.name = names.find(|name| taken.insert(name.clone())).unwrap_or_default();
         }
     }
 }

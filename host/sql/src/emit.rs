@@ -12,19 +12,13 @@ use crate::error::Result;
 use crate::relation::{Field, Relation, Source};
 
 pub fn emit(result: &Relation) -> Result<Plan> {
-    let mut emitter = Emitter {
-        nodes: Vec::new(),
-        scans: Vec::new(),
-        waits: waits(result),
-    };
+    let mut emitter = Emitter { nodes: Vec::new(), scans: Vec::new(), waits: waits(result) };
     let (node, fields) = emitter.filtered(result, result.fields.clone(), None)?;
     let schema = schema(&fields);
     if emitter.nodes[node].schema != schema || !emitter.is_identity(node, &fields) {
         emitter.map(node, fields);
     }
-    Ok(Plan {
-        nodes: emitter.nodes,
-    })
+    Ok(Plan { nodes: emitter.nodes })
 }
 
 /// Whether any operator waits on event time.
@@ -62,10 +56,7 @@ enum Prune {
 
 impl Emitter {
     fn push(&mut self, op: Op, inputs: &[usize], schema: Schema) -> usize {
-        let input = |&node: &usize| Input {
-            node,
-            schema: self.schema(node),
-        };
+        let input = |&node: &usize| Input { node, schema: self.schema(node) };
         let inputs = inputs.iter().map(input).collect();
         self.nodes.push(Node { op, inputs, schema });
         self.nodes.len() - 1
@@ -99,14 +90,10 @@ impl Emitter {
         mut fields: Vec<Field>,
         awaited: Option<usize>,
     ) -> Result<(usize, Vec<Field>)> {
-        let exprs = fields
-            .iter()
-            .map(|field| &field.expr)
-            .chain(&relation.filter);
+        let exprs = fields.iter().map(|field| &field.expr).chain(&relation.filter);
         let needed = exprs.flat_map(Expr::columns).collect();
-        let awaited = awaited
-            .and_then(|field| relation.time_column(field))
-            .map(|(column, _)| column);
+        let awaited =
+            awaited.and_then(|field| relation.time_column(field)).map(|(column, _)| column);
         let source = self.source(relation, needed, awaited)?;
         for field in &mut fields {
             field.expr = source.rewrite(&field.expr);
@@ -114,14 +101,8 @@ impl Emitter {
         if relation.filter.is_empty() {
             return Ok((source.node, fields));
         }
-        let conjuncts = relation
-            .filter
-            .iter()
-            .map(|conjunct| source.rewrite(conjunct));
-        Ok((
-            self.pipe(Op::Filter(conjuncts.collect()), source.node),
-            fields,
-        ))
+        let conjuncts = relation.filter.iter().map(|conjunct| source.rewrite(conjunct));
+        Ok((self.pipe(Op::Filter(conjuncts.collect()), source.node), fields))
     }
 
     /// Emits the `needed` fields of an operator's input, wherever they come to lie.
@@ -145,10 +126,7 @@ impl Emitter {
             }
             _ => (self.map(node, fields), (0..needed.len()).collect()),
         };
-        Ok(Placed {
-            node,
-            layout: needed.into_iter().zip(columns).collect(),
-        })
+        Ok(Placed { node, layout: needed.into_iter().zip(columns).collect() })
     }
 }
 

@@ -122,11 +122,7 @@ impl QueryError {
         let index = |column: u64| (column as usize).saturating_sub(1).min(line.len());
         let from = index(start.column);
         let shown = from.saturating_sub(CONTEXT)..line.len().min(from + CONTEXT);
-        let to = if end.line > start.line {
-            shown.end
-        } else {
-            index(end.column).min(shown.end)
-        };
+        let to = if end.line > start.line { shown.end } else { index(end.column).min(shown.end) };
         let carets = " ".repeat(from - shown.start) + &"^".repeat(to.saturating_sub(from).max(1));
         (line[shown].iter().collect(), carets)
     }
@@ -147,9 +143,7 @@ pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) 
     let name = name.to_lowercase();
     let distance = |known: &str| strsim::osa_distance(&name, &known.to_lowercase());
     let tolerance = (name.chars().count() + 1) / 3;
-    let near = known
-        .into_iter()
-        .filter(|known| known.len().abs_diff(name.len()) <= tolerance);
+    let near = known.into_iter().filter(|known| known.len().abs_diff(name.len()) <= tolerance);
     let best = near.min_by_key(|known| distance(known))?;
     (distance(best) <= tolerance).then_some(best)
 }

@@ -7,10 +7,7 @@ use crate::relation::{Join, Relation, Source, Windowed};
 pub fn earlier(time: Expr, by: Interval) -> Expr {
     let by = Expr::literal(Value::Exact(by.0.into()), DataType::Interval);
     let kind = ExprKind::Arithmetic(Arithmetic::Subtract, time.into(), by.into());
-    Expr {
-        kind,
-        data_type: DataType::Timestamp,
-    }
+    Expr { kind, data_type: DataType::Timestamp }
 }
 
 /// `window_time`. A window stays open until the watermark reaches its end, so neither its end nor
@@ -30,9 +27,7 @@ impl Relation {
     pub fn why_not_event_time(&self, field: usize) -> Option<String> {
         let data_type = self.fields[field].expr.data_type;
         if data_type != DataType::Timestamp {
-            return Some(format!(
-                "it is {data_type}: use the TIMESTAMP of a WATERMARK clause"
-            ));
+            return Some(format!("it is {data_type}: use the TIMESTAMP of a WATERMARK clause"));
         }
         let Some((column, _)) = self.time_column(field) else {
             return Some("it is computed: use the column of a WATERMARK clause, unchanged".into());
@@ -46,15 +41,10 @@ impl Relation {
                 }
                 None => {
                     let name = &table.schema.columns()[column].name;
-                    Some(format!(
-                        "add `WATERMARK FOR {name} AS {name}` to table `{}`",
-                        table.name
-                    ))
+                    Some(format!("add `WATERMARK FOR {name} AS {name}` to table `{}`", table.name))
                 }
             },
-            Source::Union(inputs) => inputs
-                .iter()
-                .find_map(|side| side.why_not_event_time(column)),
+            Source::Union(inputs) => inputs.iter().find_map(|side| side.why_not_event_time(column)),
             Source::Sort { input, .. } => input.why_not_event_time(column),
             Source::Windows(windowed) if column < windowed.input.fields.len() => {
                 windowed.input.why_not_event_time(column)
@@ -91,12 +81,9 @@ impl Relation {
                 Source::Aggregate { windowed, .. } => {
                     (x as i128 - y as i128) * i128::from(windowed.window.size.0)
                 }
-                source => source
-                    .inputs()
-                    .iter()
-                    .map(|input| input.least_gap(x, y))
-                    .min()
-                    .unwrap_or(0),
+                source => {
+                    source.inputs().iter().map(|input| input.least_gap(x, y)).min().unwrap_or(0)
+                }
             }
     }
 
@@ -123,11 +110,7 @@ impl Source {
 impl Windowed {
     /// The gap between two different columns, of which one may be the window's end.
     fn least_gap(&self, x: usize, y: usize) -> i128 {
-        let Self {
-            input,
-            time,
-            window,
-        } = self;
+        let Self { input, time, window } = self;
         match [x, y].map(|column| column >= input.fields.len()) {
             [true, _] => 1 + input.least_gap(*time, y),
             [_, true] => input.least_gap(x, *time) - i128::from(window.size.0),

@@ -51,9 +51,7 @@ pub fn plan(text: &str) -> Result<Plan, QueryError> {
         let planner = thread::Builder::new().stack_size(limits::STACK_BYTES);
         match planner.spawn_scoped(scope, || plan_script(text)) {
             Ok(planner) => planner.join().unwrap_or_else(|p| panic::resume_unwind(p)),
-            Err(cause) => Err(QueryError::unplaced(format!(
-                "cannot start the planner: {cause}"
-            ))),
+            Err(cause) => Err(QueryError::unplaced(format!("cannot start the planner: {cause}"))),
         }
     });
     planned.map_err(|error| error.quoting(text))

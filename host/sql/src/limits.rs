@@ -40,12 +40,7 @@ impl Budget {
 
     pub fn spend(&self, terms: usize, span: Span) -> Result<()> {
         let left = self.0.get().checked_sub(terms).ok_or_else(|| {
-            too_large(
-                span,
-                "the query, written out in full,",
-                COPIED_TERMS,
-                "terms",
-            )
+            too_large(span, "the query, written out in full,", COPIED_TERMS, "terms")
         })?;
         self.0.set(left);
         Ok(())

@@ -102,12 +102,7 @@ pub struct Band {
 
 impl Field {
     pub fn new(name: impl Into<String>, expr: Expr) -> Self {
-        Self {
-            qualifier: None,
-            name: name.into(),
-            expr,
-            reach: Reach::Anyhow,
-        }
+        Self { qualifier: None, name: name.into(), expr, reach: Reach::Anyhow }
     }
 
     /// A field of the same name that reads a column of a new source.
@@ -143,20 +138,10 @@ impl Relation {
     pub fn new(source: Source, fields: Vec<Field>, span: Span) -> Result<Self> {
         if source.operators() > limits::OPERATORS {
             let what = "the query, with its views written out,";
-            return Err(limits::too_large(
-                span,
-                what,
-                limits::OPERATORS,
-                "operators",
-            ));
+            return Err(limits::too_large(span, what, limits::OPERATORS, "operators"));
         }
         check_width(fields.len(), span)?;
-        Ok(Self {
-            source,
-            filter: Vec::new(),
-            fields,
-            span,
-        })
+        Ok(Self { source, filter: Vec::new(), fields, span })
     }
 
     /// Puts all its fields under one table name.
@@ -172,14 +157,9 @@ impl Relation {
         if let Some(column) = expr.as_column() {
             return self.fields[column].name.clone();
         }
-        let columns = self
-            .fields
-            .iter()
-            .map(|field| Column::new(&field.name, field.expr.data_type));
-        limits::abridge(
-            expr.display(&Schema::new(columns)).to_string(),
-            limits::NAME_BYTES,
-        )
+        let columns =
+            self.fields.iter().map(|field| Column::new(&field.name, field.expr.data_type));
+        limits::abridge(expr.display(&Schema::new(columns)).to_string(), limits::NAME_BYTES)
     }
 
     /// A copy, for one more use of a view.
@@ -194,12 +174,8 @@ impl Relation {
             _ => &[],
         };
         let fields = self.fields.iter().map(|field| &field.expr);
-        let own = fields
-            .chain(&self.filter)
-            .chain(conditions)
-            .map(limits::terms);
-        own.chain(self.source.inputs().iter().map(Self::terms))
-            .sum()
+        let own = fields.chain(&self.filter).chain(conditions).map(limits::terms);
+        own.chain(self.source.inputs().iter().map(Self::terms)).sum()
     }
 
     /// Rewrites an expression over the fields as one over the source's columns.
@@ -236,12 +212,7 @@ impl Relation {
 
 pub fn check_width(columns: usize, span: Span) -> Result<()> {
     if columns > limits::COLUMNS {
-        return Err(limits::too_large(
-            span,
-            "the row",
-            limits::COLUMNS,
-            "columns",
-        ));
+        return Err(limits::too_large(span, "the row", limits::COLUMNS, "columns"));
     }
     Ok(())
 }
@@ -276,9 +247,7 @@ impl Join {
 
     /// Whether an expression reads no column of the other side.
     pub fn reads_only(&self, side: usize, expr: &Expr) -> bool {
-        expr.columns()
-            .into_iter()
-            .all(|column| self.locate(column).0 == side)
+        expr.columns().into_iter().all(|column| self.locate(column).0 == side)
     }
 
     /// Rewrites an expression that reads one side as one over that side's fields.

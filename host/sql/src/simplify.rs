@@ -11,10 +11,7 @@ pub fn conjuncts(conditions: impl IntoIterator<Item = Expr>) -> Vec<Expr> {
     let split = |condition: Expr| match condition.kind {
         ExprKind::And(all) => conjuncts(all),
         _ => match simplify(condition) {
-            Expr {
-                kind: ExprKind::And(all),
-                ..
-            } => all,
+            Expr { kind: ExprKind::And(all), .. } => all,
             always if always == truth(true) => vec![],
             other => vec![other],
         },
@@ -94,14 +91,10 @@ fn widening(expr: &Expr) -> Option<(&Expr, u8)> {
     let added = to.scale().checked_sub(from.scale())?;
     let holds = |value: i128| {
         let scaled = value.checked_mul(power_of_ten(added));
-        scaled
-            .zip(to.range())
-            .is_some_and(|(scaled, range)| range.contains(&scaled))
+        scaled.zip(to.range()).is_some_and(|(scaled, range)| range.contains(&scaled))
     };
     let lossless = to == decimal(DataType::MAX_PRECISION, to.scale())
-        || from
-            .range()
-            .is_some_and(|range| holds(*range.start()) && holds(*range.end()));
+        || from.range().is_some_and(|range| holds(*range.start()) && holds(*range.end()));
     (is_exact_number(from) && is_exact_number(to) && lossless).then_some((operand, added))
 }
 

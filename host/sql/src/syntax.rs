@@ -44,19 +44,12 @@ pub fn parse(text: &str) -> Result<Script> {
     let mut parser = dialect.parser(tokens.all());
     let error = match statements(&mut parser) {
         Ok((declarations, query, span)) => {
-            return Ok(Script {
-                declarations,
-                query,
-                span,
-                tokens,
-            });
+            return Ok(Script { declarations, query, span, tokens });
         }
         Err(Stop::Grammar(error)) => tokens.diagnose(error, &dialect),
         Err(Stop::Refused(error)) => error,
     };
-    Err(error
-        .or_at(parser.peek_token_ref().span)
-        .or_at(tokens.end()))
+    Err(error.or_at(parser.peek_token_ref().span).or_at(tokens.end()))
 }
 
 /// Why parsing stopped.
@@ -100,9 +93,7 @@ fn statements(parser: &mut Parser) -> Parsed<(Vec<Declaration>, Box<ast::Query>,
     end_of_statement(parser)?;
     if parser.peek_token_ref().token != Token::EOF {
         let error = QueryError::unplaced("a statement follows the SELECT");
-        return Err(error
-            .help("a script ends with its one query; make others views")
-            .into());
+        return Err(error.help("a script ends with its one query; make others views").into());
     }
     Ok((declarations, query, first.span))
 }
@@ -134,9 +125,7 @@ fn declaration(parser: &mut Parser) -> Parsed<Declaration> {
     let _ = parser.parse_keywords(&[Keyword::IF, Keyword::NOT, Keyword::EXISTS]);
     let name = parser.parse_identifier()?;
     if is_table {
-        return Ok(Declaration::Table(
-            create_table::parse(parser, name)?.into(),
-        ));
+        return Ok(Declaration::Table(create_table::parse(parser, name)?.into()));
     }
     let mut columns = Vec::new();
     if parser.consume_token(&Token::LParen) {
@@ -145,9 +134,5 @@ fn declaration(parser: &mut Parser) -> Parsed<Declaration> {
     }
     parser.expect_keyword_is(Keyword::AS)?;
     let query = parser.parse_query()?;
-    Ok(Declaration::View(CreateView {
-        name,
-        columns,
-        query,
-    }))
+    Ok(Declaration::View(CreateView { name, columns, query }))
 }

@@ -16,10 +16,7 @@ pub fn truth(value: bool) -> Expr {
 }
 
 pub fn predicate(kind: ExprKind) -> Expr {
-    Expr {
-        kind,
-        data_type: Boolean,
-    }
+    Expr { kind, data_type: Boolean }
 }
 
 pub fn not(operand: Expr) -> Expr {
@@ -48,25 +45,17 @@ pub fn is_number(data_type: DataType) -> bool {
 
 /// The decimal type with this many digits before and after the point, as far as 38 go.
 pub fn decimal(whole: u8, scale: u8) -> DataType {
-    Decimal {
-        precision: (whole + scale).clamp(1, DataType::MAX_PRECISION),
-        scale,
-    }
+    Decimal { precision: (whole + scale).clamp(1, DataType::MAX_PRECISION), scale }
 }
 
 pub fn digits(value: i128) -> u8 {
-    value
-        .unsigned_abs()
-        .checked_ilog10()
-        .map_or(0, |log| log as u8 + 1)
+    value.unsigned_abs().checked_ilog10().map_or(0, |log| log as u8 + 1)
 }
 
 /// The most digits that an exact number has before its point.
 fn whole_digits(expr: &Expr) -> u8 {
     let greatest = exact_literal(expr).or(expr.data_type.range().map(|range| *range.end()));
-    greatest
-        .map_or(0, digits)
-        .saturating_sub(expr.data_type.scale())
+    greatest.map_or(0, digits).saturating_sub(expr.data_type.scale())
 }
 
 /// Whether `CAST` converts between these types.
@@ -85,10 +74,7 @@ pub fn cast(expr: Expr, data_type: DataType) -> Expr {
     if expr.kind == ExprKind::Literal(Value::Null) {
         return Expr::literal(Value::Null, data_type);
     }
-    fold(Expr {
-        kind: ExprKind::Cast(expr.into()),
-        data_type,
-    })
+    fold(Expr { kind: ExprKind::Cast(expr.into()), data_type })
 }
 
 /// Computes an operator whose operands are literals. One that fails is left to fail on a row.
@@ -123,9 +109,7 @@ pub fn case(branches: Vec<(Expr, Expr)>, otherwise: Expr, data_type: DataType) -
     if branches.is_empty() {
         return cast(otherwise, data_type);
     }
-    let branches = branches
-        .into_iter()
-        .map(|(when, then)| (when, cast(then, data_type)));
+    let branches = branches.into_iter().map(|(when, then)| (when, cast(then, data_type)));
     let kind = ExprKind::Case(branches.collect(), cast(otherwise, data_type).into());
     Expr { kind, data_type }
 }
@@ -186,39 +170,22 @@ fn in_decimals(op: Arithmetic, a: Expr, b: Expr) -> Option<Expr> {
         Arithmetic::Divide => return Some(in_doubles(op, a, b)),
         Arithmetic::Multiply if a_scale + b_scale > DataType::MAX_PRECISION => return None,
         Arithmetic::Multiply => {
-            return Some(apply(
-                op,
-                a,
-                b,
-                decimal(a_whole + b_whole, a_scale + b_scale),
-            ));
+            return Some(apply(op, a, b, decimal(a_whole + b_whole, a_scale + b_scale)));
         }
         Arithmetic::Add | Arithmetic::Subtract => a_whole.max(b_whole) + 1,
         Arithmetic::Remainder => a_whole.min(b_whole),
     };
     let data_type = decimal(whole, a_scale.max(b_scale));
-    Some(apply(
-        op,
-        alike(a, data_type),
-        alike(b, data_type),
-        data_type,
-    ))
+    Some(apply(op, alike(a, data_type), alike(b, data_type), data_type))
 }
 
 fn apply(op: Arithmetic, a: Expr, b: Expr, data_type: DataType) -> Expr {
-    fold(Expr {
-        kind: ExprKind::Arithmetic(op, a.into(), b.into()),
-        data_type,
-    })
+    fold(Expr { kind: ExprKind::Arithmetic(op, a.into(), b.into()), data_type })
 }
 
 /// The zero of a type that has a sign.
 pub fn zero(data_type: DataType) -> Option<Expr> {
-    let value = if data_type == Double {
-        Value::Float(0.0)
-    } else {
-        Value::Exact(0)
-    };
+    let value = if data_type == Double { Value::Float(0.0) } else { Value::Exact(0) };
     (is_number(data_type) || data_type == Interval).then(|| Expr::literal(value, data_type))
 }
 
@@ -226,26 +193,13 @@ pub fn negate(expr: Expr) -> Option<Expr> {
     if expr == null() {
         return Some(cast(expr, BigInt));
     }
-    let data_type = if expr.data_type.is_integer() {
-        BigInt
-    } else {
-        expr.data_type
-    };
-    Some(apply(
-        Arithmetic::Subtract,
-        zero(data_type)?,
-        expr,
-        data_type,
-    ))
+    let data_type = if expr.data_type.is_integer() { BigInt } else { expr.data_type };
+    Some(apply(Arithmetic::Subtract, zero(data_type)?, expr, data_type))
 }
 
 /// `ABS`, as a `CASE` that holds its operand three times.
 pub fn abs(expr: Expr) -> Option<Expr> {
-    let expr = if expr == null() {
-        cast(expr, BigInt)
-    } else {
-        expr
-    };
+    let expr = if expr == null() { cast(expr, BigInt) } else { expr };
     let is_negative = compare(Comparison::Less, expr.clone(), zero(expr.data_type)?)?;
     let negated = negate(expr.clone())?;
     let data_type = negated.data_type;

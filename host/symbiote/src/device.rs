@@ -57,11 +57,7 @@ pub(crate) struct Simulation {
 impl Device {
     /// The CPU alone.
     pub fn cpu() -> Self {
-        Self {
-            name: "cpu",
-            accelerator: None,
-            simulation: None,
-        }
+        Self { name: "cpu", accelerator: None, simulation: None }
     }
 
     /// Opens `cpu`, `sim` or `sim:large`.

@@ -47,11 +47,7 @@ impl Error {
     }
 
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self {
-            kind,
-            message: message.into(),
-            statistics: None,
-        }
+        Self { kind, message: message.into(), statistics: None }
     }
 
     pub(crate) fn usage(what: impl fmt::Display, help: &str) -> Self {

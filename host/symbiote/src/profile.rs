@@ -84,10 +84,7 @@ impl Profile {
 
     pub(crate) fn take(query: &Query, device: &Device) -> Result<Self> {
         let Some(simulation) = &device.simulation else {
-            let what = format!(
-                "`{}` is not a device to compare the CPU with",
-                device.name()
-            );
+            let what = format!("`{}` is not a device to compare the CPU with", device.name());
             return Err(Error::usage(what, "profile on `sim` or `sim:large`"));
         };
         query.tables().try_for_each(require_replayable)?;
@@ -106,17 +103,11 @@ impl Profile {
 }
 
 fn require_replayable(table: &Table) -> Result<()> {
-    let is_live = |path: &Path| {
-        path.metadata()
-            .is_ok_and(|is| !is.is_file() && !is.is_dir())
-    };
+    let is_live = |path: &Path| path.metadata().is_ok_and(|is| !is.is_file() && !is.is_dir());
     match &table.location {
         Location::File(path) if !is_live(path) => Ok(()),
         _ => Err(Error::usage(
-            format!(
-                "`{}` can be read only once, and a profile takes several runs",
-                table.name
-            ),
+            format!("`{}` can be read only once, and a profile takes several runs", table.name),
             "save some of its rows to a file, and point the table at that",
         )),
     }
@@ -126,23 +117,14 @@ impl Findings {
     fn new(software: &Trial, hardware: &Trial, name: &str, platform: Platform) -> Self {
         let sources = software.statistics.sources.values();
         let rows_in = sources.map(|source| source.rows).sum();
-        let cpu = Speed::new(software, rows_in, |cost| {
-            Figure::measured(cost.host.as_secs_f64())
-        });
+        let cpu = Speed::new(software, rows_in, |cost| Figure::measured(cost.host.as_secs_f64()));
         let device = Offloaded::new(hardware, rows_in, name, platform);
         let winner = |cpu: Figure, device: Figure| {
-            String::from(if device.value < cpu.value {
-                name
-            } else {
-                "cpu"
-            })
+            String::from(if device.value < cpu.value { name } else { "cpu" })
         };
         let winners = Winners {
             throughput: winner(cpu.seconds, device.speed.seconds),
-            latency: winner(
-                cpu.latency_seconds.median,
-                device.speed.latency_seconds.median,
-            ),
+            latency: winner(cpu.latency_seconds.median, device.speed.latency_seconds.median),
         };
         Self {
             rows_in,
@@ -176,9 +158,7 @@ impl Offloaded {
         let kinds = |device: &DeviceStatistics| device.operators.iter().map(|op| op.kind).collect();
         Self {
             name: name.to_owned(),
-            speed: Speed::new(trial, rows_in, |cost| {
-                Figure::modelled(platform.seconds(cost))
-            }),
+            speed: Speed::new(trial, rows_in, |cost| Figure::modelled(platform.seconds(cost))),
             cycles,
             latency_cycles: Latency::of(
                 trial.single_rows.iter().map(|row| row.cycles),
@@ -189,12 +169,7 @@ impl Offloaded {
             host_seconds: Figure::measured(whole.host.as_secs_f64()),
             simulator_seconds: Figure::measured(whole.simulator.as_secs_f64()),
             model: platform,
-            operators: trial
-                .statistics
-                .device
-                .as_ref()
-                .map(kinds)
-                .unwrap_or_default(),
+            operators: trial.statistics.device.as_ref().map(kinds).unwrap_or_default(),
         }
     }
 }

@@ -71,9 +71,7 @@ impl Statistics {
         let sources = report.sources.into_iter();
         let usage = device.accelerator.as_ref().map(|_| &report.usage);
         Self {
-            sources: sources
-                .map(|(name, counts)| (name, source(counts)))
-                .collect(),
+            sources: sources.map(|(name, counts)| (name, source(counts))).collect(),
             rows_out: report.rows_out,
             device: usage.map(fabric),
         }
@@ -81,11 +79,7 @@ impl Statistics {
 }
 
 fn source(counts: SourceCounts) -> SourceStatistics {
-    SourceStatistics {
-        rows: counts.rows,
-        late: counts.late,
-        malformed: counts.malformed,
-    }
+    SourceStatistics { rows: counts.rows, late: counts.late, malformed: counts.malformed }
 }
 
 fn fabric(usage: &Usage) -> DeviceStatistics {

@@ -48,14 +48,8 @@ fn every_type_has_its_value() {
     let expected = [
         Value::Boolean(true),
         Value::Integer(-2),
-        Value::Decimal {
-            unscaled: 15,
-            scale: 1,
-        },
-        Value::Decimal {
-            unscaled: 10_i128.pow(20),
-            scale: 0,
-        },
+        Value::Decimal { unscaled: 15, scale: 1 },
+        Value::Decimal { unscaled: 10_i128.pow(20), scale: 0 },
         Value::Double(0.25),
         Value::Text("x".into()),
         Value::Timestamp(1_000_000_000),

@@ -71,7 +71,8 @@ impl Simulator {
         };
         // Verilator does not say why it cannot open a file.
         File::create(file).map_err(|why| failure(&why))?;
-        let name = CString::new(file.as_os_str().as_encoded_bytes()).map_err(|why| failure(&why))?;
+        let name =
+            CString::new(file.as_os_str().as_encoded_bytes()).map_err(|why| failure(&why))?;
         self.fabric.trace(&name).then_some(()).ok_or_else(|| failure(&"it does not open"))
     }
 

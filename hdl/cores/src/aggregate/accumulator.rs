@@ -41,7 +41,8 @@ pub struct Accumulator {
     memory: BlockRam<Totals, 14>,
     tallies: [Tally; WIDE_SLOTS],
     each_fold: Split<Bits<{ 2 * WIDE_SLOTS * Fold::BITS }>, Fold>,
-    addresses: [Concat<Entry, Bits<14>>; 2],
+    read_address: Concat<Entry, Bits<14>>,
+    write_address: Concat<Entry, Bits<14>>,
     earlier_slots: Split<Bits<{ WIDE_SLOTS * Total::BITS }>, Total>,
     slots: Concat<Total, Bits<{ WIDE_SLOTS * Total::BITS }>>,
     result_slots: Split<Bits<{ WIDE_SLOTS * Total::BITS }>, Total>,
@@ -115,12 +116,12 @@ impl Logic for Accumulator {
             self.same_entry.parts[i].next =
                 self.claim.val().writes && (self.claim.val().entry == self.placed.val().entry);
         }
-        self.addresses[0].parts[0].next = self.placed.val().entry;
-        self.addresses[1].parts[0].next = self.claim.val().entry;
+        self.read_address.parts[0].next = self.placed.val().entry;
+        self.write_address.parts[0].next = self.claim.val().entry;
         self.memory.reads.next = self.advance.val();
-        self.memory.read_address.next = self.addresses[0].whole.val();
+        self.memory.read_address.next = self.read_address.whole.val();
         self.memory.writes.next = self.advance.val() && self.claim.val().writes;
-        self.memory.write_address.next = self.addresses[1].whole.val();
+        self.memory.write_address.next = self.write_address.whole.val();
         self.memory.write_data.next = self.result.q.val();
 
         self.earlier.next = self.fetched.q.val();

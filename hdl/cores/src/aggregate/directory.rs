@@ -168,7 +168,8 @@ impl Logic for Directory {
                 self.entry.next.way = i.to_bits();
             }
             self.ways[i].is_emptied.next = self.last_sweep.q_valid.val()
-                && (self.last_sweep.q.val().wipes || (self.last_sweep.q.val().way == i.to_bits::<2>()));
+                && (self.last_sweep.q.val().wipes
+                    || (self.last_sweep.q.val().way == i.to_bits::<2>()));
         }
         self.sets.index.next = self.entry.val().way;
         self.entry.next.set = self.sets.chosen.val();

@@ -42,7 +42,6 @@ pub struct Roster {
     /// Where each table's list ends.
     ends: LutRam<Line>,
     first_line: Concat<Entry, Line>,
-    set_bits: Constant<Bits<12>>,
     reading: Pipe<bool>,
     wiper: Tour,
     phase: DFF<Phase>,
@@ -66,8 +65,7 @@ pub struct Roster {
 impl Roster {
     pub fn new(sets: usize) -> Self {
         Self {
-            listings: BlockRam::new(sets * WAYS),
-            set_bits: low_bits(clog2(sets)),
+            listings: BlockRam::new(sets * WAYS).narrowed(7 + clog2(sets * WAYS)),
             reading: Pipe::new(2),
             ..Self::default()
         }
@@ -95,7 +93,6 @@ impl Logic for Roster {
             self.entry.next = self.judged.q.val().entry;
             self.listings.write_data.next.pane = self.judged.q.val().pane;
         }
-        self.entry.next.set = self.entry.val().set & self.set_bits.val();
         self.listings.write_data.next.entry = self.entry.val();
         self.appends.next = self.advance.val()
             && (self.survives.q.val()

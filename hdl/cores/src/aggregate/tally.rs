@@ -62,7 +62,8 @@ impl Logic for Tally {
                 self.total.next.value = self.result.val().get_bits::<64>(0);
             }
         } else if self.counts.q.val()
-            && (!self.had_value.val() || (self.result.val().get_bit(64) != self.seeks_least.q.val()))
+            && (!self.had_value.val()
+                || (self.result.val().get_bit(64) != self.seeks_least.q.val()))
         {
             self.total.next.value = !self.term.q.val();
         }

@@ -74,7 +74,8 @@ impl Logic for Way {
             self.sets_ahead[i].d.next = self.sets_ahead[i].q.val();
         }
         for i in 0..UNSEEN {
-            self.same_set.parts[i].next = self.sets_ahead[0].q.val() == self.sets_ahead[i + 1].q.val();
+            self.same_set.parts[i].next =
+                self.sets_ahead[0].q.val() == self.sets_ahead[i + 1].q.val();
             if self.advance.val() {
                 self.sets_ahead[i + 1].d.next = self.sets_ahead[i].q.val();
             }
@@ -104,8 +105,8 @@ impl Logic for Way {
             }
             self.occupant.d.next = self.occupants.read_data.val();
             self.held_any.d.next = self.occupant.q.val().is_present;
-            self.held_group.d.next =
-                self.occupant.q.val().is_present && (self.occupant.q.val().group == self.group.val());
+            self.held_group.d.next = self.occupant.q.val().is_present
+                && (self.occupant.q.val().group == self.group.val());
             self.taken.d.next = self.taken.q.val() << 1;
             if self.is_taken.val() {
                 self.taken.d.next = (self.taken.q.val() << 1) | 1;

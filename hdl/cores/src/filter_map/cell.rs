@@ -27,7 +27,9 @@ pub struct ArithmeticCell {
     operands: [Operand; 3],
     multiplier: Multiplier,
     carry: Concat<bool, Bits<64>>,
-    b: DFF<Bits<64>>,
+    b: DFF<Bits<32>>,
+    a_is_narrow: DFF<bool>,
+    b_is_narrow: DFF<bool>,
     picked: DFF<Terms>,
     multiplied: DFF<Terms>,
     signs_set: DFF<Terms>,
@@ -36,7 +38,6 @@ pub struct ArithmeticCell {
     signs: Concat<bool, Bits<2>>,
     x: Signal<Local, Bits<64>>,
     c: Signal<Local, Bits<64>>,
-    fits: Signal<Local, bool>,
 }
 
 impl ArithmeticCell {
@@ -44,7 +45,11 @@ impl ArithmeticCell {
 
     /// A cell that can read the first `earlier` cells.
     pub fn new(earlier: usize) -> Self {
-        Self { operands: std::array::from_fn(|_| Operand::new(earlier)), carry: Concat::new(1), ..Self::default() }
+        Self {
+            operands: std::array::from_fn(|_| Operand::new(earlier)),
+            carry: Concat::new(1),
+            ..Self::default()
+        }
     }
 }
 
@@ -52,7 +57,8 @@ impl Logic for ArithmeticCell {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, multiplier);
-        dff_setup!(self, clock, b, picked, multiplied, signs_set, added, term_signs);
+        dff_setup!(self, clock, b, a_is_narrow, b_is_narrow);
+        dff_setup!(self, clock, picked, multiplied, signs_set, added, term_signs);
         for i in 0..3_usize {
             self.operands[i].token.next = self.token.val();
             self.operands[i].computed.next = self.computed.val();
@@ -63,15 +69,7 @@ impl Logic for ArithmeticCell {
         self.x.next = self.picked.q.val().x;
         self.multiplier.advance.next = self.advance.val();
         self.multiplier.a.next = self.x.val().get_bits::<32>(0);
-        self.multiplier.b.next = self.b.q.val().get_bits::<32>(0);
-        if self.setup.val().b_is_constant {
-            self.multiplier.b.next = self.setup.val().b_constant;
-        }
-        self.fits.next = (self.x.val().get_bits::<33>(31).all()
-            || !self.x.val().get_bits::<33>(31).any())
-            && (self.setup.val().b_is_constant
-                || self.b.q.val().get_bits::<33>(31).all()
-                || !self.b.q.val().get_bits::<33>(31).any());
+        self.multiplier.b.next = self.b.q.val();
         // A term is negated by inverting it, and carrying one into the sum.
         self.carry.parts[0].next = self.setup.val().negates_product || self.setup.val().negates_c;
         self.x.next = self.signs_set.q.val().x;
@@ -81,7 +79,13 @@ impl Logic for ArithmeticCell {
 
         if self.advance.val() {
             self.picked.d.next.x = self.operands[0].value.val();
-            self.b.d.next = self.operands[1].value.val();
+            self.a_is_narrow.d.next = self.operands[0].is_narrow.val();
+            self.b.d.next = self.operands[1].value.val().get_bits::<32>(0);
+            self.b_is_narrow.d.next = self.operands[1].is_narrow.val();
+            if self.setup.val().b_is_constant {
+                self.b.d.next = self.setup.val().b_constant;
+                self.b_is_narrow.d.next = true;
+            }
             self.picked.d.next.c = self.operands[2].value.val();
             self.picked.d.next.is_null = self.operands[0].is_null.val()
                 || (self.operands[1].is_null.val()
@@ -90,7 +94,8 @@ impl Logic for ArithmeticCell {
                 || (self.operands[2].is_null.val() && !self.setup.val().c_is_constant);
 
             self.multiplied.d.next = self.picked.q.val();
-            self.multiplied.d.next.overflows = self.setup.val().multiplies && !self.fits.val();
+            self.multiplied.d.next.overflows = self.setup.val().multiplies
+                && !(self.a_is_narrow.q.val() && self.b_is_narrow.q.val());
 
             self.signs_set.d.next = self.multiplied.q.val();
             if self.setup.val().multiplies {

@@ -30,7 +30,16 @@ pub struct Layer {
 impl Layer {
     /// The layer that starts with cell `first`.
     pub fn new(first: usize) -> Self {
-        Self { cells: std::array::from_fn(|_| ArithmeticCell::new(first)), tokens: Pipe::new(ArithmeticCell::LATENCY), earlier: Delay::new(ArithmeticCell::LATENCY), values: Concat::new(first + CELLS_A_LAYER), nulls: Concat::new(first + CELLS_A_LAYER), overflows: Concat::new(first + CELLS_A_LAYER), _first: first, ..Self::default() }
+        Self {
+            cells: std::array::from_fn(|_| ArithmeticCell::new(first)),
+            tokens: Pipe::new(ArithmeticCell::LATENCY),
+            earlier: Delay::new(ArithmeticCell::LATENCY),
+            values: Concat::new(first + CELLS_A_LAYER),
+            nulls: Concat::new(first + CELLS_A_LAYER),
+            overflows: Concat::new(first + CELLS_A_LAYER),
+            _first: first,
+            ..Self::default()
+        }
     }
 }
 

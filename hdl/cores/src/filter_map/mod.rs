@@ -42,7 +42,13 @@ pub struct FilterMap {
 
 impl FilterMap {
     pub fn new(cells: usize, tests: usize) -> Self {
-        Self { layers: (0..cells).step_by(CELLS_A_LAYER).map(Layer::new).collect(), verdict: Verdict::new(cells, tests), router: Router::new(cells), routed: Pipe::new(Verdict::LATENCY), ..Self::default() }
+        Self {
+            layers: (0..cells).step_by(CELLS_A_LAYER).map(Layer::new).collect(),
+            verdict: Verdict::new(cells, tests),
+            router: Router::new(cells),
+            routed: Pipe::new(Verdict::LATENCY),
+            ..Self::default()
+        }
     }
 }
 

@@ -17,9 +17,13 @@ pub struct Operand {
     pub number: Signal<In, Bits<4>>,
     pub value: Signal<Out, Bits<64>>,
     pub is_null: Signal<Out, bool>,
+    /// The value fits 32 bits. This is cheaper than picking the high half and testing that.
+    pub is_narrow: Signal<Out, bool>,
     values: Select<Bits<64>, 4>,
+    narrowness: Select<bool, 4>,
     narrow: [SignExtend<32, 64>; NARROW_SLOTS],
     nulls: Concat<Bits<4>, Bits<16>>,
+    option: Signal<Local, Bits<64>>,
     wide_slots: Signal<Local, WideSlots>,
     narrow_slots: Signal<Local, NarrowSlots>,
     cell_values: Signal<Local, Bits<{ CELLS * 64 }>>,
@@ -28,7 +32,8 @@ pub struct Operand {
 impl Operand {
     /// A multiplexer over the slots and the first `cells` cells.
     pub fn new(cells: usize) -> Self {
-        Self { values: Select::new(SLOTS + cells), ..Self::default() }
+        let operands = SLOTS + cells;
+        Self { values: Select::new(operands), narrowness: Select::new(operands), ..Self::default() }
     }
 }
 
@@ -48,6 +53,13 @@ impl Logic for Operand {
         for i in SLOTS..self.values.options.len() {
             self.values.options[i].next = self.cell_values.val().get_bits::<64>((i - 8) * 64);
         }
+        for i in 0..self.values.options.len() {
+            self.option.next = self.values.options[i].val();
+            self.narrowness.options[i].next = self.option.val().get_bits::<33>(31).all()
+                || !self.option.val().get_bits::<33>(31).any();
+        }
+        self.narrowness.index.next = self.number.val();
+        self.is_narrow.next = self.narrowness.chosen.val();
         self.values.index.next = self.number.val();
         self.value.next = self.values.chosen.val();
 

@@ -10,17 +10,16 @@ pub struct Router {
     pub computed: Signal<In, Computed>,
     pub routed: Signal<Out, Token>,
     operands: [Operand; SLOTS],
-    high_halves: [Select<Bits<32>, 2>; NARROW_SLOTS],
+    halves: Split<WideSlots, Bits<32>>,
     wide: Concat<Bits<64>, WideSlots>,
     narrow: Concat<Bits<32>, NarrowSlots>,
     nulls: Concat<bool, Bits<SLOTS>>,
-    wide_slots: Signal<Local, WideSlots>,
     route: Signal<Local, Bits<4>>,
 }
 
 impl Router {
     pub fn new(cells: usize) -> Self {
-        Self { operands: std::array::from_fn(|_| Operand::new(cells)), high_halves: std::array::from_fn(|_| Select::new(WIDE_SLOTS)), ..Self::default() }
+        Self { operands: std::array::from_fn(|_| Operand::new(cells)), ..Self::default() }
     }
 }
 
@@ -36,17 +35,15 @@ impl Logic for Router {
         for i in 0..WIDE_SLOTS {
             self.wide.parts[i].next = self.operands[i].value.val();
         }
-        self.wide_slots.next = self.token.val().wide;
+        self.halves.whole.next = self.token.val().wide;
         for i in 0..NARROW_SLOTS {
             self.route.next = self.routes.val().get_bits::<4>(16 + i * 4);
-            self.high_halves[i].index.next = self.route.val().get_bits::<2>(0);
-            self.high_halves[i].options[0].next = self.wide_slots.val().get_bits::<32>(32);
-            self.high_halves[i].options[1].next = self.wide_slots.val().get_bits::<32>(96);
-            self.high_halves[i].options[2].next = self.wide_slots.val().get_bits::<32>(160);
-            self.high_halves[i].options[3].next = self.wide_slots.val().get_bits::<32>(224);
-            self.narrow.parts[i].next = self.operands[i + 4].value.val().get_bits::<32>(0);
-            if self.route.val().get_bits::<2>(2).all() {
-                self.narrow.parts[i].next = self.high_halves[i].chosen.val();
+            match self.route.val().index() {
+                12 => self.narrow.parts[i].next = self.halves.parts[1].val(),
+                13 => self.narrow.parts[i].next = self.halves.parts[3].val(),
+                14 => self.narrow.parts[i].next = self.halves.parts[5].val(),
+                15 => self.narrow.parts[i].next = self.halves.parts[7].val(),
+                _ => self.narrow.parts[i].next = self.operands[i + 4].value.val().get_bits::<32>(0),
             }
         }
         self.routed.next = self.token.val();

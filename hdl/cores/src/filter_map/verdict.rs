@@ -38,7 +38,13 @@ impl Verdict {
     pub const LATENCY: usize = 3;
 
     pub fn new(cells: usize, tests: usize) -> Self {
-        Self { wide_tests: std::array::from_fn(|_| RangeTest::new(cells)), narrow_tests: (WIDE_TESTS..tests).map(|_| RangeTest::new(cells)).collect(), results: Concat::new(tests), waiting: Delay::new(2), ..Self::default() }
+        Self {
+            wide_tests: std::array::from_fn(|_| RangeTest::new(cells)),
+            narrow_tests: (WIDE_TESTS..tests).map(|_| RangeTest::new(cells)).collect(),
+            results: Concat::new(tests),
+            waiting: Delay::new(2),
+            ..Self::default()
+        }
     }
 }
 

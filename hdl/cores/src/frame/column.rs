@@ -8,7 +8,7 @@ use crate::prelude::*;
 #[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct)]
 struct Narrowing {
     size: Bits<2>,
-    byte: Bits<3>,
+    first_byte: Bits<3>,
     is_null: bool,
 }
 
@@ -42,7 +42,7 @@ pub struct Column {
     narrowing: DFF<Narrowing>,
     is_mine: Signal<Local, bool>,
     index: Signal<Local, Bits<8>>,
-    byte: Signal<Local, Bits<3>>,
+    first_byte: Signal<Local, Bits<3>>,
     int_part: Signal<Local, Bits<32>>,
     short_part: Signal<Local, Bits<16>>,
 }
@@ -58,9 +58,11 @@ impl Logic for Column {
     fn update(&mut self) {
         clock!(self, clock, values, bitmaps);
         dff_setup!(self, clock, read_shape, read_half, read_row, offset, long, narrowing);
-        self.is_mine.next = self.delivers.val() && (self.delivery.val().column == self.number.val());
+        self.is_mine.next =
+            self.delivers.val() && (self.delivery.val().column == self.number.val());
         self.index.next = self.delivery.val().index;
-        self.values.writes.next = self.is_mine.val() && (self.delivery.val().target == Target::Values);
+        self.values.writes.next =
+            self.is_mine.val() && (self.delivery.val().target == Target::Values);
         self.values.write_address.next = self.index.val().get_bits::<4>(0) & 7;
         self.values.write_data.next = self.word.val();
         self.bitmaps.writes.next =
@@ -90,22 +92,22 @@ impl Logic for Column {
                 self.long.d.next = self.values.read_data.val().get_bits::<64>(64);
             }
             self.narrowing.d.next.size = self.read_shape.q.val().size;
-            self.narrowing.d.next.byte = self.offset.q.val().get_bits::<3>(0);
+            self.narrowing.d.next.first_byte = self.offset.q.val().get_bits::<3>(0);
             self.narrowing.d.next.is_null = self.read_shape.q.val().nullable
                 && !self.bitmaps.read_data.val().get_bit(self.read_row.q.val().index());
         }
 
-        self.byte.next = self.narrowing.q.val().byte;
+        self.first_byte.next = self.narrowing.q.val().first_byte;
         self.int_part.next = self.long.q.val().get_bits::<32>(0);
-        if self.byte.val().get_bit(2) {
+        if self.first_byte.val().get_bit(2) {
             self.int_part.next = self.long.q.val().get_bits::<32>(32);
         }
         self.short_part.next = self.int_part.val().get_bits::<16>(0);
-        if self.byte.val().get_bit(1) {
+        if self.first_byte.val().get_bit(1) {
             self.short_part.next = self.int_part.val().get_bits::<16>(16);
         }
         self.from_byte.narrow.next = self.short_part.val().get_bits::<8>(0);
-        if self.byte.val().get_bit(0) {
+        if self.first_byte.val().get_bit(0) {
             self.from_byte.narrow.next = self.short_part.val().get_bits::<8>(8);
         }
         self.from_short.narrow.next = self.short_part.val();

@@ -152,7 +152,8 @@ impl Logic for Tiler {
                 self.step.d.next.last_row = self.last_row.q.val().get_bits::<4>(0);
             }
             self.step.d.next.ends_tile = !self.lowest.rest.val().any();
-            self.step.d.next.ends_command = !self.lowest.rest.val().any() && self.is_last_tile.val();
+            self.step.d.next.ends_command =
+                !self.lowest.rest.val().any() && self.is_last_tile.val();
         }
         if self.advance.val() && self.is_busy.q.val() {
             self.unvisited.d.next = self.lowest.rest.val();

@@ -100,9 +100,11 @@ impl Logic for Filer {
             self.walk.d.next.last_lane = self.heads.head.val().last_lane;
             self.walk.d.next.side = !self.probe.val().side;
         }
-        self.is_worth_storing.next = self.hashed.val().can_match && !self.heads.row_is_expired.val();
+        self.is_worth_storing.next =
+            self.hashed.val().can_match && !self.heads.row_is_expired.val();
         self.opens_page.next = self.is_worth_storing.val()
-            && (!self.link.val().exists || (self.heads.head.val().last_lane == self.last_lane.val()));
+            && (!self.link.val().exists
+                || (self.heads.head.val().last_lane == self.last_lane.val()));
         self.stores.next =
             self.is_worth_storing.val() && (!self.opens_page.val() || self.spare.val().exists);
         self.jobs.valid.next =
@@ -154,7 +156,9 @@ impl Logic for Filer {
         for i in 0..self.looks.len() {
             self.look.next = self.looks[i].q.val();
             self.hashed.next = self.look.val().hashed;
-            if self.looks[i].q_valid.val() && (self.hashed.val().bucket == self.inlet.data.val().bucket) {
+            if self.looks[i].q_valid.val()
+                && (self.hashed.val().bucket == self.inlet.data.val().bucket)
+            {
                 self.waits.next = true;
             }
         }
@@ -201,7 +205,9 @@ impl Logic for Filer {
             self.fence_has_left.d.next = true;
         }
         if self.reset.val()
-            || (self.fence_has_left.q.val() && self.pages_are_wiped.val() && !self.heads.is_wiping.val())
+            || (self.fence_has_left.q.val()
+                && self.pages_are_wiped.val()
+                && !self.heads.is_wiping.val())
         {
             self.is_fenced.d.next = false;
             self.fence_has_left.d.next = false;

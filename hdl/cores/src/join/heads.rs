@@ -38,7 +38,8 @@ pub struct Heads {
     pub wipes: Signal<In, bool>,
     pub is_wiping: Signal<Out, bool>,
     memory: BlockRam<Head, 13>,
-    addresses: [Concat<Chain, Bits<13>>; 2],
+    read_address: Concat<Chain, Bits<13>>,
+    write_address: Concat<Chain, Bits<13>>,
     head_expired: Less<56>,
     row_expired: Less<56>,
     head_is_older: Less<56>,
@@ -65,9 +66,9 @@ impl Logic for Heads {
     fn update(&mut self) {
         clock!(self, clock, memory, wiper);
         dff_setup!(self, clock, wiped_side, side, horizon, read, judged, is_expired, is_newer);
-        self.addresses[0].parts[0].next = self.chain.val();
+        self.read_address.parts[0].next = self.chain.val();
         self.memory.reads.next = self.advance.val();
-        self.memory.read_address.next = self.addresses[0].whole.val();
+        self.memory.read_address.next = self.read_address.whole.val();
         self.link.next = self.read.q.val().link;
         self.head_expired.a.next = self.link.val().newest;
         self.head_expired.b.next = self.horizon.q.val();
@@ -105,9 +106,9 @@ impl Logic for Heads {
             self.target.next.bucket = self.wiper.item.val();
             self.link.next.exists = false;
         }
-        self.addresses[1].parts[0].next = self.target.val();
+        self.write_address.parts[0].next = self.target.val();
         self.memory.writes.next = self.writes.val() || self.wiper.is_running.val();
-        self.memory.write_address.next = self.addresses[1].whole.val();
+        self.memory.write_address.next = self.write_address.whole.val();
         self.memory.write_data.next.link = self.link.val();
         self.memory.write_data.next.last_lane = self.written_head.val().last_lane;
     }

@@ -227,7 +227,8 @@ impl Logic for Join {
         self.pulse.next.took = self.inlet.valid.val()
             && self.hasher.inlet.ready.val()
             && (self.inlet.data.val().kind == Kind::Row);
-        self.pulse.next.gave = self.leaves.val() && (self.pairing.outlet.data.val().kind == Kind::Row);
+        self.pulse.next.gave =
+            self.leaves.val() && (self.pairing.outlet.data.val().kind == Kind::Row);
         self.pulse.next.busy = self.outlet.ready.val()
             && (self.hasher.outlet.valid.val()
                 || self.walker.visits.valid.val()

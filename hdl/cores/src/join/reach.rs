@@ -53,9 +53,11 @@ impl Logic for Reach {
         for i in 0..RANGES {
             self.fields[i].narrow.next = self.all_fields.val().get_bits::<32>(32 * i + 32);
             self.ends.next = self.bounds.q.val().lows;
-            self.lows.parts[i].next = self.fields[i].wide.val() + self.ends.val().get_bits::<34>(34 * i);
+            self.lows.parts[i].next =
+                self.fields[i].wide.val() + self.ends.val().get_bits::<34>(34 * i);
             self.ends.next = self.bounds.q.val().highs;
-            self.highs.parts[i].next = self.fields[i].wide.val() + self.ends.val().get_bits::<34>(34 * i);
+            self.highs.parts[i].next =
+                self.fields[i].wide.val() + self.ends.val().get_bits::<34>(34 * i);
         }
         self.keys.next = self.setup.val().keys;
         self.summed.d.next.earliest = self.stamp.wide.val() + self.earliest.wide.val();

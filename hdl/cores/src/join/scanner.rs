@@ -65,7 +65,18 @@ impl Scanner {
 impl Logic for Scanner {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, reach, waiting, scanning, exit, reading, comparing, reread_lane, payloads);
+        clock!(
+            self,
+            clock,
+            reach,
+            waiting,
+            scanning,
+            exit,
+            reading,
+            comparing,
+            reread_lane,
+            payloads
+        );
         dff_setup!(self, clock, page, filled, hit_lanes, compared);
         self.waiting.reset.next = self.reset.val();
         self.scanning.reset.next = self.reset.val();
@@ -100,8 +111,8 @@ impl Logic for Scanner {
         self.compared.d.next = 0.into();
         self.last_lane.parts[0].next = self.reading.q.val().last_lane;
         if self.reading.q_valid.val() && self.reading.q.val().has_page {
-            self.filled.d.next =
-                self.every_lane.val() & !((self.every_lane.val() << 1) << self.last_lane.whole.val());
+            self.filled.d.next = self.every_lane.val()
+                & !((self.every_lane.val() << 1) << self.last_lane.whole.val());
             self.compared.d.next = self.last_lane.whole.val() + 1;
         }
         self.comparisons.next = self.compared.q.val();

@@ -57,8 +57,8 @@ impl Logic for Walker {
         self.expired.a.next = self.links.read_data.val().newest;
         self.expired.b.next = self.horizon.q.val();
 
-        self.is_real.next = self.is_visiting.q.val()
-            && (self.visit.q.val().is_first || !self.has_expired.q.val());
+        self.is_real.next =
+            self.is_visiting.q.val() && (self.visit.q.val().is_first || !self.has_expired.q.val());
         self.exit.inlet.data.next = self.visit.q.val();
         self.exit.inlet.valid.next = self.is_real.val();
         self.goes_on.next = self.is_real.val() && self.visit.q.val().has_page;

@@ -2,7 +2,9 @@
 
 use crate::prelude::*;
 
-/// Whether `a < b`, as signed numbers. It is a subtraction, and so exactly one carry chain.
+/// Whether `a < b`, as signed numbers.
+///
+/// It is not written as the sign of a difference, which Verilator 5.006 gets wrong past 64 bits.
 #[derive(Default, LogicBlock)]
 pub struct Less<const N: usize> {
     pub a: Signal<In, Bits<N>>,
@@ -18,11 +20,7 @@ impl<const N: usize> Logic for Less<N> {
     }
 
     fn hdl(&self) -> Verilog {
-        let sign = N - 1;
-        Verilog::Custom(format!(
-            "wire [{N}:0] difference = {{a[{sign}], a}} - {{b[{sign}], b}};
-always @(*) less = difference[{N}];"
-        ))
+        Verilog::Custom("always @(*) less = $signed(a) < $signed(b);".into())
     }
 }
 

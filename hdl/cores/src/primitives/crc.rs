@@ -17,7 +17,8 @@ impl<const DATA: usize, const WIDTH: usize> Crc<DATA, WIDTH> {
         let shift = |state: u32| (state >> 1) ^ ((state & 1) * polynomial);
         let response = |bit: usize| (bit..DATA).fold(1, |state, _| shift(state));
         let taps_of = |output: usize| {
-            let tap = |taps: Bits<DATA>, bit| taps.replace_bit(bit, response(bit) >> output & 1 == 1);
+            let tap =
+                |taps: Bits<DATA>, bit| taps.replace_bit(bit, response(bit) >> output & 1 == 1);
             Constant::new((0..DATA).fold(Bits::default(), tap))
         };
         Self { taps: (0..WIDTH).map(taps_of).collect(), ..Self::default() }

@@ -16,6 +16,7 @@ pub struct BlockRam<T: Synth, const ADDRESS: usize> {
     pub write_address: Signal<In, Bits<ADDRESS>>,
     pub write_data: Signal<In, T>,
     _address_bits: usize,
+    _stored_bits: usize,
 }
 
 impl<T: Synth, const ADDRESS: usize> BlockRam<T, ADDRESS> {
@@ -23,7 +24,12 @@ impl<T: Synth, const ADDRESS: usize> BlockRam<T, ADDRESS> {
     pub fn new(depth: usize) -> Self {
         let _address_bits = clog2(depth);
         assert!((1..=ADDRESS).contains(&_address_bits), "{depth} words do not suit the address");
-        Self { _address_bits, ..Self::default() }
+        Self { _address_bits, _stored_bits: T::BITS, ..Self::default() }
+    }
+
+    /// Stores only the low `bits` of each word. The others read as zero.
+    pub fn narrowed(self, bits: usize) -> Self {
+        Self { _stored_bits: bits, ..self }
     }
 }
 
@@ -35,18 +41,23 @@ impl<T: Synth, const ADDRESS: usize> Logic for BlockRam<T, ADDRESS> {
     }
 
     fn hdl(&self) -> Verilog {
-        let (top, address) = (T::BITS - 1, self._address_bits - 1);
+        let (top, address) = (self._stored_bits - 1, self._address_bits - 1);
         let last = (1 << self._address_bits) - 1;
         Verilog::Custom(format!(
             r#"(* ram_style = "block", no_rw_check *) reg [{top}:0] words[0:{last}];
+reg [{top}:0] word;
 wire [{address}:0] read_at = read_address[{address}:0];
 wire [{address}:0] write_at = write_address[{address}:0];
 always @(posedge clock) begin
-    if (writes) words[write_at] <= write_data;
-    if (reads) read_data <= words[read_at];
+    if (writes) words[write_at] <= write_data[{top}:0];
+    if (reads) word <= words[read_at];
 `ifdef VERILATOR
-    if (reads && writes && read_at == write_at) read_data <= ~words[read_at];
+    if (reads && writes && read_at == write_at) word <= ~words[read_at];
 `endif
+end
+always @(*) begin
+    read_data = 0;
+    read_data[{top}:0] = word;
 end"#
         ))
     }

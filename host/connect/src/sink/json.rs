@@ -16,10 +16,7 @@ pub struct JsonSink<W> {
 impl<W: Write> JsonSink<W> {
     /// A sink for rows of this schema.
     pub fn new(schema: &Schema, writer: W) -> Self {
-        Self {
-            object: JsonObject::new(schema),
-            outlet: Outlet::new(writer),
-        }
+        Self { object: JsonObject::new(schema), outlet: Outlet::new(writer) }
     }
 }
 
@@ -46,9 +43,7 @@ impl JsonObject {
             print_string(&mut key, &column.name);
             key + ":"
         };
-        Self {
-            keys: schema.columns().iter().enumerate().map(key).collect(),
-        }
+        Self { keys: schema.columns().iter().enumerate().map(key).collect() }
     }
 
     pub fn print(&self, out: &mut String, row: Row<'_>) {
@@ -79,10 +74,7 @@ fn print_value(out: &mut String, row: Row<'_>, column: usize) {
 
 /// Appends a JSON string. It allocates only for text that needs escapes.
 pub fn print_string(out: &mut String, text: &str) {
-    if text
-        .bytes()
-        .any(|byte| matches!(byte, ..b' ' | b'"' | b'\\'))
-    {
+    if text.bytes().any(|byte| matches!(byte, ..b' ' | b'"' | b'\\')) {
         out.push_str(&serde_json::Value::from(text).to_string());
     } else {
         out.extend(["\"", text, "\""]);

@@ -36,17 +36,10 @@ impl<W: Write> TableSink<W> {
                 width: name.width(),
                 name,
                 aligns_right: column.data_type.is_integer()
-                    || matches!(
-                        column.data_type,
-                        DataType::Decimal { .. } | DataType::Double
-                    ),
+                    || matches!(column.data_type, DataType::Decimal { .. } | DataType::Double),
             }
         });
-        Self {
-            columns: columns.collect(),
-            has_header: false,
-            outlet: Outlet::new(writer),
-        }
+        Self { columns: columns.collect(), has_header: false, outlet: Outlet::new(writer) }
     }
 
     fn print_header_once(&mut self) {

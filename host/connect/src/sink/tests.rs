@@ -7,13 +7,7 @@ use super::*;
 fn schema() -> Schema {
     Schema::new([
         Column::new("at", DataType::Timestamp),
-        Column::new(
-            "toll",
-            DataType::Decimal {
-                precision: 5,
-                scale: 2,
-            },
-        ),
+        Column::new("toll", DataType::Decimal { precision: 5, scale: 2 }),
         Column::new("mean", DataType::Double),
         Column::new("a \"name\"", DataType::Varchar),
     ])

@@ -90,11 +90,7 @@ impl Decoder for CsvDecoder {
                 // Writers that quote or pad every field have no other way to write a missing number.
                 _ => value.trim_ascii_start().is_empty(),
             };
-            let filled = if is_null {
-                target.set_null(row)
-            } else {
-                target.set(row, value)
-            };
+            let filled = if is_null { target.set_null(row) } else { target.set(row, value) };
             if let Err(fault) = filled {
                 return Step::Malformed(extent, fault);
             }
@@ -114,9 +110,8 @@ impl Decoder for CsvDecoder {
 #[cold]
 fn wrong_width(fields: usize, expected: usize) -> Fault {
     let plural = if fields == 1 { "" } else { "s" };
-    let fault = Fault::new(format!(
-        "the row has {fields} field{plural}, but the header has {expected}"
-    ));
+    let fault =
+        Fault::new(format!("the row has {fields} field{plural}, but the header has {expected}"));
     if fields > expected {
         return fault.help("put a value that holds the separator in double quotes");
     }

@@ -15,10 +15,9 @@ pub fn text_start(start: &[u8]) -> Result<usize, Fault> {
     const EXPORT: &str = "export it as CSV or JSON Lines";
     let (what, help) = match start {
         [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => ("UTF-32", "save it as UTF-8"),
-        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0, _, 0, 1..=255, ..] | [1..=255, 0, _, 0, ..] => (
-            "UTF-16",
-            "save it as UTF-8, or convert it with `iconv -f UTF-16 -t UTF-8`",
-        ),
+        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0, _, 0, 1..=255, ..] | [1..=255, 0, _, 0, ..] => {
+            ("UTF-16", "save it as UTF-8, or convert it with `iconv -f UTF-16 -t UTF-8`")
+        }
         [0x1F, 0x8B, ..] => ("compressed with gzip", UNPACK),
         [0x28, 0xB5, 0x2F, 0xFD, ..] => ("compressed with zstd", UNPACK),
         [b'P', b'K', 3, 4, ..] => ("a zip archive or a spreadsheet", EXPORT),

@@ -30,10 +30,7 @@ impl Fault {
 
     #[cold]
     pub(super) fn new(reason: impl Into<String>) -> Self {
-        Self(Box::new(Wording {
-            reason: reason.into(),
-            help: Vec::new(),
-        }))
+        Self(Box::new(Wording { reason: reason.into(), help: Vec::new() }))
     }
 
     pub(super) fn help(mut self, help: impl Into<String>) -> Self {
@@ -49,9 +46,7 @@ impl Fault {
 
     #[cold]
     pub(super) fn no_event_time(Column { name, .. }: &Column) -> Self {
-        Self::new(format!(
-            "column `{name}` is the event time, but it has no value"
-        ))
+        Self::new(format!("column `{name}` is the event time, but it has no value"))
     }
 
     #[cold]

@@ -137,9 +137,7 @@ impl<'de> Visitor<'de> for Object<'_, '_> {
 #[cold]
 fn mistyped(Column { name, data_type }: &Column, what: &str, json: &str) -> Fault {
     let shown = excerpt(json.as_bytes());
-    Fault::new(format!(
-        "column `{name}` is {data_type}, but the value is {what}: {shown}"
-    ))
+    Fault::new(format!("column `{name}` is {data_type}, but the value is {what}: {shown}"))
 }
 
 #[cold]

@@ -33,20 +33,14 @@ fn table(format: Format, on_error: OnError) -> Table {
 fn timed_table(format: Format) -> Table {
     Table {
         schema: Schema::new([Column::new("ts", DataType::Timestamp)]),
-        event_time: Some(EventTime {
-            column: 0,
-            delay: Interval(0),
-        }),
+        event_time: Some(EventTime { column: 0, delay: Interval(0) }),
         ..table(format, OnError::Fail)
     }
 }
 
 fn open(table: &Table, path: &Path) -> symbiote_model::Result<Source> {
     let location = Location::File(path.into());
-    Source::open(&Arc::new(Table {
-        location,
-        ..table.clone()
-    }))
+    Source::open(&Arc::new(Table { location, ..table.clone() }))
 }
 
 /// All that a source gave.
@@ -99,10 +93,7 @@ impl Outcome {
     #[track_caller]
     fn assert_error(&self, start: &str, part: &str) {
         let error = &self.error;
-        assert!(
-            error.starts_with(start) && error.contains(part),
-            "{error:?}"
-        );
+        assert!(error.starts_with(start) && error.contains(part), "{error:?}");
     }
 }
 
@@ -122,10 +113,7 @@ fn read(table: &Table, bytes: impl AsRef<[u8]>) -> Outcome {
 #[test]
 fn a_missing_file_is_named() {
     let table = table(Format::Csv, OnError::Fail);
-    let error = open(&table, Path::new("no/such.csv"))
-        .err()
-        .unwrap()
-        .to_string();
+    let error = open(&table, Path::new("no/such.csv")).err().unwrap().to_string();
     assert!(error.starts_with("cannot read no/such.csv: "), "{error}");
 }
 

@@ -16,11 +16,7 @@ pub(super) fn explain(node: &Node, expr: &Expr, schema: &Schema, row: usize) -> 
         return explain(&operands[index], expr.operands()[index], schema, row);
     }
     let value = |index: usize| operands[index].values.value(row);
-    let literal = |index: usize| {
-        value(index)
-            .display(operands[index].data_type())
-            .to_string()
-    };
+    let literal = |index: usize| value(index).display(operands[index].data_type()).to_string();
     let (sql, to) = (expr.display(schema), expr.data_type);
     let overflow = |value: String| {
         format!(

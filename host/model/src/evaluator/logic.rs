@@ -41,11 +41,7 @@ pub(super) fn connect(decisive: bool, operands: &[Node], out: &mut Vector) {
         for ((result, result_state), (&value, &state)) in results.zip(operand) {
             let decided = (*result == decisive) | ((value == decisive) & (state == VALID));
             *result = if decided { decisive } else { 1 - decisive };
-            *result_state = if decided {
-                VALID
-            } else {
-                *result_state | state
-            };
+            *result_state = if decided { VALID } else { *result_state | state };
         }
     }
 }

@@ -13,9 +13,7 @@ impl Predicate {
     /// Compiles conjuncts over the columns of `schema`.
     pub fn new(conjuncts: &[Expr], schema: &Schema) -> Self {
         let compile = |conjunct| Evaluator::new(conjunct, schema);
-        Self {
-            conjuncts: conjuncts.iter().map(compile).collect(),
-        }
+        Self { conjuncts: conjuncts.iter().map(compile).collect() }
     }
 
     /// Whether there are no conjuncts, so that every row passes.

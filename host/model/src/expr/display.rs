@@ -65,13 +65,10 @@ impl<'a> Sql<'a> {
     }
 
     fn list(self, f: &mut Formatter<'_>, operands: &'a [Expr], separator: &str) -> fmt::Result {
-        operands
-            .iter()
-            .enumerate()
-            .try_for_each(|(index, operand)| {
-                f.write_str(if index == 0 { "" } else { separator })?;
-                self.operand(f, operand, self.precedence())
-            })
+        operands.iter().enumerate().try_for_each(|(index, operand)| {
+            f.write_str(if index == 0 { "" } else { separator })?;
+            self.operand(f, operand, self.precedence())
+        })
     }
 }
 

@@ -136,9 +136,7 @@ pub(super) fn short_digits(digits: &[u8]) -> Option<i64> {
 
 /// The value of bytes that are known to be digits, if it fits.
 fn long_digits<'a>(mut digits: impl Iterator<Item = &'a u8>) -> Option<i128> {
-    digits.try_fold(0_i128, |value, byte| {
-        value.checked_mul(10)?.checked_add((byte - b'0').into())
-    })
+    digits.try_fold(0_i128, |value, byte| value.checked_mul(10)?.checked_add((byte - b'0').into()))
 }
 
 /// Appends an integer.

@@ -97,10 +97,7 @@ fn below(limit: i64, digits: [u8; 2]) -> Option<i64> {
 /// Appends a time as in `2024-05-13T15:00:00Z`, with 3, 6 or 9 fraction digits if it needs them.
 pub fn print_timestamp(out: &mut String, time: i64) {
     let (seconds, nanoseconds) = (time.div_euclid(SECOND), time.rem_euclid(SECOND));
-    let (day, second) = (
-        seconds.div_euclid(SECONDS_A_DAY),
-        seconds.rem_euclid(SECONDS_A_DAY),
-    );
+    let (day, second) = (seconds.div_euclid(SECONDS_A_DAY), seconds.rem_euclid(SECONDS_A_DAY));
     let date = NaiveDate::from_num_days_from_ce_opt(day as i32 + EPOCH_DAY)
         .expect("64 bits of nanoseconds span only the years 1677 to 2262");
     let mut text = *b"0000-00-00T00:00:00.000000000";

@@ -4,10 +4,7 @@ use symbiote_model::{Column, DataType, Row, RowBatch, Schema, Value};
 
 /// One row of every storage in turn, with some NULLs.
 fn sample(width: usize) -> RowBatch {
-    let wide = DataType::Decimal {
-        precision: 38,
-        scale: 0,
-    };
+    let wide = DataType::Decimal { precision: 38, scale: 0 };
     let field = |index: usize| match index % 5 {
         0 => (DataType::Varchar, Value::Text(format!("é{width}.{index}"))),
         1 => (wide, Value::Exact(-(index as i128) << 80)),
@@ -15,31 +12,19 @@ fn sample(width: usize) -> RowBatch {
         3 => (DataType::Double, Value::Float(index as f64 / 2.0)),
         _ => (DataType::Int, Value::Exact(index as i128)),
     };
-    let mut batch = RowBatch::new(&Schema::new(
-        (0..width).map(|at| Column::new("c", field(at).0)),
-    ));
+    let mut batch = RowBatch::new(&Schema::new((0..width).map(|at| Column::new("c", field(at).0))));
     let mut row = batch.push();
     (0..width).for_each(|column| row.set_value(column, &field(column).1));
     batch
 }
 
 fn values(row: Row<'_>) -> Vec<Value> {
-    (0..row.schema().width())
-        .map(|column| row.value(column))
-        .collect()
+    (0..row.schema().width()).map(|column| row.value(column)).collect()
 }
 
 #[test]
 fn a_pair_keeps_its_values_on_either_side_of_64_columns() {
-    for widths in [
-        [0, 3],
-        [3, 0],
-        [5, 7],
-        [30, 33],
-        [30, 34],
-        [64, 0],
-        [70, 70],
-    ] {
+    for widths in [[0, 3], [3, 0], [5, 7], [30, 33], [30, 34], [64, 0], [70, 70]] {
         let [left, right] = widths.map(sample);
         let mut pairs = RowBatch::new(&left.schema().concat(right.schema()));
         pairs.push_pair(left.row(0), right.row(0));
@@ -57,9 +42,5 @@ fn a_copied_row_brings_its_text() {
     copies.row_mut(0).set_text(0, "other");
     copies.push_row(source.row(0));
     copies.set_row(0, source.row(0));
-    assert!(
-        copies
-            .rows()
-            .all(|row| values(row) == values(source.row(0)))
-    );
+    assert!(copies.rows().all(|row| values(row) == values(source.row(0))));
 }

@@ -12,16 +12,7 @@ pub struct Failed;
 
 pub fn random_value(rng: &mut impl Rng, data_type: DataType) -> Value {
     let (least, most) = data_type.range().unwrap().into_inner();
-    let value = [
-        None,
-        Some(least),
-        Some(most),
-        Some(-1),
-        Some(0),
-        Some(1),
-        Some(2),
-        Some(-7),
-    ];
+    let value = [None, Some(least), Some(most), Some(-1), Some(0), Some(1), Some(2), Some(-7)];
     value.choose(rng).unwrap().map_or(Value::Null, Value::Exact)
 }
 
@@ -29,9 +20,7 @@ pub fn random_number(rng: &mut impl Rng, depth: u32) -> Expr {
     use Arithmetic::{Add, Divide, Multiply, Remainder, Subtract};
     let choice = rng.random_range(0..if depth == 0 { 3 } else { 8 });
     let column = rng.random_range(0..COLUMNS.len());
-    let op = *[Add, Subtract, Multiply, Divide, Remainder]
-        .choose(rng)
-        .unwrap();
+    let op = *[Add, Subtract, Multiply, Divide, Remainder].choose(rng).unwrap();
     let operand = |rng: &mut _| Box::new(random_number(rng, depth - 1));
     let (kind, data_type) = match choice {
         0 => (ExprKind::Literal(random_value(rng, Int)), Int),
@@ -39,10 +28,8 @@ pub fn random_number(rng: &mut impl Rng, depth: u32) -> Expr {
         3 => (ExprKind::Cast(operand(rng)), COLUMNS[column]),
         4 => {
             let when = random_condition(rng, depth - 1);
-            let [then, otherwise] = [(); 2].map(|()| Expr {
-                kind: ExprKind::Cast(operand(rng)),
-                data_type: BigInt,
-            });
+            let [then, otherwise] =
+                [(); 2].map(|()| Expr { kind: ExprKind::Cast(operand(rng)), data_type: BigInt });
             (ExprKind::Case(vec![(when, then)], otherwise.into()), BigInt)
         }
         _ => (ExprKind::Arithmetic(op, operand(rng), operand(rng)), BigInt),
@@ -52,9 +39,7 @@ pub fn random_number(rng: &mut impl Rng, depth: u32) -> Expr {
 
 pub fn random_condition(rng: &mut impl Rng, depth: u32) -> Expr {
     use Comparison::{Equal, Greater, GreaterOrEqual, Less, LessOrEqual, NotEqual};
-    let op = *[Equal, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual]
-        .choose(rng)
-        .unwrap();
+    let op = *[Equal, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual].choose(rng).unwrap();
     let number = |rng: &mut _| Box::new(random_number(rng, depth));
     let condition = |rng: &mut _| random_condition(rng, depth - 1);
     let kind = match rng.random_range(0..if depth == 0 { 3 } else { 6 }) {
@@ -64,10 +49,7 @@ pub fn random_condition(rng: &mut impl Rng, depth: u32) -> Expr {
         4 => ExprKind::And(vec![condition(rng), condition(rng)]),
         _ => ExprKind::Or(vec![condition(rng), condition(rng)]),
     };
-    Expr {
-        kind,
-        data_type: Boolean,
-    }
+    Expr { kind, data_type: Boolean }
 }
 
 pub fn evaluate(expr: &Expr, row: &[Value]) -> Result<Option<i128>, Failed> {

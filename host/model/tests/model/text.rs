@@ -12,14 +12,8 @@ const TYPES: [DataType; 8] = [
     DataType::Boolean,
     DataType::TinyInt,
     DataType::BigInt,
-    DataType::Decimal {
-        precision: 9,
-        scale: 2,
-    },
-    DataType::Decimal {
-        precision: 38,
-        scale: 38,
-    },
+    DataType::Decimal { precision: 9, scale: 2 },
+    DataType::Decimal { precision: 38, scale: 38 },
     DataType::Double,
     DataType::Timestamp,
     DataType::Interval,
@@ -46,25 +40,11 @@ fn what_is_printed_parses_back() {
 #[test]
 fn any_text_is_refused_or_gives_a_value_of_the_type() {
     let rng = &mut ChaCha8Rng::seed_from_u64(0);
-    let pieces = [
-        "0",
-        "7",
-        "99999999999999999",
-        "-",
-        "+",
-        ".",
-        "e",
-        ":",
-        " ",
-        "Z",
-        "é",
-        "2024-02-29T23:59",
-    ];
+    let pieces =
+        ["0", "7", "99999999999999999", "-", "+", ".", "e", ":", " ", "Z", "é", "2024-02-29T23:59"];
     for _ in 0..5000 {
         let count = rng.random_range(0..6);
-        let text: String = (0..count)
-            .map(|_| pieces[rng.random_range(0..pieces.len())])
-            .collect();
+        let text: String = (0..count).map(|_| pieces[rng.random_range(0..pieces.len())]).collect();
         for data_type in TYPES {
             if let Ok(Value::Exact(value)) = parse_value(&text, data_type) {
                 assert!(data_type.range().unwrap().contains(&value), "{text}");
@@ -84,13 +64,9 @@ fn a_number_too_great_is_told_from_one_that_is_malformed() {
 
 #[test]
 fn decimals_round_half_away_from_zero() {
-    for (text, value) in [
-        ("1.005", 101),
-        ("-1.005", -101),
-        (".004", 0),
-        ("25e-3", 3),
-        ("2E2", 20000),
-    ] {
+    for (text, value) in
+        [("1.005", 101), ("-1.005", -101), (".004", 0), ("25e-3", 3), ("2E2", 20000)]
+    {
         assert_eq!(parse_decimal(text, 9, 2), Ok(value), "{text}");
     }
 }

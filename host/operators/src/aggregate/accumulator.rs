@@ -160,25 +160,13 @@ impl Accumulators {
     pub fn add_partial(&mut self, group: u32, Partial { count, value }: Partial) {
         debug_assert!(self.fold == Fold::Count || self.input.data_type.range().is_some());
         let wraps = 0;
-        self.absorb(
-            group as usize,
-            State {
-                count,
-                value,
-                wraps,
-            },
-        );
+        self.absorb(group as usize, State { count, value, wraps });
     }
 
     pub fn merge(&mut self, into: u32, from: u32) {
         let (into, from) = (into as usize, from as usize);
         match (self.fold, self.states[from]) {
-            (
-                Fold::ExtremeText(keep),
-                State {
-                    count: count @ 1.., ..
-                },
-            ) => {
+            (Fold::ExtremeText(keep), State { count: count @ 1.., .. }) => {
                 let text = std::mem::take(&mut self.texts[from]);
                 self.states[into].extreme_text(keep, &mut self.texts[into], count, &text);
                 self.texts[from] = text;

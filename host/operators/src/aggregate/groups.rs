@@ -50,11 +50,7 @@ impl Groups {
     /// An empty group for the key of a row.
     pub fn create(&mut self, pane_start: i128, key_hash: u64, key: &Key, row: Row<'_>) -> u32 {
         let group = self.create_keyless();
-        self.headers[group as usize] = Header {
-            pane_start,
-            key_hash,
-            next: None,
-        };
+        self.headers[group as usize] = Header { pane_start, key_hash, next: None };
         key.write(row, &mut self.keys.reset(group as usize));
         group
     }
@@ -88,10 +84,7 @@ impl Groups {
     /// A chain of one group.
     pub fn start_chain(&mut self, group: u32) -> Chain {
         self.headers[group as usize].next = None;
-        Chain {
-            first: group,
-            last: group,
-        }
+        Chain { first: group, last: group }
     }
 
     pub fn append(&mut self, chain: &mut Chain, group: u32) {

@@ -29,8 +29,7 @@ impl Panes {
             return group;
         }
         let group = groups.create(pane.start, key_hash, key, row);
-        self.index
-            .insert_unique(hash, group, |&group| hash_of(groups, group));
+        self.index.insert_unique(hash, group, |&group| hash_of(groups, group));
         self.chains
             .entry(pane)
             .and_modify(|chain| groups.append(chain, group))
@@ -50,11 +49,7 @@ impl Panes {
         end: i128,
         mut take: impl FnMut(&mut Groups, u32) -> Result<()>,
     ) -> Result<()> {
-        while let Some(pane) = self
-            .chains
-            .first_entry()
-            .filter(|pane| pane.key().end <= end)
-        {
+        while let Some(pane) = self.chains.first_entry().filter(|pane| pane.key().end <= end) {
             let mut next = Some(pane.remove().first);
             while let Some(group) = next {
                 next = groups.next(group);

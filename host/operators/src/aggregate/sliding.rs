@@ -86,10 +86,7 @@ impl Sliding {
             if queue.drop_before(groups, start, &mut self.stack) {
                 return true;
             }
-            if let Ok(entry) = self
-                .index
-                .find_entry(queue.key_hash, |&other| other == number)
-            {
+            if let Ok(entry) = self.index.find_entry(queue.key_hash, |&other| other == number) {
                 entry.remove();
             }
             groups.free(queue.back);
@@ -118,9 +115,7 @@ impl Queue {
     /// Makes the whole queue its front part.
     fn flip(&mut self, groups: &mut Groups, stack: &mut Vec<u32>) {
         stack.clear();
-        stack.extend(std::iter::successors(Some(self.chain.first), |&group| {
-            groups.next(group)
-        }));
+        stack.extend(std::iter::successors(Some(self.chain.first), |&group| groups.next(group)));
         for pair in stack.windows(2).rev() {
             groups.merge(pair[0], pair[1]);
         }

@@ -52,11 +52,7 @@ impl Matches {
         }
         self.picks.clear();
         self.picks.extend(0..self.candidates.len() as u32);
-        let pairs = Pairs {
-            sides,
-            slots: &self.candidates,
-            left_width: self.left_width,
-        };
+        let pairs = Pairs { sides, slots: &self.candidates, left_width: self.left_width };
         self.conditions.retain(&pairs, &mut self.picks)?;
         for index in 0..self.picks.len() {
             self.give(sides, self.candidates[self.picks[index] as usize], out)?;

@@ -14,24 +14,14 @@ use crate::harness::*;
 const END: usize = 1;
 
 fn plan(slide: i64, size: i64, keys: &[usize], calls: &[Call]) -> Aggregate {
-    let window = Window {
-        slide: Interval(slide),
-        size: Interval(size),
-    };
-    Aggregate {
-        time: TIME,
-        window,
-        keys: keys.to_vec(),
-        calls: calls.to_vec(),
-    }
+    let window = Window { slide: Interval(slide), size: Interval(size) };
+    Aggregate { time: TIME, window, keys: keys.to_vec(), calls: calls.to_vec() }
 }
 
 fn random_plan(rng: &mut impl Rng, calls: &[Call]) -> Aggregate {
     let keys: [&[usize]; 5] = [&[], &[INT], &[TEXT, INT], &[DOUBLE, WIDE], &[ID]];
     let slide = rng.random_range(1..12);
-    let size = *[slide, 4 * slide, rng.random_range(1..30)]
-        .choose(rng)
-        .unwrap();
+    let size = *[slide, 4 * slide, rng.random_range(1..30)].choose(rng).unwrap();
     plan(slide, size, keys.choose(rng).unwrap(), calls)
 }
 
@@ -42,12 +32,7 @@ fn output(plan: &Aggregate) -> Schema {
         Sum(column) | Min(column) | Max(column) => schema().data_type(column),
     });
     let keys = plan.keys.iter().map(|&key| schema().data_type(key));
-    schema_of(
-        [DataType::Timestamp; 2]
-            .into_iter()
-            .chain(keys)
-            .chain(calls),
-    )
+    schema_of([DataType::Timestamp; 2].into_iter().chain(keys).chain(calls))
 }
 
 /// Negative zero equals zero, which stands for both.
@@ -60,10 +45,7 @@ fn plain(value: &Value) -> Value {
 
 fn evaluate(call: Call, rows: &[&Values]) -> Value {
     let column = call.column().unwrap_or(TIME);
-    let values = rows
-        .iter()
-        .map(|row| plain(&row[column]))
-        .filter(|value| *value != Value::Null);
+    let values = rows.iter().map(|row| plain(&row[column])).filter(|value| *value != Value::Null);
     let count = values.clone().count();
     let sum = || {
         values.clone().reduce(|a, b| match (a, b) {
@@ -91,11 +73,7 @@ fn reference(plan: &Aggregate, rows: &[Values]) -> Vec<Values> {
         for edges in windows_of(&row[TIME], plan.window.slide.0, plan.window.size.0) {
             let keys = plan.keys.iter().map(|&key| plain(&row[key]));
             let head: Values = edges.into_iter().chain(keys).collect();
-            groups
-                .entry(format!("{head:?}"))
-                .or_insert((head, Vec::new()))
-                .1
-                .push(row);
+            groups.entry(format!("{head:?}")).or_insert((head, Vec::new())).1.push(row);
         }
     }
     let finish = |(mut head, rows): (Values, Vec<_>)| {
@@ -108,11 +86,7 @@ fn reference(plan: &Aggregate, rows: &[Values]) -> Vec<Values> {
 /// The result for rows that come in one batch.
 fn run(plan: Aggregate, rows: Vec<Values>) -> Result<Vec<Values>> {
     let (output, mut reader) = (output(&plan), Reader::new(Some(END)));
-    let step = Step {
-        input: 0,
-        rows,
-        watermark: Watermark::END,
-    };
+    let step = Step { input: 0, rows, watermark: Watermark::END };
     reader.feed(&mut *build(Op::Aggregate(plan), output), &step)?;
     Ok(reader.rows)
 }
@@ -120,11 +94,7 @@ fn run(plan: Aggregate, rows: Vec<Values>) -> Result<Vec<Values>> {
 #[test]
 fn windows_agree_with_batch_sql_and_close_as_the_watermark_reaches_their_end() {
     let numbers = [INT, DOUBLE, WIDE].map(|column| [Sum, Avg, Min, Max].map(|call| call(column)));
-    let calls = [
-        &[CountRows, Count(TEXT), Min(TEXT), Max(TEXT)],
-        numbers.as_flattened(),
-    ]
-    .concat();
+    let calls = [&[CountRows, Count(TEXT), Min(TEXT), Max(TEXT)], numbers.as_flattened()].concat();
     for seed in 0..60 {
         let rng = &mut seeded(seed);
         let (plan, steps) = (random_plan(rng, &calls), stream(rng, 0, 150));
@@ -134,11 +104,7 @@ fn windows_agree_with_batch_sql_and_close_as_the_watermark_reaches_their_end() {
         for step in &steps {
             reader.feed(&mut *aggregate, step).unwrap();
             let closed = |row: &&Values| number(&row[END]) <= step.watermark.time().into();
-            assert_eq!(
-                reader.rows.len(),
-                expected.iter().filter(closed).count(),
-                "seed {seed}"
-            );
+            assert_eq!(reader.rows.len(), expected.iter().filter(closed).count(), "seed {seed}");
             assert_eq!(reader.watermark, step.watermark);
         }
         assert!(reader.rows.is_sorted_by_key(|row| number(&row[END])));
@@ -150,38 +116,21 @@ fn windows_agree_with_batch_sql_and_close_as_the_watermark_reaches_their_end() {
 fn add_as_partial(aggregate: &mut WindowAggregate, plan: &Aggregate, rows: &[&Values]) {
     let partial = |&call: &Call| Partial {
         count: number(&evaluate(Count(call.column().unwrap_or(TIME)), rows)) as u64,
-        value: match evaluate(
-            if let Avg(column) = call {
-                Sum(column)
-            } else {
-                call
-            },
-            rows,
-        ) {
+        value: match evaluate(if let Avg(column) = call { Sum(column) } else { call }, rows) {
             Value::Exact(value) => value,
             _ => i128::MAX,
         },
     };
     let partials: Vec<_> = plan.calls.iter().map(partial).collect();
     let keys = schema_of(plan.keys.iter().map(|&key| schema().data_type(key)));
-    let key = batch(
-        &keys,
-        &[plan.keys.iter().map(|&key| rows[0][key].clone()).collect()],
-    );
+    let key = batch(&keys, &[plan.keys.iter().map(|&key| rows[0][key].clone()).collect()]);
     let pane = plan.window.pane(number(&rows[0][TIME]) as i64);
     aggregate.add_partial(pane, key.row(0), &partials);
 }
 
 #[test]
 fn partials_and_single_rows_merge_into_the_same_windows() {
-    let calls = [
-        CountRows,
-        Count(TEXT),
-        Sum(INT),
-        Avg(WIDE),
-        Min(INT),
-        Max(WIDE),
-    ];
+    let calls = [CountRows, Count(TEXT), Sum(INT), Avg(WIDE), Min(INT), Max(WIDE)];
     for seed in 0..40 {
         let rng = &mut seeded(seed);
         let (plan, steps) = (random_plan(rng, &calls), stream(rng, 0, 150));
@@ -196,9 +145,7 @@ fn partials_and_single_rows_merge_into_the_same_windows() {
                 if rng.random_bool(0.7) {
                     add_as_partial(&mut aggregate, &plan, &Vec::from_iter(rows));
                 } else {
-                    batch(&schema(), rows)
-                        .rows()
-                        .for_each(|row| aggregate.add_row(row));
+                    batch(&schema(), rows).rows().for_each(|row| aggregate.add_row(row));
                 }
             }
             aggregate.watermark(0, step.watermark, &mut reader).unwrap();
@@ -221,10 +168,7 @@ fn a_sum_overflows_only_if_its_final_value_does() {
         assert_eq!(sum(&[1, 1, 1, 1, 1, -1, -1, -1, -1]).unwrap(), most);
         for signs in [&[1, 1][..], &[-1, -1, -1], &[1, 1, 1, 1]] {
             let message = sum(signs).unwrap_err().to_string();
-            assert!(
-                message.starts_with(&format!("overflow in `SUM(c{column})`")),
-                "{message}"
-            );
+            assert!(message.starts_with(&format!("overflow in `SUM(c{column})`")), "{message}");
         }
     }
 }

@@ -21,10 +21,7 @@ pub const WIDE: usize = 4;
 pub const ID: usize = 5;
 pub const WIDTH: usize = 6;
 
-pub const DECIMAL: DataType = DataType::Decimal {
-    precision: 38,
-    scale: 2,
-};
+pub const DECIMAL: DataType = DataType::Decimal { precision: 38, scale: 2 };
 /// The most rows that an operator under test may give at once.
 pub const BATCH_ROWS: usize = 13;
 
@@ -40,20 +37,9 @@ pub fn schema() -> Schema {
 
 /// The operator for a node whose inputs have the usual schema.
 pub fn build(op: Op, output: Schema) -> Box<dyn Operator> {
-    let count = if matches!(op, Op::Join(_) | Op::Union) {
-        2
-    } else {
-        1
-    };
-    let input = |node| Input {
-        node,
-        schema: schema(),
-    };
-    let node = Node {
-        op,
-        inputs: (0..count).map(input).collect(),
-        schema: output,
-    };
+    let count = if matches!(op, Op::Join(_) | Op::Union) { 2 } else { 1 };
+    let input = |node| Input { node, schema: schema() };
+    let node = Node { op, inputs: (0..count).map(input).collect(), schema: output };
     symbiote_operators::build(&node, BATCH_ROWS).unwrap()
 }
 
@@ -110,11 +96,7 @@ pub fn stream(rng: &mut impl Rng, input: usize, rows: usize) -> Vec<Step> {
             id += 1;
         }
         let watermark = Watermark::at(clock - delay);
-        steps.push(Step {
-            input,
-            rows,
-            watermark,
-        });
+        steps.push(Step { input, rows, watermark });
     }
     steps.last_mut().unwrap().watermark = Watermark::END;
     steps
@@ -165,11 +147,7 @@ pub struct Reader {
 
 impl Reader {
     pub fn new(time: Option<usize>) -> Self {
-        Self {
-            rows: Vec::new(),
-            watermark: Watermark::START,
-            time,
-        }
+        Self { rows: Vec::new(), watermark: Watermark::START, time }
     }
 
     pub fn feed(&mut self, operator: &mut dyn Operator, step: &Step) -> Result<()> {
@@ -192,13 +170,9 @@ impl Downstream for Reader {
         assert!((1..=BATCH_ROWS).contains(&batch.len()));
         assert_ne!(self.watermark, Watermark::END);
         for row in batch.rows() {
-            assert!(
-                self.time
-                    .is_none_or(|time| row.int(time) >= self.watermark.time())
-            );
+            assert!(self.time.is_none_or(|time| row.int(time) >= self.watermark.time()));
             let columns = 0..batch.schema().width();
-            self.rows
-                .push(columns.map(|column| row.value(column)).collect());
+            self.rows.push(columns.map(|column| row.value(column)).collect());
         }
         Ok(())
     }

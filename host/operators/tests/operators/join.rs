@@ -29,21 +29,13 @@ fn plan(outer: [bool; 2], lower: i64, upper: i64) -> Join {
 fn random_plan(rng: &mut impl Rng) -> Join {
     let lower = rng.random_range(-20..10);
     let mut plan = plan(rng.random(), lower, lower + rng.random_range(0..25));
-    let keys: [&[[usize; 2]]; 5] = [
-        &[],
-        &[[INT; 2]],
-        &[[TEXT; 2], [WIDE; 2]],
-        &[[DOUBLE; 2]],
-        &[[INT, ID]],
-    ];
+    let keys: [&[[usize; 2]]; 5] =
+        [&[], &[[INT; 2]], &[[TEXT; 2], [WIDE; 2]], &[[DOUBLE; 2]], &[[INT, ID]]];
     plan.keys = keys.choose(rng).unwrap().to_vec();
     if rng.random() {
         let [left, right] = [DOUBLE, WIDTH + DOUBLE].map(|at| Expr::column(at, DataType::Double));
         let kind = ExprKind::Compare(Comparison::Less, left.into(), right.into());
-        plan.conditions.push(Expr {
-            kind,
-            data_type: DataType::Boolean,
-        });
+        plan.conditions.push(Expr { kind, data_type: DataType::Boolean });
     }
     plan
 }
@@ -69,10 +61,7 @@ fn matches(plan: &Join, [left, right]: [&Values; 2]) -> bool {
     let below =
         matches!((&left[DOUBLE], &right[DOUBLE]), (Value::Float(a), Value::Float(b)) if a < b);
     (plan.lower.0.into()..=plan.upper.0.into()).contains(&gap)
-        && plan
-            .keys
-            .iter()
-            .all(|&[a, b]| left[a] != Value::Null && left[a] == right[b])
+        && plan.keys.iter().all(|&[a, b]| left[a] != Value::Null && left[a] == right[b])
         && (plan.conditions.is_empty() || below)
 }
 
@@ -93,10 +82,7 @@ fn reference(plan: &Join, steps: &[Step]) -> Vec<Values> {
             pairs.push([&nulls, right]);
         }
     }
-    pairs
-        .iter()
-        .map(|[left, right]| [&left[..], right].concat())
-        .collect()
+    pairs.iter().map(|[left, right]| [&left[..], right].concat()).collect()
 }
 
 #[test]
@@ -105,11 +91,7 @@ fn every_kind_of_join_agrees_with_batch_sql_however_its_inputs_interleave() {
         let rng = &mut seeded(seed);
         let (plan, steps) = (random_plan(rng), two_streams(rng, 150));
         let rows = reader(&plan).run(&mut *build(Op::Join(plan.clone()), output()), &steps);
-        assert_eq!(
-            unordered(&rows),
-            unordered(&reference(&plan, &steps)),
-            "seed {seed}"
-        );
+        assert_eq!(unordered(&rows), unordered(&reference(&plan, &steps)), "seed {seed}");
     }
 }
 
@@ -125,11 +107,7 @@ fn rows_may_be_split_between_the_host_and_a_device() {
         for step in &steps {
             let side = step.input;
             for (row, values) in batch(&schema(), &step.rows).rows().zip(&step.rows) {
-                let home = if rng.random_bool(spilled) {
-                    Home::Host
-                } else {
-                    Home::Device
-                };
+                let home = if rng.random_bool(spilled) { Home::Host } else { Home::Device };
                 let arrival = join.arrive(side, row, home, out).unwrap();
                 assert!(spilled > 0.0 || !arrival.probed);
                 assert_eq!(join.row(side, arrival.held).value(TEXT), values[TEXT]);
@@ -146,11 +124,7 @@ fn rows_may_be_split_between_the_host_and_a_device() {
             }
             join.watermark(side, step.watermark, out).unwrap();
         }
-        assert_eq!(
-            unordered(&out.rows),
-            unordered(&reference(&plan, &steps)),
-            "seed {seed}"
-        );
+        assert_eq!(unordered(&out.rows), unordered(&reference(&plan, &steps)), "seed {seed}");
     }
 }
 
@@ -161,11 +135,7 @@ fn a_row_expires_when_the_watermark_is_strictly_past_its_last_match() {
     let rows = batch(&schema(), &[row_at(10, 0), row_at(16, 0)]);
     let left = join.arrive(0, rows.row(0), Home::Host, out).unwrap();
     assert!(!left.probed);
-    assert!(
-        join.arrive(1, rows.row(1), Home::Device, out)
-            .unwrap()
-            .probed
-    );
+    assert!(join.arrive(1, rows.row(1), Home::Device, out).unwrap().probed);
     join.watermark(0, Watermark::END, out).unwrap();
 
     join.watermark(1, Watermark::at(15), out).unwrap();
@@ -174,10 +144,7 @@ fn a_row_expires_when_the_watermark_is_strictly_past_its_last_match() {
 
     join.watermark(1, Watermark::at(16), out).unwrap();
     assert!(!join.holds(0, left.held));
-    assert_eq!(
-        out.rows,
-        [[row_at(10, 0), vec![Value::Null; WIDTH]].concat()]
-    );
+    assert_eq!(out.rows, [[row_at(10, 0), vec![Value::Null; WIDTH]].concat()]);
 }
 
 #[test]
@@ -199,11 +166,7 @@ fn a_burst_of_matches_leaves_in_bounded_batches_once_settled() {
 fn bounds_are_exact_at_the_ends_of_time() {
     let plan = plan([true; 2], 1, i64::MAX);
     let rows = [i64::MIN, -1, 0, i64::MAX].map(|time| row_at(time, 0));
-    let steps = [0, 1].map(|input| Step {
-        input,
-        rows: rows.to_vec(),
-        watermark: Watermark::END,
-    });
+    let steps = [0, 1].map(|input| Step { input, rows: rows.to_vec(), watermark: Watermark::END });
     let rows = reader(&plan).run(&mut new_join(&plan), &steps);
     assert_eq!(unordered(&rows), unordered(&reference(&plan, &steps)));
 }

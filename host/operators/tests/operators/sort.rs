@@ -28,22 +28,14 @@ fn each_arrival_releases_the_least_and_the_earliest_of_equals() {
             let time = rng.random_bool(0.8).then_some(TIME);
             let mut sort = build(Op::BoundedSort(BoundedSort { key, slack, time }), schema());
             let expected = reference(rows_of(&steps, 0), key, slack);
-            assert_eq!(
-                Reader::new(time).run(&mut *sort, &steps),
-                expected,
-                "{key} {slack}"
-            );
+            assert_eq!(Reader::new(time).run(&mut *sort, &steps), expected, "{key} {slack}");
         }
     }
 }
 
 #[test]
 fn slots_hold_the_watermark_at_their_earliest_time() {
-    let plan = BoundedSort {
-        key: INT,
-        slack: 2,
-        time: Some(TIME),
-    };
+    let plan = BoundedSort { key: INT, slack: 2, time: Some(TIME) };
     let mut slots = SortSlots::new(&plan, &schema(), BATCH_ROWS);
     let (rows, out) = ([row_at(20, 0), row_at(10, 1)], &mut Reader::new(Some(TIME)));
     let input = batch(&schema(), &rows);

@@ -17,19 +17,13 @@ fn column(index: usize) -> Expr {
 
 fn quotient() -> Expr {
     let kind = ExprKind::Arithmetic(Arithmetic::Divide, column(ID).into(), column(INT).into());
-    Expr {
-        kind,
-        data_type: DataType::BigInt,
-    }
+    Expr { kind, data_type: DataType::BigInt }
 }
 
 fn above(expr: Expr, limit: i64) -> Expr {
     let limit = Expr::literal(exact(limit), DataType::BigInt);
     let kind = ExprKind::Compare(Comparison::Greater, expr.into(), limit.into());
-    Expr {
-        kind,
-        data_type: DataType::Boolean,
-    }
+    Expr { kind, data_type: DataType::Boolean }
 }
 
 /// More rows than the evaluator takes at once.
@@ -53,11 +47,7 @@ fn a_filter_copies_only_if_it_drops_a_row() {
     let apply = |limit| Filter::new(&[above(column(ID), limit)], &schema()).apply(input.clone());
     assert!(Arc::ptr_eq(&apply(-1).unwrap(), &input));
     let kept = apply(999).unwrap();
-    assert!(
-        kept.rows()
-            .map(|row| row.int(ID))
-            .eq(1000..input.len() as i64)
-    );
+    assert!(kept.rows().map(|row| row.int(ID)).eq(1000..input.len() as i64));
 }
 
 #[test]
@@ -66,9 +56,7 @@ fn a_map_copies_and_computes_columns_of_a_long_batch() {
     rows.retain(|row| row[INT] != exact(0));
     let exprs = [column(TEXT), quotient(), column(WIDE)];
     let output = schema_of(exprs.iter().map(|expr| expr.data_type));
-    let result = Map::new(&exprs, &schema(), &output)
-        .apply(batch(&schema(), &rows))
-        .unwrap();
+    let result = Map::new(&exprs, &schema(), &output).apply(batch(&schema(), &rows)).unwrap();
     assert_eq!(result.len(), rows.len());
     for (got, row) in result.rows().zip(&rows) {
         let quotient = match row[INT] {
@@ -86,10 +74,7 @@ fn a_map_names_the_first_row_that_fails() {
     let id = number(&rows.iter().find(|row| row[INT] == exact(0)).unwrap()[ID]);
     let mut map = Map::new(&[quotient()], &schema(), &schema_of([DataType::BigInt]));
     let message = map.apply(batch(&schema(), &rows)).unwrap_err().to_string();
-    assert!(
-        message.starts_with(&format!("division by zero in `c5 / c1`: {id} / 0")),
-        "{message}"
-    );
+    assert!(message.starts_with(&format!("division by zero in `c5 / c1`: {id} / 0")), "{message}");
 }
 
 #[test]
@@ -117,16 +102,9 @@ fn a_row_is_repeated_for_each_window_that_holds_it() {
             let windows = windows_of(&row[TIME], slide, size);
             expected.extend(windows.map(|edges| [&row[..], &edges].concat()));
         }
-        let window = Window {
-            slide: Interval(slide),
-            size: Interval(size),
-        };
+        let window = Window { slide: Interval(slide), size: Interval(size) };
         let output = schema().concat(&schema_of([DataType::Timestamp; 2]));
         let mut windows = build(Op::Windows { time: TIME, window }, output);
-        assert_eq!(
-            Reader::new(Some(TIME)).run(&mut *windows, &steps),
-            expected,
-            "seed {seed}"
-        );
+        assert_eq!(Reader::new(Some(TIME)).run(&mut *windows, &steps), expected, "seed {seed}");
     }
 }

@@ -67,16 +67,9 @@ impl Scope<'_> {
         // Intervals are added up as counts of nanoseconds.
         let is_length = matches!(function, Function::Sum | Function::Avg)
             && argument.data_type == DataType::Interval;
-        let argument = if is_length {
-            cast(argument, DataType::BigInt)
-        } else {
-            argument
-        };
+        let argument = if is_length { cast(argument, DataType::BigInt) } else { argument };
         let data_type = result_type(function, argument.data_type).ok_or_else(|| {
-            mismatch(format!(
-                "cannot compute {}({})",
-                call.name, argument.data_type
-            ))
+            mismatch(format!("cannot compute {}({})", call.name, argument.data_type))
         })?;
         let index = self.record(AggregateCall {
             function,
@@ -84,11 +77,7 @@ impl Scope<'_> {
             result: Column::new(name_of(call), data_type),
         })?;
         let result = Expr::column(self.fields.len() + index, data_type);
-        Ok(if is_length {
-            cast(result, DataType::Interval)
-        } else {
-            result
-        })
+        Ok(if is_length { cast(result, DataType::Interval) } else { result })
     }
 
     /// What a call reads: NULL in the rows that its `FILTER` rejects.
@@ -102,11 +91,7 @@ impl Scope<'_> {
             Some([only]) => self.expr(unnamed(only).ok_or_else(|| misuse(call))?)?,
             _ => return Err(misuse(call)),
         };
-        let value = if value == null() {
-            cast(value, DataType::Int)
-        } else {
-            value
-        };
+        let value = if value == null() { cast(value, DataType::Int) } else { value };
         match &call.filter {
             Some(filter) => case(vec![(self.condition(filter)?, value)], null()),
             None => Ok(value),
@@ -134,10 +119,9 @@ fn result_type(function: Function, argument: DataType) -> Option<DataType> {
         (Function::Min | Function::Max, _) => Some(argument),
         _ if !is_number(argument) => None,
         (Function::Avg, _) | (Function::Sum, DataType::Double) => Some(DataType::Double),
-        (Function::Sum, DataType::Decimal { scale, .. }) => Some(DataType::Decimal {
-            precision: DataType::MAX_PRECISION,
-            scale,
-        }),
+        (Function::Sum, DataType::Decimal { scale, .. }) => {
+            Some(DataType::Decimal { precision: DataType::MAX_PRECISION, scale })
+        }
         (Function::Sum, _) => Some(DataType::BigInt),
     }
 }
@@ -148,11 +132,7 @@ fn least_argument(function: Function, argument: Expr, result: DataType) -> Optio
         return None;
     }
     let narrow = unwiden(argument.clone());
-    Some(if result_type(function, narrow.data_type) == Some(result) {
-        narrow
-    } else {
-        argument
-    })
+    Some(if result_type(function, narrow.data_type) == Some(result) { narrow } else { argument })
 }
 
 fn misuse(call: &ast::Function) -> QueryError {

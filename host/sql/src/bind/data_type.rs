@@ -53,11 +53,7 @@ pub fn bind(data_type: &ast::DataType, span: Span) -> Result<DataType> {
         }
         _ => {
             let instead = format!("choose from {}", NAMES.join(", "));
-            return Err(QueryError::unsupported(
-                span,
-                format!("the type {data_type}"),
-                &instead,
-            ));
+            return Err(QueryError::unsupported(span, format!("the type {data_type}"), &instead));
         }
     })
 }
@@ -72,9 +68,7 @@ fn decimal(digits: &ExactNumberInfo, span: Span) -> Result<DataType> {
         (Ok(precision @ 1..=DataType::MAX_PRECISION), Ok(scale)) if scale <= precision => {
             Ok(DataType::Decimal { precision, scale })
         }
-        _ => Err(
-            QueryError::new(span, format!("there is no DECIMAL({precision}, {scale})"))
-                .help("give 1 to 38 digits in all, then how many of them follow the point"),
-        ),
+        _ => Err(QueryError::new(span, format!("there is no DECIMAL({precision}, {scale})"))
+            .help("give 1 to 38 digits in all, then how many of them follow the point")),
     }
 }

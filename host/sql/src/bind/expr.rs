@@ -33,10 +33,7 @@ impl Scope<'_> {
     pub fn condition(&mut self, expr: &ast::Expr) -> Result<Expr> {
         let bound = self.expr(expr)?;
         if bound.data_type != DataType::Boolean {
-            let message = format!(
-                "a condition must be BOOLEAN, but this is {}",
-                bound.data_type
-            );
+            let message = format!("a condition must be BOOLEAN, but this is {}", bound.data_type);
             return Err(QueryError::new(expr.span(), message).help("compare it with something"));
         }
         Ok(bound)
@@ -47,10 +44,8 @@ impl Scope<'_> {
         let bound = simplify(self.expr(expr)?);
         match (exact_literal(&bound).map(i64::try_from), bound.data_type) {
             (Some(Ok(length)), DataType::Interval) => Ok(Interval(length)),
-            _ => Err(
-                QueryError::new(expr.span(), format!("{what} must be a constant INTERVAL"))
-                    .help("write it as INTERVAL '5' MINUTE"),
-            ),
+            _ => Err(QueryError::new(expr.span(), format!("{what} must be a constant INTERVAL"))
+                .help("write it as INTERVAL '5' MINUTE")),
         }
     }
 
@@ -77,10 +72,9 @@ impl Scope<'_> {
             Sql::Interval(length) => interval::bind(length),
             Sql::Nested(inner) => self.expr(inner),
             Sql::UnaryOp { op, expr } => self.unary(op, expr),
-            Sql::BinaryOp {
-                op: op @ (BinaryOperator::And | BinaryOperator::Or),
-                ..
-            } => self.chain(op, expr),
+            Sql::BinaryOp { op: op @ (BinaryOperator::And | BinaryOperator::Or), .. } => {
+                self.chain(op, expr)
+            }
             Sql::BinaryOp { left, op, right } => self.binary(left, op, right),
             Sql::IsNull(tested) => self.expr(tested).map(is_null),
             Sql::IsNotNull(tested) => self.expr(tested).map(is_null).map(not),
@@ -92,39 +86,18 @@ impl Scope<'_> {
             Sql::IsNotFalse(tested) => self.condition(tested).map(not).map(is_true).map(not),
             Sql::IsNotDistinctFrom(a, b) => self.not_distinct(a, b),
             Sql::IsDistinctFrom(a, b) => self.not_distinct(a, b).map(not),
-            Sql::Between {
-                expr,
-                negated,
-                low,
-                high,
-            } => {
-                let tests = [
-                    (Comparison::GreaterOrEqual, &**low),
-                    (Comparison::LessOrEqual, &**high),
-                ];
-                Ok(negate_if(
-                    *negated,
-                    ExprKind::And(self.compare_each(expr, tests)?),
-                ))
+            Sql::Between { expr, negated, low, high } => {
+                let tests =
+                    [(Comparison::GreaterOrEqual, &**low), (Comparison::LessOrEqual, &**high)];
+                Ok(negate_if(*negated, ExprKind::And(self.compare_each(expr, tests)?)))
             }
-            Sql::In {
-                expr,
-                target: InTarget::List(list),
-                negated,
-                ..
-            } => {
+            Sql::In { expr, target: InTarget::List(list), negated, .. } => {
                 let tests = list.iter().map(|item| (Comparison::Equal, item));
-                Ok(negate_if(
-                    *negated,
-                    ExprKind::Or(self.compare_each(expr, tests)?),
-                ))
+                Ok(negate_if(*negated, ExprKind::Or(self.compare_each(expr, tests)?)))
             }
-            Sql::Case {
-                operand,
-                conditions,
-                else_result,
-                ..
-            } => self.case(operand.as_deref(), conditions, else_result.as_deref()),
+            Sql::Case { operand, conditions, else_result, .. } => {
+                self.case(operand.as_deref(), conditions, else_result.as_deref())
+            }
             Sql::Cast {
                 kind: kind @ (CastKind::Cast | CastKind::DoubleColon),
                 expr,
@@ -164,25 +137,15 @@ impl Scope<'_> {
     /// `a AND b AND …`, which is as deep in the syntax tree as it is long, but is flat here.
     fn chain(&mut self, op: &BinaryOperator, mut rest: &ast::Expr) -> Result<Expr> {
         let mut operands = Vec::new();
-        while let ast::Expr::BinaryOp {
-            left,
-            op: next,
-            right,
-        } = rest
+        while let ast::Expr::BinaryOp { left, op: next, right } = rest
             && next == op
         {
             operands.push(&**right);
             rest = left;
         }
         let operands = operands.into_iter().chain([rest]).rev();
-        let operands = operands
-            .map(|operand| self.condition(operand))
-            .collect::<Result<_>>()?;
-        let connective = if *op == BinaryOperator::And {
-            ExprKind::And
-        } else {
-            ExprKind::Or
-        };
+        let operands = operands.map(|operand| self.condition(operand)).collect::<Result<_>>()?;
+        let connective = if *op == BinaryOperator::And { ExprKind::And } else { ExprKind::Or };
         Ok(predicate(connective(operands)))
     }
 
@@ -237,9 +200,7 @@ impl Scope<'_> {
             Some(operand) => {
                 self.compare_each(operand, whens.map(|when| (Comparison::Equal, when)))?
             }
-            None => whens
-                .map(|when| self.condition(when))
-                .collect::<Result<_>>()?,
+            None => whens.map(|when| self.condition(when)).collect::<Result<_>>()?,
         };
         let thens = branches.iter().map(|branch| self.expr(&branch.result));
         let thens = thens.collect::<Result<Vec<_>>>()?;
@@ -257,16 +218,9 @@ pub fn unnest(mut expr: &ast::Expr) -> &ast::Expr {
 }
 
 fn is_true(condition: Expr) -> Expr {
-    predicate(ExprKind::Case(
-        vec![(condition, truth(true))],
-        truth(false).into(),
-    ))
+    predicate(ExprKind::Case(vec![(condition, truth(true))], truth(false).into()))
 }
 
 fn negate_if(negated: bool, condition: ExprKind) -> Expr {
-    if negated {
-        not(predicate(condition))
-    } else {
-        predicate(condition)
-    }
+    if negated { not(predicate(condition)) } else { predicate(condition) }
 }

@@ -13,12 +13,7 @@ impl Binder<'_> {
         let first = self.joined(&list[0], near)?;
         list[1..].iter().try_fold(first, |left, next| {
             let right = self.joined(next, near)?;
-            self.join(
-                [left, right],
-                [false; 2],
-                &JoinConstraint::None,
-                place(&next.relation),
-            )
+            self.join([left, right], [false; 2], &JoinConstraint::None, place(&next.relation))
         })
     }
 
@@ -49,26 +44,19 @@ impl Binder<'_> {
                     None => (self.lookup(name)?, alias),
                 }
             }
-            TableFactor::TableFunction {
-                expr: call @ ast::Expr::Function(_),
-                alias,
-            } => (self.table_argument(call)?, alias),
-            TableFactor::Derived {
-                lateral: false,
-                subquery,
-                alias,
-                sample: None,
-            } => (self.query(subquery, near)?, alias),
-            TableFactor::NestedJoin {
-                table_with_joins,
-                alias,
-            } => (self.joined(table_with_joins, near)?, alias),
+            TableFactor::TableFunction { expr: call @ ast::Expr::Function(_), alias } => {
+                (self.table_argument(call)?, alias)
+            }
+            TableFactor::Derived { lateral: false, subquery, alias, sample: None } => {
+                (self.query(subquery, near)?, alias)
+            }
+            TableFactor::NestedJoin { table_with_joins, alias } => {
+                (self.joined(table_with_joins, near)?, alias)
+            }
             _ => {
                 let instead = "FROM takes tables, views, subqueries, TUMBLE, HOP and BSORT";
-                return Err(
-                    QueryError::unsupported(factor.span(), "this kind of table", instead)
-                        .or_at(near),
-                );
+                return Err(QueryError::unsupported(factor.span(), "this kind of table", instead)
+                    .or_at(near));
             }
         };
         aliased(relation, alias.as_ref())
@@ -78,11 +66,7 @@ impl Binder<'_> {
 fn aliased(mut relation: Relation, alias: Option<&TableAlias>) -> Result<Relation> {
     if let Some(TableAlias { name, columns, .. }) = alias {
         relation.qualify(&name.value);
-        rename(
-            &mut relation,
-            name,
-            columns.iter().map(|column| &column.name),
-        )?;
+        rename(&mut relation, name, columns.iter().map(|column| &column.name))?;
     }
     Ok(relation)
 }
@@ -91,9 +75,7 @@ fn aliased(mut relation: Relation, alias: Option<&TableAlias>) -> Result<Relatio
 fn place(factor: &TableFactor) -> Span {
     match factor {
         TableFactor::Table { name, .. } => name.span(),
-        TableFactor::Derived {
-            alias: Some(alias), ..
-        } => alias.name.span,
+        TableFactor::Derived { alias: Some(alias), .. } => alias.name.span,
         other => other.span(),
     }
 }

@@ -36,10 +36,7 @@ fn names() -> impl Iterator<Item = &'static str> {
 
 /// What to say of a function that does not exist.
 pub fn help() -> String {
-    format!(
-        "the functions are {}",
-        names().collect::<Vec<_>>().join(", ")
-    )
+    format!("the functions are {}", names().collect::<Vec<_>>().join(", "))
 }
 
 impl Scope<'_> {
@@ -55,9 +52,7 @@ impl Scope<'_> {
             ));
         }
         if let Some((_, function)) = AGGREGATES.iter().find(|(known, _)| *known == name) {
-            return self
-                .aggregate(*function, call)
-                .map_err(|error| error.or_at(span));
+            return self.aggregate(*function, call).map_err(|error| error.or_at(span));
         }
         let Some((_, parameters)) = SCALARS.iter().find(|(known, _)| *known == name) else {
             return Err(unknown(&ident.value, span));
@@ -88,10 +83,9 @@ impl Scope<'_> {
             }
             ("GREATEST", [_, ..]) => self.extreme(Comparison::GreaterOrEqual, arguments)?,
             ("LEAST", [_, ..]) => self.extreme(Comparison::LessOrEqual, arguments)?,
-            ("IF", [when, then, otherwise]) => case(
-                vec![(self.condition(when)?, self.expr(then)?)],
-                self.expr(otherwise)?,
-            )?,
+            ("IF", [when, then, otherwise]) => {
+                case(vec![(self.condition(when)?, self.expr(then)?)], self.expr(otherwise)?)?
+            }
             ("MOD", [a, b]) => arithmetic(Arithmetic::Remainder, self.expr(a)?, self.expr(b)?)?,
             ("NULLIF", [a, b]) => {
                 let a = self.expr(a)?;
@@ -109,36 +103,21 @@ impl Scope<'_> {
             ("TIMESTAMPDIFF", [ast::Expr::Identifier(unit), from, to]) => {
                 let unit = Value::Exact(interval::unit(&unit.value, unit.span)?);
                 let (from, to) = (self.time(from)?, self.time(to)?);
-                let length = cast(
-                    arithmetic(Arithmetic::Subtract, to, from)?,
-                    DataType::BigInt,
-                );
-                arithmetic(
-                    Arithmetic::Divide,
-                    length,
-                    Expr::literal(unit, DataType::BigInt),
-                )?
+                let length = cast(arithmetic(Arithmetic::Subtract, to, from)?, DataType::BigInt);
+                arithmetic(Arithmetic::Divide, length, Expr::literal(unit, DataType::BigInt))?
             }
             _ => return Ok(None),
         }))
     }
 
     fn all(&mut self, arguments: &[&ast::Expr]) -> Result<Vec<Expr>> {
-        arguments
-            .iter()
-            .map(|argument| self.expr(argument))
-            .collect()
+        arguments.iter().map(|argument| self.expr(argument)).collect()
     }
 
     fn time(&mut self, argument: &ast::Expr) -> Result<Expr> {
-        let time = literal::beside(self.expr(argument)?, DataType::Timestamp, || {
-            argument.span()
-        })?;
+        let time = literal::beside(self.expr(argument)?, DataType::Timestamp, || argument.span())?;
         if time.data_type != DataType::Timestamp && time != null() {
-            let error = mismatch(format!(
-                "expected a TIMESTAMP, but this is {}",
-                time.data_type
-            ));
+            let error = mismatch(format!("expected a TIMESTAMP, but this is {}", time.data_type));
             return Err(error.or_at(argument.span()));
         }
         Ok(cast(time, DataType::Timestamp))
@@ -155,19 +134,12 @@ impl Scope<'_> {
         let mut values = self.all(arguments)?;
         common_type(values.iter(), "the arguments")?;
         let nulls = values.iter().map(|value| self.again(value).map(is_null));
-        let mut branches = vec![(
-            predicate(ExprKind::Or(nulls.collect::<Result<_>>()?)),
-            null(),
-        )];
+        let mut branches = vec![(predicate(ExprKind::Or(nulls.collect::<Result<_>>()?)), null())];
         while values.len() > 1 {
             let value = values.remove(0);
-            let tests = values
-                .iter()
-                .map(|other| compare(beats, self.again(&value)?, self.again(other)?));
-            branches.push((
-                predicate(ExprKind::And(tests.collect::<Result<_>>()?)),
-                value,
-            ));
+            let tests =
+                values.iter().map(|other| compare(beats, self.again(&value)?, self.again(other)?));
+            branches.push((predicate(ExprKind::And(tests.collect::<Result<_>>()?)), value));
         }
         case(branches, values.pop().unwrap_or_else(null))
     }
@@ -182,10 +154,9 @@ impl Scope<'_> {
             return Err(error.help(format!("give one from 0 to {MOST}")));
         };
         match x.data_type {
-            DataType::Decimal {
-                precision,
-                scale: own,
-            } if own > scale => Ok(cast(x, typing::decimal(precision - own + 1, scale))),
+            DataType::Decimal { precision, scale: own } if own > scale => {
+                Ok(cast(x, typing::decimal(precision - own + 1, scale)))
+            }
             DataType::Double => {
                 let limit = 10_f64.powi(WHOLE_DOUBLE_DIGITS.into()) / 10.0;
                 let within = |op, limit| {
@@ -195,10 +166,8 @@ impl Scope<'_> {
                         Expr::literal(Value::Float(limit), DataType::Double),
                     )
                 };
-                let within = vec![
-                    within(Comparison::Greater, -limit)?,
-                    within(Comparison::Less, limit)?,
-                ];
+                let within =
+                    vec![within(Comparison::Greater, -limit)?, within(Comparison::Less, limit)?];
                 let rounded = cast(self.again(&x)?, typing::decimal(WHOLE_DOUBLE_DIGITS, scale));
                 case(vec![(predicate(ExprKind::And(within)), rounded)], x)
             }

@@ -42,15 +42,9 @@ impl Grouping {
     pub fn apply(mut self, from: Relation, budget: &Budget) -> Result<Relation> {
         self.name_calls(from.fields.len());
         let inline = |expr: &Expr| from.inline(budget.copy(expr, self.span)?, budget);
-        let keys = self
-            .keys
-            .iter()
-            .map(|key| inline(&key.expr))
-            .collect::<Result<Vec<_>>>()?;
-        let arguments = self
-            .calls
-            .iter()
-            .map(|call| call.argument.as_ref().map(inline).transpose());
+        let keys = self.keys.iter().map(|key| inline(&key.expr)).collect::<Result<Vec<_>>>()?;
+        let arguments =
+            self.calls.iter().map(|call| call.argument.as_ref().map(inline).transpose());
         let arguments = arguments.collect::<Result<Vec<_>>>()?;
         let closing = Closing::find(&from, &keys, &arguments, self.span)?;
 
@@ -58,26 +52,15 @@ impl Grouping {
         let mut input = from.copy(budget, self.span)?;
         input.fields = vec![closing.time.clone()];
         let (mut key_fields, mut key_columns) = (Vec::new(), Vec::new());
-        for (key, expr) in self
-            .keys
-            .iter()
-            .zip(keys)
-            .filter(|(_, expr)| !closing.settles(expr))
-        {
+        for (key, expr) in self.keys.iter().zip(keys).filter(|(_, expr)| !closing.settles(expr)) {
             let field = input.provide(Field::new(&key.name, expr));
             let known = key_fields.iter().position(|&known| known == field);
-            key_columns.push((
-                &key.expr,
-                WINDOW_COLUMNS.len() + known.unwrap_or(key_fields.len()),
-            ));
+            key_columns.push((&key.expr, WINDOW_COLUMNS.len() + known.unwrap_or(key_fields.len())));
             key_fields.extend(known.is_none().then_some(field));
         }
         let calls = self.calls.iter().zip(arguments).map(|(call, argument)| {
             let name = || {
-                call.argument
-                    .as_ref()
-                    .map(|argument| from.describe(argument))
-                    .unwrap_or_default()
+                call.argument.as_ref().map(|argument| from.describe(argument)).unwrap_or_default()
             };
             let column = argument.map(|argument| input.provide(Field::new(name(), argument)));
             (call.over(column), call.result.clone())
@@ -85,29 +68,14 @@ impl Grouping {
         let calls = calls.collect();
 
         let first_call = WINDOW_COLUMNS.len() + key_fields.len();
-        let regrouping = Regrouping {
-            from: &from,
-            closing: &closing,
-            keys: key_columns,
-            first_call,
-            budget,
-        };
-        let fields = self
-            .items
-            .into_iter()
-            .map(|item| regrouping.item(item))
-            .collect::<Result<_>>()?;
-        let having = self
-            .having
-            .map(|having| regrouping.item(having))
-            .transpose()?;
+        let regrouping =
+            Regrouping { from: &from, closing: &closing, keys: key_columns, first_call, budget };
+        let fields =
+            self.items.into_iter().map(|item| regrouping.item(item)).collect::<Result<_>>()?;
+        let having = self.having.map(|having| regrouping.item(having)).transpose()?;
         let windowed = closing.windowed(input, budget)?.into();
         let mut result = Relation::new(
-            Source::Aggregate {
-                windowed,
-                keys: key_fields,
-                calls,
-            },
+            Source::Aggregate { windowed, keys: key_fields, calls },
             fields,
             self.span,
         )?;
@@ -118,10 +86,8 @@ impl Grouping {
     /// Gives a call its alias, so that no map has to follow only to rename it.
     fn name_calls(&mut self, first_call: usize) {
         for Item { field, .. } in self.items.iter().rev() {
-            if let Some(call) = field
-                .expr
-                .as_column()
-                .and_then(|column| column.checked_sub(first_call))
+            if let Some(call) =
+                field.expr.as_column().and_then(|column| column.checked_sub(first_call))
             {
                 self.calls[call].result.name = field.name.clone();
             }
@@ -134,18 +100,13 @@ impl Regrouping<'_> {
         let Some(column) = self.rewrite(&mut item.field.expr)? else {
             return Ok(item.field);
         };
-        let mention = item
-            .mentions
-            .iter()
-            .find(|(mentioned, _)| *mentioned == column);
+        let mention = item.mentions.iter().find(|(mentioned, _)| *mentioned == column);
         let name = &self.from.fields[column].name;
         Err(QueryError::new(
             mention.map_or(item.span, |(_, span)| *span),
             format!("`{name}` is neither grouped by nor aggregated"),
         )
-        .help(format!(
-            "add it to GROUP BY, or write a call such as MAX({name})"
-        )))
+        .help(format!("add it to GROUP BY, or write a call such as MAX({name})")))
     }
 
     /// Gives the first field that has no one value in a group, if the expression reads any.
@@ -154,13 +115,12 @@ impl Regrouping<'_> {
             *expr = Expr::column(*column, expr.data_type);
         } else if let Some(column) = expr.as_column() {
             *expr = match self.from.fields.get(column) {
-                None => Expr::column(
-                    self.first_call + column - self.from.fields.len(),
-                    expr.data_type,
-                ),
-                Some(field) if self.closing.settles(&field.expr) => self
-                    .closing
-                    .rewrite(&self.budget.copy(&field.expr, self.from.span)?),
+                None => {
+                    Expr::column(self.first_call + column - self.from.fields.len(), expr.data_type)
+                }
+                Some(field) if self.closing.settles(&field.expr) => {
+                    self.closing.rewrite(&self.budget.copy(&field.expr, self.from.span)?)
+                }
                 Some(_) => return Ok(Some(column)),
             };
         } else {

@@ -31,18 +31,9 @@ pub fn unit(name: &str, span: Span) -> Result<i128> {
         Some((_, length)) => Ok(*length),
         None if ["MONTH", "QUARTER", "YEAR"].contains(&singular) => {
             let what = format!("the unit {singular}");
-            Err(QueryError::unsupported(
-                span,
-                what,
-                "its length varies: count in DAY or WEEK",
-            ))
+            Err(QueryError::unsupported(span, what, "its length varies: count in DAY or WEEK"))
         }
-        None => Err(QueryError::unknown(
-            span,
-            "unit",
-            name,
-            UNITS.map(|(known, _)| known),
-        )),
+        None => Err(QueryError::unknown(span, "unit", name, UNITS.map(|(known, _)| known))),
     }
 }
 
@@ -75,10 +66,7 @@ fn text(amount: &ast::Expr) -> Option<String> {
             }
             _ => None,
         },
-        ast::Expr::UnaryOp {
-            op: UnaryOperator::Minus,
-            expr,
-        } => Some(format!("-{}", text(expr)?)),
+        ast::Expr::UnaryOp { op: UnaryOperator::Minus, expr } => Some(format!("-{}", text(expr)?)),
         _ => None,
     }
 }
@@ -86,9 +74,7 @@ fn text(amount: &ast::Expr) -> Option<String> {
 /// The amounts and units of `'1 02:30' DAY TO MINUTE`.
 fn clock_parts(text: &str, first: i128, last: i128) -> Option<Vec<(&str, i128)>> {
     let units = UNITS.iter().map(|(_, length)| *length);
-    let units: Vec<_> = units
-        .filter(|length| (last..=first).contains(length))
-        .collect();
+    let units: Vec<_> = units.filter(|length| (last..=first).contains(length)).collect();
     let amounts: Vec<_> = text.split([' ', ':']).collect();
     (amounts.len() == units.len()).then(|| amounts.into_iter().zip(units).collect())
 }
@@ -99,9 +85,7 @@ fn spelt_parts(text: &str, span: Span) -> Result<Option<Vec<(&str, i128)>>> {
     let (pairs @ [_, ..], []) = words.as_chunks() else {
         return Ok(None);
     };
-    let parts = pairs
-        .iter()
-        .map(|[amount, name]| Ok((*amount, unit(name, span)?)));
+    let parts = pairs.iter().map(|[amount, name]| Ok((*amount, unit(name, span)?)));
     parts.collect::<Result<_>>().map(Some)
 }
 

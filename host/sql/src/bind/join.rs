@@ -35,18 +35,12 @@ impl Binder<'_> {
     ) -> Result<Relation> {
         check_qualifiers(&inputs, span)?;
         let fields = pass_through(inputs.iter().flat_map(|input| &input.fields));
-        let mut join = Join {
-            inputs,
-            outer,
-            conditions: Vec::new(),
-            keys: Vec::new(),
-            band: Band::default(),
-        };
+        let mut join =
+            Join { inputs, outer, conditions: Vec::new(), keys: Vec::new(), band: Band::default() };
         let fields = match constraint {
             JoinConstraint::None => fields,
             JoinConstraint::On(condition) => {
-                join.conditions
-                    .push(Scope::new(&fields, "ON", self.budget).condition(condition)?);
+                join.conditions.push(Scope::new(&fields, "ON", self.budget).condition(condition)?);
                 fields
             }
             JoinConstraint::Using(names) => self.using(&mut join, fields, names)?,
@@ -74,17 +68,13 @@ impl Binder<'_> {
             let name = simple_name(name)?;
             let resolve =
                 |side: &[Field]| Scope::new(side, "USING", self.budget).resolve(None, name);
-            let pair = [
-                resolve(&fields[..width])?,
-                width + resolve(&fields[width..])?,
-            ];
+            let pair = [resolve(&fields[..width])?, width + resolve(&fields[width..])?];
             let [left, right]: [Expr; 2] = pair.map(|column| {
                 fields[column].reach = Reach::Qualified;
                 fields[column].expr.clone()
             });
             let equal = compare(Comparison::Equal, left.clone(), right.clone());
-            join.conditions
-                .push(equal.map_err(|error| error.or_at(name.span))?);
+            join.conditions.push(equal.map_err(|error| error.or_at(name.span))?);
             let value = match join.outer {
                 [_, false] => left,
                 [false, true] => right,
@@ -101,24 +91,15 @@ impl Binder<'_> {
 
 fn check_qualifiers(inputs: &[Relation; 2], span: Span) -> Result<()> {
     let [left, right] = inputs.each_ref().map(|input| {
-        let mut tables: Vec<_> = input
-            .fields
-            .iter()
-            .filter_map(|field| field.qualifier.as_deref())
-            .collect();
+        let mut tables: Vec<_> =
+            input.fields.iter().filter_map(|field| field.qualifier.as_deref()).collect();
         tables.dedup();
         tables
     });
-    match right
-        .iter()
-        .find(|table| left.iter().any(|other| same_name(table, other)))
-    {
+    match right.iter().find(|table| left.iter().any(|other| same_name(table, other))) {
         Some(table) => {
-            Err(
-                QueryError::new(span, format!("both sides of the join are called `{table}`")).help(
-                    format!("give each an alias, as in `{table} a JOIN {table} b`"),
-                ),
-            )
+            Err(QueryError::new(span, format!("both sides of the join are called `{table}`"))
+                .help(format!("give each an alias, as in `{table} a JOIN {table} b`")))
         }
         None => Ok(()),
     }

@@ -24,22 +24,15 @@ pub fn value(ValueWithSpan { value, span }: &ValueWithSpan) -> Result<Expr> {
 }
 
 /// A literal such as `TIMESTAMP '2024-05-13 15:00:00'`.
-pub fn typed(
-    TypedString {
-        data_type, value, ..
-    }: &TypedString,
-) -> Result<Expr> {
+pub fn typed(TypedString { data_type, value, .. }: &TypedString) -> Result<Expr> {
     let data_type = match data_type {
         ast::DataType::Date => DataType::Timestamp,
         other => data_type::bind(other, value.span)?,
     };
     match &value.value {
         ast::Value::SingleQuotedString(text) => parse(text, data_type, value.span),
-        _ => Err(QueryError::new(
-            value.span,
-            format!("expected a {data_type} in single quotes"),
-        )
-        .help("if a column is meant, look for a missing operator, `,` or AS")),
+        _ => Err(QueryError::new(value.span, format!("expected a {data_type} in single quotes"))
+            .help("if a column is meant, look for a missing operator, `,` or AS")),
     }
 }
 

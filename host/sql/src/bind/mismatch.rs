@@ -50,9 +50,8 @@ pub fn common_type<'a>(
 ) -> Result<DataType> {
     typing::common_type(values.clone()).ok_or_else(|| {
         let mut types = Vec::new();
-        for name in values
-            .filter(|value| **value != null())
-            .map(|value| value.data_type.to_string())
+        for name in
+            values.filter(|value| **value != null()).map(|value| value.data_type.to_string())
         {
             if !types.contains(&name) {
                 types.push(name);

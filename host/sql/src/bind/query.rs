@@ -21,11 +21,7 @@ impl Binder<'_> {
         for named in query.with.iter().flat_map(|with| &with.cte_tables) {
             let name = &named.alias.name;
             let mut relation = self.query(&named.query, name.span)?;
-            rename(
-                &mut relation,
-                name,
-                named.alias.columns.iter().map(|column| &column.name),
-            )?;
+            rename(&mut relation, name, named.alias.columns.iter().map(|column| &column.name))?;
             self.declare(name, relation, outer)?;
         }
         let result = self.union(&query.body, start);
@@ -36,13 +32,7 @@ impl Binder<'_> {
     /// Binds a whole chain of `UNION ALL` at once, so that a column's type suits every branch.
     fn union(&mut self, mut body: &SetExpr, start: Span) -> Result<Relation> {
         let mut rest = Vec::new();
-        while let SetExpr::SetOperation {
-            left,
-            op,
-            set_quantifier,
-            right,
-        } = body
-        {
+        while let SetExpr::SetOperation { left, op, set_quantifier, right } = body {
             self.check_union(*op, *set_quantifier, left)?;
             rest.push(&**right);
             body = left;
@@ -67,10 +57,8 @@ impl Binder<'_> {
             SetExpr::SetOperation { .. } => self.union(body, near),
             other => {
                 let instead = "declare a table, and SELECT from it";
-                Err(
-                    QueryError::unsupported(other.span(), "a query other than SELECT", instead)
-                        .or_at(near),
-                )
+                Err(QueryError::unsupported(other.span(), "a query other than SELECT", instead)
+                    .or_at(near))
             }
         }
     }
@@ -109,25 +97,15 @@ fn align(branches: &mut [(Relation, Span)]) -> Result<()> {
         return Ok(());
     };
     let (width, last) = (first.fields.len(), *last);
-    if let Some((odd, span)) = branches
-        .iter()
-        .find(|(branch, _)| branch.fields.len() != width)
-    {
-        let message = format!(
-            "the sides of UNION ALL have {width} and {} columns",
-            odd.fields.len()
-        );
+    if let Some((odd, span)) = branches.iter().find(|(branch, _)| branch.fields.len() != width) {
+        let message =
+            format!("the sides of UNION ALL have {width} and {} columns", odd.fields.len());
         return Err(QueryError::new(*span, message)
             .help("select as many on each side; NULL can fill a gap"));
     }
     for column in 0..width {
-        let what = format!(
-            "the values of `{}` in UNION ALL",
-            branches[0].0.fields[column].name
-        );
-        let values = branches
-            .iter()
-            .map(|(branch, _)| &branch.fields[column].expr);
+        let what = format!("the values of `{}` in UNION ALL", branches[0].0.fields[column].name);
+        let values = branches.iter().map(|(branch, _)| &branch.fields[column].expr);
         let data_type = common_type(values, &what).map_err(|error| error.or_at(last))?;
         for (branch, _) in branches.iter_mut() {
             let expr = &mut branch.fields[column].expr;

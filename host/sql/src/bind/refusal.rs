@@ -20,38 +20,13 @@ pub fn check_query(query: &Query, tokens: &Tokens, from: Span) -> Result<()> {
     let cut = "cut the output instead, as with `head`";
     let recursive = query.with.as_ref().is_some_and(|with| with.recursive);
     let clauses = [
-        (
-            recursive,
-            Keyword::RECURSIVE,
-            "WITH RECURSIVE",
-            "write each step out",
-        ),
+        (recursive, Keyword::RECURSIVE, "WITH RECURSIVE", "write each step out"),
         (query.order_by.is_some(), Keyword::ORDER, "ORDER BY", sort),
-        (
-            query.limit_clause.is_some(),
-            Keyword::LIMIT,
-            "LIMIT or OFFSET",
-            cut,
-        ),
+        (query.limit_clause.is_some(), Keyword::LIMIT, "LIMIT or OFFSET", cut),
         (query.fetch.is_some(), Keyword::FETCH, "FETCH", cut),
-        (
-            !query.locks.is_empty() || query.for_clause.is_some(),
-            Keyword::FOR,
-            "FOR",
-            REMOVE,
-        ),
-        (
-            query.settings.is_some(),
-            Keyword::SETTINGS,
-            "SETTINGS",
-            REMOVE,
-        ),
-        (
-            query.format_clause.is_some(),
-            Keyword::FORMAT,
-            "FORMAT",
-            REMOVE,
-        ),
+        (!query.locks.is_empty() || query.for_clause.is_some(), Keyword::FOR, "FOR", REMOVE),
+        (query.settings.is_some(), Keyword::SETTINGS, "SETTINGS", REMOVE),
+        (query.format_clause.is_some(), Keyword::FORMAT, "FORMAT", REMOVE),
     ];
     check(&clauses, tokens, from)
 }
@@ -67,84 +42,27 @@ pub fn check_select(select: &Select, tokens: &Tokens) -> Result<()> {
     let clauses = [
         (distinct, Keyword::DISTINCT, "SELECT DISTINCT", by_window),
         (select.top.is_some(), Keyword::TOP, "TOP", REMOVE),
-        (
-            select.into.is_some(),
-            Keyword::INTO,
-            "SELECT INTO",
-            "redirect the output instead",
-        ),
-        (
-            !select.lateral_views.is_empty(),
-            Keyword::LATERAL,
-            "LATERAL VIEW",
-            REMOVE,
-        ),
-        (
-            select.prewhere.is_some(),
-            Keyword::PREWHERE,
-            "PREWHERE",
-            "use WHERE",
-        ),
-        (
-            !select.connect_by.is_empty(),
-            Keyword::CONNECT,
-            "CONNECT BY",
-            REMOVE,
-        ),
+        (select.into.is_some(), Keyword::INTO, "SELECT INTO", "redirect the output instead"),
+        (!select.lateral_views.is_empty(), Keyword::LATERAL, "LATERAL VIEW", REMOVE),
+        (select.prewhere.is_some(), Keyword::PREWHERE, "PREWHERE", "use WHERE"),
+        (!select.connect_by.is_empty(), Keyword::CONNECT, "CONNECT BY", REMOVE),
         (all, Keyword::GROUP, "GROUP BY ALL", list),
-        (
-            !modifiers.is_empty(),
-            Keyword::GROUP,
-            "a modifier of GROUP BY",
-            list,
-        ),
-        (
-            !select.cluster_by.is_empty(),
-            Keyword::CLUSTER,
-            "CLUSTER BY",
-            REMOVE,
-        ),
-        (
-            !select.distribute_by.is_empty(),
-            Keyword::DISTRIBUTE,
-            "DISTRIBUTE BY",
-            REMOVE,
-        ),
-        (
-            !select.sort_by.is_empty(),
-            Keyword::SORT,
-            "SORT BY",
-            "use BSORT",
-        ),
-        (
-            !select.named_window.is_empty(),
-            Keyword::WINDOW,
-            "WINDOW",
-            "use TUMBLE or HOP in FROM",
-        ),
-        (
-            select.qualify.is_some(),
-            Keyword::QUALIFY,
-            "QUALIFY",
-            "use WHERE or HAVING",
-        ),
-        (
-            select.from.is_empty(),
-            Keyword::SELECT,
-            "SELECT without FROM",
-            "name a table to read",
-        ),
+        (!modifiers.is_empty(), Keyword::GROUP, "a modifier of GROUP BY", list),
+        (!select.cluster_by.is_empty(), Keyword::CLUSTER, "CLUSTER BY", REMOVE),
+        (!select.distribute_by.is_empty(), Keyword::DISTRIBUTE, "DISTRIBUTE BY", REMOVE),
+        (!select.sort_by.is_empty(), Keyword::SORT, "SORT BY", "use BSORT"),
+        (!select.named_window.is_empty(), Keyword::WINDOW, "WINDOW", "use TUMBLE or HOP in FROM"),
+        (select.qualify.is_some(), Keyword::QUALIFY, "QUALIFY", "use WHERE or HAVING"),
+        (select.from.is_empty(), Keyword::SELECT, "SELECT without FROM", "name a table to read"),
     ];
     check(&clauses, tokens, select.select_token.0.span)
 }
 
 fn check(clauses: &[Clause], tokens: &Tokens, from: Span) -> Result<()> {
     match clauses.iter().find(|(present, ..)| *present) {
-        Some((_, keyword, what, instead)) => Err(QueryError::unsupported(
-            tokens.find(*keyword, from),
-            what,
-            instead,
-        )),
+        Some((_, keyword, what, instead)) => {
+            Err(QueryError::unsupported(tokens.find(*keyword, from), what, instead))
+        }
         None => Ok(()),
     }
 }
@@ -162,38 +80,26 @@ pub fn unsupported(expr: &ast::Expr) -> QueryError {
         | Sql::Exists { .. }
         | Sql::In { .. }
         | Sql::AnyOp { .. }
-        | Sql::AllOp { .. } => (
-            "a subquery inside an expression",
-            "put it in FROM, and join it within time bounds",
-        ),
-        Sql::Like { .. } | Sql::ILike { .. } | Sql::SimilarTo { .. } | Sql::RLike { .. } => (
-            "matching a pattern with LIKE or its kin",
-            "compare text with =, IN or BETWEEN",
-        ),
-        Sql::Cast {
-            format: Some(_), ..
-        } => ("CAST with a FORMAT", "remove the FORMAT"),
-        Sql::Cast { .. } => (
-            "TRY_CAST",
-            "use CAST, inside a CASE that keeps bad values from it",
-        ),
+        | Sql::AllOp { .. } => {
+            ("a subquery inside an expression", "put it in FROM, and join it within time bounds")
+        }
+        Sql::Like { .. } | Sql::ILike { .. } | Sql::SimilarTo { .. } | Sql::RLike { .. } => {
+            ("matching a pattern with LIKE or its kin", "compare text with =, IN or BETWEEN")
+        }
+        Sql::Cast { format: Some(_), .. } => ("CAST with a FORMAT", "remove the FORMAT"),
+        Sql::Cast { .. } => ("TRY_CAST", "use CAST, inside a CASE that keeps bad values from it"),
         Sql::Rollup(_) | Sql::Cube(_) | Sql::GroupingSets(_) => (
             "ROLLUP, CUBE or GROUPING SETS",
             "write a query for each grouping, with UNION ALL between",
         ),
-        Sql::CompoundIdentifier(_) => (
-            "a name of more than two parts",
-            "write `column` or `table.column`",
-        ),
+        Sql::CompoundIdentifier(_) => {
+            ("a name of more than two parts", "write `column` or `table.column`")
+        }
         Sql::Tuple(_) => ("a row of values", "treat its values one by one"),
-        Sql::Prefixed { .. } => (
-            "TABLE as a value",
-            "pass it to TUMBLE, HOP or BSORT, in FROM",
-        ),
-        Sql::AtTimeZone { .. } => (
-            "AT TIME ZONE",
-            "times are in UTC: add an INTERVAL to shift one",
-        ),
+        Sql::Prefixed { .. } => ("TABLE as a value", "pass it to TUMBLE, HOP or BSORT, in FROM"),
+        Sql::AtTimeZone { .. } => {
+            ("AT TIME ZONE", "times are in UTC: add an INTERVAL to shift one")
+        }
         Sql::Extract { .. } => ("EXTRACT", functions),
         Sql::Floor { .. } => ("FLOOR", functions),
         Sql::Ceil { .. } => ("CEIL", functions),
@@ -208,10 +114,7 @@ pub fn unsupported(expr: &ast::Expr) -> QueryError {
 fn opener(expr: &ast::Expr) -> Option<Keyword> {
     use ast::Expr as Sql;
     Some(match expr {
-        Sql::Cast {
-            kind: ast::CastKind::TryCast,
-            ..
-        } => Keyword::TRY_CAST,
+        Sql::Cast { kind: ast::CastKind::TryCast, .. } => Keyword::TRY_CAST,
         Sql::Exists { .. } => Keyword::EXISTS,
         Sql::Rollup(_) => Keyword::ROLLUP,
         Sql::Cube(_) => Keyword::CUBE,
@@ -219,9 +122,7 @@ fn opener(expr: &ast::Expr) -> Option<Keyword> {
         Sql::Extract { .. } => Keyword::EXTRACT,
         Sql::Floor { .. } => Keyword::FLOOR,
         Sql::Ceil { .. } => Keyword::CEIL,
-        Sql::Substring {
-            shorthand: false, ..
-        } => Keyword::SUBSTRING,
+        Sql::Substring { shorthand: false, .. } => Keyword::SUBSTRING,
         Sql::Trim { .. } => Keyword::TRIM,
         _ => return None,
     })

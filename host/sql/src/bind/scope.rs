@@ -41,10 +41,7 @@ impl<'a> Scope<'a> {
 
     /// The value of a column, or else of a name in the select list.
     pub fn column(&mut self, qualifier: Option<&Ident>, name: &Ident) -> Result<Expr> {
-        let alias = self
-            .aliases
-            .iter()
-            .find(|alias| same_name(&alias.name, &name.value));
+        let alias = self.aliases.iter().find(|alias| same_name(&alias.name, &name.value));
         if let (None, Some(alias)) = (qualifier, alias)
             && self.matches(None, name).next().is_none()
         {
@@ -61,9 +58,7 @@ impl<'a> Scope<'a> {
 
     /// The one field that has this name.
     pub fn resolve(&self, qualifier: Option<&Ident>, name: &Ident) -> Result<usize> {
-        qualifier
-            .map(|table| self.check_qualifier(table))
-            .transpose()?;
+        qualifier.map(|table| self.check_qualifier(table)).transpose()?;
         let mut found = self.matches(qualifier, name);
         match (found.next(), found.next()) {
             (Some(only), None) => Ok(only),
@@ -74,9 +69,7 @@ impl<'a> Scope<'a> {
 
     /// The fields that `*` or `table.*` stands for.
     pub fn star(&self, qualifier: Option<&Ident>) -> Result<Vec<usize>> {
-        qualifier
-            .map(|table| self.check_qualifier(table))
-            .transpose()?;
+        qualifier.map(|table| self.check_qualifier(table)).transpose()?;
         let listed = |&field: &usize| self.fields[field].reach != Reach::Named;
         Ok(self.visible(qualifier).filter(listed).collect())
     }
@@ -84,27 +77,22 @@ impl<'a> Scope<'a> {
     fn visible(&self, qualifier: Option<&Ident>) -> impl Iterator<Item = usize> {
         (0..self.fields.len()).filter(move |&field| match (qualifier, &self.fields[field]) {
             (None, field) => field.reach != Reach::Qualified,
-            (Some(table), field) => field
-                .qualifier
-                .as_ref()
-                .is_some_and(|own| same_name(own, &table.value)),
+            (Some(table), field) => {
+                field.qualifier.as_ref().is_some_and(|own| same_name(own, &table.value))
+            }
         })
     }
 
     fn matches(&self, qualifier: Option<&Ident>, name: &Ident) -> impl Iterator<Item = usize> {
-        self.visible(qualifier)
-            .filter(|&field| same_name(&self.fields[field].name, &name.value))
+        self.visible(qualifier).filter(|&field| same_name(&self.fields[field].name, &name.value))
     }
 
     fn check_qualifier(&self, table: &Ident) -> Result<()> {
         if self.visible(Some(table)).next().is_some() {
             return Ok(());
         }
-        let mut known: Vec<_> = self
-            .fields
-            .iter()
-            .filter_map(|field| field.qualifier.as_deref())
-            .collect();
+        let mut known: Vec<_> =
+            self.fields.iter().filter_map(|field| field.qualifier.as_deref()).collect();
         known.dedup();
         let unnamed = known.is_empty();
         let error = QueryError::unknown(table.span, "table", &table.value, known);
@@ -122,30 +110,18 @@ impl<'a> Scope<'a> {
         } else {
             format!("write `{first}` or `{second}`")
         };
-        QueryError::new(
-            name.span,
-            format!("the column `{}` is ambiguous", name.value),
-        )
-        .help(help)
+        QueryError::new(name.span, format!("the column `{}` is ambiguous", name.value)).help(help)
     }
 
     fn unknown(&self, qualifier: Option<&Ident>, name: &Ident) -> QueryError {
-        let known = self
-            .visible(qualifier)
-            .map(|field| self.fields[field].name.as_str());
+        let known = self.visible(qualifier).map(|field| self.fields[field].name.as_str());
         let error = QueryError::unknown(name.span, "column", &name.value, known);
         if let Some(elsewhere) = self.matches(None, name).next() {
             error.help(format!("did you mean `{}`?", self.fields[elsewhere].path()))
-        } else if WINDOW_COLUMNS
-            .iter()
-            .any(|column| same_name(column, &name.value))
-        {
+        } else if WINDOW_COLUMNS.iter().any(|column| same_name(column, &name.value)) {
             error.help("it comes from a window: select it FROM TUMBLE(…) or FROM HOP(…)")
         } else if name.quote_style == Some('"') && qualifier.is_none() {
-            error.help(format!(
-                "double quotes make a name; for text, write '{}'",
-                name.value
-            ))
+            error.help(format!("double quotes make a name; for text, write '{}'", name.value))
         } else {
             error
         }

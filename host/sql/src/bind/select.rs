@@ -26,42 +26,22 @@ impl Binder<'_> {
             let bound = Scope::new(&relation.fields, "WHERE", self.budget).condition(condition)?;
             relation.restrict(bound, self.budget)?;
         }
-        let mut scope = Scope {
-            forbids_calls: None,
-            ..Scope::new(&relation.fields, "SELECT", self.budget)
-        };
+        let mut scope =
+            Scope { forbids_calls: None, ..Scope::new(&relation.fields, "SELECT", self.budget) };
         let items = scope.items(&select.projection, start)?;
         scope.aliases = items.iter().map(|item| item.field.clone()).collect();
-        let having = select
-            .having
-            .as_ref()
-            .map(|having| scope.having(having))
-            .transpose()?;
+        let having = select.having.as_ref().map(|having| scope.having(having)).transpose()?;
         let keys = scope.keys(&select.group_by)?;
         let calls = scope.calls;
         if keys.is_empty() && calls.is_empty() && having.is_none() {
             let inline = |Item { field, .. }| {
-                Ok(Field {
-                    expr: relation.inline(field.expr, self.budget)?,
-                    ..field
-                })
+                Ok(Field { expr: relation.inline(field.expr, self.budget)?, ..field })
             };
             relation.fields = items.into_iter().map(inline).collect::<Result<_>>()?;
             return Ok(relation);
         }
-        let span = if keys.is_empty() {
-            start
-        } else {
-            self.tokens.find(Keyword::GROUP, start)
-        };
-        Grouping {
-            keys,
-            calls,
-            items,
-            having,
-            span,
-        }
-        .apply(relation, self.budget)
+        let span = if keys.is_empty() { start } else { self.tokens.find(Keyword::GROUP, start) };
+        Grouping { keys, calls, items, having, span }.apply(relation, self.budget)
     }
 }
 
@@ -117,11 +97,7 @@ impl Scope<'_> {
     }
 
     fn finish(&mut self, name: String, expr: symbiote_model::Expr, span: Span) -> Item {
-        Item {
-            field: Field::new(name, expr),
-            span,
-            mentions: take(&mut self.mentions),
-        }
+        Item { field: Field::new(name, expr), span, mentions: take(&mut self.mentions) }
     }
 
     fn keys(&mut self, group_by: &GroupByExpr) -> Result<Vec<Field>> {
@@ -129,10 +105,7 @@ impl Scope<'_> {
         let GroupByExpr::Expressions(keys, _) = group_by else {
             return Ok(Vec::new());
         };
-        check_width(
-            keys.len(),
-            keys.first().map_or(Span::empty(), Spanned::span),
-        )?;
+        check_width(keys.len(), keys.first().map_or(Span::empty(), Spanned::span))?;
         keys.iter().map(|key| self.key(key)).collect()
     }
 
@@ -142,27 +115,14 @@ impl Scope<'_> {
         field.name = column_name(key);
         if let (ast::Expr::Value(_), Some(position)) = (key, self.integer(key)?) {
             let index = usize::try_from(position - 1).ok();
-            let item = index
-                .and_then(|index| self.aliases.get(index))
-                .ok_or_else(|| {
-                    QueryError::new(
-                        key.span(),
-                        format!("the select list has no column {position}"),
-                    )
+            let item = index.and_then(|index| self.aliases.get(index)).ok_or_else(|| {
+                QueryError::new(key.span(), format!("the select list has no column {position}"))
                     .help(format!("count from 1 to {}", self.aliases.len()))
-                })?;
+            })?;
             field = Field::new(&item.name, self.budget.copy(&item.expr, key.span())?);
         }
-        if field
-            .expr
-            .columns()
-            .last()
-            .is_some_and(|&column| column >= self.fields.len())
-        {
-            let message = format!(
-                "`{}` is an aggregate, so it cannot be grouped by",
-                field.name
-            );
+        if field.expr.columns().last().is_some_and(|&column| column >= self.fields.len()) {
+            let message = format!("`{}` is an aggregate, so it cannot be grouped by", field.name);
             return Err(QueryError::new(key.span(), message).help("remove it from GROUP BY"));
         }
         Ok(field)

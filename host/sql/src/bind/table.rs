@@ -19,17 +19,13 @@ use options::Options;
 pub fn bind(create: &CreateTable, budget: &Budget) -> Result<Relation> {
     let fields = fields(create)?;
     let watermark = create.watermark.as_ref();
-    let event_time = watermark
-        .map(|clause| event_time(clause, &fields, budget))
-        .transpose()?;
+    let event_time = watermark.map(|clause| event_time(clause, &fields, budget)).transpose()?;
     let options = Options::new(create)?;
     let location = options.location()?;
     let table = Arc::new(Table {
         name: create.name.value.clone(),
         schema: Schema::new(
-            fields
-                .iter()
-                .map(|field| Column::new(&field.name, field.expr.data_type)),
+            fields.iter().map(|field| Column::new(&field.name, field.expr.data_type)),
         ),
         format: options.format(&location)?,
         location,
@@ -44,17 +40,11 @@ fn fields(create: &CreateTable) -> Result<Vec<Field>> {
     check_width(create.columns.len(), create.name.span)?;
     let mut fields: Vec<Field> = Vec::new();
     for column in &create.columns {
-        if fields
-            .iter()
-            .any(|field| same_name(&field.name, &column.name.value))
-        {
+        if fields.iter().any(|field| same_name(&field.name, &column.name.value)) {
             return Err(declared_twice(&column.name));
         }
         let data_type = data_type::bind(&column.data_type, column.type_span)?;
-        fields.push(Field::new(
-            &column.name.value,
-            Expr::column(fields.len(), data_type),
-        ));
+        fields.push(Field::new(&column.name.value, Expr::column(fields.len(), data_type)));
     }
     if fields.is_empty() {
         let error = QueryError::new(create.name.span, "the table has no columns");
@@ -66,19 +56,15 @@ fn fields(create: &CreateTable) -> Result<Vec<Field>> {
 fn event_time(clause: &WatermarkClause, fields: &[Field], budget: &Budget) -> Result<EventTime> {
     let mut scope = Scope::new(fields, "WATERMARK", budget);
     let column = scope.resolve(None, &clause.column)?;
-    let Field {
-        name, expr: time, ..
-    } = &fields[column];
+    let Field { name, expr: time, .. } = &fields[column];
     if time.data_type != DataType::Timestamp {
         let message = format!("the event time `{name}` is {}", time.data_type);
         return Err(QueryError::new(clause.column.span, message).help("declare it as TIMESTAMP"));
     }
     let (base, delay) = match super::expr::unnest(&clause.expr) {
-        ast::Expr::BinaryOp {
-            left,
-            op: BinaryOperator::Minus,
-            right,
-        } => (&**left, scope.length(right, "the watermark's delay")?),
+        ast::Expr::BinaryOp { left, op: BinaryOperator::Minus, right } => {
+            (&**left, scope.length(right, "the watermark's delay")?)
+        }
         whole => (whole, Interval(0)),
     };
     if scope.expr(base)? != *time || delay.0 < 0 {

@@ -80,16 +80,13 @@ impl Binder<'_> {
             && let Some([only]) = plain_arguments(call)
             && let Some(name @ (ast::Expr::Identifier(_) | ast::Expr::CompoundIdentifier(_))) =
                 unnamed(only)
-            && let Some(field) = Scope::new(&input.fields, "DESCRIPTOR", self.budget)
-                .expr(name)?
-                .as_column()
+            && let Some(field) =
+                Scope::new(&input.fields, "DESCRIPTOR", self.budget).expr(name)?.as_column()
         {
             return Ok((field, name.span()));
         }
-        Err(
-            QueryError::new(argument.span(), "expected a DESCRIPTOR of one column")
-                .help("write DESCRIPTOR(column)"),
-        )
+        Err(QueryError::new(argument.span(), "expected a DESCRIPTOR of one column")
+            .help("write DESCRIPTOR(column)"))
     }
 
     fn window_length(&self, argument: &ast::Expr, what: &str) -> Result<Interval> {
@@ -109,10 +106,8 @@ impl Binder<'_> {
         span: Span,
     ) -> Result<Relation> {
         if (window.size.0 - 1) / window.slide.0 >= limits::WINDOWS_PER_ROW {
-            let message = format!(
-                "each row would be in more than {} windows",
-                limits::WINDOWS_PER_ROW
-            );
+            let message =
+                format!("each row would be in more than {} windows", limits::WINDOWS_PER_ROW);
             return Err(
                 QueryError::new(span, message).help("lengthen the slide, or shorten the size")
             );
@@ -128,18 +123,7 @@ impl Binder<'_> {
         // In windows over windows, the names mean the outer ones.
         fields.retain(|field| !added.iter().any(|new| same_name(&new.name, &field.name)));
         fields.extend(added);
-        Relation::new(
-            Source::Windows(
-                Windowed {
-                    input,
-                    time,
-                    window,
-                }
-                .into(),
-            ),
-            fields,
-            span,
-        )
+        Relation::new(Source::Windows(Windowed { input, time, window }.into()), fields, span)
     }
 
     fn bounded_sort(
@@ -159,15 +143,7 @@ impl Binder<'_> {
         let slack = Scope::new(&[], "BSORT", self.budget).integer(rows)?;
         let slack = limits::sorted_rows(slack, "the size of BSORT", rows.span())?;
         let fields = pass_through(&input.fields);
-        Relation::new(
-            Source::Sort {
-                input: input.into(),
-                key,
-                slack,
-            },
-            fields,
-            span,
-        )
+        Relation::new(Source::Sort { input: input.into(), key, slack }, fields, span)
     }
 }
 
@@ -175,19 +151,9 @@ impl Binder<'_> {
 fn window_fields(input: &Relation, time: usize) -> [Field; 3] {
     let [start, end] =
         [0, 1].map(|edge| Expr::column(input.fields.len() + edge, DataType::Timestamp));
-    let last = Field {
-        reach: Reach::Named,
-        ..Field::new(WINDOW_TIME, last_instant(end.clone()))
-    };
-    let fields = [
-        Field::new(WINDOW_COLUMNS[0], start),
-        Field::new(WINDOW_COLUMNS[1], end),
-        last,
-    ];
-    fields.map(|field| Field {
-        qualifier: input.fields[time].qualifier.clone(),
-        ..field
-    })
+    let last = Field { reach: Reach::Named, ..Field::new(WINDOW_TIME, last_instant(end.clone())) };
+    let fields = [Field::new(WINDOW_COLUMNS[0], start), Field::new(WINDOW_COLUMNS[1], end), last];
+    fields.map(|field| Field { qualifier: input.fields[time].qualifier.clone(), ..field })
 }
 
 /// The argument for each parameter, given by position or as `NAME => value`.
@@ -200,27 +166,14 @@ fn arguments<'a, const N: usize>(
     let wrong = |fault: String| QueryError::new(span, fault).help(format!("write {usage}"));
     if list.len() != N {
         let is_offset = list.len() == N + 1 && usage != BSORT;
-        let note = if is_offset {
-            ": a window offset is not supported"
-        } else {
-            ""
-        };
-        return Err(wrong(format!(
-            "expected {N} arguments, found {}{note}",
-            list.len()
-        )));
+        let note = if is_offset { ": a window offset is not supported" } else { "" };
+        return Err(wrong(format!("expected {N} arguments, found {}{note}", list.len())));
     }
     let mut found = [None; N];
     for (position, argument) in list.iter().enumerate() {
         match argument {
-            FunctionArg::Named {
-                name,
-                arg: FunctionArgExpr::Expr(value),
-                ..
-            } => {
-                let position = parameters
-                    .iter()
-                    .position(|known| same_name(known, &name.value));
+            FunctionArg::Named { name, arg: FunctionArgExpr::Expr(value), .. } => {
+                let position = parameters.iter().position(|known| same_name(known, &name.value));
                 let unknown =
                     || QueryError::unknown(name.span, "parameter", &name.value, parameters);
                 found[position.ok_or_else(unknown)?] = Some(value);
@@ -230,9 +183,6 @@ fn arguments<'a, const N: usize>(
     }
     let given: Vec<_> = found.into_iter().map_while(|value| value).collect();
     given.try_into().map_err(|given: Vec<_>| {
-        wrong(format!(
-            "the argument {} is missing",
-            parameters[given.len()]
-        ))
+        wrong(format!("the argument {} is missing", parameters[given.len()]))
     })
 }

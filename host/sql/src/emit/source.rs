@@ -31,23 +31,14 @@ impl Emitter {
                 needed.insert(*key);
                 let input = self.input(input, needed, awaited, Prune::Never)?;
                 let time = awaited.map(|time| input.layout[&time]);
-                let sort = BoundedSort {
-                    key: input.layout[key],
-                    slack: *slack,
-                    time,
-                };
-                Ok(Placed {
-                    node: self.pipe(Op::BoundedSort(sort), input.node),
-                    ..input
-                })
+                let sort = BoundedSort { key: input.layout[key], slack: *slack, time };
+                Ok(Placed { node: self.pipe(Op::BoundedSort(sort), input.node), ..input })
             }
             Source::Union(inputs) => self.union(inputs, needed, awaited),
             Source::Windows(windowed) => self.windows(windowed, needed, awaited),
-            Source::Aggregate {
-                windowed,
-                keys,
-                calls,
-            } => self.aggregate(windowed, keys, calls, &needed),
+            Source::Aggregate { windowed, keys, calls } => {
+                self.aggregate(windowed, keys, calls, &needed)
+            }
             Source::Join(join) => self.join(join, needed, awaited),
         }
     }
@@ -58,21 +49,15 @@ impl Emitter {
                 return Ok(*node);
             }
             if other.location == Location::Stdin && table.location == Location::Stdin {
-                let message = format!(
-                    "`{}` and `{}` both read standard input",
-                    other.name, table.name
-                );
+                let message =
+                    format!("`{}` and `{}` both read standard input", other.name, table.name);
                 return Err(QueryError::new(span, message).help("read one of them from a file"));
             }
         }
         let mut node = self.push(Op::Scan(table.clone()), &[], table.scan_schema());
         if let Some(time) = table.event_time {
             if slack > 0 {
-                let sort = BoundedSort {
-                    key: time.column,
-                    slack,
-                    time: None,
-                };
+                let sort = BoundedSort { key: time.column, slack, time: None };
                 node = self.pipe(Op::BoundedSort(sort), node);
             }
             if self.waits {
@@ -97,18 +82,11 @@ impl Emitter {
         for input in inputs {
             let fields = needed.iter().map(|&field| input.fields[field].clone());
             let (node, fields) = self.filtered(input, fields.collect(), awaited)?;
-            nodes.push(if self.is_identity(node, &fields) {
-                node
-            } else {
-                self.map(node, fields)
-            });
+            nodes.push(if self.is_identity(node, &fields) { node } else { self.map(node, fields) });
         }
         let schema = schema(needed.iter().map(|&field| &inputs[0].fields[field]));
         let node = self.push(Op::Union, &nodes, schema);
-        Ok(Placed {
-            node,
-            layout: needed.into_iter().zip(0..).collect(),
-        })
+        Ok(Placed { node, layout: needed.into_iter().zip(0..).collect() })
     }
 
     fn windows(
@@ -117,11 +95,7 @@ impl Emitter {
         mut needed: BTreeSet<usize>,
         awaited: Option<usize>,
     ) -> Result<Placed> {
-        let Windowed {
-            input,
-            time,
-            window,
-        } = windowed;
+        let Windowed { input, time, window } = windowed;
         let start = input.fields.len();
         needed.retain(|&column| column < start);
         needed.insert(*time);
@@ -130,10 +104,7 @@ impl Emitter {
         let Placed { node, mut layout } = self.input(input, needed, awaited, Prune::Never)?;
         let schema = self.schema(node);
         layout.extend([(start, schema.width()), (start + 1, schema.width() + 1)]);
-        let op = Op::Windows {
-            time: layout[time],
-            window: *window,
-        };
+        let op = Op::Windows { time: layout[time], window: *window };
         let node = self.push(op, &[node], schema.concat(&Schema::new(window_columns())));
         Ok(Placed { node, layout })
     }
@@ -145,47 +116,25 @@ impl Emitter {
         calls: &[(Call, Column)],
         needed: &BTreeSet<usize>,
     ) -> Result<Placed> {
-        let Windowed {
-            input,
-            time,
-            window,
-        } = windowed;
+        let Windowed { input, time, window } = windowed;
         let first_call = WINDOW_COLUMNS.len() + keys.len();
         let kept = needed.range(first_call..).copied();
-        let calls: Vec<_> = kept
-            .clone()
-            .map(|column| &calls[column - first_call])
-            .collect();
-        let arguments = calls
-            .iter()
-            .filter_map(|(call, _)| argument(&mut call.clone()).copied());
-        let needed = arguments
-            .chain(keys.iter().copied())
-            .chain([*time])
-            .collect();
+        let calls: Vec<_> = kept.clone().map(|column| &calls[column - first_call]).collect();
+        let arguments = calls.iter().filter_map(|(call, _)| argument(&mut call.clone()).copied());
+        let needed = arguments.chain(keys.iter().copied()).chain([*time]).collect();
         let Placed { node, layout } = self.input(input, needed, Some(*time), Prune::Never)?;
         let key_columns = keys.iter().map(|&key| column(&input.fields[key]));
         let call_columns = calls.iter().map(|(_, column)| column.clone());
-        let schema = Schema::new(
-            window_columns()
-                .into_iter()
-                .chain(key_columns)
-                .chain(call_columns),
-        );
+        let schema =
+            Schema::new(window_columns().into_iter().chain(key_columns).chain(call_columns));
         let aggregate = plan::Aggregate {
             time: layout[time],
             window: *window,
             keys: keys.iter().map(|key| layout[key]).collect(),
-            calls: calls
-                .iter()
-                .map(|(call, _)| relocate(*call, &layout))
-                .collect(),
+            calls: calls.iter().map(|(call, _)| relocate(*call, &layout)).collect(),
         };
         let layout = (0..first_call).chain(kept).zip(0..).collect();
-        Ok(Placed {
-            node: self.push(Op::Aggregate(aggregate), &[node], schema),
-            layout,
-        })
+        Ok(Placed { node: self.push(Op::Aggregate(aggregate), &[node], schema), layout })
     }
 
     fn join(
@@ -202,32 +151,15 @@ impl Emitter {
             (0, field) => left.layout[&field],
             (_, field) => right.layout[&field] + offset,
         };
-        let layout = needed
-            .into_iter()
-            .map(|column| (column, place(column)))
-            .collect();
-        let placed = Placed {
-            node: self.nodes.len(),
-            layout,
-        };
+        let layout = needed.into_iter().map(|column| (column, place(column))).collect();
+        let placed = Placed { node: self.nodes.len(), layout };
         let op = Op::Join(plan::Join {
             outer: join.outer,
-            keys: left_keys
-                .into_iter()
-                .zip(right_keys)
-                .map(Into::into)
-                .collect(),
-            time: [
-                left.layout[&join.band.time[0]],
-                right.layout[&join.band.time[1]],
-            ],
+            keys: left_keys.into_iter().zip(right_keys).map(Into::into).collect(),
+            time: [left.layout[&join.band.time[0]], right.layout[&join.band.time[1]]],
             lower: join.band.lower,
             upper: join.band.upper,
-            conditions: join
-                .conditions
-                .iter()
-                .map(|condition| placed.rewrite(condition))
-                .collect(),
+            conditions: join.conditions.iter().map(|condition| placed.rewrite(condition)).collect(),
             watermark_shift: join.watermark_shift(awaited),
         });
         let schema = self.schema(left.node).concat(&self.schema(right.node));
@@ -243,24 +175,16 @@ impl Emitter {
         needed: &BTreeSet<usize>,
     ) -> Result<(Placed, Vec<usize>)> {
         let mut input = join.inputs[side].clone();
-        let keys: Vec<usize> = join
-            .keys
-            .iter()
-            .map(|key| input.provide(key[side].clone()))
-            .collect();
+        let keys: Vec<usize> =
+            join.keys.iter().map(|key| input.provide(key[side].clone())).collect();
         // Both sides often have the same names, and `explain` must tell them apart.
         for field in &mut input.fields {
             field.name = field.path();
         }
         let time = join.band.time[side];
-        let own = needed
-            .iter()
-            .map(|&column| join.locate(column))
-            .filter(|(from, _)| *from == side);
-        let needed = own
-            .map(|(_, field)| field)
-            .chain(keys.iter().copied())
-            .chain([time]);
+        let own =
+            needed.iter().map(|&column| join.locate(column)).filter(|(from, _)| *from == side);
+        let needed = own.map(|(_, field)| field).chain(keys.iter().copied()).chain([time]);
         let placed = self.input(&input, needed.collect(), Some(time), Prune::IfNarrower)?;
         let keys = keys.iter().map(|key| placed.layout[key]).collect();
         Ok((placed, keys))

@@ -23,10 +23,7 @@ struct Bounds {
 /// Takes from `conditions` the narrowest bounds that they put on a pair of event times.
 pub fn extract(join: &Join, conditions: &mut Vec<Expr>, span: Span) -> Result<Band> {
     let mut stated: Vec<Bounds> = Vec::new();
-    for bounds in conditions
-        .iter()
-        .filter_map(|condition| bounds(join, condition))
-    {
+    for bounds in conditions.iter().filter_map(|condition| bounds(join, condition)) {
         match stated.iter_mut().find(|known| known.time == bounds.time) {
             Some(known) => *known = known.and(bounds),
             None => stated.push(bounds),
@@ -34,18 +31,14 @@ pub fn extract(join: &Join, conditions: &mut Vec<Expr>, span: Span) -> Result<Ba
     }
     stated.truncate(CANDIDATES);
     let implied = stated.iter().map(|pair| {
-        stated.iter().fold(*pair, |all, other| {
-            all.and(other.carried_to(pair.time, join))
-        })
+        stated.iter().fold(*pair, |all, other| all.and(other.carried_to(pair.time, join)))
     });
     let closed = implied.filter_map(|pair| Some((pair.time, pair.lower?, pair.upper?)));
     let Some((time, lower, upper)) = closed.min_by_key(|(_, lower, upper)| upper - lower) else {
         return Err(unbounded(join, stated.first(), span));
     };
     let length = |bound: i128| {
-        let length = i64::try_from(bound)
-            .ok()
-            .filter(|&length| length != i64::MIN);
+        let length = i64::try_from(bound).ok().filter(|&length| length != i64::MIN);
         length.map(Interval).ok_or_else(|| {
             QueryError::new(span, "the join's time bound is too long")
                 .help("keep it under 292 years")
@@ -69,11 +62,7 @@ pub fn bounds_a_join(relation: &Relation, condition: &Expr) -> bool {
         return false;
     };
     let source_column = |field: usize| relation.fields[field].expr.as_column();
-    if condition
-        .columns()
-        .into_iter()
-        .any(|field| source_column(field).is_none())
-    {
+    if condition.columns().into_iter().any(|field| source_column(field).is_none()) {
         return false;
     }
     let condition = condition.substitute(&|field, _| relation.fields[field].expr.clone());
@@ -134,13 +123,8 @@ fn comparison(join: &Join, op: Comparison, a: &Expr, b: &Expr) -> Option<Bounds>
     let mut difference = Sum::default();
     difference.add(a, 1)?;
     difference.add(b, -1)?;
-    let terms = difference
-        .columns
-        .into_iter()
-        .filter(|&(_, factor)| factor != 0);
-    let terms: Vec<_> = terms
-        .map(|(column, factor)| (join.locate(column), factor))
-        .collect();
+    let terms = difference.columns.into_iter().filter(|&(_, factor)| factor != 0);
+    let terms: Vec<_> = terms.map(|(column, factor)| (join.locate(column), factor)).collect();
     let (time, op, bound) = match terms[..] {
         [((0, left), -1), ((1, right), 1)] => ([left, right], op, -difference.constant),
         [((0, left), 1), ((1, right), -1)] => ([left, right], op.mirrored(), difference.constant),
@@ -196,25 +180,13 @@ fn unbounded(join: &Join, stated: Option<&Bounds>, span: Span) -> QueryError {
     let [left, right] = names(join, time);
     let minute = "INTERVAL '1' MINUTE";
     let (missing, bound) = match stated.map(|stated| stated.lower) {
-        None => (
-            "time bounds",
-            format!("BETWEEN {left} - {minute} AND {left} + {minute}"),
-        ),
+        None => ("time bounds", format!("BETWEEN {left} - {minute} AND {left} + {minute}")),
         Some(Some(_)) => ("upper time bound", format!("<= {left} + {minute}")),
         Some(None) => ("lower time bound", format!(">= {left} - {minute}")),
     };
-    let clause = if join.outer == [false; 2] {
-        "ON or WHERE"
-    } else {
-        "ON"
-    };
-    QueryError::new(
-        span,
-        format!("the join has no {missing}, so it would keep rows for ever"),
-    )
-    .help(format!(
-        "add to {clause} a condition such as `{right} {bound}`"
-    ))
+    let clause = if join.outer == [false; 2] { "ON or WHERE" } else { "ON" };
+    QueryError::new(span, format!("the join has no {missing}, so it would keep rows for ever"))
+        .help(format!("add to {clause} a condition such as `{right} {bound}`"))
 }
 
 /// An event time of one side.
@@ -222,18 +194,13 @@ fn event_time(join: &Join, side: usize, span: Span) -> Result<usize> {
     let input = &join.inputs[side];
     let is_time = |&field: &usize| input.fields[field].expr.data_type == DataType::Timestamp;
     let mut times = (0..input.fields.len()).filter(is_time);
-    times
-        .clone()
-        .find(|&field| input.is_event_time(field))
-        .ok_or_else(|| {
-            let help = times
-                .next()
-                .and_then(|field| input.why_not_event_time(field));
-            let side = ["left", "right"][side];
-            QueryError::new(
-                span,
-                format!("the {side} side of the join has no event time to bound it by"),
-            )
-            .help(help.unwrap_or("give it a TIMESTAMP column that has a WATERMARK clause".into()))
-        })
+    times.clone().find(|&field| input.is_event_time(field)).ok_or_else(|| {
+        let help = times.next().and_then(|field| input.why_not_event_time(field));
+        let side = ["left", "right"][side];
+        QueryError::new(
+            span,
+            format!("the {side} side of the join has no event time to bound it by"),
+        )
+        .help(help.unwrap_or("give it a TIMESTAMP column that has a WATERMARK clause".into()))
+    })
 }

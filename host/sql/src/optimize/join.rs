@@ -22,10 +22,7 @@ pub fn optimize(
     let mut conditions = conjuncts(take(&mut join.conditions));
     for side in 0..2 {
         // A row padded on this side would only be made for `WHERE` to reject it.
-        if filter
-            .iter()
-            .any(|conjunct| rejects_padding(join, side, conjunct))
-        {
+        if filter.iter().any(|conjunct| rejects_padding(join, side, conjunct)) {
             join.outer[1 - side] = false;
         }
     }
@@ -69,10 +66,9 @@ fn rejects_padding(join: &Join, side: usize, condition: &Expr) -> bool {
 fn is_null_if_padded(join: &Join, side: usize, expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Column(column) => join.locate(*column).0 == side,
-        ExprKind::Arithmetic(..) | ExprKind::Compare(..) | ExprKind::Cast(_) => expr
-            .operands()
-            .into_iter()
-            .any(|operand| is_null_if_padded(join, side, operand)),
+        ExprKind::Arithmetic(..) | ExprKind::Compare(..) | ExprKind::Cast(_) => {
+            expr.operands().into_iter().any(|operand| is_null_if_padded(join, side, operand))
+        }
         _ => false,
     }
 }
@@ -84,9 +80,7 @@ fn push_below(
     budget: &Budget,
 ) -> Result<()> {
     for conjunct in take(conjuncts) {
-        let local = join
-            .reads_only(side, &conjunct)
-            .then(|| join.localize(&conjunct));
+        let local = join.reads_only(side, &conjunct).then(|| join.localize(&conjunct));
         let input = &mut join.inputs[side];
         // Below the join it would meet rows that never match, and might fail on one of them. A
         // time bound of a join down there is never computed, so it cannot.
@@ -116,10 +110,7 @@ fn add_key(join: &mut Join, mut operands: [Expr; 2], budget: &Budget) -> Result<
         operands = operands.map(|operand| cast(operand, wide));
     }
     let [left, right] = operands;
-    join.keys.push([
-        key(&join.inputs[0], left, budget)?,
-        key(&join.inputs[1], right, budget)?,
-    ]);
+    join.keys.push([key(&join.inputs[0], left, budget)?, key(&join.inputs[1], right, budget)?]);
     Ok(())
 }
 

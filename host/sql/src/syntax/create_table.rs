@@ -35,16 +35,8 @@ pub struct TableOption {
 
 /// Words that start a clause which is refused, with its name and what to do.
 const REFUSED: [(&[Keyword], &str, &str); 3] = [
-    (
-        &[Keyword::NOT, Keyword::NULL],
-        "NOT NULL",
-        "remove it: every column is nullable",
-    ),
-    (
-        &[Keyword::PRIMARY, Keyword::KEY],
-        "PRIMARY KEY",
-        "remove it: rows are only appended",
-    ),
+    (&[Keyword::NOT, Keyword::NULL], "NOT NULL", "remove it: every column is nullable"),
+    (&[Keyword::PRIMARY, Keyword::KEY], "PRIMARY KEY", "remove it: rows are only appended"),
     (&[Keyword::AS], "a computed column", "compute it in a view"),
 ];
 
@@ -58,9 +50,7 @@ pub(super) fn parse(parser: &mut Parser, name: Ident) -> Parsed<CreateTable> {
         if name.value.eq_ignore_ascii_case("watermark") && parser.parse_keyword(Keyword::FOR) {
             if watermark.replace(watermark_clause(parser)?).is_some() {
                 let error = QueryError::new(name.span, "the table has a WATERMARK already");
-                return Err(error
-                    .help("a table has one event time: keep one clause")
-                    .into());
+                return Err(error.help("a table has one event time: keep one clause").into());
             }
         } else {
             columns.push(column(parser, name)?);
@@ -80,30 +70,21 @@ pub(super) fn parse(parser: &mut Parser, name: Ident) -> Parsed<CreateTable> {
             parser.expect_token(&Token::Eq)?;
             let value = parser.next_token();
             match value.token {
-                Token::SingleQuotedString(text) | Token::Number(text, false) => Ok(TableOption {
-                    key,
-                    value: Ident::with_span(value.span, text),
-                }),
+                Token::SingleQuotedString(text) | Token::Number(text, false) => {
+                    Ok(TableOption { key, value: Ident::with_span(value.span, text) })
+                }
                 _ => parser.expected("a value in single quotes", value),
             }
         })?;
         parser.expect_token(&Token::RParen)?;
     }
-    Ok(CreateTable {
-        name,
-        columns,
-        watermark,
-        options,
-    })
+    Ok(CreateTable { name, columns, watermark, options })
 }
 
 fn watermark_clause(parser: &mut Parser) -> Parsed<WatermarkClause> {
     let column = parser.parse_identifier()?;
     parser.expect_keyword_is(Keyword::AS)?;
-    Ok(WatermarkClause {
-        column,
-        expr: parser.parse_expr()?,
-    })
+    Ok(WatermarkClause { column, expr: parser.parse_expr()? })
 }
 
 fn column(parser: &mut Parser, name: Ident) -> Parsed<ColumnClause> {
@@ -113,11 +94,7 @@ fn column(parser: &mut Parser, name: Ident) -> Parsed<ColumnClause> {
     refuse_constraint(parser)?;
     let _ = parser.parse_keyword(Keyword::NULL);
     skip_comment(parser)?;
-    Ok(ColumnClause {
-        name,
-        data_type,
-        type_span,
-    })
+    Ok(ColumnClause { name, data_type, type_span })
 }
 
 fn skip_comment(parser: &mut Parser) -> Parsed<()> {
@@ -129,10 +106,7 @@ fn skip_comment(parser: &mut Parser) -> Parsed<()> {
 
 fn refuse_constraint(parser: &mut Parser) -> Parsed<()> {
     let span = parser.peek_token_ref().span;
-    match REFUSED
-        .iter()
-        .find(|(words, ..)| parser.parse_keywords(words))
-    {
+    match REFUSED.iter().find(|(words, ..)| parser.parse_keywords(words)) {
         Some((_, what, instead)) => Err(QueryError::unsupported(span, what, instead).into()),
         None => Ok(()),
     }

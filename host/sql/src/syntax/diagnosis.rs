@@ -9,18 +9,8 @@ use super::{Streaming, Tokens};
 use crate::error::{QueryError, nearest};
 
 /// Keywords that, misspelt, read as an alias and make the next token look wrong.
-const CLAUSES: [&str; 10] = [
-    "SELECT",
-    "FROM",
-    "WHERE",
-    "GROUP",
-    "HAVING",
-    "JOIN",
-    "UNION",
-    "BETWEEN",
-    "WATERMARK",
-    "WITH",
-];
+const CLAUSES: [&str; 10] =
+    ["SELECT", "FROM", "WHERE", "GROUP", "HAVING", "JOIN", "UNION", "BETWEEN", "WATERMARK", "WITH"];
 
 const BOUNDED_JOIN: &str = "use a join with time bounds";
 
@@ -28,11 +18,7 @@ const BOUNDED_JOIN: &str = "use a join with time bounds";
 const FOREIGN: [(&[Keyword], &str, &str); 7] = [
     (&[Keyword::ASOF, Keyword::JOIN], "ASOF JOIN", BOUNDED_JOIN),
     (&[Keyword::ASOF, Keyword::LEFT], "ASOF JOIN", BOUNDED_JOIN),
-    (
-        &[Keyword::FOR, Keyword::SYSTEM_TIME],
-        "FOR SYSTEM_TIME AS OF",
-        BOUNDED_JOIN,
-    ),
+    (&[Keyword::FOR, Keyword::SYSTEM_TIME], "FOR SYSTEM_TIME AS OF", BOUNDED_JOIN),
     (
         &[Keyword::MATCH_RECOGNIZE],
         "MATCH_RECOGNIZE",
@@ -43,16 +29,8 @@ const FOREIGN: [(&[Keyword], &str, &str); 7] = [
         "PARTITION BY on a table",
         "the windows are TUMBLE and HOP, and GROUP BY gives their keys",
     ),
-    (
-        &[Keyword::PARTITIONED, Keyword::BY],
-        "PARTITIONED BY",
-        "remove it: a table is one file",
-    ),
-    (
-        &[Keyword::METADATA],
-        "a METADATA column",
-        "declare only the columns that the rows hold",
-    ),
+    (&[Keyword::PARTITIONED, Keyword::BY], "PARTITIONED BY", "remove it: a table is one file"),
+    (&[Keyword::METADATA], "a METADATA column", "declare only the columns that the rows hold"),
 ];
 
 impl Tokens {
@@ -64,11 +42,7 @@ impl Tokens {
         };
         let Some((message, at)) = split_location(&text) else {
             let message = sentence(&text);
-            let span = if text.ends_with("EOF") {
-                self.end()
-            } else {
-                Span::empty()
-            };
+            let span = if text.ends_with("EOF") { self.end() } else { Span::empty() };
             return QueryError::new(span, message).help("complete the statement");
         };
         let index = self.index(at);
@@ -78,38 +52,22 @@ impl Tokens {
         let span = self.all().get(index).map_or(self.end(), |token| token.span);
         let recent = self.all().iter().take(index + 1).rev().take(3);
         let help = recent.filter_map(misspelt_keyword).next();
-        let help = help
-            .as_deref()
-            .unwrap_or("look just before it for something missing or extra");
+        let help = help.as_deref().unwrap_or("look just before it for something missing or extra");
         QueryError::new(span, sentence(message)).help(help)
     }
 
     /// The refusal of the [`FOREIGN`] clause at which parsing stopped, if it did at one.
     fn foreign(&self, blamed: usize, message: &str) -> Option<QueryError> {
         // sqlparser knows Snowflake's `ASOF JOIN`, so it reads on past the table's name.
-        let reach = if message.starts_with("Expected: MATCH_CONDITION") {
-            blamed
-        } else {
-            3
-        };
-        (blamed.saturating_sub(reach)..=blamed)
-            .rev()
-            .find_map(|start| {
-                let (_, what, instead) = FOREIGN.iter().find(|(words, ..)| {
-                    // Before the fault, the word was a good name.
-                    let is_name = *words == [Keyword::METADATA] && start != blamed;
-                    !is_name
-                        && words
-                            .iter()
-                            .zip(start..)
-                            .all(|(word, at)| self.is(at, &[*word]))
-                })?;
-                Some(QueryError::unsupported(
-                    self.all()[start].span,
-                    what,
-                    instead,
-                ))
-            })
+        let reach = if message.starts_with("Expected: MATCH_CONDITION") { blamed } else { 3 };
+        (blamed.saturating_sub(reach)..=blamed).rev().find_map(|start| {
+            let (_, what, instead) = FOREIGN.iter().find(|(words, ..)| {
+                // Before the fault, the word was a good name.
+                let is_name = *words == [Keyword::METADATA] && start != blamed;
+                !is_name && words.iter().zip(start..).all(|(word, at)| self.is(at, &[*word]))
+            })?;
+            Some(QueryError::unsupported(self.all()[start].span, what, instead))
+        })
     }
 
     /// When a subquery is at fault, sqlparser tries it as a join in parentheses, and reports that
@@ -124,10 +82,7 @@ impl Tokens {
                 break;
             };
             let mut parser = dialect.parser(&self.all()[open + 1..]);
-            match parser
-                .parse_query()
-                .and_then(|_| parser.expect_token(&Token::RParen))
-            {
+            match parser.parse_query().and_then(|_| parser.expect_token(&Token::RParen)) {
                 Err(inner) if self.blamed(&inner).is_none_or(|index| index > blamed) => {
                     error = inner
                 }
@@ -160,10 +115,7 @@ fn misspelt_keyword(token: &TokenWithSpan) -> Option<String> {
 fn split_location(text: &str) -> Option<(&str, Location)> {
     let (message, place) = text.rsplit_once(" at Line: ")?;
     let (line, column) = place.split_once(", Column: ")?;
-    Some((
-        message,
-        Location::new(line.parse().ok()?, column.parse().ok()?),
-    ))
+    Some((message, Location::new(line.parse().ok()?, column.parse().ok()?)))
 }
 
 /// One of sqlparser's messages in our style: in lower case, with tokens in backticks.

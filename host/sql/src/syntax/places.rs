@@ -21,9 +21,7 @@ impl Tokens {
     /// The place just after the last token.
     pub fn end(&self) -> Span {
         let last = self.all().last();
-        last.map_or(Span::empty(), |last| {
-            Span::new(last.span.end, last.span.end)
-        })
+        last.map_or(Span::empty(), |last| Span::new(last.span.end, last.span.end))
     }
 
     /// The first `keyword` from the start of `from`, passing over those in further parentheses.

@@ -13,20 +13,12 @@ pub struct Tokens(Vec<TokenWithSpan>);
 impl Tokens {
     pub(super) fn new(text: &str, dialect: &Streaming) -> Result<Self> {
         if text.len() > limits::SCRIPT_BYTES {
-            return Err(too_large(
-                Span::empty(),
-                "the script",
-                limits::SCRIPT_BYTES,
-                "bytes",
-            ));
+            return Err(too_large(Span::empty(), "the script", limits::SCRIPT_BYTES, "bytes"));
         }
         let tokens = Tokenizer::new(dialect, text).tokenize_with_location();
         let mut tokens = tokens.map_err(|error| {
-            QueryError::new(
-                Span::new(error.location, error.location),
-                sentence(&error.message),
-            )
-            .help("close each quote and comment; write a quote inside text as ''")
+            QueryError::new(Span::new(error.location, error.location), sentence(&error.message))
+                .help("close each quote and comment; write a quote inside text as ''")
         })?;
         tokens.retain(|token| !matches!(token.token, Token::Whitespace(_)));
         check_limits(&tokens)?;
@@ -45,12 +37,7 @@ impl Tokens {
 
 fn check_limits(tokens: &[TokenWithSpan]) -> Result<()> {
     if let Some(excess) = tokens.get(limits::TOKENS) {
-        return Err(too_large(
-            excess.span,
-            "the script",
-            limits::TOKENS,
-            "tokens",
-        ));
+        return Err(too_large(excess.span, "the script", limits::TOKENS, "tokens"));
     }
     let mut depth = 0_usize;
     for TokenWithSpan { token, span } in tokens {
@@ -69,8 +56,6 @@ fn check_limits(tokens: &[TokenWithSpan]) -> Result<()> {
 }
 
 pub(super) fn too_nested(span: Span) -> QueryError {
-    QueryError::new(span, "the statement is nested too deeply").help(format!(
-        "keep within {} levels, by naming inner parts as views",
-        limits::NESTING
-    ))
+    QueryError::new(span, "the statement is nested too deeply")
+        .help(format!("keep within {} levels, by naming inner parts as views", limits::NESTING))
 }

@@ -15,23 +15,14 @@ const MARK: &str = "--> ";
 pub fn queries() -> Vec<(PathBuf, Vec<String>)> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/sql/cases");
     let query = |case: &str| {
-        let lines: Vec<_> = case
-            .lines()
-            .filter(|line| !line.starts_with(MARK))
-            .collect();
+        let lines: Vec<_> = case.lines().filter(|line| !line.starts_with(MARK)).collect();
         lines.join("\n")
     };
-    let mut files: Vec<_> = fs::read_dir(folder)
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .collect();
+    let mut files: Vec<_> =
+        fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     files.sort();
     let read = |file| {
-        let queries = fs::read_to_string(&file)
-            .unwrap()
-            .split("\n\n")
-            .map(query)
-            .collect();
+        let queries = fs::read_to_string(&file).unwrap().split("\n\n").map(query).collect();
         (file, queries)
     };
     files.into_iter().map(read).collect()

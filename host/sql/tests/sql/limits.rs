@@ -86,10 +86,7 @@ fn deeper_nesting_is_refused() {
     refused(&select(&nest("- ", "id", "", 20_000)), reason);
     refused(&select(&nest("TABLE ", "id", "", 20_000)), reason);
     refused(&select(&nest("INTERVAL ", "1", "", 20_000)), reason);
-    refused(
-        &select(&nest("CASE WHEN towing THEN ", "id", " END", 4_000)),
-        reason,
-    );
+    refused(&select(&nest("CASE WHEN towing THEN ", "id", " END", 4_000)), reason);
 }
 
 #[test]
@@ -115,10 +112,7 @@ fn a_chain_of_operators_has_a_greatest_length() {
     planned(&select(&chain("id", " + ", 200)));
     refused(&select(&chain("id", " + ", 201)), "more than 200 levels");
     refused(&select(&chain("id", " + ", 12_000)), "more than 200 levels");
-    refused(
-        &select(&nest("", "id", " IS NULL", 12_000)),
-        "more than 200 levels",
-    );
+    refused(&select(&nest("", "id", " IS NULL", 12_000)), "more than 200 levels");
 }
 
 #[test]
@@ -134,10 +128,7 @@ fn long_lists_of_conditions_are_planned() {
 fn what_doubles_as_it_is_written_out_is_refused() {
     refused(&select(&nest("ABS(", "id", ")", 60)), "terms");
     refused(&select(&nest("NULLIF(", "id", ", 1)", 60)), "terms");
-    refused(
-        &select(&format!("GREATEST({})", chain("id", ",", 10_000))),
-        "terms",
-    );
+    refused(&select(&format!("GREATEST({})", chain("id", ",", 10_000))), "terms");
     refused(&stacked_views("SELECT id + id AS id FROM $", 60), "terms");
     let union = "SELECT id FROM $ UNION ALL SELECT id FROM $";
     refused(&stacked_views(union, 60), "more than 256 operators");

@@ -20,10 +20,7 @@ pub fn check(plan: &Plan) {
         let edges = plan.nodes.iter().flat_map(|reader| &reader.inputs);
         let readers = edges.filter(|input| input.node == index).count();
         assert_eq!(readers == 0, index + 1 == plan.nodes.len());
-        assert!(
-            readers <= 1 || is_source(plan, node),
-            "node {index} is shared"
-        );
+        assert!(readers <= 1 || is_source(plan, node), "node {index} is shared");
         if let Op::Scan(table) = &node.op {
             assert!(!tables.contains(&&table.name), "a table is scanned twice");
             tables.push(&table.name);
@@ -44,10 +41,7 @@ fn is_source(plan: &Plan, node: &Node) -> bool {
 }
 
 fn check_node(node: &Node) {
-    let input = node
-        .inputs
-        .first()
-        .map_or(&node.schema, |input| &input.schema);
+    let input = node.inputs.first().map_or(&node.schema, |input| &input.schema);
     let expected = match &node.op {
         Op::Scan(table) => types(&table.scan_schema()),
         Op::Watermark(_) | Op::BoundedSort(_) => types(input),
@@ -65,14 +59,9 @@ fn check_node(node: &Node) {
         Op::Windows { time, .. } => [types(input), vec![input.data_type(*time); 2]].concat(),
         Op::Join(join) => check_join(join, node),
         Op::Aggregate(aggregate) => {
-            let columns = [aggregate.time; 2]
-                .into_iter()
-                .chain(aggregate.keys.iter().copied());
+            let columns = [aggregate.time; 2].into_iter().chain(aggregate.keys.iter().copied());
             let calls = aggregate.calls.iter().map(|call| result_type(*call, input));
-            columns
-                .map(|column| input.data_type(column))
-                .chain(calls)
-                .collect()
+            columns.map(|column| input.data_type(column)).chain(calls).collect()
         }
     };
     assert_eq!(types(&node.schema), expected);
@@ -84,18 +73,12 @@ fn check_join(join: &Join, node: &Node) -> Vec<DataType> {
     assert_eq!(pair(join.time), [DataType::Timestamp; 2]);
     assert!(join.lower <= join.upper);
     for [left, right] in join.keys.iter().map(|key| pair(*key)) {
-        assert_eq!(
-            (left.storage(), left.scale()),
-            (right.storage(), right.scale())
-        );
+        assert_eq!((left.storage(), left.scale()), (right.storage(), right.scale()));
     }
     for condition in &join.conditions {
         assert_eq!(type_of(condition, &node.schema), DataType::Boolean);
     }
-    node.inputs
-        .iter()
-        .flat_map(|input| types(&input.schema))
-        .collect()
+    node.inputs.iter().flat_map(|input| types(&input.schema)).collect()
 }
 
 fn result_type(call: Call, input: &Schema) -> DataType {
@@ -104,10 +87,7 @@ fn result_type(call: Call, input: &Schema) -> DataType {
         Call::Avg(_) => DataType::Double,
         Call::Min(column) | Call::Max(column) => input.data_type(column),
         Call::Sum(column) => match input.data_type(column) {
-            DataType::Decimal { scale, .. } => DataType::Decimal {
-                precision: 38,
-                scale,
-            },
+            DataType::Decimal { scale, .. } => DataType::Decimal { precision: 38, scale },
             integer if integer.is_integer() => DataType::BigInt,
             _ => DataType::Double,
         },
@@ -116,11 +96,8 @@ fn result_type(call: Call, input: &Schema) -> DataType {
 
 /// The type of an expression, after a check that its operands need no conversion.
 fn type_of(expr: &Expr, input: &Schema) -> DataType {
-    let operands: Vec<_> = expr
-        .operands()
-        .into_iter()
-        .map(|operand| type_of(operand, input))
-        .collect();
+    let operands: Vec<_> =
+        expr.operands().into_iter().map(|operand| type_of(operand, input)).collect();
     let own = expr.data_type;
     let holds = match &expr.kind {
         ExprKind::Column(column) => own == input.data_type(*column),
@@ -155,9 +132,5 @@ fn alike(a: DataType, b: DataType) -> bool {
 }
 
 fn types(schema: &Schema) -> Vec<DataType> {
-    schema
-        .columns()
-        .iter()
-        .map(|column| column.data_type)
-        .collect()
+    schema.columns().iter().map(|column| column.data_type).collect()
 }

@@ -5,51 +5,28 @@ use symbiote_model::{Expr, Schema, Table, Window};
 
 pub fn outline(plan: &Plan) -> String {
     let line = |(index, node): (usize, &Node)| {
-        let inputs: Vec<_> = node
-            .inputs
-            .iter()
-            .map(|input| input.node.to_string())
-            .collect();
+        let inputs: Vec<_> = node.inputs.iter().map(|input| input.node.to_string()).collect();
         let follows = node.inputs.is_empty() || inputs == [(index - 1).to_string()];
-        let inputs = if follows {
-            String::new()
-        } else {
-            format!("({}) ", inputs.join(", "))
-        };
+        let inputs = if follows { String::new() } else { format!("({}) ", inputs.join(", ")) };
         format!("{index} {inputs}{}\n", describe(node))
     };
-    let result = plan
-        .nodes
-        .last()
-        .expect("a plan has a node")
-        .schema
-        .columns();
-    let result = list(
-        result
-            .iter()
-            .map(|column| format!("{} {}", column.name, column.data_type)),
-    );
+    let result = plan.nodes.last().expect("a plan has a node").schema.columns();
+    let result = list(result.iter().map(|column| format!("{} {}", column.name, column.data_type)));
     plan.nodes.iter().enumerate().map(line).collect::<String>() + "= " + &result
 }
 
 fn describe(node: &Node) -> String {
-    let input = node
-        .inputs
-        .first()
-        .map_or(&node.schema, |input| &input.schema);
+    let input = node.inputs.first().map_or(&node.schema, |input| &input.schema);
     match &node.op {
         Op::Scan(table) => scan(table),
-        Op::Watermark(table) => format!(
-            "watermark less {}",
-            table.event_time.expect("it has one").delay
-        ),
+        Op::Watermark(table) => {
+            format!("watermark less {}", table.event_time.expect("it has one").delay)
+        }
         Op::Filter(conjuncts) => format!("filter {}", exprs(conjuncts, input)),
         Op::Map(values) => format!("map {}", exprs(values, input)),
         Op::Union => "union".into(),
         Op::BoundedSort(sort) => {
-            let holding = sort
-                .time
-                .map(|time| format!(", holding back {}", name(input, time)));
+            let holding = sort.time.map(|time| format!(", holding back {}", name(input, time)));
             format!(
                 "sort {} rows by {}{}",
                 sort.slack,
@@ -64,13 +41,7 @@ fn describe(node: &Node) -> String {
 }
 
 fn scan(table: &Table) -> String {
-    let Table {
-        name,
-        location,
-        format,
-        on_error,
-        ..
-    } = table;
+    let Table { name, location, format, on_error, .. } = table;
     format!("scan {name}: {location:?}, {format:?}, {on_error:?}")
 }
 
@@ -82,14 +53,8 @@ fn join(join: &Join, node: &Node) -> String {
     let [left, right] = pair(join.time);
     let [left_shift, right_shift] = join.watermark_shift;
     let parts = [
-        format!(
-            "{kind} join {right} - {left} in [{}, {}]",
-            join.lower, join.upper
-        ),
-        labelled(
-            "keys",
-            list(join.keys.iter().map(|key| pair(*key).join(" = "))),
-        ),
+        format!("{kind} join {right} - {left} in [{}, {}]", join.lower, join.upper),
+        labelled("keys", list(join.keys.iter().map(|key| pair(*key).join(" = ")))),
         labelled("if", exprs(&join.conditions, &node.schema)),
         labelled("shift", format!("{left_shift}, {right_shift}")),
     ];
@@ -106,34 +71,19 @@ fn aggregate(aggregate: &Aggregate, input: &Schema) -> String {
         Call::Avg(column) => format!("avg({})", name(input, column)),
     };
     let parts = [
-        format!(
-            "aggregate {}",
-            windows(input, aggregate.time, aggregate.window)
-        ),
-        labelled(
-            "keys",
-            list(aggregate.keys.iter().map(|&key| name(input, key))),
-        ),
+        format!("aggregate {}", windows(input, aggregate.time, aggregate.window)),
+        labelled("keys", list(aggregate.keys.iter().map(|&key| name(input, key)))),
         labelled("calls", list(aggregate.calls.iter().map(call))),
     ];
     parts.concat()
 }
 
 fn windows(input: &Schema, time: usize, window: Window) -> String {
-    format!(
-        "{} of {} every {}",
-        window.size,
-        name(input, time),
-        window.slide
-    )
+    format!("{} of {} every {}", window.size, name(input, time), window.slide)
 }
 
 fn labelled(label: &str, text: String) -> String {
-    if text.is_empty() {
-        text
-    } else {
-        format!("\n    {label} {text}")
-    }
+    if text.is_empty() { text } else { format!("\n    {label} {text}") }
 }
 
 fn exprs(exprs: &[Expr], input: &Schema) -> String {

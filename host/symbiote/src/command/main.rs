@@ -31,11 +31,7 @@ fn profile(arguments: &Profile) -> Result<(), Failure> {
     let query = Query::from_file(&arguments.query)?;
     let profile = query.profile(&Device::open(&arguments.device)?)?;
     profile.warnings().for_each(failure::warn);
-    if arguments.json {
-        print(&profile.to_json())
-    } else {
-        print(&profile.to_string())
-    }
+    if arguments.json { print(&profile.to_json()) } else { print(&profile.to_string()) }
 }
 
 fn print(text: &str) -> Result<(), Failure> {

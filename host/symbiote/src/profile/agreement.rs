@@ -25,9 +25,7 @@ pub fn check(mut cpu: Vec<Vec<Value>>, mut device: Vec<Vec<Value>>) -> Result<()
         let Some(offset) = alike.position(|row| doubles(row).zip(doubles(&cpu[at])).all(is_close))
         else {
             let (cpu, device) = (print(&cpu[at]), print(&device[at]));
-            return Err(format!(
-                "where one gives ({cpu}), the other gives ({device})"
-            ));
+            return Err(format!("where one gives ({cpu}), the other gives ({device})"));
         };
         device[at..=at + offset].rotate_right(1);
     }
@@ -100,10 +98,7 @@ mod tests {
             check(rows(&[a, a, b]), rows(&[a, b, b])).unwrap_err(),
             "where one gives (1, 0.0, 0.0), the other gives (2, 0.0, 0.0)"
         );
-        assert_eq!(
-            check(rows(&[a, a]), rows(&[a])).unwrap_err(),
-            "they give 2 and 1 rows"
-        );
+        assert_eq!(check(rows(&[a, a]), rows(&[a])).unwrap_err(), "they give 2 and 1 rows");
     }
 
     #[test]

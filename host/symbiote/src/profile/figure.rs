@@ -53,10 +53,7 @@ impl<T: Copy + Default + PartialOrd> Latency<T> {
             let value = samples.get(rank).copied().unwrap_or_default();
             Figure { value, basis }
         };
-        Self {
-            median: percentile(50),
-            p99: percentile(99),
-        }
+        Self { median: percentile(50), p99: percentile(99) }
     }
 }
 

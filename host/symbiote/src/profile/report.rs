@@ -10,16 +10,9 @@ impl fmt::Display for Profile {
         let findings = &self.findings;
         let (rows_in, rows_out) = (grouped(findings.rows_in), grouped(findings.rows_out));
         let name = &findings.device.name;
-        writeln!(
-            f,
-            "{rows_in} rows in, {rows_out} out. The results of cpu and {name} agree."
-        )?;
+        writeln!(f, "{rows_in} rows in, {rows_out} out. The results of cpu and {name} agree.")?;
         if findings.winner.is_some() {
-            writeln!(
-                f,
-                "On the fabric: {}.",
-                findings.device.operators.join(", ")
-            )?;
+            writeln!(f, "On the fabric: {}.", findings.device.operators.join(", "))?;
         }
         writeln!(f)?;
         findings.table(f)?;
@@ -41,16 +34,8 @@ impl Findings {
         let none = String::new;
         let rows = [
             ("", format!("{:>12}", "cpu"), format!("{:>12}", device.name)),
-            (
-                "rows/s",
-                rate(cpu.rows_per_second),
-                rate(speed.rows_per_second),
-            ),
-            (
-                "latency, median",
-                time(cpu_latency.median),
-                time(latency.median),
-            ),
+            ("rows/s", rate(cpu.rows_per_second), rate(speed.rows_per_second)),
+            ("latency, median", time(cpu_latency.median), time(latency.median)),
             ("  fabric cycles", none(), count(cycles.median)),
             ("latency, p99", time(cpu_latency.p99), time(latency.p99)),
             ("  fabric cycles", none(), count(cycles.p99)),
@@ -60,8 +45,7 @@ impl Findings {
             ("  link", none(), time(device.link_seconds)),
             ("  host", none(), time(device.host_seconds)),
         ];
-        rows.iter()
-            .try_for_each(|(label, cpu, device)| writeln!(f, "{label:<16}{cpu:<24}{device}"))
+        rows.iter().try_for_each(|(label, cpu, device)| writeln!(f, "{label:<16}{cpu:<24}{device}"))
     }
 
     fn verdict(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -90,11 +74,7 @@ impl Findings {
              modelled   cycles at {}{} MHz + {} ({} MB/s, {} a round trip) + host",
             self.latency_rows,
             duration(self.device.simulator_seconds.value),
-            if model.clock_is_assumed {
-                "an assumed "
-            } else {
-                ""
-            },
+            if model.clock_is_assumed { "an assumed " } else { "" },
             model.clock_hz / 1_000_000,
             model.link,
             grouped(model.link_bytes_per_second / 1_000_000),

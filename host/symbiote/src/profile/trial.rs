@@ -73,19 +73,9 @@ impl Trial {
 }
 
 fn single_rows(query: &Query, device: &Device) -> symbiote_model::Result<Vec<Cost>> {
-    let outputs = Outputs {
-        sink: &mut Batches(discard),
-        rejects: None,
-        warn: &mut |_| (),
-    };
+    let outputs = Outputs { sink: &mut Batches(discard), rejects: None, warn: &mut |_| () };
     let mut engine = Engine::start(query.place(device), 1, outputs)?;
-    let rows_read = |report: &Report| {
-        report
-            .sources
-            .iter()
-            .map(|(_, read)| read.rows)
-            .sum::<u64>()
-    };
+    let rows_read = |report: &Report| report.sources.iter().map(|(_, read)| read.rows).sum::<u64>();
     let mut costs = Vec::new();
     while costs.len() < LATENCY_ROWS {
         let before = engine.report();
@@ -117,11 +107,7 @@ fn timed<T>(device: &Device, work: impl FnOnce() -> T) -> (T, Cost) {
     let (before, start) = (simulated(), Instant::now());
     let outcome = work();
     let (wall, simulator) = (start.elapsed(), simulated().saturating_sub(before));
-    let cost = Cost {
-        host: wall.saturating_sub(simulator),
-        simulator,
-        ..Cost::default()
-    };
+    let cost = Cost { host: wall.saturating_sub(simulator), simulator, ..Cost::default() };
     (outcome, cost)
 }
 

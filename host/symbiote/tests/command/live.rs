@@ -12,11 +12,7 @@ use crate::{CARS, FASTEST, FASTEST_CSV, Folder};
 const HUNG: Duration = Duration::from_secs(120);
 
 fn start(folder: &Folder, arguments: &str) -> Child {
-    folder
-        .command(arguments)
-        .stdin(Stdio::piped())
-        .spawn()
-        .unwrap()
+    folder.command(arguments).stdin(Stdio::piped()).spawn().unwrap()
 }
 
 /// Gives a stream's next line on each call, and fails rather than waits for ever.
@@ -81,13 +77,7 @@ fn one_writer_may_fill_two_pipes_in_any_order() {
          GROUP BY window_start, window_end;",
     );
     let fifo = folder.0.path().join("more.fifo");
-    assert!(
-        Command::new("mkfifo")
-            .arg(&fifo)
-            .status()
-            .unwrap()
-            .success()
-    );
+    assert!(Command::new("mkfifo").arg(&fifo).status().unwrap().success());
     let mut child = start(&folder, "run q.sql");
     let mut stdin = child.stdin.take().unwrap();
     let next = lines(child.stdout.take().unwrap());

@@ -46,10 +46,7 @@ impl Folder {
         let folder = Self(TempDir::new().unwrap());
         folder.write("cars.csv", CARS);
         let table = "CREATE TABLE cars (seen TIMESTAMP, speed INT, WATERMARK FOR seen AS seen)";
-        folder.write(
-            "q.sql",
-            &format!("{table} WITH ({options}, 'format' = 'csv');\n{select}"),
-        );
+        folder.write("q.sql", &format!("{table} WITH ({options}, 'format' = 'csv');\n{select}"));
         folder
     }
 
@@ -67,9 +64,7 @@ impl Folder {
 
     fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_symbiote"));
-        command
-            .current_dir(&self.0)
-            .args(arguments.split_whitespace());
+        command.current_dir(&self.0).args(arguments.split_whitespace());
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

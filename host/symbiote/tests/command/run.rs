@@ -7,15 +7,8 @@ use crate::{CARS, FASTEST, FASTEST_CSV, Folder};
 #[test]
 fn results_are_csv_unless_they_go_to_a_terminal() {
     let folder = Folder::new(FASTEST);
-    for flags in [
-        "",
-        "--format csv --batch-rows 1",
-        "--device cpu --offload all",
-    ] {
-        assert_eq!(
-            folder.symbiote(&format!("run q.sql {flags}")).output(),
-            FASTEST_CSV
-        );
+    for flags in ["", "--format csv --batch-rows 1", "--device cpu --offload all"] {
+        assert_eq!(folder.symbiote(&format!("run q.sql {flags}")).output(), FASTEST_CSV);
     }
 }
 
@@ -34,12 +27,7 @@ fn a_late_row_is_counted_kept_and_warned_of() {
     folder.write("cars.csv", &format!("{CARS}2024-03-01 08:00:50,99\n"));
     let ended = folder.symbiote("run q.sql --stats stats.json --rejects rejects.jsonl");
     assert_eq!((ended.status, &*ended.stdout), (Some(0), FASTEST_CSV));
-    assert!(
-        ended
-            .stderr
-            .starts_with("warning: cars.csv:5: dropped a late row"),
-        "{ended:?}"
-    );
+    assert!(ended.stderr.starts_with("warning: cars.csv:5: dropped a late row"), "{ended:?}");
     assert!(ended.stderr.contains("a delay of 15 s"), "{ended:?}");
     let sources = json!({"cars": {"rows": 4, "late": 1, "malformed": 0}});
     assert_eq!(
@@ -54,10 +42,7 @@ fn a_malformed_row_exits_with_1_and_leaves_the_statistics() {
     let folder = Folder::new(FASTEST);
     folder.write("cars.csv", &CARS.replace("71", "7I"));
     let ended = folder.symbiote("run q.sql --stats stats.json");
-    ended.assert_failed(
-        1,
-        "cars.csv:3: column `speed` is INT, but the value is \"7I\"",
-    );
+    ended.assert_failed(1, "cars.csv:3: column `speed` is INT, but the value is \"7I\"");
     assert_eq!(folder.json("stats.json")["sources"]["cars"]["malformed"], 1);
 }
 
@@ -66,9 +51,7 @@ fn other_failures_while_running_exit_with_1() {
     let dividing = Folder::new("SELECT 1 / (speed - 71) AS q FROM cars;");
     dividing.symbiote("run q.sql").assert_failed(1, "zero");
     let missing = Folder::reading("'connector' = 'file', 'path' = 'gone.csv'", FASTEST);
-    missing
-        .symbiote("run q.sql")
-        .assert_failed(1, "cannot read gone.csv");
+    missing.symbiote("run q.sql").assert_failed(1, "cannot read gone.csv");
     let unwritable = Folder::new(FASTEST).symbiote("run q.sql --stats no/stats.json");
     unwritable.assert_failed(1, "cannot write no/stats.json");
     assert_eq!(unwritable.stdout, "");
@@ -81,10 +64,7 @@ fn a_key_that_no_json_row_has_is_warned_of() {
     folder.write("cars.csv", r#"{"seen": "2024-03-01 08:00:10", "kph": 52}"#);
     let ended = folder.symbiote("run q.sql");
     assert_eq!(ended.status, Some(0));
-    assert!(
-        ended.stderr.contains("no row has the key `speed`"),
-        "{ended:?}"
-    );
+    assert!(ended.stderr.contains("no row has the key `speed`"), "{ended:?}");
 }
 
 #[test]

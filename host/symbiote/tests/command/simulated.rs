@@ -25,22 +25,14 @@ fn windows_close_while_input_is_open() {
 #[test]
 fn a_profile_names_its_model_and_a_winner() {
     let text = Folder::new(FASTEST).symbiote("profile q.sql").output();
-    for part in [
-        "3 rows in, 2 out",
-        "agree",
-        "75 MHz",
-        "Gigabit Ethernet",
-        "wins on throughput",
-    ] {
+    for part in ["3 rows in, 2 out", "agree", "75 MHz", "Gigabit Ethernet", "wins on throughput"] {
         assert!(text.contains(part), "{text}");
     }
 }
 
 #[test]
 fn every_figure_of_a_profile_has_its_basis() {
-    let text = Folder::new(FASTEST)
-        .symbiote("profile q.sql --json")
-        .output();
+    let text = Folder::new(FASTEST).symbiote("profile q.sql --json").output();
     let profile: Value = text.parse().unwrap();
     for (figure, basis) in [
         ("/cpu/rows_per_second", "measured"),

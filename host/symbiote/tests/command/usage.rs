@@ -37,14 +37,8 @@ fn a_bad_command_line_is_explained() {
 #[test]
 fn no_flag_overwrites_a_file_in_use() {
     let folder = Folder::new(FASTEST);
-    for flags in [
-        "--rejects ./cars.csv",
-        "--stats q.sql",
-        "--stats out --rejects out",
-    ] {
-        folder
-            .symbiote(&format!("run q.sql {flags}"))
-            .assert_failed(2, "would overwrite");
+    for flags in ["--rejects ./cars.csv", "--stats q.sql", "--stats out --rejects out"] {
+        folder.symbiote(&format!("run q.sql {flags}")).assert_failed(2, "would overwrite");
     }
     assert_eq!(folder.read("cars.csv"), CARS);
 }
@@ -53,11 +47,7 @@ fn no_flag_overwrites_a_file_in_use() {
 #[cfg(not(feature = "large"))]
 fn a_device_left_out_of_the_build_names_its_feature() {
     let folder = Folder::new(FASTEST);
-    folder
-        .symbiote("run q.sql --device sim:large")
-        .assert_failed(2, "--features large");
+    folder.symbiote("run q.sql --device sim:large").assert_failed(2, "--features large");
     #[cfg(not(feature = "sim"))]
-    folder
-        .symbiote("profile q.sql")
-        .assert_failed(2, "--features sim");
+    folder.symbiote("profile q.sql").assert_failed(2, "--features sim");
 }

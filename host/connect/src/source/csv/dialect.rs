@@ -13,10 +13,7 @@ pub struct Dialect {
 }
 
 impl Dialect {
-    pub const COMMAS: Self = Self {
-        separator: b',',
-        is_spaced: false,
-    };
+    pub const COMMAS: Self = Self { separator: b',', is_spaced: false };
 
     /// The dialect in which a header names the most declared columns, or else has the most fields.
     pub fn of(header: &[u8], targets: &[Target]) -> Self {

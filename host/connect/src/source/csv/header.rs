@@ -42,10 +42,8 @@ pub fn unreadable(fault: Fault, bytes: &[u8]) -> Fault {
 
 fn repeated(target: &Target, first: usize, second: usize) -> Fault {
     let (name, first, second) = (&target.column.name, first + 1, second + 1);
-    Fault::new(format!(
-        "the header names column `{name}` twice, as fields {first} and {second}"
-    ))
-    .help("rename one of them")
+    Fault::new(format!("the header names column `{name}` twice, as fields {first} and {second}"))
+        .help("rename one of them")
 }
 
 fn missing(target: &Target, names: &[String], targets: &[Target]) -> Fault {
@@ -55,10 +53,8 @@ fn missing(target: &Target, names: &[String], targets: &[Target]) -> Fault {
         listed.push(format!("and {} more", names.len() - LISTED_NAMES));
     }
     let (name, listed) = (&target.column.name, listed.join(", "));
-    Fault::new(format!(
-        "the header has no column `{name}`; it has {listed}"
-    ))
-    .help(likely_cause(names, targets))
+    Fault::new(format!("the header has no column `{name}`; it has {listed}"))
+        .help(likely_cause(names, targets))
 }
 
 fn likely_cause(names: &[String], targets: &[Target]) -> &'static str {

@@ -27,11 +27,7 @@ pub enum Quoting {
 
 impl Field {
     fn bare(start: usize, end: usize) -> Self {
-        Self {
-            start,
-            end,
-            quoting: Quoting::Bare,
-        }
+        Self { start, end, quoting: Quoting::Bare }
     }
 
     #[inline]
@@ -146,11 +142,7 @@ fn quoted_field(window: Window<'_>, open: usize) -> Result<Field, Step> {
     while let Some(offset) = memchr::memchr(b'"', &window.bytes[from..]) {
         let end = from + offset;
         if window.bytes.get(end + 1) != Some(&b'"') {
-            return Ok(Field {
-                start,
-                end,
-                quoting,
-            });
+            return Ok(Field { start, end, quoting });
         }
         quoting = Quoting::Escaped;
         from = end + 2;

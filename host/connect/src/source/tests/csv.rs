@@ -54,10 +54,7 @@ fn a_space_before_text_counts_unless_the_header_has_them() {
 
 #[test]
 fn a_blank_number_is_null_even_in_quotes() {
-    assert_eq!(
-        strict("name,n\na,\"\"\nb, \n").rows,
-        ["a|NULL|2", "b|NULL|3"]
-    );
+    assert_eq!(strict("name,n\na,\"\"\nb, \n").rows, ["a|NULL|2", "b|NULL|3"]);
 }
 
 #[test]
@@ -69,20 +66,14 @@ fn quotes_hold_commas_quotes_and_lines() {
 #[test]
 fn wholly_empty_rows_are_skipped_uncounted() {
     let outcome = strict("\nname,n\n\n,\n  \na,1\n");
-    assert_eq!(
-        (outcome.rows, outcome.malformed),
-        (vec!["a|1|6".into()], vec![])
-    );
+    assert_eq!((outcome.rows, outcome.malformed), (vec!["a|1|6".into()], vec![]));
 }
 
 #[test]
 fn a_bad_value_stops_the_read_after_the_rows_before_it() {
     let outcome = strict("name,n\na,1\nb,8O\nc,3\n");
     assert_eq!(outcome.rows, ["a|1|2"]);
-    outcome.assert_error(
-        "FILE:3: column `n` is INT, but the value is \"8O\"",
-        "'skip'",
-    );
+    outcome.assert_error("FILE:3: column `n` is INT, but the value is \"8O\"", "'skip'");
 }
 
 #[test]
@@ -142,22 +133,15 @@ fn what_the_sink_writes_reads_back_the_same() {
     for n in 0..2000 {
         let length = random.random_range(0..20);
         let pieces = ["a", "bcd", "ß", " ", ",", "\"", "\n", "\r"];
-        let name: String = (0..length)
-            .map(|_| *pieces.choose(&mut random).unwrap())
-            .collect();
+        let name: String = (0..length).map(|_| *pieces.choose(&mut random).unwrap()).collect();
         let mut row = batch.push();
         row.set_text(0, &name);
         row.set_int(1, n);
         expected.push(format!("{name}|{n}"));
     }
     let mut written = Vec::new();
-    CsvSink::new(&table.schema, &mut written)
-        .rows(&batch)
-        .unwrap();
+    CsvSink::new(&table.schema, &mut written).rows(&batch).unwrap();
     let rows = read(&table, written).rows;
-    let values: Vec<_> = rows
-        .iter()
-        .map(|row| row.rsplit_once('|').unwrap().0)
-        .collect();
+    let values: Vec<_> = rows.iter().map(|row| row.rsplit_once('|').unwrap().0).collect();
     assert_eq!(values, expected);
 }

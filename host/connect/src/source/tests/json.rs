@@ -18,10 +18,7 @@ fn keys_match_by_name_and_a_missing_one_is_null() {
 
 #[test]
 fn a_decimal_never_passes_through_a_double() {
-    let wide = DataType::Decimal {
-        precision: 38,
-        scale: 2,
-    };
+    let wide = DataType::Decimal { precision: 38, scale: 2 };
     let table = Table {
         schema: Schema::new([Column::new("d", wide)]),
         ..table(Format::JsonLines, OnError::Fail)
@@ -33,10 +30,7 @@ fn a_decimal_never_passes_through_a_double() {
 #[test]
 fn each_kind_of_bad_line_is_explained() {
     for (line, part) in [
-        (
-            r#"{"n": "8O"}"#,
-            "column `n` is INT, but the value is \"8O\"",
-        ),
+        (r#"{"n": "8O"}"#, "column `n` is INT, but the value is \"8O\""),
         (r#"{"n": 1.5}"#, "DECIMAL or DOUBLE"),
         (r#"{"n": [1]}"#, "an array"),
         (r#"{"n": 1, "N": 2}"#, "twice"),

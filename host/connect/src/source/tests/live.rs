@@ -33,19 +33,7 @@ fn whole_rows_leave_at_once_and_part_of_one_waits() {
 
 #[test]
 fn any_text_reads_the_same_a_byte_at_a_time_as_from_a_file() {
-    let pieces = [
-        "a",
-        "1",
-        "a,1\n",
-        ",",
-        "\"",
-        "\n",
-        "\r",
-        "\r\n",
-        "é",
-        "{\"n\":1}\n",
-        "{",
-    ];
+    let pieces = ["a", "1", "a,1\n", ",", "\"", "\n", "\r", "\r\n", "é", "{\"n\":1}\n", "{"];
     let mut random = ChaCha8Rng::seed_from_u64(1);
     for (format, start) in [(Format::Csv, "\u{feff}name,n\n"), (Format::JsonLines, "")] {
         let table = table(format, OnError::Skip);

@@ -9,10 +9,7 @@ use crate::limits::Budget;
 use crate::relation::{Field, Relation, Source, WINDOW_TIME, Windowed};
 
 /// Windows that each hold one value of a time.
-const INSTANTS: Window = Window {
-    slide: Interval(1),
-    size: Interval(1),
-};
+const INSTANTS: Window = Window { slide: Interval(1), size: Interval(1) };
 
 /// The windows of an aggregate. Its expressions are over the source of the relation in `FROM`.
 pub struct Closing {
@@ -33,11 +30,7 @@ impl Closing {
     ) -> Result<Self> {
         if let Source::Windows(windowed) = &from.source {
             let start = windowed.input.fields.len();
-            let edges = [
-                time_at(start),
-                time_at(start + 1),
-                last_instant(time_at(start + 1)),
-            ];
+            let edges = [time_at(start), time_at(start + 1), last_instant(time_at(start + 1))];
             if keys.iter().any(|key| edges.contains(key)) {
                 let reads_edge =
                     |expr: &Expr| expr.columns().last().is_some_and(|&last| last >= start);
@@ -53,42 +46,21 @@ impl Closing {
         }
         let is_key =
             |&field: &usize| keys.contains(&from.fields[field].expr) && from.is_event_time(field);
-        let time = (0..from.fields.len())
-            .find(is_key)
-            .ok_or_else(|| endless(from, span))?;
+        let time = (0..from.fields.len()).find(is_key).ok_or_else(|| endless(from, span))?;
         let time = from.fields[time].clone();
         // The only event time that is no plain column is the last instant of a window.
         let settled = match time.expr.as_column() {
             Some(column) => vec![(column, time_at(0))],
-            None => time
-                .expr
-                .columns()
-                .into_iter()
-                .map(|end| (end, time_at(1)))
-                .collect(),
+            None => time.expr.columns().into_iter().map(|end| (end, time_at(1))).collect(),
         };
-        Ok(Self {
-            time,
-            replaces_windows: false,
-            settled,
-        })
+        Ok(Self { time, replaces_windows: false, settled })
     }
 
     /// A row can be folded into all its windows at once unless it must see the edges of each.
-    fn by_window(
-        Windowed {
-            input,
-            time,
-            window,
-        }: &Windowed,
-        replaces_windows: bool,
-    ) -> Self {
+    fn by_window(Windowed { input, time, window }: &Windowed, replaces_windows: bool) -> Self {
         let start = input.fields.len();
         let (time, start_value) = if replaces_windows {
-            (
-                Field::new(&input.fields[*time].name, time_at(*time)),
-                time_at(0),
-            )
+            (Field::new(&input.fields[*time].name, time_at(*time)), time_at(0))
         } else {
             (
                 Field::new(WINDOW_TIME, last_instant(time_at(start + 1))),
@@ -104,9 +76,7 @@ impl Closing {
 
     /// Whether an expression has one value in a window.
     pub fn settles(&self, expr: &Expr) -> bool {
-        expr.columns()
-            .into_iter()
-            .all(|column| self.value(column).is_some())
+        expr.columns().into_iter().all(|column| self.value(column).is_some())
     }
 
     /// An expression that the window settles, over the aggregate's columns.
@@ -123,30 +93,16 @@ impl Closing {
     pub fn windowed(&self, rows: Relation, budget: &Budget) -> Result<Windowed> {
         match rows.source {
             Source::Windows(windowed) if self.replaces_windows => {
-                let Windowed {
-                    mut input, window, ..
-                } = *windowed;
+                let Windowed { mut input, window, .. } = *windowed;
                 for conjunct in rows.filter {
                     input.restrict(conjunct, budget)?;
                 }
-                let inline = |field: Field| {
-                    Ok(Field {
-                        expr: input.inline(field.expr, budget)?,
-                        ..field
-                    })
-                };
+                let inline =
+                    |field: Field| Ok(Field { expr: input.inline(field.expr, budget)?, ..field });
                 input.fields = rows.fields.into_iter().map(inline).collect::<Result<_>>()?;
-                Ok(Windowed {
-                    input,
-                    time: 0,
-                    window,
-                })
+                Ok(Windowed { input, time: 0, window })
             }
-            _ => Ok(Windowed {
-                input: rows,
-                time: 0,
-                window: INSTANTS,
-            }),
+            _ => Ok(Windowed { input: rows, time: 0, window: INSTANTS }),
         }
     }
 }
@@ -156,10 +112,7 @@ fn time_at(column: usize) -> Expr {
 }
 
 fn endless(from: &Relation, span: Span) -> QueryError {
-    let has_windows = from
-        .fields
-        .iter()
-        .any(|field| field.name.eq_ignore_ascii_case("window_end"));
+    let has_windows = from.fields.iter().any(|field| field.name.eq_ignore_ascii_case("window_end"));
     let time = (0..from.fields.len()).find(|&field| from.is_event_time(field));
     let help = if has_windows && time.is_some() || matches!(from.source, Source::Windows(_)) {
         "GROUP BY window_start, window_end, and any other columns".into()
@@ -170,9 +123,6 @@ fn endless(from: &Relation, span: Span) -> QueryError {
              and GROUP BY window_start, window_end"
         )
     };
-    QueryError::new(
-        span,
-        "the groups have no window, so on a stream they would never close",
-    )
-    .help(help)
+    QueryError::new(span, "the groups have no window, so on a stream they would never close")
+        .help(help)
 }

@@ -18,16 +18,10 @@ enum Connector {
     Stdin,
 }
 
-const CONNECTORS: [(&str, Connector); 3] = [
-    ("file", Connector::File),
-    ("filesystem", Connector::File),
-    ("stdin", Connector::Stdin),
-];
-const FORMATS: [(&str, Format); 3] = [
-    ("csv", Format::Csv),
-    ("json", Format::JsonLines),
-    ("jsonl", Format::JsonLines),
-];
+const CONNECTORS: [(&str, Connector); 3] =
+    [("file", Connector::File), ("filesystem", Connector::File), ("stdin", Connector::Stdin)];
+const FORMATS: [(&str, Format); 3] =
+    [("csv", Format::Csv), ("json", Format::JsonLines), ("jsonl", Format::JsonLines)];
 const ON_ERROR: [(&str, OnError); 2] = [("fail", OnError::Fail), ("skip", OnError::Skip)];
 
 /// A table's options, each of which is known and given once.
@@ -42,10 +36,7 @@ impl<'a> Options<'a> {
             if !OPTIONS.iter().any(|known| same_name(known, &key.value)) {
                 return Err(QueryError::unknown(key.span, "option", &key.value, OPTIONS));
             }
-            if create.options[..index]
-                .iter()
-                .any(|other| same_name(&other.key.value, &key.value))
-            {
+            if create.options[..index].iter().any(|other| same_name(&other.key.value, &key.value)) {
                 let message = format!("the option `{}` is given twice", key.value);
                 return Err(QueryError::new(key.span, message).help("remove one of them"));
             }
@@ -55,11 +46,7 @@ impl<'a> Options<'a> {
 
     fn get(&self, key: &str) -> Option<&'a Ident> {
         let mut options = self.0.options.iter();
-        Some(
-            &options
-                .find(|option| same_name(&option.key.value, key))?
-                .value,
-        )
+        Some(&options.find(|option| same_name(&option.key.value, key))?.value)
     }
 
     fn choice<T: Copy>(&self, key: &str, choices: &[(&str, T)]) -> Result<Option<T>> {
@@ -68,12 +55,9 @@ impl<'a> Options<'a> {
         };
         match choices.iter().find(|(name, _)| same_name(name, value)) {
             Some((_, choice)) => Ok(Some(*choice)),
-            None => Err(QueryError::unknown(
-                *span,
-                key,
-                value,
-                choices.iter().map(|(name, _)| *name),
-            )),
+            None => {
+                Err(QueryError::unknown(*span, key, value, choices.iter().map(|(name, _)| *name)))
+            }
         }
     }
 
@@ -85,23 +69,19 @@ impl<'a> Options<'a> {
                 let error = QueryError::new(path.span, "standard input has no path");
                 Err(error.help("remove 'path', or set 'connector' = 'file'"))
             }
-            (_, Some(Ident { value, .. })) if !value.is_empty() => Ok(Location::File(
-                value.strip_prefix("file://").unwrap_or(value).into(),
-            )),
+            (_, Some(Ident { value, .. })) if !value.is_empty() => {
+                Ok(Location::File(value.strip_prefix("file://").unwrap_or(value).into()))
+            }
             _ => {
                 let Ident { value, span, .. } = &self.0.name;
-                Err(
-                    QueryError::new(*span, format!("table `{value}` has no 'path'"))
-                        .help("add WITH ('path' = 'rows.csv'), or WITH ('connector' = 'stdin')"),
-                )
+                Err(QueryError::new(*span, format!("table `{value}` has no 'path'"))
+                    .help("add WITH ('path' = 'rows.csv'), or WITH ('connector' = 'stdin')"))
             }
         }
     }
 
     pub fn format(&self, location: &Location) -> Result<Format> {
-        Ok(self
-            .choice("format", &FORMATS)?
-            .unwrap_or(format_by_extension(location)))
+        Ok(self.choice("format", &FORMATS)?.unwrap_or(format_by_extension(location)))
     }
 
     pub fn on_error(&self) -> Result<OnError> {
@@ -124,9 +104,7 @@ impl<'a> Options<'a> {
 fn format_by_extension(location: &Location) -> Format {
     let is_json = |path: &Path| {
         let extension = path.extension().unwrap_or_default();
-        ["json", "jsonl", "ndjson"]
-            .iter()
-            .any(|json| extension.eq_ignore_ascii_case(json))
+        ["json", "jsonl", "ndjson"].iter().any(|json| extension.eq_ignore_ascii_case(json))
     };
     match location {
         Location::File(path) if is_json(path) => Format::JsonLines,

@@ -1,0 +1,10 @@
+//! Each core's generated Verilog, driven through the fabric's ports under random gaps and stalls.
+
+mod aggregate;
+mod faults;
+mod filter_map;
+mod frames;
+mod join;
+mod sort;
+mod union;
+mod values;
