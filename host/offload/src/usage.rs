@@ -39,6 +39,12 @@ pub struct CoreUsage {
     pub busy_cycles: u64,
 }
 
+impl CoreUsage {
+    pub(crate) fn idle(kind: CoreKind) -> Self {
+        Self { kind, rows_in: 0, rows_out: 0, rows_spilled: 0, rows_rechecked: 0, busy_cycles: 0 }
+    }
+}
+
 /// What a query has used of its device.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Usage {
@@ -48,10 +54,44 @@ pub struct Usage {
     pub bytes_in: u64,
     /// Bytes that the fabric gave, by its own register.
     pub bytes_out: u64,
-    /// Batches that went to the device and came back.
+    /// Batches that were sent with none ahead of them, and so paid the link's whole delay.
     pub round_trips: u64,
     /// The offloaded operators, from the sources down.
     pub operators: Vec<CoreUsage>,
+    /// How often each limit of the fabric was met.
+    pub overflows: Overflows,
+}
+
+/// How often each limit of the fabric was met. None of them changes a result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Overflows {
+    /// Rows or pairs whose arithmetic was too wide for a cell.
+    pub ejected_rows: u64,
+    /// Rows that found the aggregate's table full, or had a value too wide to sum there.
+    pub lone_partials: u64,
+    /// Groups that left the table early, because their counts were full.
+    pub full_partials: u64,
+    /// Times that the table was emptied early, because too many panes were open.
+    pub early_flushes: u64,
+    /// Pairs that the host added up, because too many panes were open behind a join.
+    pub paneless_pairs: u64,
+    /// Rows for which the join had no room.
+    pub unstored_rows: u64,
+    /// Times that the device was drained, so that the codes of old texts could be used again.
+    pub dictionary_sweeps: u64,
+}
+
+impl std::ops::AddAssign for Overflows {
+    fn add_assign(&mut self, more: Self) {
+        self.ejected_rows += more.ejected_rows;
+        self.lone_partials += more.lone_partials;
+        self.full_partials += more.full_partials;
+        self.early_flushes += more.early_flushes;
+        self.paneless_pairs += more.paneless_pairs;
+        self.unstored_rows += more.unstored_rows;
+        self.dictionary_sweeps += more.dictionary_sweeps;
+    }
 }
 
 /// A running query's [`Usage`]. Clones share it.

@@ -17,7 +17,8 @@ const NAMES: &str = "choose from cpu, sim, sim:large";
 /// Where queries run: the CPU alone, or the CPU with an FPGA beside it.
 ///
 /// Open a device once, and run any number of queries on it, in turn or from several threads.
-/// Clones share the one FPGA. An operator for which it has no room runs on the CPU.
+/// Clones share the one FPGA. Each query is given a quarter of its memory, unless
+/// [`Device::shared_by`] says otherwise, and an operator for which it has no room runs on the CPU.
 ///
 /// ```
 /// use symbiote::{Device, Query};
@@ -85,6 +86,16 @@ impl Device {
             accelerator: Some(Accelerator::open(driver).map_err(Error::running)?),
             simulation: None,
         })
+    }
+
+    /// The same device, on which a query is given one part in `queries` of the FPGA's memory.
+    ///
+    /// The parts are fixed, so that no query can slow another by making it spill. A program that
+    /// runs one query at a time should ask for 1.
+    #[must_use]
+    pub fn shared_by(&self, queries: u16) -> Self {
+        let accelerator = self.accelerator.as_ref().map(|it| it.shared_by(queries));
+        Self { accelerator, ..self.clone() }
     }
 
     /// The name by which it was opened.

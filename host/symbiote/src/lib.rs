@@ -52,4 +52,5 @@ pub use profile::Profile;
 pub use query::Query;
 pub use run::{Format, Results, Run};
 pub use statistics::{DeviceStatistics, OperatorStatistics, SourceStatistics, Statistics};
+pub use symbiote_offload::Overflows;
 pub use value::Value;

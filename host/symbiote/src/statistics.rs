@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use symbiote_engine::{Report, SourceCounts};
-use symbiote_offload::{CoreKind, CoreUsage, Usage};
+use symbiote_offload::{CoreKind, CoreUsage, Overflows, Usage};
 
 use crate::Device;
 
@@ -42,10 +42,12 @@ pub struct DeviceStatistics {
     pub bytes_in: u64,
     /// Bytes that the fabric gave.
     pub bytes_out: u64,
-    /// Batches that went to the device and came back.
+    /// Batches that were sent with none ahead of them, and so paid the link's whole delay.
     pub round_trips: u64,
     /// The offloaded operators, from the sources down.
     pub operators: Vec<OperatorStatistics>,
+    /// How often each limit of the fabric was met.
+    pub overflows: Overflows,
 }
 
 /// The work of one offloaded operator.
@@ -89,6 +91,7 @@ fn fabric(usage: &Usage) -> DeviceStatistics {
         bytes_out: usage.bytes_out,
         round_trips: usage.round_trips,
         operators: usage.operators.iter().map(operator).collect(),
+        overflows: usage.overflows,
     }
 }
 

@@ -10,16 +10,19 @@ pub struct Router {
     pub computed: Signal<In, Computed>,
     pub routed: Signal<Out, Token>,
     operands: [Operand; SLOTS],
-    halves: Split<WideSlots, Bits<32>>,
+    high_halves: [HighHalf; NARROW_SLOTS],
     wide: Concat<Bits<64>, WideSlots>,
     narrow: Concat<Bits<32>, NarrowSlots>,
     nulls: Concat<bool, Bits<SLOTS>>,
-    route: Signal<Local, Bits<4>>,
 }
 
 impl Router {
     pub fn new(cells: usize) -> Self {
-        Self { operands: std::array::from_fn(|_| Operand::new(cells)), ..Self::default() }
+        Self {
+            operands: std::array::from_fn(|_| Operand::new(cells)),
+            high_halves: std::array::from_fn(|_| HighHalf::new()),
+            ..Self::default()
+        }
     }
 }
 
@@ -35,21 +38,42 @@ impl Logic for Router {
         for i in 0..WIDE_SLOTS {
             self.wide.parts[i].next = self.operands[i].value.val();
         }
-        self.halves.whole.next = self.token.val().wide;
         for i in 0..NARROW_SLOTS {
-            self.route.next = self.routes.val().get_bits::<4>(16 + i * 4);
-            match self.route.val().index() {
-                12 => self.narrow.parts[i].next = self.halves.parts[1].val(),
-                13 => self.narrow.parts[i].next = self.halves.parts[3].val(),
-                14 => self.narrow.parts[i].next = self.halves.parts[5].val(),
-                15 => self.narrow.parts[i].next = self.halves.parts[7].val(),
-                _ => self.narrow.parts[i].next = self.operands[i + 4].value.val().get_bits::<32>(0),
-            }
+            self.high_halves[i].wide.next = self.token.val().wide;
+            self.high_halves[i].route.next = self.routes.val().get_bits::<4>(16 + i * 4);
+            self.narrow.parts[i].next =
+                self.operands[i + 4].value.val().get_bits::<32>(0) | self.high_halves[i].half.val();
         }
         self.routed.next = self.token.val();
         self.routed.next.wide = self.wide.whole.val();
         self.routed.next.narrow = self.narrow.whole.val();
         self.routed.next.wide_nulls = self.nulls.whole.val().get_bits::<WIDE_SLOTS>(0);
         self.routed.next.narrow_nulls = self.nulls.whole.val().get_bits::<NARROW_SLOTS>(4);
+    }
+}
+
+/// The high half of a wide slot if the route names one, and else zero.
+#[derive(Default, LogicBlock)]
+struct HighHalf {
+    pub wide: Signal<In, WideSlots>,
+    pub route: Signal<In, Bits<4>>,
+    pub half: Signal<Out, Bits<32>>,
+    halves: Select<Bits<32>, 4>,
+}
+
+impl HighHalf {
+    fn new() -> Self {
+        Self { halves: Select::new(WIDE_SLOTS), ..Self::default() }
+    }
+}
+
+impl Logic for HighHalf {
+    #[hdl_gen]
+    fn update(&mut self) {
+        for i in 0..WIDE_SLOTS {
+            self.halves.options[i].next = self.wide.val().get_bits::<32>(64 * i + 32);
+        }
+        self.halves.index.next = self.route.val() ^ 0b1100;
+        self.half.next = self.halves.chosen.val();
     }
 }

@@ -12,6 +12,7 @@ mod gather;
 mod lowest;
 mod memory;
 mod pipe;
+mod select;
 mod spread;
 mod stage;
 mod stream;
@@ -28,11 +29,12 @@ pub use gather::Gather;
 pub use lowest::Lowest;
 pub use memory::{BlockRam, LutRam};
 pub use pipe::{Delay, Pipe};
+pub use select::Select;
 pub use spread::Spread;
 pub use stage::Stage;
 pub use stream::{Inlet, Outlet};
 pub use tour::Tour;
-pub use wiring::{Concat, Select, SignExtend, Split};
+pub use wiring::{Concat, SignExtend, Split};
 
 /// `count` signals or blocks of one kind.
 pub fn several<T: Default>(count: usize) -> Vec<T> {

@@ -1,4 +1,4 @@
-//! Wires and multiplexers. Part 0 of a whole is its least significant.
+//! Wires. Part 0 of a whole is its least significant.
 
 use crate::prelude::*;
 
@@ -61,42 +61,6 @@ impl<Whole: Synth, Part: Synth> Logic for Split<Whole, Part> {
         let width = Part::BITS;
         let part = |i| format!("always @(*) parts${i} = whole[{} +: {width}];\n", i * width);
         Verilog::Custom((0..self.parts.len()).map(part).collect())
-    }
-}
-
-/// The option that `index` numbers, through a balanced tree. Past the last, it gives any of them.
-#[derive(Default, LogicBlock)]
-pub struct Select<T: Synth, const INDEX: usize> {
-    pub options: Vec<Signal<In, T>>,
-    pub index: Signal<In, Bits<INDEX>>,
-    pub chosen: Signal<Out, T>,
-}
-
-impl<T: Synth, const INDEX: usize> Select<T, INDEX> {
-    pub fn new(options: usize) -> Self {
-        Self { options: several(options), ..Self::default() }
-    }
-
-    fn tree(first: usize, count: usize) -> String {
-        if count == 1 {
-            return format!("options${first}");
-        }
-        let bit = clog2(count) - 1;
-        let half = 1 << bit;
-        let (low, high) = (Self::tree(first, half), Self::tree(first + half, count - half));
-        format!("(index[{bit}] ? {high} : {low})")
-    }
-}
-
-impl<T: Synth, const INDEX: usize> Logic for Select<T, INDEX> {
-    fn update(&mut self) {}
-
-    fn connect(&mut self) {
-        self.chosen.connect();
-    }
-
-    fn hdl(&self) -> Verilog {
-        Verilog::Custom(format!("always @(*) chosen = {};", Self::tree(0, self.options.len())))
     }
 }
 

@@ -24,12 +24,12 @@ fn main() -> ExitCode {
 
 fn explain(arguments: &Explain) -> Result<(), Failure> {
     let query = Query::from_file(&arguments.query)?;
-    print(&query.explain(&Device::open(&arguments.device)?))
+    print(&query.explain(&Device::open(&arguments.device)?.shared_by(1)))
 }
 
 fn profile(arguments: &Profile) -> Result<(), Failure> {
     let query = Query::from_file(&arguments.query)?;
-    let profile = query.profile(&Device::open(&arguments.device)?)?;
+    let profile = query.profile(&Device::open(&arguments.device)?.shared_by(1))?;
     profile.warnings().for_each(failure::warn);
     if arguments.json { print(&profile.to_json()) } else { print(&profile.to_string()) }
 }

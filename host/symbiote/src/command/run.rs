@@ -22,6 +22,7 @@ pub fn run(arguments: &Run) -> Result<(), Failure> {
         Some(file) => Device::open_traced(&arguments.device, file)?,
         None => Device::open(&arguments.device)?,
     };
+    let device = device.shared_by(1);
     let mut run = query.on(&device).batch_rows(arguments.batch_rows);
     if let Some(path) = &arguments.rejects {
         run = run.rejects(create(path)?);

@@ -1,0 +1,133 @@
+//! The superbox compiler: turns neighbouring operators into one program of the fabric, and into
+//! what split-choose and merge must do around it. Where it cannot, it says why.
+
+mod aggregate;
+mod blueprint;
+mod cells;
+mod draft;
+mod filter_map;
+mod join;
+mod predicate;
+mod slots;
+
+pub use blueprint::*;
+pub use draft::{Chain, Core, Draft, Meeting};
+
+use symbiote_abi::{Capacities, Junction, Program};
+use symbiote_model::plan::BoundedSort;
+use symbiote_model::{Expr, Schema, Storage};
+
+use filter_map::FilterMap;
+use slots::{Columns, Literals, Slots};
+
+/// Why something is not on the device, as `explain` prints it.
+pub type Reason = String;
+
+/// Compiles a draft. The program's regions are left for placement to fill in.
+pub fn compile(draft: &Draft, capacities: Capacities) -> Result<Blueprint, Reason> {
+    let mut compiler = Compiler {
+        draft,
+        capacities,
+        front: FilterMap::new(capacities.front_cells, capacities.front_tests),
+        sides: draft.legs.iter().map(|leg| Slots::new(&leg.input)).collect(),
+        literals: Literals::default(),
+        program: Program::default(),
+    };
+    for (side, leg) in draft.legs.iter().enumerate() {
+        let columns = &mut Columns::new(&mut compiler.sides[side], &mut compiler.literals);
+        compiler.front.keep(side, leg.offloaded_conjuncts(), columns)?;
+    }
+    let (state, ending) = match &draft.meeting {
+        Meeting::None => (State::None, compiler.end_legs()?),
+        Meeting::Union => {
+            compiler.program.junction = Junction::Union;
+            (State::None, compiler.end_legs()?)
+        }
+        Meeting::Sort { sort, .. } => (compiler.sort(sort)?, Ending::Whole),
+        Meeting::Join { join, after } => join::compile(&mut compiler, join, after)?,
+    };
+    let Compiler { front, sides, literals, program, .. } = compiler;
+    Ok(Blueprint {
+        program: Program { front: front.finish(), ..program },
+        sides: sides.into_iter().map(Slots::finish).collect(),
+        literals: literals.finish(),
+        state,
+        ending,
+    })
+}
+
+struct Compiler<'a> {
+    draft: &'a Draft,
+    capacities: Capacities,
+    front: FilterMap,
+    /// What is shipped for the rows of each side.
+    sides: Vec<Slots>,
+    literals: Literals,
+    program: Program,
+}
+
+impl Compiler<'_> {
+    /// Gives the legs' rows to the aggregate, or back to the host.
+    fn end_legs(&mut self) -> Result<Ending, Reason> {
+        let legs = &self.draft.legs;
+        if let Some(plan) = &self.draft.aggregate {
+            let passes = if legs.len() == 1 { 2 } else { 1 };
+            let mut grouping = aggregate::Plan::new(plan, passes)?;
+            // A second pass is a second side, with the same rows and the same filter.
+            for side in 0..legs.len().max(grouping.passes()) {
+                let (leg, slots) = (side.min(legs.len() - 1), &mut self.sides);
+                let columns = &mut Columns::new(&mut slots[leg], &mut self.literals);
+                self.front.keep(side, legs[leg].offloaded_conjuncts(), columns)?;
+                grouping.route(&mut self.front, side, &legs[leg], columns)?;
+            }
+            if grouping.passes() == 2 {
+                self.front.eject_sides_alike();
+            }
+            let times = legs.iter().map(|leg| leg.plain_column(plan.time));
+            let times = times.map(|time| time.map(Some)).collect::<Result<_, _>>()?;
+            return Ok(grouping.finish(&mut self.program, times));
+        }
+        let mut rebuilds = Vec::new();
+        for (side, leg) in legs.iter().enumerate() {
+            let columns = &mut Columns::new(&mut self.sides[side], &mut self.literals);
+            rebuilds.push(self.front.give(side, leg, columns));
+        }
+        self.program.value_words = rebuilds.iter().map(Rebuild::value_words).max().unwrap_or(0);
+        Ok(Ending::Rows(rebuilds))
+    }
+
+    fn sort(&mut self, sort: &BoundedSort) -> Result<State, Reason> {
+        let (leg, most) = (&self.draft.legs[0], self.capacities.sort_rows);
+        let slack = u8::try_from(sort.slack).ok().filter(|&slack| slack <= most);
+        self.program.slack = slack.ok_or_else(|| format!("the sort core holds {most} rows"))?;
+        self.program.junction = Junction::Sort;
+        let key = &leg.outputs[sort.key];
+        let columns = &mut Columns::new(&mut self.sides[0], &mut self.literals);
+        let key_operand = self.front.value(key, columns)?;
+        self.front.route(0, 0, key_operand);
+        self.require_no_ejections()?;
+        let time = sort.time.map(|time| leg.plain_column(time)).transpose()?;
+        Ok(State::Sort(BoundedSort { key: leg.plain_column(sort.key)?, time, ..*sort }))
+    }
+
+    /// A row that the host finished could not take its place among those that the device holds.
+    fn require_no_ejections(&self) -> Result<(), Reason> {
+        if self.front.can_eject() {
+            return Err("the filter's arithmetic may be too wide for a cell".into());
+        }
+        Ok(())
+    }
+}
+
+/// Refuses an expression that is not a whole number of at most 64 bits.
+fn require_exact(expr: &Expr, schema: &Schema) -> Result<(), Reason> {
+    let what = match expr.data_type.storage() {
+        Storage::Int => return Ok(()),
+        // The cells eject a row whose result does not fit.
+        Storage::Wide if expr.as_column().is_none() => return Ok(()),
+        Storage::Wide => "hold at most 18 digits",
+        Storage::Float => "have no floating point",
+        Storage::Text => "only test text for equality",
+    };
+    Err(format!("`{}` is {}, and the cores {what}", expr.display(schema), expr.data_type))
+}

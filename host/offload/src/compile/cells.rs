@@ -1,0 +1,279 @@
+//! Puts arithmetic on a filter/map's cells.
+//!
+//! A cell that overflows ejects its row, and the host then runs the real expression. So the cells
+//! may overflow where SQL would not, but never the other way round.
+
+use symbiote_abi::{CELLS, CELLS_A_LAYER, Cell, FIRST_CELL};
+use symbiote_model::{Arithmetic, DataType, Expr, ExprKind, Schema, Value};
+
+use super::slots::Binding;
+use super::{Encoding, Reason, Shipment, require_exact};
+
+/// The least and the greatest that a value can be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bounds {
+    pub low: i128,
+    pub high: i128,
+}
+
+pub const INT: Bounds = Bounds::new(i32::MIN as i128, i32::MAX as i128);
+pub const LONG: Bounds = Bounds::new(i64::MIN as i128, i64::MAX as i128);
+
+impl Bounds {
+    pub const fn new(low: i128, high: i128) -> Self {
+        Self { low, high }
+    }
+
+    pub fn holds(self, other: Self) -> bool {
+        self.low <= other.low && other.high <= self.high
+    }
+
+    pub fn within(self, other: Self) -> Self {
+        Self::new(self.low.max(other.low), self.high.min(other.high))
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.low > self.high
+    }
+
+    fn times(self, other: Self) -> Self {
+        let corners = [self.low, self.high].map(|a| [a * other.low, a * other.high]);
+        let corners = corners.as_flattened();
+        corners.iter().fold(Self::new(corners[0], corners[0]), |all, &corner| {
+            Self::new(all.low.min(corner), all.high.max(corner))
+        })
+    }
+
+    fn negated_if(self, negates: bool) -> Self {
+        if negates { Self::new(-self.high, -self.low) } else { self }
+    }
+}
+
+/// A slot or a cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Operand {
+    pub number: u8,
+    pub bounds: Bounds,
+    /// A bit for each cell that it depends on, and that can overflow.
+    pub risks: u8,
+}
+
+impl Operand {
+    pub fn slot(slot: usize, bounds: Bounds) -> Self {
+        Self { number: slot as u8, bounds, risks: 0 }
+    }
+
+    /// The first cell that can read it.
+    fn first_reader(self) -> usize {
+        let after = |cell: u8| (usize::from(cell) / CELLS_A_LAYER + 1) * CELLS_A_LAYER;
+        self.number.checked_sub(FIRST_CELL).map_or(0, after)
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Term {
+    Constant(i64),
+    Operand(Operand),
+}
+
+impl Term {
+    fn bounds(self) -> Bounds {
+        match self {
+            Self::Constant(value) => Bounds::new(value.into(), value.into()),
+            Self::Operand(operand) => operand.bounds,
+        }
+    }
+
+    fn operand(self) -> Option<Operand> {
+        match self {
+            Self::Constant(_) => None,
+            Self::Operand(operand) => Some(operand),
+        }
+    }
+}
+
+/// `a × b`, or `a` alone.
+type Product = (Operand, Option<Term>);
+
+#[derive(Clone)]
+pub struct Cells {
+    cells: Vec<Option<Cell>>,
+}
+
+impl Cells {
+    pub fn new(count: u8) -> Self {
+        Self { cells: vec![None; usize::from(count).min(CELLS)] }
+    }
+
+    pub fn finish(self) -> [Cell; CELLS] {
+        std::array::from_fn(|cell| self.cells.get(cell).copied().flatten().unwrap_or_default())
+    }
+
+    /// The operand that holds an expression's value.
+    pub fn value(&mut self, expr: &Expr, binding: &mut impl Binding) -> Result<Operand, Reason> {
+        require_supported(expr, binding.schema())?;
+        match &expr.kind {
+            ExprKind::Column(column) => {
+                binding.bind(Shipment { column: *column, encoding: Encoding::Exact })
+            }
+            ExprKind::Cast(inner) if scale_factor(expr, inner) == Some(1) => {
+                self.value(inner, binding)
+            }
+            ExprKind::Arithmetic(Arithmetic::Add, a, b) => self.sum(a, b, false, binding),
+            ExprKind::Arithmetic(Arithmetic::Subtract, a, b) => self.sum(a, b, true, binding),
+            ExprKind::Literal(_) => Err("a constant has no slot of its own".into()),
+            _ => {
+                let product = self.product(expr, binding)?;
+                self.place(product, false, Term::Constant(0), false)
+            }
+        }
+    }
+
+    /// `a + b` or `a - b`, with a product on either side folded into the same cell.
+    pub fn sum(
+        &mut self,
+        a: &Expr,
+        b: &Expr,
+        subtracts: bool,
+        binding: &mut impl Binding,
+    ) -> Result<Operand, Reason> {
+        let swaps = constant(a).is_some() || (factors(a).is_none() && factors(b).is_some());
+        let (main, other) = if swaps { (b, a) } else { (a, b) };
+        // A NULL term silences its cell, and must not silence an overflow of the product.
+        let product = if main.can_fail() && constant(other).is_none() {
+            (self.value(main, binding)?, None)
+        } else {
+            self.product(main, binding)?
+        };
+        let term = self.term(other, binding)?;
+        self.place(product, subtracts && swaps, term, subtracts && !swaps)
+    }
+
+    fn product(&mut self, expr: &Expr, binding: &mut impl Binding) -> Result<Product, Reason> {
+        require_supported(expr, binding.schema())?;
+        let (a, b) = match factors(expr) {
+            None => return Ok((self.value(expr, binding)?, None)),
+            Some((a, Factor::Constant(b))) => (a, Term::Constant(b)),
+            Some((a, Factor::Expr(b))) => (a, Term::Operand(self.value(b, binding)?)),
+        };
+        if b.operand().is_none() && !INT.holds(b.bounds()) {
+            return Err(format!(
+                "a factor of `{}` needs over 32 bits",
+                expr.display(binding.schema())
+            ));
+        }
+        Ok((self.value(a, binding)?, Some(b)))
+    }
+
+    fn term(&mut self, expr: &Expr, binding: &mut impl Binding) -> Result<Term, Reason> {
+        match constant(expr) {
+            Some(value) => Ok(Term::Constant(value)),
+            None => self.value(expr, binding).map(Term::Operand),
+        }
+    }
+
+    fn place(
+        &mut self,
+        (a, b): Product,
+        negates_product: bool,
+        c: Term,
+        negates_c: bool,
+    ) -> Result<Operand, Reason> {
+        let number = |term: Option<Term>| term.and_then(Term::operand).map_or(0, |it| it.number);
+        let fixed = |term| if let Some(Term::Constant(value)) = term { Some(value) } else { None };
+        let cell = Cell {
+            a: a.number,
+            b: number(b),
+            c: number(Some(c)),
+            multiplies: b.is_some(),
+            b_is_constant: fixed(b).is_some(),
+            c_is_constant: fixed(Some(c)).is_some(),
+            negates_product,
+            negates_c,
+            b_constant: fixed(b).unwrap_or(0) as i32,
+            c_constant: fixed(Some(c)).unwrap_or(0),
+        };
+        let inputs = || [Some(a), b.and_then(Term::operand), c.operand()].into_iter().flatten();
+        let index = self.find_room(cell, inputs().map(Operand::first_reader).max().unwrap_or(0))?;
+
+        let factors_fit = b.is_none_or(|b| INT.holds(a.bounds) && INT.holds(b.bounds()));
+        let product = b.map_or(a.bounds, |b| a.bounds.within(INT).times(b.bounds().within(INT)));
+        let (x, y) = (product.negated_if(negates_product), c.bounds().negated_if(negates_c));
+        let bounds = Bounds::new(x.low + y.low, x.high + y.high);
+        let own_risk = u8::from(!factors_fit || !LONG.holds(bounds)) << index;
+        let risks = inputs().fold(own_risk, |risks, input| risks | input.risks);
+        Ok(Operand { number: FIRST_CELL + index as u8, bounds: bounds.within(LONG), risks })
+    }
+
+    fn find_room(&mut self, cell: Cell, first: usize) -> Result<usize, Reason> {
+        let count = self.cells.len();
+        let find = |wanted| (first..count).find(|&index| self.cells[index] == wanted);
+        let index = find(Some(cell)).or_else(|| find(None)).ok_or_else(|| {
+            format!("the arithmetic does not fit {count} cells, in layers of {CELLS_A_LAYER}")
+        })?;
+        self.cells[index] = Some(cell);
+        Ok(index)
+    }
+}
+
+/// The value of an exact literal that fits 64 bits.
+pub fn constant(expr: &Expr) -> Option<i64> {
+    match expr.kind {
+        ExprKind::Literal(Value::Exact(value)) => value.try_into().ok(),
+        _ => None,
+    }
+}
+
+/// What a cast between numbers multiplies by, if that is all that it does.
+pub fn scale_factor(cast: &Expr, inner: &Expr) -> Option<i64> {
+    let is_number = |it: DataType| it.is_integer() || matches!(it, DataType::Decimal { .. });
+    let digits = cast.data_type.scale().checked_sub(inner.data_type.scale())?;
+    let is_plain = is_number(cast.data_type) && is_number(inner.data_type);
+    10_i64.checked_pow(digits.into()).filter(|_| is_plain)
+}
+
+enum Factor<'a> {
+    Constant(i64),
+    Expr(&'a Expr),
+}
+
+fn factors(expr: &Expr) -> Option<(&Expr, Factor<'_>)> {
+    match &expr.kind {
+        ExprKind::Arithmetic(Arithmetic::Multiply, a, b) => {
+            Some(match (constant(a), constant(b)) {
+                (_, Some(b)) => (a, Factor::Constant(b)),
+                (Some(a), _) => (b, Factor::Constant(a)),
+                _ => (a, Factor::Expr(b)),
+            })
+        }
+        ExprKind::Cast(inner) => {
+            let factor = scale_factor(expr, inner).filter(|&factor| factor > 1)?;
+            Some((inner, Factor::Constant(factor)))
+        }
+        _ => None,
+    }
+}
+
+/// Refuses an expression whose last step no cell can take.
+fn require_supported(expr: &Expr, schema: &Schema) -> Result<(), Reason> {
+    require_exact(expr, schema)?;
+    let range = expr.data_type.range().map_or(LONG, |it| Bounds::new(*it.start(), *it.end()));
+    let fits =
+        |it: std::ops::RangeInclusive<i128>| range.holds(Bounds::new(*it.start(), *it.end()));
+    let why = match &expr.kind {
+        ExprKind::Arithmetic(Arithmetic::Divide | Arithmetic::Remainder, ..) => "never divide",
+        ExprKind::Case(..) => "do not choose between values",
+        ExprKind::Cast(inner) if scale_factor(expr, inner).is_none() => {
+            "only cast to a larger scale"
+        }
+        ExprKind::Arithmetic(..) | ExprKind::Cast(_) => {
+            if range.holds(LONG) || expr.bounds().is_some_and(fits) {
+                return Ok(());
+            }
+            "detect overflow only at 64 bits"
+        }
+        ExprKind::Column(_) | ExprKind::Literal(_) => return Ok(()),
+        _ => "do not give a condition as a value",
+    };
+    Err(format!("the cores {why}: `{}`", expr.display(schema)))
+}

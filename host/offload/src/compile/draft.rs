@@ -1,0 +1,224 @@
+//! A draft: the operators of a superbox, with every expression rewritten over its input rows.
+//!
+//! It grows by one operator at a time, and refuses one that does not fit the fabric's order of
+//! cores, or whose fusing would change which rows raise errors.
+
+use symbiote_model::plan::{Aggregate, BoundedSort, Join, Node, Op};
+use symbiote_model::{Expr, Schema};
+
+use super::Reason;
+
+/// A filter and then a map.
+#[derive(Clone)]
+pub struct Chain {
+    pub input: Schema,
+    pub conjuncts: Vec<Expr>,
+    /// The conjuncts from this one on are left to a filter on the host. They are still here because
+    /// a row that they reject must raise no error.
+    pub offloaded: usize,
+    pub outputs: Vec<Expr>,
+    pub output: Schema,
+}
+
+/// What the legs of a superbox run into.
+#[derive(Clone)]
+pub enum Meeting {
+    None,
+    /// What follows a union is folded into both legs.
+    Union,
+    Sort {
+        sort: BoundedSort,
+        after: Chain,
+    },
+    /// `after` reads pairs of the legs' input rows.
+    Join {
+        join: Join,
+        after: Chain,
+    },
+}
+
+/// The core whose counters tell of an operator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Core {
+    Front,
+    Junction,
+    Back,
+    Aggregate,
+}
+
+#[derive(Clone)]
+pub struct Draft {
+    /// One for each input.
+    pub legs: Vec<Chain>,
+    pub meeting: Meeting,
+    pub aggregate: Option<Aggregate>,
+    pub output: Schema,
+}
+
+impl Chain {
+    pub fn identity(input: &Schema) -> Self {
+        let column = |index| Expr::column(index, input.data_type(index));
+        Self {
+            input: input.clone(),
+            conjuncts: Vec::new(),
+            offloaded: 0,
+            outputs: (0..input.width()).map(column).collect(),
+            output: input.clone(),
+        }
+    }
+
+    pub fn offloaded_conjuncts(&self) -> &[Expr] {
+        &self.conjuncts[..self.offloaded]
+    }
+
+    /// Whether the map does more than pick columns.
+    pub fn computes(&self) -> bool {
+        self.outputs.iter().any(|output| output.as_column().is_none())
+    }
+
+    /// The input column that an output repeats.
+    pub fn plain_column(&self, output: usize) -> Result<usize, Reason> {
+        self.outputs[output].as_column().ok_or_else(|| {
+            let name = &self.output.columns()[output].name;
+            format!("split-choose needs `{name}` before the fabric has computed it")
+        })
+    }
+
+    /// An expression over the outputs, as one over the input.
+    pub fn rewrite(&self, expr: &Expr) -> Expr {
+        expr.substitute(&|column, _| self.outputs[column].clone())
+    }
+
+    /// Refuses to go on if an output that can fail would no longer be computed for every row.
+    pub fn require_used(&self, is_used: impl Fn(usize) -> bool) -> Result<(), Reason> {
+        let is_hidden = |(index, output): &(usize, &Expr)| output.can_fail() && !is_used(*index);
+        match self.outputs.iter().enumerate().find(is_hidden) {
+            Some((_, output)) => Err(can_fail(output, &self.input)),
+            None => Ok(()),
+        }
+    }
+
+    fn filter(&mut self, conjuncts: &[Expr], offloaded: usize) -> Result<(), Reason> {
+        self.require_used(|_| false)?;
+        if let Some(conjunct) = self.conjuncts.iter().find(|conjunct| conjunct.can_fail()) {
+            return Err(can_fail(conjunct, &self.input));
+        }
+        let conjuncts: Vec<_> = conjuncts.iter().map(|conjunct| self.rewrite(conjunct)).collect();
+        self.offloaded += offloaded;
+        self.conjuncts.extend(conjuncts);
+        Ok(())
+    }
+
+    fn map(&mut self, exprs: &[Expr], output: &Schema) -> Result<(), Reason> {
+        self.require_used(|column| exprs.iter().any(|expr| expr.as_column() == Some(column)))?;
+        if self.computes() && exprs.iter().any(|expr| expr.as_column().is_none()) {
+            // Folding one into the other could double an expression's size at every step.
+            return Err("two maps would share one filter/map".into());
+        }
+        self.outputs = exprs.iter().map(|expr| self.rewrite(expr)).collect();
+        self.output = output.clone();
+        Ok(())
+    }
+}
+
+fn can_fail(expr: &Expr, schema: &Schema) -> Reason {
+    format!("`{}` can fail, so it must run on every row first", expr.display(schema))
+}
+
+impl Draft {
+    /// A superbox with nothing in it yet.
+    pub fn reading(input: &Schema) -> Self {
+        let legs = vec![Chain::identity(input)];
+        Self { legs, meeting: Meeting::None, aggregate: None, output: input.clone() }
+    }
+
+    /// The drafts of a node's inputs, with that node added. Of a filter, only the first
+    /// `offloaded` conjuncts are for the device.
+    pub fn grow(inputs: Vec<Self>, node: &Node, offloaded: usize) -> Result<Self, Reason> {
+        if inputs.iter().any(|input| input.aggregate.is_some()) {
+            return Err("the host builds windows from the aggregate's partials".into());
+        }
+        let mut draft = match &node.op {
+            Op::Filter(conjuncts) => Self::chained(inputs, |all| all.filter(conjuncts, offloaded))?,
+            Op::Map(exprs) => Self::chained(inputs, |chain| chain.map(exprs, &node.schema))?,
+            Op::Aggregate(plan) => {
+                Self { aggregate: Some(plan.clone()), ..Self::chained(inputs, |_| Ok(()))? }
+            }
+            Op::Union | Op::BoundedSort(_) | Op::Join(_) => Self::met(inputs, node)?,
+            Op::Windows { .. } => return Err("no core repeats a row for each window".into()),
+            Op::Scan(_) | Op::Watermark(_) => return Err("sources are read on the host".into()),
+        };
+        draft.output = node.schema.clone();
+        draft.require_order_of_cores()?;
+        Ok(draft)
+    }
+
+    fn chained(
+        mut inputs: Vec<Self>,
+        add: impl Fn(&mut Chain) -> Result<(), Reason>,
+    ) -> Result<Self, Reason> {
+        let mut draft = inputs.swap_remove(0);
+        match &mut draft.meeting {
+            Meeting::None | Meeting::Union => draft.legs.iter_mut().try_for_each(add)?,
+            Meeting::Sort { after, .. } | Meeting::Join { after, .. } => add(after)?,
+        }
+        Ok(draft)
+    }
+
+    fn met(inputs: Vec<Self>, node: &Node) -> Result<Self, Reason> {
+        if inputs.iter().any(|input| !matches!(input.meeting, Meeting::None)) {
+            return Err("one pass has room for one join, union or sort".into());
+        }
+        let legs: Vec<_> = inputs.into_iter().flat_map(|input| input.legs).collect();
+        if node.op != Op::Union && legs.iter().any(Chain::computes) {
+            return Err("the host keeps the rows that wait, and needs the computed values".into());
+        }
+        let after = side_by_side(&legs, &node.schema);
+        let meeting = match &node.op {
+            Op::BoundedSort(sort) => Meeting::Sort { sort: *sort, after },
+            Op::Join(join) => Meeting::Join { join: over_inputs(join, &legs, &after)?, after },
+            _ => Meeting::Union,
+        };
+        Ok(Self { legs, meeting, aggregate: None, output: node.schema.clone() })
+    }
+
+    fn require_order_of_cores(&self) -> Result<(), Reason> {
+        let (after, why) = match &self.meeting {
+            Meeting::Sort { after, .. } => (after, "the sort core holds keys, and not rows"),
+            Meeting::Join { join, after } if join.outer.contains(&true) => {
+                (after, "the host adds an outer join's NULL rows")
+            }
+            _ => return Ok(()),
+        };
+        if self.works_after(after) { Err(why.into()) } else { Ok(()) }
+    }
+
+    /// Whether more than a choice of columns follows the sort or the join.
+    pub fn works_after(&self, after: &Chain) -> bool {
+        !after.conjuncts.is_empty() || after.computes() || self.aggregate.is_some()
+    }
+}
+
+/// The chain that turns the legs' input rows, side by side, into their outputs side by side.
+fn side_by_side(legs: &[Chain], output: &Schema) -> Chain {
+    let (mut input, mut outputs) = (Schema::new([]), Vec::new());
+    for leg in legs {
+        let shifted = |column, data_type| Expr::column(input.width() + column, data_type);
+        outputs.extend(leg.outputs.iter().map(|output| output.substitute(&shifted)));
+        input = input.concat(&leg.input);
+    }
+    Chain { outputs, output: output.clone(), ..Chain::identity(&input) }
+}
+
+/// The same join, of the legs' input rows.
+fn over_inputs(join: &Join, legs: &[Chain], pairs: &Chain) -> Result<Join, Reason> {
+    let columns = |[left, right]: [usize; 2]| -> Result<_, Reason> {
+        Ok([legs[0].plain_column(left)?, legs[1].plain_column(right)?])
+    };
+    Ok(Join {
+        keys: join.keys.iter().copied().map(columns).collect::<Result<_, _>>()?,
+        time: columns(join.time)?,
+        conditions: join.conditions.iter().map(|condition| pairs.rewrite(condition)).collect(),
+        ..join.clone()
+    })
+}

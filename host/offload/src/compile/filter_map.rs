@@ -1,0 +1,110 @@
+//! Builds the program of one filter/map. Both sides draw on the same cells and tests.
+
+use symbiote_abi::{FilterMapProgram, SideProgram};
+use symbiote_model::{Column, Expr, ExprKind, Schema};
+
+use super::cells::{Cells, Operand};
+use super::predicate::{Formula, Tests, formula};
+use super::slots::{Binding, Columns};
+use super::{Chain, Reason, Rebuild};
+
+#[derive(Clone)]
+pub struct FilterMap {
+    cells: Cells,
+    tests: Tests,
+    sides: [SideProgram; 2],
+}
+
+impl FilterMap {
+    pub fn new(cells: u8, tests: u8) -> Self {
+        let side = SideProgram { passes: [u128::MAX; 2], ..SideProgram::default() };
+        Self { cells: Cells::new(cells), tests: Tests::new(tests), sides: [side; 2] }
+    }
+
+    pub fn finish(self) -> FilterMapProgram {
+        FilterMapProgram {
+            cells: self.cells.finish(),
+            tests: self.tests.finish(),
+            sides: self.sides,
+        }
+    }
+
+    /// Passes only the rows of a side for which every conjunct is true.
+    pub fn keep<B: Binding>(
+        &mut self,
+        side: usize,
+        conjuncts: &[Expr],
+        columns: &mut Columns<B>,
+    ) -> Result<(), Reason> {
+        let parts = conjuncts.iter().map(|it| formula(it, true, &mut self.cells, columns));
+        let whole = Formula::joined(parts.collect::<Result<_, _>>()?, true);
+        self.sides[side].passes = self.tests.table(&whole)?;
+        self.sides[side].tested_cells = whole.risks();
+        Ok(())
+    }
+
+    pub fn value<B: Binding>(
+        &mut self,
+        expr: &Expr,
+        columns: &mut Columns<B>,
+    ) -> Result<Operand, Reason> {
+        self.cells.value(expr, columns.binding)
+    }
+
+    /// Puts an operand in a slot of the result.
+    pub fn route(&mut self, side: usize, slot: usize, operand: Operand) {
+        self.route_number(side, slot, operand.number);
+        self.sides[side].routed_cells |= operand.risks;
+    }
+
+    /// Puts in a slot of the result something that is not computed.
+    pub fn route_number(&mut self, side: usize, slot: usize, number: u8) {
+        self.sides[side].routes[slot] = number;
+    }
+
+    /// Computes as many of a chain's outputs as fit, and says how merge gets the rest.
+    pub fn give<B: Binding + Clone>(
+        &mut self,
+        side: usize,
+        chain: &Chain,
+        columns: &mut Columns<B>,
+    ) -> Rebuild {
+        let (mut outputs, mut added, mut left_to_merge) =
+            (chain.outputs.clone(), Vec::new(), Vec::new());
+        let computes =
+            |output: &Expr| !matches!(output.kind, ExprKind::Column(_) | ExprKind::Literal(_));
+        for (index, output) in outputs.iter_mut().enumerate().filter(|(_, output)| computes(output))
+        {
+            let before = (self.clone(), columns.binding.clone());
+            let slot = Rebuild::SLOTS.get(added.len()).ok_or("a row carries 4 values".to_owned());
+            match slot.and_then(|&slot| Ok((slot, self.value(output, columns)?))) {
+                Ok((slot, operand)) => {
+                    self.route(side, slot, operand);
+                    *output = Expr::column(chain.input.width() + added.len(), output.data_type);
+                    added.push(Column::new("#value", output.data_type));
+                }
+                Err(reason) => {
+                    (*self, *columns.binding) = before;
+                    left_to_merge.push((index, reason));
+                }
+            }
+        }
+        let values = added.len();
+        Rebuild {
+            extended: chain.input.concat(&Schema::new(added)),
+            outputs,
+            values,
+            left_to_merge,
+        }
+    }
+
+    pub fn can_eject(&self) -> bool {
+        self.sides.iter().any(|side| side.tested_cells | side.routed_cells != 0)
+    }
+
+    /// Makes a row that is sent as both sides be ejected twice or not at all.
+    pub fn eject_sides_alike(&mut self) {
+        let cells = self.sides[0].routed_cells | self.sides[1].routed_cells;
+        self.sides.iter_mut().for_each(|side| side.routed_cells = cells);
+    }
+}

@@ -1,0 +1,105 @@
+//! The four fields that a join stores with each row, and where a pair has them.
+
+use symbiote_abi::NARROW_SLOTS;
+use symbiote_model::Schema;
+
+use crate::compile::cells::{INT, Operand};
+use crate::compile::slots::Binding;
+use crate::compile::{Encoding, Reason, Shipment};
+
+/// For each side, the slot of a pair that holds each field.
+const PAIR_SLOTS: [[usize; NARROW_SLOTS]; 2] = [[4, 5, 0, 1], [6, 7, 2, 3]];
+/// The field that holds the low half of a side's one 64-bit value. The next holds its high half.
+const WIDE_FIELD: usize = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Field {
+    Whole(Shipment),
+    /// Half of a column.
+    Low(usize),
+    High(usize),
+}
+
+/// What each field holds, in terms of the columns of a pair.
+#[derive(Clone)]
+pub struct Fields {
+    schema: Schema,
+    left_width: usize,
+    sides: [[Option<Field>; NARROW_SLOTS]; 2],
+}
+
+impl Fields {
+    pub fn new(pair: &Schema, left_width: usize) -> Self {
+        Self { schema: pair.clone(), left_width, sides: Default::default() }
+    }
+
+    pub fn put(&mut self, field: usize, [left, right]: [Field; 2]) {
+        (self.sides[0][field], self.sides[1][field]) = (Some(left), Some(right));
+    }
+
+    /// The side of a pair's column, and its place in that side's rows.
+    pub fn locate(&self, column: usize) -> (usize, usize) {
+        column.checked_sub(self.left_width).map_or((0, column), |column| (1, column))
+    }
+
+    /// The fields of a side, in terms of that side's own columns.
+    pub fn of_side(&self, side: usize) -> [Option<Field>; NARROW_SLOTS] {
+        let own = |column| self.locate(column).1;
+        self.sides[side].map(|field| {
+            Some(match field? {
+                Field::Whole(it) => Field::Whole(Shipment { column: own(it.column), ..it }),
+                Field::Low(column) => Field::Low(own(column)),
+                Field::High(column) => Field::High(own(column)),
+            })
+        })
+    }
+
+    pub fn are_wide(&self) -> [bool; 2] {
+        self.sides.map(|fields| {
+            matches!(fields[WIDE_FIELD..], [Some(Field::Low(_)), Some(Field::High(_))])
+        })
+    }
+
+    fn find(&self, side: usize, holds: impl Fn(Field) -> bool) -> Option<usize> {
+        self.sides[side].iter().position(|field| field.is_some_and(&holds))
+    }
+}
+
+impl Binding for Fields {
+    fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    fn bind(&mut self, wanted: Shipment) -> Result<Operand, Reason> {
+        let (side, bounds) = (self.locate(wanted.column).0, wanted.bounds(&self.schema));
+        let no_room = || format!("the join stores {} bits of each row", 32 * NARROW_SLOTS);
+        let field = if INT.holds(bounds) {
+            let held =
+                self.find(side, |field| matches!(field, Field::Whole(it) if it.serves(wanted)));
+            let free = || self.sides[side].iter().position(Option::is_none);
+            let field = held.or_else(free).ok_or_else(no_room)?;
+            self.sides[side][field].get_or_insert(Field::Whole(wanted));
+            field
+        } else {
+            let halves = [Field::Low(wanted.column), Field::High(wanted.column)].map(Some);
+            let place = &mut self.sides[side][WIDE_FIELD..];
+            if *place != halves && *place != [None; 2] {
+                return Err(no_room());
+            }
+            place.copy_from_slice(&halves);
+            WIDE_FIELD
+        };
+        Ok(Operand::slot(PAIR_SLOTS[side][field], bounds))
+    }
+
+    fn halves(&mut self, column: usize) -> Result<[u8; 2], Reason> {
+        let side = self.locate(column).0;
+        let [low, high] =
+            [Field::Low(column), Field::High(column)].map(|half| self.find(side, |it| it == half));
+        if low.is_none() || high.is_none() {
+            self.bind(Shipment { column, encoding: Encoding::Exact })?;
+        }
+        let fields = low.zip(high).map_or([WIDE_FIELD, WIDE_FIELD + 1], Into::into);
+        Ok(fields.map(|field| PAIR_SLOTS[side][field] as u8))
+    }
+}

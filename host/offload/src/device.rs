@@ -1,0 +1,69 @@
+//! One device, shared by the superboxes of several queries.
+
+mod commands;
+mod link;
+mod memory;
+
+pub use commands::Commands;
+pub use link::{Delivery, Tenant};
+pub use memory::{Lease, Resource};
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use symbiote_abi::Capacities;
+use symbiote_device::Device;
+use symbiote_model::Result;
+
+use link::Link;
+use memory::Memory;
+
+/// The queries among which memory is divided, unless [`Accelerator::shared_by`] says otherwise.
+const QUERIES: u16 = 4;
+
+/// A device that queries share. Cheap to clone.
+#[derive(Clone)]
+pub struct Accelerator {
+    capacities: Capacities,
+    link: Arc<Mutex<Link>>,
+    memory: Arc<Mutex<Memory>>,
+    queries: u16,
+}
+
+impl Accelerator {
+    /// Resets a device, and asks for its capacities.
+    pub fn open(device: Box<dyn Device>) -> Result<Self> {
+        let (link, capacities) = Link::open(device)?;
+        let memory = Arc::new(Mutex::new(Memory::new(capacities)));
+        Ok(Self { capacities, link: Arc::new(Mutex::new(link)), memory, queries: QUERIES })
+    }
+
+    /// The same device, on which a query is given one part in `queries` of each memory.
+    pub fn shared_by(&self, queries: u16) -> Self {
+        Self { queries: queries.max(1), ..self.clone() }
+    }
+
+    /// What the device has reported that it holds.
+    pub(crate) fn capacities(&self) -> Capacities {
+        self.capacities
+    }
+
+    /// The size of one query's part of a memory.
+    pub(crate) fn share(&self, resource: Resource) -> u16 {
+        (resource.total(self.capacities) / self.queries).max(1)
+    }
+
+    /// Up to `count` neighbouring items of a memory, unless none is free.
+    pub(crate) fn lease(&self, resource: Resource, count: u16) -> Option<Lease> {
+        Lease::take(&self.memory, resource, count)
+    }
+
+    /// A new user of the device's two streams.
+    pub(crate) fn tenant(&self) -> Tenant {
+        Tenant::new(self.link.clone())
+    }
+}
+
+/// A panic in one query is that query's failure, and must not spread to the others.
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}

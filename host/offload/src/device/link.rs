@@ -1,0 +1,213 @@
+//! Puts the batches of all superboxes on the input stream, and sorts the output back to them.
+//!
+//! Every batch ends with a `Sync`, and the fabric answers in order, so each record belongs to the
+//! oldest batch that has had no reply. Whoever waits moves words for everyone.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::{Arc, Mutex};
+
+use arrow_buffer::Buffer;
+use symbiote_abi::{Capacities, Counters, Kind, Layout, Opcode, Record, VERSION, Word};
+use symbiote_device::{Device, DeviceError};
+use symbiote_model::{Error, Result};
+
+use super::{Commands, lock};
+
+type TenantId = u64;
+
+pub struct Link {
+    device: Box<dyn Device>,
+    /// Commands that wait to be sent, and how many words of the first have gone.
+    outbox: VecDeque<Buffer>,
+    sent: usize,
+    /// Words that have come, and are not yet a whole record.
+    received: Vec<Word>,
+    /// The owner of each batch that has had no reply.
+    due: VecDeque<TenantId>,
+    /// The tenant whose program is loaded, once the outbox is empty.
+    loaded: Option<TenantId>,
+    inboxes: HashMap<TenantId, Result<Delivery, DeviceError>>,
+    tenants: TenantId,
+    counters: Counters,
+}
+
+/// What has come for one tenant.
+#[derive(Default)]
+pub struct Delivery {
+    /// Whole records, replies among them.
+    pub words: Vec<Word>,
+    /// For each of those replies, the counters at the reply before it and at this one.
+    pub readings: VecDeque<[Counters; 2]>,
+}
+
+impl Link {
+    pub fn open(mut device: Box<dyn Device>) -> Result<(Self, Capacities)> {
+        let capacities = identify(&mut *device).map_err(failure)?;
+        let link = Self {
+            device,
+            outbox: VecDeque::new(),
+            sent: 0,
+            received: Vec::new(),
+            due: VecDeque::new(),
+            loaded: None,
+            inboxes: HashMap::new(),
+            tenants: 0,
+            counters: Counters::default(),
+        };
+        Ok((link, capacities))
+    }
+
+    fn pump(&mut self) -> Result<(), DeviceError> {
+        let words: &[Word] = self.outbox.front().map_or(&[], |buffer| bytemuck::cast_slice(buffer));
+        self.sent += self.device.exchange(&words[self.sent..], &mut self.received)?;
+        if self.sent == words.len() {
+            self.outbox.pop_front();
+            self.sent = 0;
+        }
+        let mut received = std::mem::take(&mut self.received);
+        let mut unread = &received[..];
+        while let Some((record, words)) = first_record(unread)? {
+            self.deliver(record, words)?;
+            unread = &unread[words.len()..];
+        }
+        received.drain(..received.len() - unread.len());
+        self.received = received;
+        Ok(())
+    }
+
+    #[inline]
+    fn deliver(&mut self, record: Record, words: &[Word]) -> Result<(), DeviceError> {
+        let owner =
+            self.due.front().ok_or_else(|| unsound("a record that no command asked for"))?;
+        // A tenant that has gone leaves its records to be dropped.
+        let mut inbox = self.inboxes.get_mut(owner).and_then(|inbox| inbox.as_mut().ok());
+        if let Some(inbox) = &mut inbox {
+            inbox.words.extend_from_slice(words);
+        }
+        if record.kind == Kind::Reply {
+            let now = Counters::unpack(&words[1..]).ok_or_else(|| unsound("a short reply"))?;
+            let before = std::mem::replace(&mut self.counters, now);
+            if let Some(inbox) = inbox {
+                inbox.readings.push_back([before, now]);
+            }
+            self.due.pop_front();
+        }
+        Ok(())
+    }
+
+    /// Fails every tenant, since a reset loses their batches. Later ones find a sound device.
+    fn recover(&mut self, cause: DeviceError) {
+        let cause = match self.device.reset() {
+            Ok(()) => {
+                DeviceError(format!("{cause}\n  help: it has been reset; run the query again"))
+            }
+            Err(why) => DeviceError(format!("{cause}, and it does not reset: {why}")),
+        };
+        self.inboxes.values_mut().for_each(|inbox| *inbox = Err(cause.clone()));
+        self.outbox.clear();
+        self.received.clear();
+        self.due.clear();
+        (self.sent, self.loaded, self.counters) = (0, None, Counters::default());
+    }
+
+    fn inbox(&mut self, tenant: TenantId) -> Result<&mut Delivery> {
+        let inbox =
+            self.inboxes.get_mut(&tenant).expect("a tenant has an inbox until it is dropped");
+        inbox.as_mut().map_err(|cause| failure(cause.clone()))
+    }
+}
+
+/// One superbox's use of the link.
+pub struct Tenant {
+    link: Arc<Mutex<Link>>,
+    id: TenantId,
+}
+
+impl Tenant {
+    pub(super) fn new(link: Arc<Mutex<Link>>) -> Self {
+        let id = {
+            let link = &mut *lock(&link);
+            link.tenants += 1;
+            link.inboxes.insert(link.tenants, Ok(Delivery::default()));
+            link.tenants
+        };
+        Self { link, id }
+    }
+
+    /// Queues a batch. If the fabric will have another program by then, `load` goes before it.
+    pub fn send(&self, mut batch: Commands, load: impl FnOnce() -> Commands) -> Result<()> {
+        batch.bare(Opcode::Sync);
+        let mut link = lock(&self.link);
+        link.inbox(self.id)?;
+        if link.loaded.replace(self.id) != Some(self.id) {
+            link.outbox.push_back(load().finish());
+        }
+        link.outbox.push_back(batch.finish());
+        link.due.push_back(self.id);
+        Ok(())
+    }
+
+    /// Waits for some records of the batches that have been sent.
+    pub fn receive(&self) -> Result<Delivery> {
+        loop {
+            // The lock is let go between exchanges, so that others can queue their batches.
+            let mut link = lock(&self.link);
+            let inbox = link.inbox(self.id)?;
+            if !inbox.words.is_empty() {
+                return Ok(std::mem::take(inbox));
+            }
+            if let Err(cause) = link.pump() {
+                link.recover(cause);
+            }
+        }
+    }
+}
+
+impl Drop for Tenant {
+    fn drop(&mut self) {
+        lock(&self.link).inboxes.remove(&self.id);
+    }
+}
+
+/// Asks for the capacities, between two resets so that the counters start from zero.
+fn identify(device: &mut dyn Device) -> Result<Capacities, DeviceError> {
+    let mut command = Commands::default();
+    command.bare(Opcode::Identify);
+    let (command, mut received) = (command.finish(), Vec::new());
+    let mut unsent: &[Word] = bytemuck::cast_slice(&command);
+    device.reset()?;
+    while first_record(&received)?.is_none() {
+        unsent = &unsent[device.exchange(unsent, &mut received)?..];
+    }
+    device.reset()?;
+    match Capacities::unpack(&received[1..]) {
+        Some(capacities) if capacities.version == VERSION => Ok(capacities),
+        Some(Capacities { version, .. }) => Err(DeviceError(format!(
+            "its fabric has ABI version {version}, and this build needs version {VERSION}"
+        ))),
+        None => Err(unsound("no capacities")),
+    }
+}
+
+/// The first record and all its words, if they have come.
+#[inline]
+fn first_record(words: &[Word]) -> Result<Option<(Record, &[Word])>, DeviceError> {
+    if words.is_empty() {
+        return Ok(None);
+    }
+    match Record::unpack(words) {
+        None => Err(unsound("a record of no known kind")),
+        Some(Record { kind: Kind::Fault, .. }) => {
+            Err(DeviceError("a command reached the fabric corrupt".into()))
+        }
+        Some(record) => Ok(words.get(..=record.words.into()).map(|words| (record, words))),
+    }
+}
+
+fn unsound(what: &str) -> DeviceError {
+    DeviceError(format!("the fabric gave {what}"))
+}
+
+fn failure(cause: DeviceError) -> Error {
+    Error::Device(format!("the device failed: {cause}"))
+}

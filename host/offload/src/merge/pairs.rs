@@ -1,0 +1,110 @@
+//! The host's half of a join: it keeps every row, and knows which one lies at each address.
+//!
+//! Whoever stores the earlier row of a pair finds the pair. So the software join probes the rows
+//! for which the fabric had no room, and it also owns an outer join's NULL rows.
+
+use symbiote_abi::{Capacities, Kind};
+use symbiote_model::plan::Join;
+use symbiote_model::{Downstream, Operator, Result, Row, Schema, Watermark};
+use symbiote_operators::{Held, Home, IntervalJoin};
+
+use super::{News, Spills};
+
+/// The addresses of a page, whatever its lanes.
+const PAGE_ADDRESSES: usize = 128;
+
+pub struct Pairs {
+    join: IntervalJoin,
+    rechecks: bool,
+    lanes: usize,
+    /// The side and handle of the row in each lane of each page.
+    stored: Vec<Option<(usize, Held)>>,
+    /// The id, side and handle of the row whose pairs are coming.
+    arriving: Option<(u16, usize, Held)>,
+}
+
+impl Pairs {
+    pub fn new(
+        plan: &Join,
+        inputs: [&Schema; 2],
+        rechecks: bool,
+        sizes: Capacities,
+        batch_rows: usize,
+    ) -> Self {
+        let lanes = usize::from(sizes.lanes);
+        Self {
+            join: IntervalJoin::new(plan, inputs, &inputs[0].concat(inputs[1]), batch_rows),
+            rechecks,
+            lanes,
+            stored: vec![None; usize::from(sizes.pages) * lanes],
+            arriving: None,
+        }
+    }
+
+    #[inline]
+    pub fn record(
+        &mut self,
+        news: News,
+        spills: &mut Spills,
+        out: &mut dyn Downstream,
+    ) -> Result<()> {
+        let kind = news.record.kind;
+        match kind {
+            Kind::Stored | Kind::Spilled | Kind::Passed => {
+                let (side, row) = news.row()?;
+                let home = if kind == Kind::Spilled { Home::Host } else { Home::Device };
+                let arrival = self.join.arrive(side, row, home, out)?;
+                spills.join += u64::from(home == Home::Host || arrival.probed);
+                self.arriving = Some((news.record.row, side, arrival.held));
+                if kind == Kind::Stored {
+                    *self.at_address(news)? = Some((side, arrival.held));
+                }
+                Ok(())
+            }
+            Kind::Row | Kind::Ejected => {
+                let rechecks = self.rechecks || kind == Kind::Ejected;
+                spills.rechecked += u64::from(rechecks);
+                let pair = self.pair(news)?;
+                self.join.pair(pair, rechecks, out)
+            }
+            _ => Err(news.unsound()),
+        }
+    }
+
+    /// The left and the right row of a pair.
+    #[inline]
+    pub fn rows_of(&mut self, news: News) -> Result<[Row<'_>; 2]> {
+        let pair = self.pair(news)?;
+        Ok([0, 1].map(|side| self.join.row(side, pair[side])))
+    }
+
+    pub fn end_parcel(
+        &mut self,
+        watermarks: [Watermark; 2],
+        out: &mut dyn Downstream,
+    ) -> Result<()> {
+        self.join.watermark(0, watermarks[0], out)?;
+        self.join.watermark(1, watermarks[1], out)?;
+        self.join.settle(out)
+    }
+
+    #[inline]
+    fn pair(&mut self, news: News) -> Result<[Held; 2]> {
+        match (self.arriving, *self.at_address(news)?) {
+            (Some((id, side, arriving)), Some((other, stored)))
+                if id == news.record.row && other != side && self.join.holds(other, stored) =>
+            {
+                Ok(if side == 0 { [arriving, stored] } else { [stored, arriving] })
+            }
+            _ => Err(news.unsound()),
+        }
+    }
+
+    #[inline]
+    fn at_address(&mut self, news: News) -> Result<&mut Option<(usize, Held)>> {
+        let address = usize::from(news.record.address);
+        let (page, lane) = (address / PAGE_ADDRESSES, address % PAGE_ADDRESSES);
+        let place = self.stored.get_mut(page * self.lanes + lane).filter(|_| lane < self.lanes);
+        place.ok_or_else(|| news.unsound())
+    }
+}

@@ -1,0 +1,135 @@
+//! Writes columns as Arrow buffers, straight into the commands that the device reads.
+//!
+//! Each column takes the narrowest width that holds the parcel's values, and has a validity bitmap
+//! only if one of them is NULL.
+
+use std::ops::Range;
+
+use arrow_buffer::{ArrowNativeType, BooleanBufferBuilder, MutableBuffer};
+use symbiote_abi::{
+    ColumnShape, Command, FRAME_ROWS, FRAME_WORDS, Layout, Opcode, SLOTS, Tag, Word,
+};
+
+use crate::device::Commands;
+
+/// The rows that the fabric unpacks at once. Frames of whole tiles waste no cycle, and start their
+/// bitmaps on a byte.
+const TILE_ROWS: usize = 16;
+const TAGS: ColumnShape = ColumnShape { present: true, size: 0, nullable: false };
+
+#[derive(Default)]
+pub struct Frames {
+    columns: [Column; SLOTS],
+}
+
+struct Column {
+    shape: ColumnShape,
+    values: Vec<i64>,
+    validity: BooleanBufferBuilder,
+}
+
+impl Default for Column {
+    fn default() -> Self {
+        Self {
+            shape: ColumnShape::default(),
+            values: Vec::new(),
+            validity: BooleanBufferBuilder::new(0),
+        }
+    }
+}
+
+impl Frames {
+    pub fn set_column(&mut self, slot: usize, values: impl ExactSizeIterator<Item = Option<i64>>) {
+        let Column { shape, values: kept, validity } = &mut self.columns[slot];
+        validity.truncate(0);
+        validity.append_n(values.len(), true);
+        let (mut magnitudes, mut nullable) = (0, false);
+        kept.clear();
+        kept.extend(values.enumerate().map(|(row, value)| {
+            let value = value.unwrap_or_else(|| {
+                validity.set_bit(row, false);
+                nullable = true;
+                0
+            });
+            magnitudes |= value ^ (value >> 63);
+            value
+        }));
+        let bits = 65 - magnitudes.leading_zeros();
+        let size = bits.div_ceil(8).next_power_of_two().ilog2() as u8;
+        *shape = ColumnShape { present: true, size, nullable };
+    }
+
+    /// Writes the columns that have been set, as frames of one row for each tag.
+    pub fn write(&self, tags: &[Tag], commands: &mut Commands) {
+        let columns = self.columns.each_ref().map(|column| column.shape);
+        let has_tags = tags.iter().any(|&tag| tag != Tag::default());
+        let shapes = || columns.into_iter().chain(has_tags.then_some(TAGS));
+        let fits = |rows: &usize| {
+            shapes().flat_map(|shape| shape.words(*rows)).sum::<usize>() <= FRAME_WORDS
+        };
+        let most_rows =
+            (TILE_ROWS..=FRAME_ROWS).rev().step_by(TILE_ROWS).find(fits).unwrap_or(TILE_ROWS);
+
+        for first in (0..tags.len()).step_by(most_rows) {
+            let rows = first..tags.len().min(first + most_rows);
+            let (opcode, count) = (Opcode::Rows, rows.len() as u16);
+            let command = Command { opcode, rows: count, columns, has_tags, ..Command::default() };
+            commands.with_body(command, |buffer| {
+                let present = self.columns.iter().filter(|column| column.shape.present);
+                present.for_each(|column| column.write(rows.clone(), buffer));
+                if has_tags {
+                    append(buffer, tags[rows.clone()].iter().map(tag_byte));
+                }
+            });
+        }
+    }
+}
+
+impl Column {
+    fn write(&self, rows: Range<usize>, buffer: &mut MutableBuffer) {
+        if self.shape.nullable {
+            let bitmap = &self.validity.as_slice()[rows.start / 8..rows.end.div_ceil(8)];
+            append(buffer, bitmap.iter().copied());
+        }
+        let values = self.values[rows].iter();
+        match self.shape.size {
+            0 => append(buffer, values.map(|&value| value as i8)),
+            1 => append(buffer, values.map(|&value| value as i16)),
+            2 => append(buffer, values.map(|&value| value as i32)),
+            _ => append(buffer, values.copied()),
+        }
+    }
+}
+
+/// Adds one Arrow buffer, padded to whole words.
+fn append<T: ArrowNativeType>(buffer: &mut MutableBuffer, values: impl Iterator<Item = T>) {
+    buffer.extend(values);
+    buffer.resize(buffer.len().next_multiple_of(size_of::<Word>()), 0);
+}
+
+fn tag_byte(tag: &Tag) -> u8 {
+    let mut word = [0];
+    tag.pack(&mut word);
+    word[0] as u8
+}
+
+#[cfg(test)]
+mod tests {
+    use arrow_buffer::{BooleanBuffer, ScalarBuffer};
+
+    use super::*;
+
+    #[test]
+    fn arrow_reads_a_column_where_it_lies_in_the_command() {
+        let (mut frames, mut commands) = (Frames::default(), Commands::default());
+        frames.set_column(5, [Some(-128), None, Some(128)].into_iter());
+        frames.write(&[Tag::default(); 3], &mut commands);
+
+        let stream = commands.finish();
+        let command = Command::unpack(bytemuck::cast_slice(&stream)).unwrap();
+        assert_eq!(command.columns[5], ColumnShape { present: true, size: 1, nullable: true });
+        let validity = BooleanBuffer::new(stream.slice(16), 0, 3);
+        assert_eq!(validity.iter().collect::<Vec<_>>(), [true, false, true]);
+        assert_eq!(ScalarBuffer::<i16>::new(stream.slice(32), 0, 3)[..], [-128, 0, 128]);
+    }
+}

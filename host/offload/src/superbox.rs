@@ -1,0 +1,164 @@
+//! A superbox, and the operator that runs it with several parcels in flight.
+
+mod account;
+
+pub use account::{Account, Entry};
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use symbiote_abi::{Kind, Layout, Opcode, Program, Record};
+use symbiote_model::{Downstream, Error, Operator, Result, RowBatch, Watermark};
+
+use crate::Accelerator;
+use crate::compile::{Blueprint, Draft};
+use crate::device::{Commands, Delivery, Lease, Tenant};
+use crate::merge::{Merge, News};
+use crate::place::Outline;
+use crate::split::{Parcel, SplitChoose};
+
+/// Enough that the fabric has the next parcel while the host merges the last.
+const PARCELS_IN_FLIGHT: usize = 4;
+
+/// Neighbouring operators that run as one pass through the fabric.
+pub struct Superbox {
+    pub(crate) accelerator: Accelerator,
+    pub(crate) draft: Draft,
+    pub(crate) blueprint: Blueprint,
+    pub(crate) outline: Outline,
+    pub(crate) leases: Vec<Lease>,
+    pub(crate) account: Account,
+}
+
+impl Superbox {
+    /// The operator that runs it, giving batches of up to `batch_rows`.
+    pub fn start(self, batch_rows: usize) -> Box<dyn Operator> {
+        let Self { accelerator, draft, blueprint, leases, account, .. } = self;
+        let sizes = accelerator.capacities();
+        Box::new(Running {
+            split: SplitChoose::new(&draft, &blueprint, sizes, batch_rows),
+            merge: Merge::new(&draft, &blueprint, sizes, batch_rows),
+            tenant: accelerator.tenant(),
+            program: blueprint.program,
+            is_cleared: false,
+            parcels: VecDeque::new(),
+            delivery: Delivery::default(),
+            read: 0,
+            account,
+            _leases: leases,
+        })
+    }
+}
+
+struct Running {
+    split: SplitChoose,
+    merge: Merge,
+    tenant: Tenant,
+    program: Program,
+    is_cleared: bool,
+    /// The parcels in flight, oldest first.
+    parcels: VecDeque<Parcel>,
+    /// The records in hand, and how many of their words have been merged.
+    delivery: Delivery,
+    read: usize,
+    account: Account,
+    _leases: Vec<Lease>,
+}
+
+impl Running {
+    /// Sends what split-choose has ready, and merges until at most `in_flight` parcels are left.
+    fn advance(&mut self, in_flight: usize, out: &mut dyn Downstream) -> Result<()> {
+        let hurries = in_flight == 0;
+        while let Some((parcel, commands)) = self.split.next(hurries, &mut self.account.overflows) {
+            let is_last = parcel.watermarks == [Watermark::END; 2];
+            self.send(parcel, commands, out)?;
+            if let Some((parcel, commands)) = self.split.before_sweep() {
+                self.send(parcel, commands, out)?;
+                self.merge_down_to(0, out)?;
+                self.split.sweep();
+                self.account.overflows.dictionary_sweeps += 1;
+            }
+            self.merge_down_to(if is_last { 0 } else { PARCELS_IN_FLIGHT }, out)?;
+        }
+        self.merge_down_to(in_flight, out)
+    }
+
+    fn send(&mut self, parcel: Parcel, commands: Commands, out: &mut dyn Downstream) -> Result<()> {
+        if commands.is_empty() {
+            // Watermarks alone need no trip, but they stay behind the rows that are on one.
+            let Some(last) = self.parcels.back_mut() else {
+                return self.end_parcel(parcel.watermarks, out);
+            };
+            last.watermarks = parcel.watermarks;
+            return Ok(());
+        }
+        self.account.round_trips += u64::from(self.parcels.is_empty());
+        self.parcels.push_back(parcel);
+        self.tenant.send(commands, || {
+            let mut load = Commands::default();
+            load.with_layout(Opcode::Load, &self.program);
+            if !std::mem::replace(&mut self.is_cleared, true) {
+                load.bare(Opcode::Clear);
+            }
+            load
+        })
+    }
+
+    fn merge_down_to(&mut self, in_flight: usize, out: &mut dyn Downstream) -> Result<()> {
+        while self.parcels.len() > in_flight
+            && let Some(parcel) = self.parcels.pop_front()
+        {
+            self.merge_records(&parcel, out)?;
+            self.end_parcel(parcel.watermarks, out)?;
+        }
+        Ok(())
+    }
+
+    fn end_parcel(&mut self, watermarks: [Watermark; 2], out: &mut dyn Downstream) -> Result<()> {
+        let ended = self.merge.end_parcel(watermarks, out);
+        self.account.post(self.merge.take_spills());
+        ended
+    }
+
+    /// Merges a parcel's records as they come, so that a burst of pairs needs no more memory.
+    fn merge_records(&mut self, parcel: &Parcel, out: &mut dyn Downstream) -> Result<()> {
+        let lost = || Error::Device("the device failed: a record was cut short".into());
+        loop {
+            if self.read == self.delivery.words.len() {
+                (self.delivery, self.read) = (self.tenant.receive()?, 0);
+            }
+            let words = &self.delivery.words[self.read..];
+            let record = Record::unpack(words).ok_or_else(lost)?;
+            let body = words[1..].get(..record.words.into()).ok_or_else(lost)?;
+            self.read += 1 + body.len();
+            if record.kind == Kind::Reply {
+                self.account.read(self.delivery.readings.pop_front().ok_or_else(lost)?);
+                return Ok(());
+            }
+            let news = News { record, body, parcel, dictionary: self.split.dictionary() };
+            self.merge.record(news, &mut self.account.overflows, out)?;
+        }
+    }
+}
+
+impl Operator for Running {
+    fn rows(&mut self, input: usize, batch: Arc<RowBatch>, out: &mut dyn Downstream) -> Result<()> {
+        self.split.rows(input, batch);
+        self.advance(PARCELS_IN_FLIGHT, out)
+    }
+
+    fn watermark(
+        &mut self,
+        input: usize,
+        watermark: Watermark,
+        out: &mut dyn Downstream,
+    ) -> Result<()> {
+        self.split.watermark(input, watermark);
+        self.advance(PARCELS_IN_FLIGHT, out)
+    }
+
+    fn settle(&mut self, out: &mut dyn Downstream) -> Result<()> {
+        self.advance(0, out)?;
+        self.merge.settle(out)
+    }
+}
