@@ -97,7 +97,7 @@ macro_rules! program_layouts {
                 /// where test `n` counts `1 << n`.
                 passes: [u128; 2] = 1 << TESTS,
                 /// The operand that each slot of the result takes. A narrow slot takes the low
-                /// 32 bits, or from `FIRST_HIGH_HALF` the high 32 bits of a wide slot.
+                /// 32 bits. In `front`, from `FIRST_HIGH_HALF` it takes the high 32 bits of a slot.
                 routes: [u8; SLOTS] = SLOTS * 4,
                 /// The cells whose overflow ejects a row.
                 tested_cells: u8 = CELLS,

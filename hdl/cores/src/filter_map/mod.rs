@@ -41,11 +41,21 @@ pub struct FilterMap {
 }
 
 impl FilterMap {
-    pub fn new(cells: usize, tests: usize) -> Self {
+    /// The one that every row passes.
+    pub fn front(sizes: symbiote_abi::Capacities) -> Self {
+        Self::new(sizes.front_cells.into(), sizes.front_tests.into(), NARROW_SLOTS)
+    }
+
+    /// The one after the join. A pair's fields are all narrow, so it routes no high halves.
+    pub fn back(sizes: symbiote_abi::Capacities) -> Self {
+        Self::new(sizes.back_cells.into(), sizes.back_tests.into(), 0)
+    }
+
+    fn new(cells: usize, tests: usize, splitting: usize) -> Self {
         Self {
             layers: (0..cells).step_by(CELLS_A_LAYER).map(Layer::new).collect(),
             verdict: Verdict::new(cells, tests),
-            router: Router::new(cells),
+            router: Router::new(cells, splitting),
             routed: Pipe::new(Verdict::LATENCY),
             ..Self::default()
         }

@@ -10,17 +10,18 @@ pub struct Router {
     pub computed: Signal<In, Computed>,
     pub routed: Signal<Out, Token>,
     operands: [Operand; SLOTS],
-    high_halves: [HighHalf; NARROW_SLOTS],
+    high_halves: Vec<HighHalf>,
     wide: Concat<Bits<64>, WideSlots>,
     narrow: Concat<Bits<32>, NarrowSlots>,
     nulls: Concat<bool, Bits<SLOTS>>,
 }
 
 impl Router {
-    pub fn new(cells: usize) -> Self {
+    /// The first `splitting` narrow slots can take the high half of a wide one.
+    pub fn new(cells: usize, splitting: usize) -> Self {
         Self {
             operands: std::array::from_fn(|_| Operand::new(cells)),
-            high_halves: std::array::from_fn(|_| HighHalf::new()),
+            high_halves: (0..splitting).map(|_| HighHalf::new()).collect(),
             ..Self::default()
         }
     }
@@ -39,10 +40,12 @@ impl Logic for Router {
             self.wide.parts[i].next = self.operands[i].value.val();
         }
         for i in 0..NARROW_SLOTS {
+            self.narrow.parts[i].next = self.operands[i + 4].value.val().get_bits::<32>(0);
+        }
+        for i in 0..self.high_halves.len() {
             self.high_halves[i].wide.next = self.token.val().wide;
             self.high_halves[i].route.next = self.routes.val().get_bits::<4>(16 + i * 4);
-            self.narrow.parts[i].next =
-                self.operands[i + 4].value.val().get_bits::<32>(0) | self.high_halves[i].half.val();
+            self.narrow.parts[i].next = self.narrow.parts[i].val() | self.high_halves[i].half.val();
         }
         self.routed.next = self.token.val();
         self.routed.next.wide = self.wide.whole.val();
