@@ -1,0 +1,58 @@
+//! Seeded queries over seeded streams: every device gives what a naive batch evaluator gives.
+//!
+//! `SYMBIOTE_SEEDS=1000..3000` runs other seeds, and `--nocapture` shows what they reached. A case
+//! that goes wrong is shrunk and printed, and its files are kept.
+
+mod campaign;
+mod compare;
+mod coverage;
+mod files;
+mod generate;
+mod naive;
+mod shrink;
+mod sql;
+mod tree;
+mod trial;
+mod value;
+
+use std::ops::Range;
+
+use coverage::Coverage;
+use symbiote::Device;
+use symbiote_sim::{Simulator, Size};
+
+/// The chance of a gap and of a stall, in percent.
+const DISTURBANCES: [(u8, u8); 3] = [(0, 0), (30, 30), (5, 70)];
+
+#[test]
+fn the_cpu_agrees_with_the_naive_evaluator() {
+    run(&[Device::cpu()], 0..600).assert_telling_cases();
+}
+
+#[test]
+fn the_small_fabric_agrees_with_the_naive_evaluator() {
+    run(&fabrics(Size::Small), 0..248).assert_every_core_ran();
+}
+
+#[test]
+fn the_tiny_fabric_agrees_on_every_overflow_path() {
+    let coverage = run(&fabrics(Size::Tiny), 0..248);
+    coverage.assert_every_core_ran();
+    coverage.assert_every_overflow_path_was_taken();
+}
+
+fn run(devices: &[Device], seeds: Range<u64>) -> Coverage {
+    let mut coverage = Coverage::default();
+    campaign::run(devices, seeds, |agreement| coverage.add(agreement));
+    println!("{coverage:?}");
+    coverage
+}
+
+/// A fabric for each pattern of gaps and stalls. A query has all of its memory.
+fn fabrics(size: Size) -> [Device; DISTURBANCES.len()] {
+    DISTURBANCES.map(|(gaps, stalls)| {
+        let mut simulator = Simulator::new(size).expect("the size is built");
+        simulator.disturb(1, gaps, stalls);
+        Device::from_driver(Box::new(simulator)).expect("the fabric opens").shared_by(1)
+    })
+}
