@@ -2,3 +2,13 @@
 
 pub mod rig;
 pub mod script;
+
+use symbiote::Device;
+use symbiote_abi::Size;
+use symbiote_sim::Simulator;
+
+/// A simulated device of any size, `tiny` too.
+pub fn device(size: Size) -> Device {
+    let simulator = Simulator::new(size).expect("the size is built");
+    Device::from_driver(Box::new(simulator)).expect("a sound fabric opens")
+}

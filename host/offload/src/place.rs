@@ -62,9 +62,12 @@ pub fn place(plan: &Plan, accelerator: Option<&Accelerator>) -> Placement {
         Placer { accelerator, budget: Budget::new(accelerator, plan), steps: Vec::new() };
     let mut sources: Vec<Source> = Vec::new();
     for node in &plan.nodes {
-        // Only a stage has several readers, so an open group is taken once.
         let inputs = node.inputs.iter().map(|input| sources[input.node].take()).collect();
-        sources.push(placer.add(node, inputs));
+        let source = placer.add(node, inputs);
+        // A group can join only one reader, so one that has several is a stage at once.
+        let reads =
+            plan.nodes.iter().flat_map(|it| &it.inputs).filter(|it| it.node == sources.len());
+        sources.push(if reads.count() > 1 { Source::Stage(placer.close(source)) } else { source });
     }
     if let Some(last) = sources.pop() {
         placer.close(last);
@@ -174,10 +177,7 @@ impl Placer<'_> {
             }
             Source::Open(group) => {
                 group.members.into_iter().fold(group.inputs[0], |input, member| {
-                    self.push(
-                        vec![input],
-                        Step::Host(member.node, "it has nothing to compute".into()),
-                    )
+                    self.push(vec![input], Step::Host(member.node, "it only picks columns".into()))
                 })
             }
         }
@@ -191,7 +191,10 @@ impl Placer<'_> {
     fn finish(mut self) -> Placement {
         let meter = UsageMeter::default();
         let mut site = |step| match step {
-            Step::Host(node, reason) => Site::Host { node, reason: Some(reason) },
+            Step::Host(node, reason) => {
+                let is_source = matches!(node.op, Op::Scan(_) | Op::Watermark(_));
+                Site::Host { node, reason: (!is_source).then_some(reason) }
+            }
             Step::Device(group) => {
                 let (outline, account) =
                     (Outline::of(&group), Account::open(&meter, group.entries()));

@@ -54,6 +54,8 @@ pub struct Usage {
     pub bytes_in: u64,
     /// Bytes that the fabric gave, by its own register.
     pub bytes_out: u64,
+    /// Stored rows with which a join's lanes compared an arriving one, by the fabric's register.
+    pub comparisons: u64,
     /// Batches that were sent with none ahead of them, and so paid the link's whole delay.
     pub round_trips: u64,
     /// The offloaded operators, from the sources down.

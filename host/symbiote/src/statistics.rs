@@ -42,6 +42,8 @@ pub struct DeviceStatistics {
     pub bytes_in: u64,
     /// Bytes that the fabric gave.
     pub bytes_out: u64,
+    /// Stored rows with which a join's lanes compared an arriving one.
+    pub comparisons: u64,
     /// Batches that were sent with none ahead of them, and so paid the link's whole delay.
     pub round_trips: u64,
     /// The offloaded operators, from the sources down.
@@ -89,6 +91,7 @@ fn fabric(usage: &Usage) -> DeviceStatistics {
         cycles: usage.cycles,
         bytes_in: usage.bytes_in,
         bytes_out: usage.bytes_out,
+        comparisons: usage.comparisons,
         round_trips: usage.round_trips,
         operators: usage.operators.iter().map(operator).collect(),
         overflows: usage.overflows,

@@ -13,11 +13,8 @@ pub trait Binding {
     /// The operand that holds a column.
     fn bind(&mut self, shipment: Shipment) -> Result<Operand, Reason>;
 
-    /// The routes to the low and the high half of a 64-bit column.
-    fn halves(&mut self, column: usize) -> Result<[u8; 2], Reason> {
-        let slot = self.bind(Shipment { column, encoding: Encoding::Exact })?.number;
-        Ok([slot, FIRST_HIGH_HALF + slot])
-    }
+    /// The routes to the low and the high half of a column, as 64 bits.
+    fn halves(&mut self, column: usize) -> Result<[u8; 2], Reason>;
 }
 
 /// All that an expression can name.
@@ -104,6 +101,14 @@ impl Binding for Slots {
         &self.schema
     }
 
+    fn halves(&mut self, column: usize) -> Result<[u8; 2], Reason> {
+        let wanted = Some(Shipment { column, encoding: Encoding::Exact });
+        let find = |held| self.slots[..WIDE_SLOTS].iter().position(|it| *it == held);
+        let slot = find(wanted).or_else(|| find(None)).ok_or_else(no_slot)?;
+        self.slots[slot] = wanted;
+        Ok([slot as u8, FIRST_HIGH_HALF + slot as u8])
+    }
+
     fn bind(&mut self, wanted: Shipment) -> Result<Operand, Reason> {
         let bounds = wanted.bounds(&self.schema);
         let shipped = self
@@ -122,10 +127,12 @@ impl Binding for Slots {
         // Narrow slots are used first, since any column fits a wide one.
         let narrow = if INT.holds(bounds) { WIDE_SLOTS..SLOTS } else { 0..0 };
         let slot = narrow.chain(0..WIDE_SLOTS).find(|&slot| self.slots[slot].is_none());
-        let slot = slot.ok_or_else(|| {
-            format!("a row has {SLOTS} slots, and only {WIDE_SLOTS} of them hold 64 bits")
-        })?;
+        let slot = slot.ok_or_else(no_slot)?;
         self.slots[slot] = Some(wanted);
         Ok(Operand::slot(slot, bounds))
     }
+}
+
+fn no_slot() -> Reason {
+    format!("a row has {SLOTS} slots, and only {WIDE_SLOTS} of them hold 64 bits")
 }

@@ -43,6 +43,7 @@ impl Account {
         let gain = |before: u32, after: u32| u64::from(after.wrapping_sub(before));
         self.meter.update(|usage| {
             usage.cycles += gain(before.cycles, after.cycles);
+            usage.comparisons += gain(before.comparisons, after.comparisons);
             usage.bytes_in += gain(before.words_in, after.words_in) * size_of::<Word>() as u64;
             usage.bytes_out += gain(before.words_out, after.words_out) * size_of::<Word>() as u64;
             for (entry, line) in self.lines(usage) {

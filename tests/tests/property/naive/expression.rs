@@ -86,6 +86,7 @@ fn compare(a: &Value, how: Comparison, b: &Value) -> Value {
     let order = match (a, b) {
         (Value::Fault, _) | (_, Value::Fault) => return Value::Fault,
         (Value::Null, _) | (_, Value::Null) => return Value::Null,
+        _ if overflows_beside(a, b) || overflows_beside(b, a) => return Value::Fault,
         _ => a.compare(b),
     };
     Value::Boolean(match how {
@@ -95,6 +96,13 @@ fn compare(a: &Value, how: Comparison, b: &Value) -> Value {
         Comparison::AtMost => order.is_le(),
         Comparison::Greater => order.is_gt(),
         Comparison::AtLeast => order.is_ge(),
+    })
+}
+
+/// Whether a decimal needs over 38 digits at the scale of another.
+fn overflows_beside(a: &Value, b: &Value) -> bool {
+    a.exact().zip(b.exact()).is_some_and(|((unscaled, scale), (_, other_scale))| {
+        other_scale > scale && unscaled.abs() >= 10_i128.pow(38 - (other_scale - scale))
     })
 }
 
