@@ -15,7 +15,7 @@ pub use draft::{Chain, Core, Draft, Meeting};
 
 use symbiote_abi::{Capacities, Junction, Program};
 use symbiote_model::plan::BoundedSort;
-use symbiote_model::{Expr, Schema, Storage};
+use symbiote_model::{Expr, ExprKind, Schema, Storage};
 
 use filter_map::FilterMap;
 use slots::{Columns, Literals, Slots};
@@ -117,6 +117,11 @@ impl Compiler<'_> {
         }
         Ok(())
     }
+}
+
+/// Whether merge gives an output with no computing: it is a column or a constant.
+pub fn is_picked(expr: &Expr) -> bool {
+    matches!(expr.kind, ExprKind::Column(_) | ExprKind::Literal(_))
 }
 
 /// Refuses an expression that is not a whole number of at most 64 bits.

@@ -111,6 +111,9 @@ impl Cells {
 
     /// The operand that holds an expression's value.
     pub fn value(&mut self, expr: &Expr, binding: &mut impl Binding) -> Result<Operand, Reason> {
+        if let Some(operand) = binding.bind_computed(expr) {
+            return operand;
+        }
         require_supported(expr, binding.schema())?;
         match &expr.kind {
             ExprKind::Column(column) => {
@@ -150,6 +153,9 @@ impl Cells {
     }
 
     fn product(&mut self, expr: &Expr, binding: &mut impl Binding) -> Result<Product, Reason> {
+        if let Some(operand) = binding.bind_computed(expr) {
+            return Ok((operand?, None));
+        }
         require_supported(expr, binding.schema())?;
         let (a, b) = match factors(expr) {
             None => return Ok((self.value(expr, binding)?, None)),

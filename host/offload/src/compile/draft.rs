@@ -80,7 +80,7 @@ impl Chain {
     pub fn plain_column(&self, output: usize) -> Result<usize, Reason> {
         self.outputs[output].as_column().ok_or_else(|| {
             let name = &self.output.columns()[output].name;
-            format!("split-choose needs `{name}` before the fabric has computed it")
+            format!("the host needs `{name}` before the fabric has computed it")
         })
     }
 
@@ -111,10 +111,6 @@ impl Chain {
 
     fn map(&mut self, exprs: &[Expr], output: &Schema) -> Result<(), Reason> {
         self.require_used(|column| exprs.iter().any(|expr| expr.as_column() == Some(column)))?;
-        if self.computes() && exprs.iter().any(|expr| expr.as_column().is_none()) {
-            // Folding one into the other could double an expression's size at every step.
-            return Err("two maps would share one filter/map".into());
-        }
         self.outputs = exprs.iter().map(|expr| self.rewrite(expr)).collect();
         self.output = output.clone();
         Ok(())
@@ -170,9 +166,6 @@ impl Draft {
             return Err("one pass has room for one join, union or sort".into());
         }
         let legs: Vec<_> = inputs.into_iter().flat_map(|input| input.legs).collect();
-        if node.op != Op::Union && legs.iter().any(Chain::computes) {
-            return Err("the host keeps the rows that wait, and needs the computed values".into());
-        }
         let after = side_by_side(&legs, &node.schema);
         let meeting = match &node.op {
             Op::BoundedSort(sort) => Meeting::Sort { sort: *sort, after },
@@ -184,7 +177,9 @@ impl Draft {
 
     fn require_order_of_cores(&self) -> Result<(), Reason> {
         let (after, why) = match &self.meeting {
-            Meeting::Sort { after, .. } => (after, "the sort core holds keys, and not rows"),
+            Meeting::Sort { after, .. } => {
+                (after, "the sort core holds keys, and gives back no values")
+            }
             Meeting::Join { join, after } if join.outer.contains(&true) => {
                 (after, "the host adds an outer join's NULL rows")
             }

@@ -1,12 +1,12 @@
 //! Builds the program of one filter/map. Both sides draw on the same cells and tests.
 
 use symbiote_abi::{FilterMapProgram, SideProgram};
-use symbiote_model::{Column, Expr, ExprKind, Schema};
+use symbiote_model::{Column, Expr, Schema};
 
 use super::cells::{Cells, Operand};
 use super::predicate::{Formula, Tests, formula};
 use super::slots::{Binding, Columns};
-use super::{Chain, Reason, Rebuild};
+use super::{Chain, Reason, Rebuild, is_picked};
 
 #[derive(Clone)]
 pub struct FilterMap {
@@ -71,9 +71,8 @@ impl FilterMap {
     ) -> Rebuild {
         let (mut outputs, mut added, mut left_to_merge) =
             (chain.outputs.clone(), Vec::new(), Vec::new());
-        let computes =
-            |output: &Expr| !matches!(output.kind, ExprKind::Column(_) | ExprKind::Literal(_));
-        for (index, output) in outputs.iter_mut().enumerate().filter(|(_, output)| computes(output))
+        for (index, output) in
+            outputs.iter_mut().enumerate().filter(|(_, output)| !is_picked(output))
         {
             let before = (self.clone(), columns.binding.clone());
             let slot = Rebuild::SLOTS.get(added.len()).ok_or("a row carries 4 values".to_owned());

@@ -10,11 +10,11 @@ use symbiote_abi::{Bounds as LaneBounds, JoinProgram, Junction, NARROW_SLOTS, RA
 use symbiote_model::Expr;
 use symbiote_model::plan::Join;
 
-use super::cells::{Bounds, INT};
+use super::cells::{Bounds, INT, Operand};
 use super::filter_map::FilterMap;
 use super::slots::{Binding, Columns};
-use super::{Chain, Compiler, Encoding, Ending, Reason, Shipment, State, aggregate};
-use fields::{Field, Fields};
+use super::{Chain, Compiler, Encoding, Ending, Reason, Shipment, State, aggregate, is_picked};
+use fields::{Computed, Field, Fields, no_room};
 
 /// The widest range that a lane takes. It holds the difference of any two fields.
 const ANY: Bounds = Bounds::new(-(1 << 32), 1 << 32);
@@ -33,9 +33,9 @@ pub fn compile(
     join: &Join,
     after: &Chain,
 ) -> Result<(State, Ending), Reason> {
-    compiler.require_no_ejections()?;
     let left_width = compiler.draft.legs[0].input.width();
-    let fields = Fields::new(&after.input, left_width);
+    let fields = Fields::new(&after.input, left_width, compute_in_front(compiler)?);
+    compiler.require_no_ejections()?;
     let mut lanes = Lanes { fields, ranges: [None; NARROW_SLOTS], keys: 0, recheck: None };
     lanes.add_keys(join, left_width)?;
     let others = lanes.add_bands(&join.conditions, left_width);
@@ -52,6 +52,9 @@ pub fn compile(
         back.keep(0, &checked, &mut Columns::new(&mut lanes.fields, &mut compiler.literals))?;
         Ending::Whole
     };
+    if !lanes.fields.holds_all_computed() {
+        return Err(no_room());
+    }
     for side in [0, 1] {
         route_fields(compiler, side, join.time[side], &lanes.fields)?;
     }
@@ -60,6 +63,28 @@ pub fn compile(
     compiler.program.back = back.finish();
     compiler.program.join = JoinProgram { right_has_pane, ..lanes.program(join)? };
     Ok((State::Join { recheck: lanes.recheck }, ending))
+}
+
+/// Puts the legs' maps on the first filter/map, so that the join can store their values.
+fn compute_in_front(compiler: &mut Compiler) -> Result<Vec<Computed>, Reason> {
+    let (mut computed, mut first_column) = (Vec::new(), 0);
+    for (side, leg) in compiler.draft.legs.iter().enumerate() {
+        for (output, expr) in leg.outputs.iter().enumerate().filter(|(_, expr)| !is_picked(expr)) {
+            let columns = &mut Columns::new(&mut compiler.sides[side], &mut compiler.literals);
+            let Operand { bounds, risks, .. } = compiler.front.value(expr, columns)?;
+            if risks != 0 || !INT.holds(bounds) {
+                return Err(format!(
+                    "`{}` may not fit a 32-bit field of the join",
+                    expr.display(&leg.input)
+                ));
+            }
+            let expr = expr
+                .substitute(&|column, data_type| Expr::column(first_column + column, data_type));
+            computed.push(Computed { side, output, expr, bounds });
+        }
+        first_column += leg.input.width();
+    }
+    Ok(computed)
 }
 
 /// An empty second filter/map, and those of the conditions that it can take.
@@ -117,6 +142,10 @@ fn route_fields(
             Some(Field::Whole(shipment)) => slots.bind(shipment)?.number,
             Some(Field::Low(column)) => slots.halves(column)?[0],
             Some(Field::High(column)) => slots.halves(column)?[1],
+            Some(Field::Computed(output)) => {
+                let expr = &compiler.draft.legs[side].outputs[output];
+                compiler.front.value(expr, &mut Columns::new(slots, &mut compiler.literals))?.number
+            }
             None => continue,
         };
         compiler.front.route_number(side, slot, number);

@@ -1,7 +1,7 @@
 //! Finds the operand that holds a column, and so chooses the columns to ship.
 
 use symbiote_abi::{FIRST_HIGH_HALF, SLOTS, WIDE_SLOTS};
-use symbiote_model::{Schema, Storage};
+use symbiote_model::{Expr, Schema, Storage};
 
 use super::cells::{Bounds, INT, LONG, Operand};
 use super::{Encoding, Reason, Shipment};
@@ -12,6 +12,11 @@ pub trait Binding {
 
     /// The operand that holds a column.
     fn bind(&mut self, shipment: Shipment) -> Result<Operand, Reason>;
+
+    /// The operand that holds an expression's value, if an earlier filter/map computes that.
+    fn bind_computed(&mut self, _expr: &Expr) -> Option<Result<Operand, Reason>> {
+        None
+    }
 
     /// The routes to the low and the high half of a column, as 64 bits.
     fn halves(&mut self, column: usize) -> Result<[u8; 2], Reason>;

@@ -2,10 +2,9 @@
 
 use symbiote_abi::Capacities;
 use symbiote_model::plan::{Node, Op};
-use symbiote_model::{Expr, ExprKind};
 
 use crate::CoreKind;
-use crate::compile::{Blueprint, Core, Draft, Ending, Meeting, Reason, compile};
+use crate::compile::{Blueprint, Core, Draft, Ending, Meeting, Reason, compile, is_picked};
 use crate::superbox::Entry;
 
 /// Where a node's rows come from.
@@ -112,8 +111,6 @@ fn filter_map_after(meeting: &Meeting) -> Core {
 impl Member {
     /// There is none for a map that only picks columns and constants, which merge does anyway.
     pub fn kind(&self) -> Option<CoreKind> {
-        let is_picked =
-            |expr: &Expr| matches!(expr.kind, ExprKind::Column(_) | ExprKind::Literal(_));
         match &self.node.op {
             Op::Filter(_) => Some(CoreKind::Filter),
             Op::Map(exprs) => (!exprs.iter().all(is_picked)).then_some(CoreKind::Map),

@@ -1,9 +1,9 @@
 //! The four fields that a join stores with each row, and where a pair has them.
 
 use symbiote_abi::NARROW_SLOTS;
-use symbiote_model::Schema;
+use symbiote_model::{Expr, Schema};
 
-use crate::compile::cells::{INT, Operand};
+use crate::compile::cells::{Bounds, INT, Operand};
 use crate::compile::slots::Binding;
 use crate::compile::{Encoding, Reason, Shipment};
 
@@ -18,6 +18,18 @@ pub enum Field {
     /// Half of a column.
     Low(usize),
     High(usize),
+    /// An output of the side's map.
+    Computed(usize),
+}
+
+/// A value that the first filter/map computes for the rows of one side.
+#[derive(Clone)]
+pub struct Computed {
+    pub side: usize,
+    pub output: usize,
+    /// The same, over the columns of a pair.
+    pub expr: Expr,
+    pub bounds: Bounds,
 }
 
 /// What each field holds, in terms of the columns of a pair.
@@ -25,12 +37,13 @@ pub enum Field {
 pub struct Fields {
     schema: Schema,
     left_width: usize,
+    computed: Vec<Computed>,
     sides: [[Option<Field>; NARROW_SLOTS]; 2],
 }
 
 impl Fields {
-    pub fn new(pair: &Schema, left_width: usize) -> Self {
-        Self { schema: pair.clone(), left_width, sides: Default::default() }
+    pub fn new(pair: &Schema, left_width: usize, computed: Vec<Computed>) -> Self {
+        Self { schema: pair.clone(), left_width, computed, sides: Default::default() }
     }
 
     pub fn put(&mut self, field: usize, [left, right]: [Field; 2]) {
@@ -50,6 +63,7 @@ impl Fields {
                 Field::Whole(it) => Field::Whole(Shipment { column: own(it.column), ..it }),
                 Field::Low(column) => Field::Low(own(column)),
                 Field::High(column) => Field::High(own(column)),
+                computed @ Field::Computed(_) => computed,
             })
         })
     }
@@ -58,6 +72,26 @@ impl Fields {
         self.sides.map(|fields| {
             matches!(fields[WIDE_FIELD..], [Some(Field::Low(_)), Some(Field::High(_))])
         })
+    }
+
+    /// Whether every computed value has a field. One that has none is left to the host.
+    pub fn holds_all_computed(&self) -> bool {
+        let is_held =
+            |it: &Computed| self.sides[it.side].contains(&Some(Field::Computed(it.output)));
+        self.computed.iter().all(is_held)
+    }
+
+    /// The field that `serves`, or else a free one, which is then given `wanted`.
+    fn take(
+        &mut self,
+        side: usize,
+        wanted: Field,
+        serves: impl Fn(Field) -> bool,
+    ) -> Result<usize, Reason> {
+        let free = || self.sides[side].iter().position(Option::is_none);
+        let field = self.find(side, serves).or_else(free).ok_or_else(no_room)?;
+        self.sides[side][field].get_or_insert(wanted);
+        Ok(field)
     }
 
     fn find(&self, side: usize, holds: impl Fn(Field) -> bool) -> Option<usize> {
@@ -72,14 +106,9 @@ impl Binding for Fields {
 
     fn bind(&mut self, wanted: Shipment) -> Result<Operand, Reason> {
         let (side, bounds) = (self.locate(wanted.column).0, wanted.bounds(&self.schema));
-        let no_room = || format!("the join stores {} bits of each row", 32 * NARROW_SLOTS);
         let field = if INT.holds(bounds) {
-            let held =
-                self.find(side, |field| matches!(field, Field::Whole(it) if it.serves(wanted)));
-            let free = || self.sides[side].iter().position(Option::is_none);
-            let field = held.or_else(free).ok_or_else(no_room)?;
-            self.sides[side][field].get_or_insert(Field::Whole(wanted));
-            field
+            let serves = |field| matches!(field, Field::Whole(it) if it.serves(wanted));
+            self.take(side, Field::Whole(wanted), serves)?
         } else {
             let halves = [Field::Low(wanted.column), Field::High(wanted.column)].map(Some);
             let place = &mut self.sides[side][WIDE_FIELD..];
@@ -92,6 +121,14 @@ impl Binding for Fields {
         Ok(Operand::slot(PAIR_SLOTS[side][field], bounds))
     }
 
+    fn bind_computed(&mut self, expr: &Expr) -> Option<Result<Operand, Reason>> {
+        let &Computed { side, output, bounds, .. } =
+            self.computed.iter().find(|it| it.expr == *expr)?;
+        let wanted = Field::Computed(output);
+        let field = self.take(side, wanted, |field| field == wanted);
+        Some(field.map(|field| Operand::slot(PAIR_SLOTS[side][field], bounds)))
+    }
+
     fn halves(&mut self, column: usize) -> Result<[u8; 2], Reason> {
         let side = self.locate(column).0;
         let [low, high] =
@@ -102,4 +139,8 @@ impl Binding for Fields {
         let fields = low.zip(high).map_or([WIDE_FIELD, WIDE_FIELD + 1], Into::into);
         Ok(fields.map(|field| PAIR_SLOTS[side][field] as u8))
     }
+}
+
+pub fn no_room() -> Reason {
+    format!("the join stores {} bits of each row", 32 * NARROW_SLOTS)
 }

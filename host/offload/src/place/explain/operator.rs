@@ -21,7 +21,8 @@ pub fn describe(node: &Node) -> String {
         Op::Map(exprs) => {
             let output = |(index, expr): (usize, &Expr)| {
                 let (value, name) = (expr.display(input).to_string(), name(&node.schema, index));
-                if value == name { value } else { format!("{value} AS {name}") }
+                let is_same = unqualified(&value) == unqualified(name);
+                if is_same { value } else { format!("{value} AS {name}") }
             };
             format!("map {}", list(exprs.iter().enumerate().map(output)))
         }
@@ -89,4 +90,12 @@ fn conjunction(conjuncts: &[Expr], schema: &Schema) -> String {
 
 fn name(schema: &Schema, column: usize) -> &str {
     &schema.columns()[column].name
+}
+
+/// A column's name without its table's. Any other text stays as it is.
+fn unqualified(text: &str) -> &str {
+    let is_name = |part: &str| part.chars().all(|c| c.is_alphanumeric() || c == '_');
+    text.split_once('.')
+        .filter(|(a, b)| is_name(a) && is_name(b))
+        .map_or(text, |(_, column)| column)
 }
