@@ -20,6 +20,20 @@ pub struct Window {
     pub highs: RangeEnds,
 }
 
+/// A row is stored in parts that each fill whole block RAMs. The same part of every lane can then
+/// lie in one place, and no wire of it needs to cross the others.
+#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct)]
+struct TimePart {
+    stamp: Bits<64>,
+    pane: Bits<7>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct)]
+struct FieldPart {
+    value: Bits<32>,
+    is_null: bool,
+}
+
 #[derive(Default, LogicBlock)]
 pub struct Lane {
     pub clock: Signal<In, Clock>,
@@ -33,7 +47,10 @@ pub struct Lane {
     /// This lane of the page holds a row. It comes with `window`.
     pub is_filled: Signal<In, bool>,
     pub is_hit: Signal<Out, bool>,
-    rows: BlockRam<StoredRow, 9>,
+    times: BlockRam<TimePart, 9>,
+    stored_fields: [BlockRam<FieldPart, 9>; NARROW_SLOTS],
+    read_fields: Concat<Bits<32>, NarrowSlots>,
+    read_nulls: Concat<bool, Bits<NARROW_SLOTS>>,
     number: Constant<LaneNumber>,
     stamp: SignExtend<64, 65>,
     too_early: Less<65>,
@@ -44,6 +61,9 @@ pub struct Lane {
     failures: Concat<bool, Bits<{ 2 * RANGES + 4 }>>,
     row: DFF<StoredRow>,
     failed: DFF<Bits<{ 2 * RANGES + 4 }>>,
+    parts: Signal<Local, Payload>,
+    part: Signal<Local, FieldPart>,
+    nulls: Signal<Local, Bits<NARROW_SLOTS>>,
     all_fields: Signal<Local, NarrowSlots>,
     lows: Signal<Local, RangeEnds>,
     highs: Signal<Local, RangeEnds>,
@@ -52,7 +72,8 @@ pub struct Lane {
 impl Lane {
     pub fn new(number: usize, pages: usize) -> Self {
         Self {
-            rows: BlockRam::new(pages),
+            times: BlockRam::new(pages),
+            stored_fields: std::array::from_fn(|_| BlockRam::new(pages)),
             number: Constant::new(number.to_bits()),
             ..Self::default()
         }
@@ -62,14 +83,35 @@ impl Lane {
 impl Logic for Lane {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, rows);
+        clock!(self, clock, times);
         dff_setup!(self, clock, row, failed);
-        self.rows.writes.next = self.stores.val() && (self.stored_lane.val() == self.number.val());
-        self.rows.write_address.next = self.stored_page.val();
-        self.rows.write_data.next = self.stored_row.val();
-        self.rows.reads.next = true;
-        self.rows.read_address.next = self.page.val();
-        self.row.d.next = self.rows.read_data.val();
+        self.parts.next = self.stored_row.val().payload;
+        self.all_fields.next = self.parts.val().fields;
+        self.nulls.next = self.parts.val().nulls;
+        self.times.writes.next = self.stores.val() && (self.stored_lane.val() == self.number.val());
+        self.times.write_address.next = self.stored_page.val();
+        self.times.write_data.next.stamp = self.stored_row.val().stamp;
+        self.times.write_data.next.pane = self.parts.val().pane;
+        self.times.reads.next = true;
+        self.times.read_address.next = self.page.val();
+        for i in 0..NARROW_SLOTS {
+            self.part.next.value = self.all_fields.val().get_bits::<32>(32 * i);
+            self.part.next.is_null = self.nulls.val().get_bit(i);
+            self.stored_fields[i].clock.next = self.clock.val();
+            self.stored_fields[i].writes.next = self.times.writes.val();
+            self.stored_fields[i].write_address.next = self.stored_page.val();
+            self.stored_fields[i].write_data.next = self.part.val();
+            self.stored_fields[i].reads.next = true;
+            self.stored_fields[i].read_address.next = self.page.val();
+            self.part.next = self.stored_fields[i].read_data.val();
+            self.read_fields.parts[i].next = self.part.val().value;
+            self.read_nulls.parts[i].next = self.part.val().is_null;
+        }
+        self.parts.next.fields = self.read_fields.whole.val();
+        self.parts.next.nulls = self.read_nulls.whole.val();
+        self.parts.next.pane = self.times.read_data.val().pane;
+        self.row.d.next.stamp = self.times.read_data.val().stamp;
+        self.row.d.next.payload = self.parts.val();
         self.payload.next = self.row.q.val().payload;
 
         self.all_fields.next = self.payload.val().fields;

@@ -15,6 +15,8 @@ use crate::prelude::*;
 struct Arrival {
     key: Key,
     news: News,
+    /// Decoded early, for it stalls the input.
+    is_drain: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct)]
@@ -51,6 +53,7 @@ pub struct Sort {
     occupied: DFF<Bits<64>>,
     free: DFF<Bits<64>>,
     held: DFF<Bits<8>>,
+    holds_any: DFF<bool>,
     last_entered: DFF<Bits<64>>,
     last_released: DFF<Bits<64>>,
     wide: Signal<Local, WideSlots>,
@@ -89,7 +92,7 @@ impl Logic for Sort {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, compared, placed, decided, exit);
-        dff_setup!(self, clock, occupied, free, held, last_entered, last_released);
+        dff_setup!(self, clock, occupied, free, held, holds_any, last_entered, last_released);
         self.compared.reset.next = self.reset.val();
         self.placed.reset.next = self.reset.val();
         self.decided.reset.next = self.reset.val();
@@ -99,9 +102,8 @@ impl Logic for Sort {
         self.news.next = self.placed.q.val().news;
         self.places_row.next = self.placed.q_valid.val() && (self.news.val().kind == Kind::Row);
         self.is_marker.next = self.placed.q_valid.val() && (self.news.val().kind == Kind::Reply);
-        self.drains.next = self.is_marker.val()
-            && (self.news.val().opcode == Opcode::Drain)
-            && self.held.q.val().any();
+        self.drains.next =
+            self.placed.q_valid.val() && self.placed.q.val().is_drain && self.holds_any.q.val();
         self.advance.next = self.exit.inlet.ready.val();
         self.takes.next = self.advance.val() && !self.drains.val();
         self.compared.advance.next = self.takes.val();
@@ -144,6 +146,7 @@ impl Logic for Sort {
                 self.decided.d.next.kind = Kind::Released;
                 self.occupied.d.next = self.occupied.q.val() & !self.released.val();
                 self.held.d.next = self.held.q.val() - 1;
+                self.holds_any.d.next = self.held.q.val() != 1;
                 self.free.d.next = 1.into();
             } else if self.places_row.val() && (self.held.q.val() == self.slack.val()) {
                 self.decided.d.next.kind = Kind::Exchanged;
@@ -154,12 +157,14 @@ impl Logic for Sort {
                 self.decided.d.next.kind = Kind::Stored;
                 self.occupied.d.next = self.occupied.q.val() | self.entered.val();
                 self.held.d.next = self.held.q.val() + 1;
+                self.holds_any.d.next = true;
                 self.free.d.next = self.entered.val() << 1;
             }
         }
         if self.reset.val() || (self.is_marker.val() && (self.news.val().opcode == Opcode::Clear)) {
             self.occupied.d.next = 0.into();
             self.held.d.next = 0.into();
+            self.holds_any.d.next = false;
             self.free.d.next = 1.into();
         }
         self.pulse.next.busy = self.advance.val() && self.placed.q_valid.val();
@@ -180,6 +185,8 @@ impl Logic for Sort {
         self.news.next.row = self.inlet.data.val().row;
         self.news.next.address = 0.into();
         self.compared.d.next.news = self.news.val();
+        self.compared.d.next.is_drain =
+            (self.news.val().kind == Kind::Reply) && (self.news.val().opcode == Opcode::Drain);
         self.compared.d_valid.next = self.inlet.valid.val() && self.enabled.val();
         self.placed.d.next = self.compared.q.val();
         self.placed.d_valid.next = self.compared.q_valid.val();
