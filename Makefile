@@ -38,7 +38,7 @@ lint: ## Run rustfmt, clippy, ShellCheck and Verilator's lint
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets -- -D warnings
 	cargo clippy --no-default-features -- -D warnings
-	shellcheck .ci/run scripts/* bitstreams/*/build
+	shellcheck .ci/run scripts/* bitstreams/fabric/build bitstreams/fabric/floorplan
 	set -e; for size in tiny small large; do \
 	    $(GENERATE) build/verilog/$$size $$size; \
 	    verilator --lint-only -Wno-UNOPTFLAT build/verilog/$$size/symbiote_fabric.v; \

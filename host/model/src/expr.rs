@@ -77,6 +77,18 @@ pub enum Comparison {
 }
 
 impl Comparison {
+    /// The exact opposite. Every type is totally ordered, `DOUBLE` too, so there always is one.
+    pub fn negated(self) -> Self {
+        match self {
+            Self::Equal => Self::NotEqual,
+            Self::NotEqual => Self::Equal,
+            Self::Less => Self::GreaterOrEqual,
+            Self::LessOrEqual => Self::Greater,
+            Self::Greater => Self::LessOrEqual,
+            Self::GreaterOrEqual => Self::Less,
+        }
+    }
+
     /// The comparison that means the same with its operands swapped.
     pub fn mirrored(self) -> Self {
         match self {

@@ -63,20 +63,8 @@ fn negate(expr: Expr) -> Expr {
         ExprKind::Not(operand) => *operand,
         ExprKind::And(all) => connect(false, all.into_iter().map(negate).collect()),
         ExprKind::Or(any) => connect(true, any.into_iter().map(negate).collect()),
-        ExprKind::Compare(op, a, b) => predicate(ExprKind::Compare(opposite(op), a, b)),
+        ExprKind::Compare(op, a, b) => predicate(ExprKind::Compare(op.negated(), a, b)),
         _ => fold(not(expr)),
-    }
-}
-
-/// Every type is totally ordered, `DOUBLE` too, so each comparison has an exact opposite.
-fn opposite(op: Comparison) -> Comparison {
-    match op {
-        Comparison::Equal => Comparison::NotEqual,
-        Comparison::NotEqual => Comparison::Equal,
-        Comparison::Less => Comparison::GreaterOrEqual,
-        Comparison::LessOrEqual => Comparison::Greater,
-        Comparison::Greater => Comparison::LessOrEqual,
-        Comparison::GreaterOrEqual => Comparison::Less,
     }
 }
 

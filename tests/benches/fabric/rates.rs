@@ -28,6 +28,7 @@ pub fn measure(size: Size, report: &mut dyn FnMut(Figure)) {
     whole_queries(size, &mut report);
 }
 
+type Draw = fn(&mut ChaCha8Rng) -> i64;
 type Report<'a> = dyn FnMut(&str, &Outcome, f64, &'static str, Target) + 'a;
 
 fn uniform(_: i64, random: &mut ChaCha8Rng) -> Values {
@@ -60,10 +61,10 @@ fn aggregates(size: Size, report: &mut Report) {
     let sql = "SELECT k, COUNT(*), SUM(x), MAX(y) FROM TUMBLE(TABLE a, DESCRIPTOR(ts), INTERVAL '2' MINUTE)
                GROUP BY window_start, window_end, k";
     let zipf = |random: &mut ChaCha8Rng| (GROUPS as f64 + 1.0).powf(random.random()) as i64;
-    let keys: [(&str, &dyn Fn(&mut ChaCha8Rng) -> i64); 3] = [
-        ("1,024 uniform keys", &|random| random.random_range(0..GROUPS)),
-        ("1,024 skewed keys", &zipf),
-        ("one key", &|_| 7),
+    let keys: [(&str, Draw); 3] = [
+        ("1,024 uniform keys", |random| random.random_range(0..GROUPS)),
+        ("1,024 skewed keys", zipf),
+        ("one key", |_| 7),
     ];
     for (what, key) in keys {
         let outcome = run(size, sql, 240_000, |row, random| {

@@ -137,7 +137,8 @@ impl Logic for Unpack {
                 }
             }
         }
-        self.delivers.next = self.advance.val() && self.deliveries.q_valid.val();
+        // A stalled word is written again and again, which keeps `advance` off the write enables.
+        self.delivers.next = self.deliveries.q_valid.val();
         self.delivery.next = self.deliveries.q.val();
         self.word.next = self.fetched.q.val();
         for i in 0..8_usize {

@@ -151,8 +151,11 @@ impl Logic for Filer {
         self.jobs.data.next.probe = self.probe.val();
         self.jobs.data.next.walk = self.walk.q.val();
 
-        // The first stage.
-        self.waits.next = self.is_fenced.q.val();
+        // The first stage. Only a second look can stall, and a row does not start if one would be in
+        // the last stage as its own second look enters. So `ready` need not wait for `advance`.
+        self.look.next = self.looks[1].q.val();
+        self.waits.next =
+            self.is_fenced.q.val() || (self.looks[1].q_valid.val() && self.look.val().is_own);
         for i in 0..self.looks.len() {
             self.look.next = self.looks[i].q.val();
             self.hashed.next = self.look.val().hashed;
@@ -166,7 +169,7 @@ impl Logic for Filer {
         self.look.next.is_own = self.looks_at_own.q.val();
         self.look_valid.next =
             self.looks_at_own.q.val() || (self.inlet.valid.val() && !self.waits.val());
-        self.inlet.ready.next = self.advance.val() && self.looks_at_own.q.val();
+        self.inlet.ready.next = self.looks_at_own.q.val();
         if self.advance.val() {
             self.looks_at_own.d.next = self.look_valid.val() && !self.looks_at_own.q.val();
         }

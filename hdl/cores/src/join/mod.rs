@@ -150,7 +150,6 @@ impl Join {
             walker: Walker::new(lanes, pages),
             scanner: Scanner::new(lanes, pages),
             emitter: Emitter::new(lanes),
-            pairing: Pairing::new(),
             ..Self::default()
         }
     }

@@ -13,7 +13,7 @@ pub struct Pairing {
     pub probes: Inlet<Probe>,
     pub finds: Inlet<Find>,
     pub outlet: Outlet<Token>,
-    exit: Pipe<Token>,
+    exit: Stage<Token>,
     as_address: Concat<Place, Bits<16>>,
     extended: [SignExtend<32, 64>; WIDE_SLOTS],
     wide: Concat<Bits<64>, WideSlots>,
@@ -29,18 +29,12 @@ pub struct Pairing {
     is_wide: [Signal<Local, bool>; 2],
 }
 
-impl Pairing {
-    pub fn new() -> Self {
-        Self { exit: Pipe::new(1), ..Self::default() }
-    }
-}
-
 impl Logic for Pairing {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, exit);
         dff_setup!(self, clock, probe);
-        self.advance.next = self.outlet.ready.val();
+        self.advance.next = self.exit.inlet.ready.val();
         self.finds.ready.next = self.advance.val();
         self.probes.ready.next =
             self.advance.val() && self.finds.valid.val() && self.finds.data.val().is_start;
@@ -78,24 +72,22 @@ impl Logic for Pairing {
         self.as_address.parts[0].next = self.finds.data.val().place;
 
         self.exit.reset.next = self.reset.val();
-        self.exit.advance.next = self.advance.val();
-        self.exit.d_valid.next = self.finds.valid.val();
-        self.exit.d.next.wide = self.wide.whole.val();
-        self.exit.d.next.narrow = self.narrow.whole.val();
-        self.exit.d.next.row = self.probe.q.val().row;
-        self.exit.d.next.address = self.as_address.whole.val();
-        self.exit.d.next.wide_nulls = self.wide_nulls.whole.val();
-        self.exit.d.next.narrow_nulls = self.narrow_nulls.whole.val();
-        self.exit.d.next.kind = Kind::Row;
-        self.exit.d.next.opcode = self.probes.data.val().opcode;
-        self.exit.d.next.side = false;
-        self.exit.d.next.pane = self.side.val().pane;
+        self.exit.inlet.valid.next = self.finds.valid.val();
+        self.exit.inlet.data.next.wide = self.wide.whole.val();
+        self.exit.inlet.data.next.narrow = self.narrow.whole.val();
+        self.exit.inlet.data.next.row = self.probe.q.val().row;
+        self.exit.inlet.data.next.address = self.as_address.whole.val();
+        self.exit.inlet.data.next.wide_nulls = self.wide_nulls.whole.val();
+        self.exit.inlet.data.next.narrow_nulls = self.narrow_nulls.whole.val();
+        self.exit.inlet.data.next.kind = Kind::Row;
+        self.exit.inlet.data.next.opcode = self.probes.data.val().opcode;
+        self.exit.inlet.data.next.side = false;
+        self.exit.inlet.data.next.pane = self.side.val().pane;
         if self.finds.data.val().is_start {
-            self.exit.d.next.row = self.probes.data.val().row;
-            self.exit.d.next.address = self.probes.data.val().address;
-            self.exit.d.next.kind = self.probes.data.val().kind;
+            self.exit.inlet.data.next.row = self.probes.data.val().row;
+            self.exit.inlet.data.next.address = self.probes.data.val().address;
+            self.exit.inlet.data.next.kind = self.probes.data.val().kind;
         }
-        self.outlet.data.next = self.exit.q.val();
-        self.outlet.valid.next = self.exit.q_valid.val();
+        Outlet::<Token>::link(&mut self.outlet, &mut self.exit.outlet);
     }
 }

@@ -51,7 +51,7 @@ pub fn formula<B: Binding>(
             if wanted { Formula::Not(Box::new(has_value)) } else { has_value }
         }
         ExprKind::Compare(comparison, a, b) => {
-            let comparison = if wanted { *comparison } else { negated(*comparison) };
+            let comparison = if wanted { *comparison } else { comparison.negated() };
             match a.kind {
                 ExprKind::Literal(_) => compare(comparison.mirrored(), b, a, cells, columns)?,
                 _ => compare(comparison, a, b, cells, columns)?,
@@ -117,17 +117,6 @@ fn unscaled(expr: &Expr, range: Bounds) -> (&Expr, Bounds) {
             None => (expr, range),
         },
         _ => (expr, range),
-    }
-}
-
-fn negated(comparison: Comparison) -> Comparison {
-    match comparison {
-        Comparison::Equal => Comparison::NotEqual,
-        Comparison::NotEqual => Comparison::Equal,
-        Comparison::Less => Comparison::GreaterOrEqual,
-        Comparison::LessOrEqual => Comparison::Greater,
-        Comparison::Greater => Comparison::LessOrEqual,
-        Comparison::GreaterOrEqual => Comparison::Less,
     }
 }
 
