@@ -6,7 +6,7 @@ SYMBIOTE := $(TARGET)/release/symbiote
 GENERATE := cargo run --quiet --package symbiote-cores --example verilog --
 SIZE_FEATURE := $(if $(filter large,$(SIZE)),--features large)
 
-.PHONY: help build demo test prove lint bench-fabric faults verilog area timing abi-reference
+.PHONY: help build demo test prove lint bench-fabric bench-cpu faults verilog area timing abi-reference
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 16
@@ -27,7 +27,7 @@ test: prove ## Run every test, and the proofs
 	cargo test --workspace $(SIZE_FEATURE)
 
 prove: ## Prove the stream primitives with Yosys
-	@scripts/setup yosys
+	@scripts/setup compiler yosys
 	$(GENERATE) build/proofs primitives
 	scripts/prove
 
@@ -48,11 +48,16 @@ bench-fabric: ## Show the fabric's rates in simulated cycles, for SIZE
 	@scripts/setup simulator
 	cargo test --quiet --workspace $(SIZE_FEATURE) --bench fabric -- $(SIZE)
 
+bench-cpu: build ## Show the CPU's time to a first result, and its memory as the input grows
+	@scripts/setup time
+	scripts/footprint $(TARGET)/release
+
 faults: ## Put faults into the cores one at a time, and see a test catch each
 	@scripts/setup simulator
 	scripts/faults
 
 verilog: ## Write the fabric of SIZE to build/verilog
+	@scripts/setup compiler
 	$(GENERATE) build/verilog/$(SIZE) $(SIZE)
 
 area timing: override SIZE := small
@@ -66,5 +71,6 @@ timing: verilog ## Place and route it too, and write bitstreams/fabric/report.js
 	bitstreams/fabric/build timing
 
 abi-reference: ## Write docs/abi.md from hdl/abi
+	@scripts/setup compiler
 	cargo run --quiet --package symbiote-abi --example reference > $(TARGET)/abi.md
 	mv $(TARGET)/abi.md docs/abi.md

@@ -25,9 +25,18 @@ pub type Reason = String;
 
 /// Compiles a draft. The program's regions are left for placement to fill in.
 pub fn compile(draft: &Draft, capacities: Capacities) -> Result<Blueprint, Reason> {
+    attempt(draft, capacities, true).or_else(|reason| match draft.meeting {
+        // A clamped copy of a column only saves time, and its field may be needed.
+        Meeting::Join { .. } => attempt(draft, capacities, false),
+        _ => Err(reason),
+    })
+}
+
+fn attempt(draft: &Draft, capacities: Capacities, clamps: bool) -> Result<Blueprint, Reason> {
     let mut compiler = Compiler {
         draft,
         capacities,
+        clamps,
         front: FilterMap::new(capacities.front_cells, capacities.front_tests),
         sides: draft.legs.iter().map(|leg| Slots::new(&leg.input)).collect(),
         literals: Literals::default(),
@@ -59,6 +68,8 @@ pub fn compile(draft: &Draft, capacities: Capacities) -> Result<Blueprint, Reaso
 struct Compiler<'a> {
     draft: &'a Draft,
     capacities: Capacities,
+    /// Whether a join's lanes compare bands on columns that they cannot hold exactly.
+    clamps: bool,
     front: FilterMap,
     /// What is shipped for the rows of each side.
     sides: Vec<Slots>,

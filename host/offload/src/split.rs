@@ -25,6 +25,8 @@ use queue::Queue;
 const JOIN_PARCEL_ROWS: usize = 256;
 const AGGREGATE_PARCEL_ROWS: usize = 1024;
 const PARCEL_ROWS: usize = 4096;
+/// A flush stalls the aggregate, so very short panes are flushed several at a time.
+const FEWEST_ROWS_A_FLUSH: usize = 128;
 const EVERY_PANE: Word = Word::MAX;
 
 /// The rows that go to the device together, as merge needs them.
@@ -72,6 +74,7 @@ pub struct SplitChoose {
     dictionary: Dictionary,
     frames: Frames,
     tags: Vec<Tag>,
+    unflushed_rows: usize,
     /// The watermarks of the last parcel.
     watermarks: [Watermark; 2],
 }
@@ -106,6 +109,7 @@ impl SplitChoose {
             dictionary: Dictionary::new(&blueprint.literals, 2 * held),
             frames: Frames::default(),
             tags: Vec::new(),
+            unflushed_rows: 0,
             watermarks: [Watermark::START; 2],
         }
     }
@@ -146,7 +150,9 @@ impl SplitChoose {
                 overflows.early_flushes += 1;
                 flushed = panes.release(Watermark::END);
             }
+            self.unflushed_rows += parcel.picks.len();
             if flushed != 0 {
+                self.unflushed_rows = 0;
                 commands.with_words(Opcode::Flush, &[flushed]);
             }
         }
@@ -163,6 +169,9 @@ impl SplitChoose {
         self.tags.clear();
         while parcel.picks.len() < self.parcel_rows * self.passes {
             let Some((input, batch, row)) = self.queue.peek(hurries) else { break };
+            if self.is_time_to_flush(parcel.picks.len()) {
+                break;
+            }
             let mut pane = 0;
             if let Some((panes, times)) = &mut self.panes
                 && let Some(time) = times[input]
@@ -186,6 +195,16 @@ impl SplitChoose {
         (parcel, is_out_of_panes)
     }
 
+    /// Whether a pane has closed, and should leave the table before the next one crowds it.
+    #[inline]
+    fn is_time_to_flush(&self, chosen: usize) -> bool {
+        let Some((panes, _)) = &self.panes else { return false };
+        let [left, right] = self.queue.watermarks();
+        self.join.is_none()
+            && self.unflushed_rows + chosen >= FEWEST_ROWS_A_FLUSH
+            && panes.any_closed(left.min(right))
+    }
+
     fn write_rows(&mut self, parcel: &Parcel, commands: &mut Commands) {
         let (dictionary, join) = (&mut self.dictionary, &self.join);
         for slot in 0..SLOTS {
@@ -197,7 +216,9 @@ impl SplitChoose {
                 let (input, batch) = &parcel.batches[batch as usize];
                 let Some(Shipment { column, encoding }) = shipments[*input] else { return Some(0) };
                 let row = batch.row(row as usize);
-                (!row.is_null(column)).then(|| match encoding {
+                let has_value = !row.is_null(column) || matches!(encoding, Encoding::Constant(_));
+                has_value.then(|| match encoding {
+                    Encoding::Constant(value) => value.into(),
                     Encoding::Exact => row.int(column),
                     Encoding::Clamped => row.int(column).clamp(i32::MIN.into(), i32::MAX.into()),
                     Encoding::Code => {

@@ -1,7 +1,7 @@
 //! Brings expressions to the plain forms that the offload compiler recognises.
 
 use symbiote_model::number::power_of_ten;
-use symbiote_model::{Comparison, DataType, Expr, ExprKind, Value};
+use symbiote_model::{Arithmetic, Comparison, DataType, Expr, ExprKind, Value};
 
 use crate::typing::{decimal, digits, exact_literal, fold, is_exact_number, not, predicate, truth};
 
@@ -108,8 +108,26 @@ fn compare(op: Comparison, a: Expr, b: Expr) -> Expr {
     {
         return compare(op, unwiden(operand.clone()), literal_beside(value, operand));
     }
+    if let Some(x) = operand_of_abs(&a)
+        && !matches!(op, Comparison::Equal | Comparison::NotEqual)
+    {
+        let ends = [(op.mirrored(), -value), (op, value)];
+        let ends = ends.map(|(op, end)| compare(op, x.clone(), literal_beside(end, x)));
+        return connect(matches!(op, Comparison::Less | Comparison::LessOrEqual), ends.into());
+    }
     let literal = literal_beside(value, &a);
     predicate(ExprKind::Compare(op, a.into(), literal.into()))
+}
+
+/// `x`, if the expression is the simplified `CASE` that stands for `ABS(x)`.
+fn operand_of_abs(expr: &Expr) -> Option<&Expr> {
+    let ExprKind::Case(branches, otherwise) = &expr.kind else { return None };
+    let [(when, then)] = branches.as_slice() else { return None };
+    let ExprKind::Compare(Comparison::Less, x, zero) = &when.kind else { return None };
+    let negated = unwiden(then.clone());
+    let ExprKind::Arithmetic(Arithmetic::Subtract, from, y) = &negated.kind else { return None };
+    let are_zero = [zero, from].iter().all(|it| exact_literal(it) == Some(0));
+    (are_zero && x == y && **x == unwiden((**otherwise).clone())).then_some(x)
 }
 
 /// `x * unit op value` as a comparison of the integer `x`, if there is one.

@@ -96,6 +96,8 @@ impl Device for Simulator {
     fn exchange(&mut self, input: &[Word], output: &mut Vec<Word>) -> Result<usize, DeviceError> {
         let start = Instant::now();
         let progress = self.fabric.run(input, &mut self.received, PATIENCE, &mut self.disturbance);
+        let progress =
+            progress.map_err(|why| DeviceError(format!("cannot write the waveform: {why}")))?;
         let spent = &self.stopwatch.0;
         spent.nanoseconds.fetch_add(start.elapsed().as_nanos() as u64, Ordering::Relaxed);
         spent.cycles.fetch_add(progress.cycles, Ordering::Relaxed);

@@ -20,6 +20,7 @@ struct Run {
     size_t sent;
     size_t received;
     uint64_t cycles;
+    int waveform_error;
 };
 
 struct Fabric {

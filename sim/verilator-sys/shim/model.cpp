@@ -1,4 +1,5 @@
 // Clocks one size of the fabric, through its ports alone. Compiled once for each MODEL.
+#include <cerrno>
 #include <cstring>
 #include <memory>
 
@@ -19,6 +20,18 @@ bool happens(uint64_t& state, uint8_t percent) {
     mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111eb;
     return (mixed ^ mixed >> 31) % 100 < percent;
 }
+
+// Verilator's own file stops the process when a write fails, or hangs. This one notes the cause.
+struct WaveformFile final : VerilatedVcdFile {
+    ssize_t write(const char* bytes, ssize_t count) override {
+        const ssize_t written = error ? count : VerilatedVcdFile::write(bytes, count);
+        if (written >= 0 || errno == EINTR) return written;
+        error = errno;
+        return count;
+    }
+
+    int error = 0;
+};
 
 class Model final : public Fabric {
   public:
@@ -48,7 +61,7 @@ class Model final : public Fabric {
 
     bool trace(const char* file) override {
         Verilated::threadContextp(&context);
-        waveform = std::make_unique<VerilatedVcdC>();
+        waveform = std::make_unique<VerilatedVcdC>(&waveform_file);
         top->trace(waveform.get(), 99);
         waveform->open(file);
         if (!waveform->isOpen()) waveform.reset();
@@ -77,6 +90,8 @@ class Model final : public Fabric {
             if (sends || receives) idle = 0;
             if (run.input_words == 0 ? ends_reply : run.sent == run.input_words) break;
         }
+        if (waveform) waveform->flush();
+        run.waveform_error = waveform_file.error;
     }
 
   private:
@@ -91,6 +106,7 @@ class Model final : public Fabric {
 
     VerilatedContext context;
     std::unique_ptr<MODEL> top;
+    WaveformFile waveform_file;
     std::unique_ptr<VerilatedVcdC> waveform;
     uint64_t half_cycles = 0;
     bool is_offering = false;

@@ -4,7 +4,8 @@
 
 #![allow(unsafe_code)]
 
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::io;
 use std::ptr::NonNull;
 
 use symbiote_abi::{Size, Word};
@@ -23,6 +24,7 @@ struct Run {
     sent: usize,
     received: usize,
     cycles: u64,
+    waveform_error: c_int,
 }
 
 unsafe extern "C" {
@@ -96,13 +98,15 @@ impl Fabric {
 
     /// Runs until all of `input` is taken or, if there is none, until a word marked `tlast` has
     /// come. It stops sooner if `output` fills, or if no word moves for `patience` cycles.
+    ///
+    /// It fails only if the waveform cannot be written.
     pub fn run(
         &mut self,
         input: &[Word],
         output: &mut [Word],
         patience: u64,
         disturbance: &mut Disturbance,
-    ) -> Progress {
+    ) -> io::Result<Progress> {
         let mut run = Run {
             input: input.as_ptr(),
             input_words: input.len(),
@@ -115,11 +119,15 @@ impl Fabric {
             sent: 0,
             received: 0,
             cycles: 0,
+            waveform_error: 0,
         };
         // SAFETY: the model lives until `drop`, and stays within the lengths that `run` gives.
         unsafe { fabric_run(self.0, &mut run) };
         disturbance.random = run.random;
-        Progress { sent: run.sent, received: run.received, cycles: run.cycles }
+        match run.waveform_error {
+            0 => Ok(Progress { sent: run.sent, received: run.received, cycles: run.cycles }),
+            code => Err(io::Error::from_raw_os_error(code)),
+        }
     }
 }
 

@@ -2,11 +2,11 @@
 
 use symbiote_abi::{Fold, NARROW_SLOTS, Program, WIDE_SLOTS};
 use symbiote_model::plan::{Aggregate, Call};
-use symbiote_model::{Expr, Storage};
+use symbiote_model::{Expr, ExprKind, Storage, Value};
 
 use super::cells::{INT, Operand};
 use super::filter_map::FilterMap;
-use super::slots::{Binding, Columns};
+use super::slots::{Binding, Columns, Literals};
 use super::{Chain, Encoding, Ending, Grouping, Reason, Shipment};
 
 pub struct Plan<'a> {
@@ -104,6 +104,15 @@ fn lane_of(call: Call) -> Option<(Fold, usize)> {
     }
 }
 
+fn constant_key(key: &Expr, literals: &mut Literals) -> Option<Encoding> {
+    let value = match &key.kind {
+        ExprKind::Literal(Value::Text(text)) => literals.code(text),
+        ExprKind::Literal(Value::Exact(value)) => *value,
+        _ => return None,
+    };
+    value.try_into().ok().map(Encoding::Constant)
+}
+
 /// Routes a key to the narrow slots from `first` on, and says whether it takes two.
 fn route_key<B: Binding>(
     core: &mut FilterMap,
@@ -121,7 +130,10 @@ fn route_key<B: Binding>(
             let halves = columns.binding.halves(shipment.column)?;
             halves.map(|number| Operand { number, bounds: INT, risks: 0 }).into()
         }
-        None => vec![core.value(key, columns)?],
+        None => vec![match constant_key(key, columns.literals) {
+            Some(encoding) => columns.binding.bind(Shipment { column: 0, encoding })?,
+            None => core.value(key, columns)?,
+        }],
     };
     if !INT.holds(operands[0].bounds) {
         return Err(format!("the computed key `{}` may need over 32 bits", key.display(&schema)));

@@ -34,6 +34,8 @@ pub enum Encoding {
     LiteralCode,
     /// Zero, for a column of which only NULL matters.
     Presence,
+    /// No column, but a key that is the same for every row of an input.
+    Constant(i32),
 }
 
 /// The rows that wait inside the fabric.

@@ -124,7 +124,6 @@ impl Cells {
             }
             ExprKind::Arithmetic(Arithmetic::Add, a, b) => self.sum(a, b, false, binding),
             ExprKind::Arithmetic(Arithmetic::Subtract, a, b) => self.sum(a, b, true, binding),
-            ExprKind::Literal(_) => Err("a constant has no slot of its own".into()),
             _ => {
                 let product = self.product(expr, binding)?;
                 self.place(product, false, Term::Constant(0), false)
@@ -230,11 +229,12 @@ pub fn constant(expr: &Expr) -> Option<i64> {
     }
 }
 
-/// What a cast between numbers multiplies by, if that is all that it does.
+/// What a cast between exact types multiplies by, if that is all that it does.
 pub fn scale_factor(cast: &Expr, inner: &Expr) -> Option<i64> {
-    let is_number = |it: DataType| it.is_integer() || matches!(it, DataType::Decimal { .. });
     let digits = cast.data_type.scale().checked_sub(inner.data_type.scale())?;
-    let is_plain = is_number(cast.data_type) && is_number(inner.data_type);
+    let is_plain = inner.data_type.range().is_some()
+        && cast.data_type.range().is_some()
+        && cast.data_type != DataType::Boolean;
     10_i64.checked_pow(digits.into()).filter(|_| is_plain)
 }
 
@@ -262,13 +262,16 @@ fn factors(expr: &Expr) -> Option<(&Expr, Factor<'_>)> {
 
 /// Refuses an expression whose last step no cell can take.
 fn require_supported(expr: &Expr, schema: &Schema) -> Result<(), Reason> {
+    if matches!(expr.kind, ExprKind::Literal(_)) {
+        return Err(format!("the cores do not give a constant: `{}`", expr.display(schema)));
+    }
     require_exact(expr, schema)?;
     let range = expr.data_type.range().map_or(LONG, |it| Bounds::new(*it.start(), *it.end()));
     let fits =
         |it: std::ops::RangeInclusive<i128>| range.holds(Bounds::new(*it.start(), *it.end()));
     let why = match &expr.kind {
         ExprKind::Arithmetic(Arithmetic::Divide | Arithmetic::Remainder, ..) => "never divide",
-        ExprKind::Case(..) => "do not choose between values",
+        ExprKind::Case(..) => "have no CASE, which ABS, COALESCE and FILTER also need",
         ExprKind::Cast(inner) if scale_factor(expr, inner).is_none() => {
             "only cast to a larger scale"
         }
@@ -278,7 +281,7 @@ fn require_supported(expr: &Expr, schema: &Schema) -> Result<(), Reason> {
             }
             "detect overflow only at 64 bits"
         }
-        ExprKind::Column(_) | ExprKind::Literal(_) => return Ok(()),
+        ExprKind::Column(_) => return Ok(()),
         _ => "do not give a condition as a value",
     };
     Err(format!("the cores {why}: `{}`", expr.display(schema)))

@@ -202,7 +202,14 @@ fn side_by_side(legs: &[Chain], output: &Schema) -> Chain {
         outputs.extend(leg.outputs.iter().map(|output| output.substitute(&shifted)));
         input = input.concat(&leg.input);
     }
-    Chain { outputs, output: output.clone(), ..Chain::identity(&input) }
+    // The names of the result say which side a column is from, and so make clearer reasons.
+    let mut columns = input.columns().to_vec();
+    for (expr, named) in outputs.iter().zip(output.columns()) {
+        if let Some(column) = expr.as_column() {
+            columns[column].name.clone_from(&named.name);
+        }
+    }
+    Chain { outputs, output: output.clone(), ..Chain::identity(&Schema::new(columns)) }
 }
 
 /// The same join, of the legs' input rows.

@@ -38,7 +38,7 @@ pub fn compile(
     compiler.require_no_ejections()?;
     let mut lanes = Lanes { fields, ranges: [None; NARROW_SLOTS], keys: 0, recheck: None };
     lanes.add_keys(join, left_width)?;
-    let others = lanes.add_bands(&join.conditions, left_width);
+    let others = lanes.add_bands(&join.conditions, left_width, compiler.clamps);
     let (mut back, mut checked) = check_in_back(compiler, &mut lanes, others);
 
     let ending = if compiler.draft.works_after(after) {
@@ -91,12 +91,12 @@ fn compute_in_front(compiler: &mut Compiler) -> Result<Vec<Computed>, Reason> {
 fn check_in_back(
     compiler: &mut Compiler,
     lanes: &mut Lanes,
-    conditions: Vec<&Expr>,
+    conditions: Vec<Expr>,
 ) -> (FilterMap, Vec<Expr>) {
     let back = FilterMap::new(compiler.capacities.back_cells, compiler.capacities.back_tests);
     let mut checked = Vec::new();
     for condition in conditions {
-        checked.push(condition.clone());
+        checked.push(condition);
         let mut fields = lanes.fields.clone();
         let columns = &mut Columns::new(&mut fields, &mut compiler.literals);
         if let Err(reason) = back.clone().keep(0, &checked, columns) {
@@ -189,9 +189,10 @@ impl Lanes {
     }
 
     /// Compares what bands the lanes have room for, and gives the conditions that are left.
-    fn add_bands<'a>(&mut self, conditions: &'a [Expr], left_width: usize) -> Vec<&'a Expr> {
+    fn add_bands(&mut self, conditions: &[Expr], left_width: usize, clamps: bool) -> Vec<Expr> {
         let schema = self.fields.schema().clone();
-        let (bands, mut others) = bands::find(conditions, left_width);
+        let (bands, others) = bands::find(conditions, left_width);
+        let mut others: Vec<_> = others.into_iter().cloned().collect();
         for band in bands {
             let exact = band.columns.map(|column| Shipment { column, encoding: Encoding::Exact });
             let is_narrow = exact.iter().all(|column| INT.holds(column.bounds(&schema)));
@@ -202,9 +203,10 @@ impl Lanes {
                 let range = Bounds::new(band.range.low.min(0), band.range.high.max(0));
                 (exact.map(|it| Shipment { encoding: Encoding::Clamped, ..it }), range)
             };
-            let field = self.compare(NARROW_SLOTS - RANGES, shipments.map(Field::Whole), range);
-            if field.is_none() || !is_narrow {
-                others.extend(band.conditions);
+            let (first, pair) = (NARROW_SLOTS - RANGES, shipments.map(Field::Whole));
+            let is_compared = (is_narrow || clamps) && self.compare(first, pair, range).is_some();
+            if !(is_compared && is_narrow) {
+                others.extend(band.cheapest_conditions(&schema));
             }
         }
         others

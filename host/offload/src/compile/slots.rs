@@ -66,7 +66,7 @@ impl Shipment {
     pub fn serves(self, wanted: Self) -> bool {
         self.column == wanted.column
             && match wanted.encoding {
-                Encoding::Presence => true,
+                Encoding::Presence => !matches!(self.encoding, Encoding::Constant(_)),
                 Encoding::LiteralCode => {
                     matches!(self.encoding, Encoding::Code | Encoding::LiteralCode)
                 }

@@ -49,6 +49,10 @@ impl Outline {
         if let State::Join { recheck: Some(reason) } = &blueprint.state {
             notes.push(format!("the host checks each pair: {reason}"));
         }
+        let sides = [blueprint.program.front.sides, blueprint.program.back.sides];
+        if sides.as_flattened().iter().any(|side| side.tested_cells | side.routed_cells != 0) {
+            notes.push("the host redoes a row with a factor past 32 bits or a sum past 64".into());
+        }
         let merged = match &blueprint.ending {
             Ending::Whole => "row ids".into(),
             Ending::Rows(rebuilds) => {
@@ -85,6 +89,7 @@ impl Outline {
 
 fn shipment(Shipment { column, encoding }: Shipment, schema: &Schema) -> String {
     let how = match encoding {
+        Encoding::Constant(_) => return "a constant key".into(),
         Encoding::Exact => "",
         Encoding::Clamped => " (narrowed)",
         Encoding::Code | Encoding::LiteralCode => " (as a code)",

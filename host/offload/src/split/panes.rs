@@ -13,11 +13,18 @@ pub struct Panes {
     table: PaneTable,
     /// The code of the last row, which is nearly always that of the next.
     recent: usize,
+    /// The end of the open pane that ends first.
+    first_end: Option<i128>,
 }
 
 impl Panes {
     pub fn new(window: Window, codes: u8) -> Self {
-        Self { window, table: Arc::new(vec![None; codes.min(HOST_PANE).into()]), recent: 0 }
+        Self {
+            window,
+            table: Arc::new(vec![None; codes.min(HOST_PANE).into()]),
+            recent: 0,
+            first_end: None,
+        }
     }
 
     pub fn table(&self) -> PaneTable {
@@ -33,9 +40,15 @@ impl Panes {
             self.recent = known.or_else(|| self.table.iter().position(Option::is_none))?;
             if known.is_none() {
                 Arc::make_mut(&mut self.table)[self.recent] = Some(self.window.pane(time));
+                self.find_first_end();
             }
         }
         Some(self.recent as u8)
+    }
+
+    #[inline]
+    pub fn any_closed(&self, watermark: Watermark) -> bool {
+        self.first_end.is_some_and(|end| end <= watermark.time().into())
     }
 
     /// A bit for the code of each pane that a watermark has passed.
@@ -54,6 +67,11 @@ impl Panes {
         for code in (0..self.table.len()).filter(|code| closed >> code & 1 == 1) {
             Arc::make_mut(&mut self.table)[code] = None;
         }
+        self.find_first_end();
         closed
+    }
+
+    fn find_first_end(&mut self) {
+        self.first_end = self.table.iter().flatten().map(|pane| pane.end).min();
     }
 }

@@ -18,6 +18,12 @@ fn a_run_gives_the_same_rows_with_counters_and_a_waveform() {
 }
 
 #[test]
+fn a_waveform_that_cannot_be_written_is_an_error() {
+    let ended = Folder::new(FASTEST).symbiote("run q.sql --device sim --trace /dev/full");
+    ended.assert_failed(1, "cannot write the waveform");
+}
+
+#[test]
 fn windows_close_while_input_is_open() {
     live::assert_windows_close_while_input_is_open("sim");
 }

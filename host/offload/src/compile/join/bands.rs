@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use symbiote_model::{Arithmetic, Comparison, Expr, ExprKind, Storage};
+use symbiote_model::{Arithmetic, Comparison, DataType, Expr, ExprKind, Schema, Storage, Value};
 
 use crate::compile::cells::{Bounds, constant, scale_factor};
 use crate::compile::predicate::range_of;
@@ -38,8 +38,7 @@ pub fn find(conditions: &[Expr], left_width: usize) -> (Vec<Band<'_>>, Vec<&Expr
 
 fn as_band(condition: &Expr, left_width: usize) -> Option<([usize; 2], Bounds)> {
     let ExprKind::Compare(comparison, a, b) = &condition.kind else { return None };
-    // A lane cannot raise the error that the condition might.
-    if *comparison == Comparison::NotEqual || condition.can_fail() {
+    if *comparison == Comparison::NotEqual {
         return None;
     }
     let mut difference = Linear::default();
@@ -53,7 +52,41 @@ fn as_band(condition: &Expr, left_width: usize) -> Option<([usize; 2], Bounds)> 
     let comparison = if factor > 0 { *comparison } else { comparison.mirrored() };
     let scaled = range_of(comparison, -difference.constant * factor.signum());
     let [low, high] = [-scaled.low, scaled.high].map(|end| end.div_euclid(factor.abs()));
-    Some(([left, right], Bounds::new(-low, high)))
+    let range = Bounds::new(-low, high);
+    // A lane must not hide an error. In `b <= a + 5` it cannot: where the sum overflows, the
+    // difference is in range, and so the pair goes on to be checked.
+    let shows_errors = || range.holds(Bounds::new(0, 0)) && (is_shifted(a, b) || is_shifted(b, a));
+    (!condition.can_fail() || shows_errors()).then_some(([left, right], range))
+}
+
+/// Whether one operand is a column plus or minus a constant, and the other a column.
+fn is_shifted(shifted: &Expr, plain: &Expr) -> bool {
+    let ExprKind::Arithmetic(_, column, shift) = &shifted.kind else { return false };
+    column.as_column().and(constant(shift)).and(plain.as_column()).is_some()
+}
+
+impl Band<'_> {
+    /// The conditions in the form that takes the fewest cells: one difference, and its two ends.
+    pub fn cheapest_conditions(&self, schema: &Schema) -> Vec<Expr> {
+        if self.conditions.iter().any(|condition| condition.can_fail()) {
+            return self.conditions.iter().copied().cloned().collect();
+        }
+        let [left, right] = self.columns.map(|it| Box::new(Expr::column(it, schema.data_type(it))));
+        let data_type =
+            DataType::Decimal { precision: DataType::MAX_PRECISION, scale: left.data_type.scale() };
+        let difference =
+            Expr { kind: ExprKind::Arithmetic(Arithmetic::Subtract, right, left), data_type };
+        let ends = [
+            (Comparison::GreaterOrEqual, self.range.low),
+            (Comparison::LessOrEqual, self.range.high),
+        ];
+        let condition = |(comparison, end)| {
+            let end = Expr::literal(Value::Exact(end), data_type);
+            let kind = ExprKind::Compare(comparison, difference.clone().into(), end.into());
+            Expr { kind, data_type: DataType::Boolean }
+        };
+        ends.map(condition).into()
+    }
 }
 
 /// A constant, plus a multiple of each column.
