@@ -16,7 +16,7 @@ const STEP: i64 = 1000;
 const DISORDER: i64 = 3 * STEP;
 const ANY: i64 = 1 << 32;
 
-/// A right row matches from 5 steps before a left one to 40 after, if its field 1 is from 1 less
+/// A right row matches from 2 steps before a left one to 40 after, if its field 1 is from 1 less
 /// to 2 more. `keys` is 0, or 1 for field 0.
 pub fn program(size: Size, keys: u8) -> Program {
     let Capacities { pages, buckets, .. } = size.capacities();
@@ -29,7 +29,7 @@ pub fn program(size: Size, keys: u8) -> Program {
     let join = JoinProgram {
         keys,
         compared: keys | 0b10,
-        bounds: [bounds(-5, 40, -1, 2), bounds(-40, 5, -2, 1)],
+        bounds: [bounds(-2, 40, -1, 2), bounds(-40, 2, -2, 1)],
         buckets: Region { first: 1, count: if keys == 0 { 1 } else { buckets - 1 } },
         pages: Region { first: 1, count: (pages - 1).min(40) },
         ..JoinProgram::default()
