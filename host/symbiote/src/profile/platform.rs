@@ -19,7 +19,7 @@ pub struct Platform {
 
 const SMALL: Platform = Platform {
     clock_hz: 75_000_000,
-    clock_is_assumed: false,
+    clock_is_assumed: true,
     link: "Gigabit Ethernet",
     link_bytes_per_second: 118_000_000,
     link_round_trip_seconds: 50e-6,
