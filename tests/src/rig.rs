@@ -11,6 +11,9 @@ use crate::script::Script;
 /// The chance of a gap and of a stall, in percent.
 const DISTURBANCES: [(u8, u8); 5] = [(0, 0), (50, 0), (0, 60), (30, 30), (5, 92)];
 
+/// More than any script gives. A fabric that never stops must fail its test, and not hang it.
+const MOST_RECORDS: usize = 20_000;
+
 /// Every size that this build has.
 pub const SIZES: &[Size] = &[
     Size::Tiny,
@@ -104,6 +107,7 @@ impl Rig {
                 }
             }
             words = unread.to_vec();
+            assert!(outputs.len() <= MOST_RECORDS, "the fabric gives records without end");
         }
         Ok(outputs)
     }
