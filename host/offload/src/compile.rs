@@ -12,6 +12,7 @@ mod slots;
 
 pub use blueprint::*;
 pub use draft::{Chain, Core, Draft, Meeting};
+pub use filter_map::can_eject;
 
 use symbiote_abi::{Capacities, Junction, Program};
 use symbiote_model::plan::BoundedSort;

@@ -7,6 +7,7 @@ mod detour;
 mod outlet;
 mod pairs;
 mod partials;
+mod projection;
 mod rebuilder;
 mod sorted;
 

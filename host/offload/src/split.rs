@@ -142,7 +142,7 @@ impl SplitChoose {
             self.write_rows(&parcel, &mut commands);
         }
         self.watermarks = parcel.watermarks;
-        let watermark = self.output_watermark();
+        let watermark = self.output_watermark(self.watermarks);
         if let Some((panes, _)) = &mut self.panes {
             parcel.panes = panes.table();
             let mut flushed = panes.release(watermark);
@@ -199,10 +199,9 @@ impl SplitChoose {
     #[inline]
     fn is_time_to_flush(&self, chosen: usize) -> bool {
         let Some((panes, _)) = &self.panes else { return false };
-        let [left, right] = self.queue.watermarks();
         self.join.is_none()
             && self.unflushed_rows + chosen >= FEWEST_ROWS_A_FLUSH
-            && panes.any_closed(left.min(right))
+            && panes.any_closed(self.output_watermark(self.queue.watermarks()))
     }
 
     fn write_rows(&mut self, parcel: &Parcel, commands: &mut Commands) {
@@ -259,8 +258,7 @@ impl SplitChoose {
         Parcel { batches, picks, panes: PaneTable::default(), watermarks: self.watermarks }
     }
 
-    fn output_watermark(&self) -> Watermark {
-        let [left, right] = self.watermarks;
-        self.join.as_ref().map_or(left.min(right), |join| join.watermark(self.watermarks))
+    fn output_watermark(&self, inputs @ [left, right]: [Watermark; 2]) -> Watermark {
+        self.join.as_ref().map_or(left.min(right), |join| join.watermark(inputs))
     }
 }

@@ -2,7 +2,7 @@
 
 use symbiote_abi::{Fold, NARROW_SLOTS, Program, WIDE_SLOTS};
 use symbiote_model::plan::{Aggregate, Call};
-use symbiote_model::{Expr, ExprKind, Storage, Value};
+use symbiote_model::{Expr, ExprKind, Value};
 
 use super::cells::{INT, Operand};
 use super::filter_map::FilterMap;
@@ -58,7 +58,7 @@ impl<'a> Plan<'a> {
         chain.require_used(|output| is_read(output) || self.aggregate.keys.contains(&output))?;
         let mut keys = Vec::new();
         for &key in &self.aggregate.keys {
-            let first = keys.last().map_or(0, |&(first, is_wide)| first + 1 + usize::from(is_wide));
+            let first = slots_taken(&keys);
             keys.push((first, route_key(core, side, first, &chain.outputs[key], columns)?));
         }
         if self.keys.replace(keys.clone()).is_some_and(|other| other != keys) {
@@ -69,10 +69,8 @@ impl<'a> Plan<'a> {
             self.lanes.iter().skip(pass * WIDE_SLOTS).take(WIDE_SLOTS).enumerate()
         {
             let expr = &chain.outputs[output];
-            let operand = match expr.as_column() {
-                Some(column) if fold == Fold::Count && expr.data_type.storage() != Storage::Int => {
-                    columns.binding.bind(Shipment { column, encoding: Encoding::Presence })?
-                }
+            let operand = match fold {
+                Fold::Count => core.presence(expr, columns)?,
                 _ => core.value(expr, columns)?,
             };
             core.route(side, slot, operand);
@@ -83,7 +81,7 @@ impl<'a> Plan<'a> {
     pub fn finish(self, program: &mut Program, times: Vec<Option<usize>>) -> Ending {
         let passes = self.passes();
         let keys = self.keys.unwrap_or_default();
-        let slots = keys.last().map_or(0, |&(first, is_wide)| first + 1 + usize::from(is_wide));
+        let slots = slots_taken(&keys);
         program.aggregate.enabled = true;
         program.aggregate.keys = (1 << slots) - 1;
         for (fold, lane) in program.aggregate.folds.iter_mut().zip(&self.lanes) {
@@ -92,6 +90,10 @@ impl<'a> Plan<'a> {
         program.value_words = self.lanes.len().min(WIDE_SLOTS).div_ceil(2) as u8;
         Ending::Partials(Grouping { times, keys, lanes: self.calls, passes })
     }
+}
+
+fn slots_taken(keys: &[(usize, bool)]) -> usize {
+    keys.last().map_or(0, |&(first, is_wide)| first + 1 + usize::from(is_wide))
 }
 
 fn lane_of(call: Call) -> Option<(Fold, usize)> {

@@ -4,7 +4,7 @@
 //! may overflow where SQL would not, but never the other way round.
 
 use symbiote_abi::{CELLS, CELLS_A_LAYER, Cell, FIRST_CELL};
-use symbiote_model::{Arithmetic, DataType, Expr, ExprKind, Schema, Value};
+use symbiote_model::{Arithmetic, DataType, Expr, ExprKind, Schema, Storage, Value};
 
 use super::slots::Binding;
 use super::{Encoding, Reason, Shipment, require_exact};
@@ -34,6 +34,11 @@ impl Bounds {
 
     pub fn is_empty(self) -> bool {
         self.low > self.high
+    }
+
+    /// The values that lie within these bounds once multiplied by a positive factor.
+    pub fn divided_by(self, factor: i128) -> Self {
+        Self::new(-(-self.low).div_euclid(factor), self.high.div_euclid(factor))
     }
 
     fn times(self, other: Self) -> Self {
@@ -128,6 +133,16 @@ impl Cells {
                 let product = self.product(expr, binding)?;
                 self.place(product, false, Term::Constant(0), false)
             }
+        }
+    }
+
+    /// An operand that is NULL where an expression is. A column of any type has one.
+    pub fn presence(&mut self, expr: &Expr, binding: &mut impl Binding) -> Result<Operand, Reason> {
+        match expr.as_column() {
+            Some(column) if expr.data_type.storage() != Storage::Int => {
+                binding.bind(Shipment { column, encoding: Encoding::Presence })
+            }
+            _ => self.value(expr, binding),
         }
     }
 

@@ -51,6 +51,14 @@ impl FilterMap {
         self.cells.value(expr, columns.binding)
     }
 
+    pub fn presence<B: Binding>(
+        &mut self,
+        expr: &Expr,
+        columns: &mut Columns<B>,
+    ) -> Result<Operand, Reason> {
+        self.cells.presence(expr, columns.binding)
+    }
+
     /// Puts an operand in a slot of the result.
     pub fn route(&mut self, side: usize, slot: usize, operand: Operand) {
         self.route_number(side, slot, operand.number);
@@ -98,7 +106,7 @@ impl FilterMap {
     }
 
     pub fn can_eject(&self) -> bool {
-        self.sides.iter().any(|side| side.tested_cells | side.routed_cells != 0)
+        self.sides.iter().any(can_eject)
     }
 
     /// Makes a row that is sent as both sides be ejected twice or not at all.
@@ -106,4 +114,9 @@ impl FilterMap {
         let cells = self.sides[0].routed_cells | self.sides[1].routed_cells;
         self.sides.iter_mut().for_each(|side| side.routed_cells = cells);
     }
+}
+
+/// Whether a cell's overflow can send a row of this side to the host.
+pub fn can_eject(side: &SideProgram) -> bool {
+    side.tested_cells | side.routed_cells != 0
 }

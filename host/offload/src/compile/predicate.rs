@@ -4,7 +4,7 @@
 //! of three-valued logic is that a test on NULL is false.
 
 use symbiote_abi::{TESTS, Test, WIDE_TESTS};
-use symbiote_model::{Comparison, DataType, Expr, ExprKind, Storage, Value};
+use symbiote_model::{Comparison, DataType, Expr, ExprKind, Value};
 
 use super::cells::{Bounds, Cells, INT, LONG, Operand, scale_factor};
 use super::slots::{Binding, Columns};
@@ -41,12 +41,7 @@ pub fn formula<B: Binding>(
             Formula::joined(Vec::new(), *value == Value::Exact(wanted.into()))
         }
         ExprKind::IsNull(inner) => {
-            let operand = match inner.as_column() {
-                Some(column) if inner.data_type.storage() != Storage::Int => {
-                    columns.binding.bind(Shipment { column, encoding: Encoding::Presence })?
-                }
-                _ => cells.value(inner, columns.binding)?,
-            };
+            let operand = cells.presence(inner, columns.binding)?;
             let has_value = Formula::Range { operand, range: LONG, inside: true };
             if wanted { Formula::Not(Box::new(has_value)) } else { has_value }
         }
@@ -110,10 +105,7 @@ pub fn range_of(comparison: Comparison, value: i128) -> Bounds {
 fn unscaled(expr: &Expr, range: Bounds) -> (&Expr, Bounds) {
     match &expr.kind {
         ExprKind::Cast(inner) if !expr.can_fail() => match scale_factor(expr, inner) {
-            Some(factor) => {
-                let [low, high] = [-range.low, range.high].map(|end| end.div_euclid(factor.into()));
-                unscaled(inner, Bounds::new(-low, high))
-            }
+            Some(factor) => unscaled(inner, range.divided_by(factor.into())),
             None => (expr, range),
         },
         _ => (expr, range),

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use symbiote_model::{Downstream, Result, Row, RowBatch, Watermark};
-use symbiote_operators::{Filter, Map};
+use symbiote_operators::Filter;
 
+use super::projection::Projection;
 use crate::compile::Chain;
 
 pub struct Detour {
     filter: Filter,
-    /// There is none if the rows stay as they are.
-    map: Option<Map>,
+    map: Projection,
     waiting: RowBatch,
     batch_rows: usize,
     batched_rows: u64,
@@ -18,10 +18,9 @@ pub struct Detour {
 
 impl Detour {
     pub fn new(chain: &Chain, batch_rows: usize) -> Self {
-        let changes_rows = chain.outputs != Chain::identity(&chain.input).outputs;
         Self {
             filter: Filter::new(&chain.conjuncts, &chain.input),
-            map: changes_rows.then(|| Map::new(&chain.outputs, &chain.input, &chain.output)),
+            map: Projection::new(&chain.outputs, &chain.input, &chain.output),
             waiting: RowBatch::new(&chain.input),
             batch_rows,
             batched_rows: 0,
@@ -54,10 +53,7 @@ impl Detour {
 
     fn run(&mut self, batch: Arc<RowBatch>, out: &mut dyn Downstream) -> Result<()> {
         let kept = self.filter.apply(batch)?;
-        out.rows(match &mut self.map {
-            Some(map) => map.apply(kept)?,
-            None => kept,
-        })
+        out.rows(self.map.apply(kept)?)
     }
 }
 

@@ -3,25 +3,24 @@
 use std::sync::Arc;
 
 use symbiote_model::{Downstream, Result, Row, RowBatch, Schema};
-use symbiote_operators::Map;
 
 use super::News;
-use crate::compile::{Chain, Rebuild};
+use super::projection::Projection;
+use crate::compile::Rebuild;
 
 pub struct Rebuilder {
     /// Kept rows, or pairs of them, each with its values on its right.
     extended: RowBatch,
     values: usize,
     /// It picks the columns, and computes those that the cells could not.
-    map: Option<Map>,
+    map: Projection,
     batch_rows: usize,
 }
 
 impl Rebuilder {
     pub fn new(rebuild: &Rebuild, output: &Schema, batch_rows: usize) -> Self {
         let Rebuild { extended, outputs, values, .. } = rebuild;
-        let changes_rows = *outputs != Chain::identity(extended).outputs;
-        let map = changes_rows.then(|| Map::new(outputs, extended, output));
+        let map = Projection::new(outputs, extended, output);
         Self { extended: RowBatch::new(extended), values: *values, map, batch_rows }
     }
 
@@ -57,9 +56,6 @@ impl Rebuilder {
             return Ok(());
         }
         let batch = Arc::new(self.extended.take());
-        out.rows(match &mut self.map {
-            Some(map) => map.apply(batch)?,
-            None => batch,
-        })
+        out.rows(self.map.apply(batch)?)
     }
 }

@@ -9,7 +9,7 @@ use symbiote_model::Schema;
 
 use super::group::Group;
 use super::{Placement, Site};
-use crate::compile::{Encoding, Ending, Shipment, State};
+use crate::compile::{Encoding, Ending, Shipment, State, can_eject};
 use crate::superbox::Superbox;
 use operator::{describe, list};
 
@@ -50,7 +50,7 @@ impl Outline {
             notes.push(format!("the host checks each pair: {reason}"));
         }
         let sides = [blueprint.program.front.sides, blueprint.program.back.sides];
-        if sides.as_flattened().iter().any(|side| side.tested_cells | side.routed_cells != 0) {
+        if sides.as_flattened().iter().any(can_eject) {
             notes.push("the host redoes a row with a factor past 32 bits or a sum past 64".into());
         }
         let merged = match &blueprint.ending {

@@ -51,8 +51,7 @@ fn as_band(condition: &Expr, left_width: usize) -> Option<([usize; 2], Bounds)> 
     }
     let comparison = if factor > 0 { *comparison } else { comparison.mirrored() };
     let scaled = range_of(comparison, -difference.constant * factor.signum());
-    let [low, high] = [-scaled.low, scaled.high].map(|end| end.div_euclid(factor.abs()));
-    let range = Bounds::new(-low, high);
+    let range = scaled.divided_by(factor.abs());
     // A lane must not hide an error. In `b <= a + 5` it cannot: where the sum overflows, the
     // difference is in range, and so the pair goes on to be checked.
     let shows_errors = || range.holds(Bounds::new(0, 0)) && (is_shifted(a, b) || is_shifted(b, a));
