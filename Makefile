@@ -6,7 +6,7 @@ SYMBIOTE := $(TARGET)/release/symbiote
 GENERATE := cargo run --quiet --package symbiote-cores --example verilog --
 SIZE_FEATURE := $(if $(filter large,$(SIZE)),--features large)
 
-.PHONY: help build demo test prove lint bench-fabric bench-cpu faults verilog area timing abi-reference
+.PHONY: help build demo test prove lint bench bench-fabric bench-cpu faults verilog area timing abi-reference
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 16
@@ -39,13 +39,21 @@ lint: ## Run rustfmt, clippy, ShellCheck, ruff, mypy and Verilator's lint
 	cargo clippy --workspace --all-targets -- -D warnings
 	cargo clippy --no-default-features -- -D warnings
 	shellcheck -x .ci/run scripts/* bitstreams/fabric/build bitstreams/ecp5.sh bitstreams/ecpix5/build
-	build/tools/bin/ruff check bitstreams
-	build/tools/bin/ruff format --check bitstreams
+	build/tools/bin/ruff check bench bitstreams
+	build/tools/bin/ruff format --check bench bitstreams
 	build/tools/bin/mypy
 	set -e; for size in tiny small large; do \
 	    $(GENERATE) build/verilog/$$size $$size; \
 	    verilator --lint-only -Wno-UNOPTFLAT build/verilog/$$size/symbiote_fabric.v; \
 	done
+
+PEERS ?= duckdb flink
+BENCH_FEATURES ?= --features large
+
+bench: ## Race DuckDB and Flink, and compare hardware with software; BENCH=--help has options
+	@scripts/setup simulator time bench $(PEERS)
+	cargo build --release --bins --examples $(BENCH_FEATURES)
+	build/tools/bin/python -m bench $(TARGET)/release --peers $(PEERS) $(BENCH)
 
 bench-fabric: ## Show the fabric's rates in simulated cycles, for SIZE
 	@scripts/setup simulator

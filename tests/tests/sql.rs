@@ -1,4 +1,5 @@
-//! Runs each file of `tests/sql` on the CPU and on every fabric, at several batch sizes.
+//! Runs each file of `tests/sql` on the CPU and on every fabric, at several batch sizes and
+//! numbers of threads.
 //!
 //! A file is made of sections, each under a line `=== NAME`:
 //!
@@ -45,9 +46,13 @@ fn check(file: &Path, devices: &[Device]) {
     let query = Query::new(&sql).unwrap_or_else(|error| panic!("{error}"));
 
     for device in devices {
-        for batch_rows in [1, 3, 4096] {
+        for (batch_rows, threads) in [(1, 1), (3, 2), (4096, 1)] {
             let mut csv = Vec::new();
-            let ran = query.on(device).batch_rows(batch_rows).write(Format::Csv, &mut csv);
+            let ran = query
+                .on(device)
+                .batch_rows(batch_rows)
+                .threads(threads)
+                .write(Format::Csv, &mut csv);
             compare(&sections, ran.map(|_| String::from_utf8(csv).unwrap()));
         }
     }

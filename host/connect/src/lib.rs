@@ -5,5 +5,5 @@ mod sink;
 mod source;
 
 pub use rejects::{Reject, Rejects};
-pub use sink::{CsvSink, JsonSink, Sink, TableSink};
+pub use sink::{LineSink, Sink, TableSink};
 pub use source::{Fault, Malformed, Poll, Source};

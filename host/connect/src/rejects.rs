@@ -2,10 +2,9 @@
 
 use std::io::{self, BufWriter, Write};
 
-use symbiote_model::text::print_integer;
 use symbiote_model::{Error, Result, Row, Table};
 
-use crate::sink::{JsonObject, print_string};
+use crate::sink::{json_layout, print_string};
 
 /// Writes an object for each row that a query left out.
 pub struct Rejects<'a> {
@@ -38,10 +37,10 @@ impl<'a> Rejects<'a> {
         })
     }
 
-    /// Records a late row, as an object of its declared columns.
+    /// Records a late row of a scan, as an object of its columns.
     pub fn late(&mut self, reject: Reject<'_>, row: Row<'_>) -> Result<()> {
         self.write("late", reject, |out| {
-            JsonObject::new(&reject.table.schema).print(out, row);
+            json_layout(row.schema(), row.schema().width() - 1).print(out, row);
         })
     }
 
@@ -50,21 +49,21 @@ impl<'a> Rejects<'a> {
         self.writer.flush().map_err(unwritable)
     }
 
-    fn write(&mut self, kind: &str, reject: Reject<'_>, row: impl Fn(&mut String)) -> Result<()> {
-        let mut out = String::from("{\"source\":");
+    fn write(&mut self, kind: &str, reject: Reject<'_>, row: impl Fn(&mut Vec<u8>)) -> Result<()> {
+        let mut out = Vec::from("{\"source\":");
         print_string(&mut out, &reject.table.name);
-        out.push_str(",\"file\":");
+        out.extend(b",\"file\":");
         print_string(&mut out, reject.origin);
-        out.push_str(",\"line\":");
-        print_integer(&mut out, reject.line as i64);
-        out.push_str(",\"kind\":");
+        out.extend(b",\"line\":");
+        out.extend(reject.line.to_string().bytes());
+        out.extend(b",\"kind\":");
         print_string(&mut out, kind);
-        out.push_str(",\"reason\":");
+        out.extend(b",\"reason\":");
         print_string(&mut out, reject.reason);
-        out.push_str(",\"row\":");
+        out.extend(b",\"row\":");
         row(&mut out);
-        out.push_str("}\n");
-        self.writer.write_all(out.as_bytes()).map_err(unwritable)
+        out.extend(b"}\n");
+        self.writer.write_all(&out).map_err(unwritable)
     }
 }
 

@@ -2,23 +2,39 @@
 
 mod csv;
 mod json;
+mod lines;
+mod spell;
 mod table;
 #[cfg(test)]
 mod tests;
 
 use std::io::{ErrorKind, Write};
+use std::sync::Arc;
 
+use symbiote_crew::Crew;
 use symbiote_model::{Error, Result, RowBatch};
 
-pub use csv::CsvSink;
-pub use json::JsonSink;
-pub(crate) use json::{JsonObject, print_string};
+pub(crate) use json::{layout as json_layout, print_string};
+pub use lines::LineSink;
 pub use table::TableSink;
 
 /// Takes the results of a query.
 pub trait Sink {
-    /// Takes rows. They are out when this returns, so nothing lingers while the engine waits.
-    fn rows(&mut self, batch: &RowBatch) -> Result<()>;
+    /// Lets other threads prepare rows. These may then be out only after a later call.
+    fn share_with(&mut self, _crew: &Crew) {}
+
+    /// Takes rows.
+    fn rows(&mut self, batch: &Arc<RowBatch>) -> Result<()>;
+
+    /// Writes the rows that other threads have prepared by now.
+    fn advance(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Writes every row that it has taken.
+    fn flush(&mut self) -> Result<()> {
+        Ok(())
+    }
 
     /// Ends the results of a query that has succeeded.
     fn finish(&mut self) -> Result<()> {
@@ -26,24 +42,10 @@ pub trait Sink {
     }
 }
 
-/// Gathers the text of a batch, to write it in one call.
-struct Outlet<W> {
-    writer: W,
-    text: String,
-}
-
-impl<W: Write> Outlet<W> {
-    fn new(writer: W) -> Self {
-        Self { writer, text: String::new() }
-    }
-
-    fn send(&mut self) -> Result<()> {
-        let written = self.writer.write_all(self.text.as_bytes());
-        self.text.clear();
-        let flushed = written.and_then(|()| self.writer.flush());
-        flushed.map_err(|error| match error.kind() {
-            ErrorKind::BrokenPipe => Error::OutputClosed,
-            _ => Error::Output(format!("cannot write the results: {error}")),
-        })
-    }
+/// Writes the text of a batch in one call, so that nothing lingers while the engine waits.
+fn send(writer: &mut impl Write, text: &[u8]) -> Result<()> {
+    writer.write_all(text).and_then(|()| writer.flush()).map_err(|error| match error.kind() {
+        ErrorKind::BrokenPipe => Error::OutputClosed,
+        _ => Error::Output(format!("cannot write the results: {error}")),
+    })
 }

@@ -23,30 +23,43 @@ impl Memory for Vec<Word> {
 ///
 /// The default has none, and so always gives blocks of the heap.
 #[derive(Clone, Default)]
-pub struct Pool(Arc<Mutex<Vec<Box<dyn Memory>>>>);
+pub struct Pool {
+    own: Shelf,
+    /// Blocks of the heap that have come back, and need not be zeroed again.
+    spare: Shelf,
+}
+
+#[derive(Clone, Default)]
+struct Shelf(Arc<Mutex<Vec<Box<dyn Memory>>>>);
+
+impl Shelf {
+    fn blocks(&self) -> MutexGuard<'_, Vec<Box<dyn Memory>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn lend(&self, memory: Box<dyn Memory>) -> Block {
+        Block { memory: Some(memory), words: 0, lender: self.clone() }
+    }
+}
 
 impl Pool {
     /// An empty block. If all are on loan it is one of the heap, so that nobody waits for memory.
     pub fn block(&self) -> Block {
-        self.lend().unwrap_or_else(|| Block {
-            memory: Some(Box::new(vec![0; BLOCK_WORDS])),
-            words: 0,
-            lender: None,
+        self.lend().unwrap_or_else(|| {
+            let spare = self.spare.blocks().pop();
+            self.spare.lend(spare.unwrap_or_else(|| Box::new(vec![0; BLOCK_WORDS])))
         })
     }
 
     /// An empty block of the pool's own, unless all are on loan.
     pub(crate) fn lend(&self) -> Option<Block> {
-        let memory = self.free().pop()?;
-        Some(Block { memory: Some(memory), words: 0, lender: Some(self.clone()) })
+        let memory = self.own.blocks().pop()?;
+        Some(self.own.lend(memory))
     }
 
+    #[cfg(any(test, all(feature = "vfio", target_os = "linux")))]
     pub(crate) fn add(&self, memory: Box<dyn Memory>) {
-        self.free().push(memory);
-    }
-
-    fn free(&self) -> MutexGuard<'_, Vec<Box<dyn Memory>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.own.blocks().push(memory);
     }
 }
 
@@ -55,7 +68,7 @@ pub struct Block {
     /// Present until the block is dropped.
     memory: Option<Box<dyn Memory>>,
     words: usize,
-    lender: Option<Pool>,
+    lender: Shelf,
 }
 
 impl Block {
@@ -88,9 +101,7 @@ impl Block {
 
 impl Drop for Block {
     fn drop(&mut self) {
-        if let (Some(lender), Some(memory)) = (&self.lender, self.memory.take()) {
-            lender.add(memory);
-        }
+        self.lender.blocks().extend(self.memory.take());
     }
 }
 

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use symbiote_model::{EventTime, Interval, Result, RowBatch, Watermark};
+use symbiote_model::{EventTime, Interval, Result, RowBatch, Table, Watermark};
 
 use crate::ledger::Ledger;
 
@@ -17,7 +17,11 @@ pub struct Gate {
 }
 
 impl Gate {
-    pub fn new(source: usize, time: EventTime) -> Self {
+    pub fn new(source: usize, table: &Table) -> Self {
+        let scanned =
+            |time: EventTime| Some(EventTime { column: table.position(time.column)?, ..time });
+        let time =
+            table.event_time.and_then(scanned).expect("a scan with watermarks keeps its time");
         Self { source, time, greatest: None, sent: Watermark::START }
     }
 
@@ -29,21 +33,18 @@ impl Gate {
     /// The rows that are on time. A batch is copied only if it has a late row.
     pub fn admit(&mut self, batch: &Arc<RowBatch>, ledger: &mut Ledger) -> Result<Arc<RowBatch>> {
         let mut greatest = self.greatest.unwrap_or(i64::MIN);
-        let mut kept: Option<RowBatch> = None;
-        for (index, row) in batch.rows().enumerate() {
-            let time = row.int(self.time.column);
-            if time >= greatest.saturating_sub(self.time.delay.0) {
-                greatest = greatest.max(time);
-                if let Some(kept) = &mut kept {
-                    kept.push_row(row);
-                }
-            } else {
-                ledger.late(self.source, row, Interval(greatest.saturating_sub(time)))?;
-                kept.get_or_insert_with(|| first_rows(batch, index));
+        let mut late = Vec::new();
+        for (index, cell) in (0..).zip(batch.cells(self.time.column, 0..batch.len())) {
+            let time = cell as i64;
+            greatest = greatest.max(time);
+            if greatest.abs_diff(time) > self.time.delay.0.unsigned_abs() {
+                let behind = Interval(greatest.saturating_sub(time));
+                ledger.late(self.source, batch.row(index as usize), behind)?;
+                late.push(index);
             }
         }
         self.greatest = Some(greatest);
-        Ok(kept.map_or_else(|| batch.clone(), Arc::new))
+        Ok(if late.is_empty() { batch.clone() } else { Arc::new(without(batch, &late)) })
     }
 
     /// The watermark, if it has moved since it was last given.
@@ -53,8 +54,11 @@ impl Gate {
     }
 }
 
-fn first_rows(batch: &RowBatch, rows: usize) -> RowBatch {
-    let mut first = RowBatch::with_capacity(batch.schema(), batch.len());
-    batch.rows().take(rows).for_each(|row| first.push_row(row));
-    first
+fn without(batch: &RowBatch, late: &[u32]) -> RowBatch {
+    let mut late = late.iter().peekable();
+    let kept: Vec<_> =
+        (0..batch.len() as u32).filter(|row| late.next_if_eq(&row).is_none()).collect();
+    let mut on_time = RowBatch::with_capacity(batch.schema(), kept.len());
+    on_time.push_picked(batch, &kept);
+    on_time
 }

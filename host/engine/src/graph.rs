@@ -3,12 +3,15 @@
 use std::sync::Arc;
 
 use symbiote_connect::Sink;
+use symbiote_crew::Crew;
 use symbiote_model::plan::Op;
-use symbiote_model::{Downstream, Operator, Result, RowBatch, Watermark};
+use symbiote_model::{Downstream, Effort, Operator, Phase, Result, RowBatch, Watermark};
 use symbiote_offload::{Site, Stage};
 
+use crate::Watch;
 use crate::gate::Gate;
 use crate::ledger::Ledger;
+use crate::partitioned::Partitioned;
 
 pub struct Graph {
     /// Each comes after those that it reads, so a call borrows only the vertices after its own.
@@ -24,11 +27,22 @@ pub struct Exits<'a> {
     pub sink: &'a mut dyn Sink,
     pub rows_out: u64,
     pub ledger: Ledger<'a>,
+    pub watch: Option<&'a mut dyn Watch>,
+}
+
+/// What a stage has done.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct StageCounts {
+    /// The rows that it has given.
+    pub rows_out: u64,
+    /// What its operator has met.
+    pub effort: Effort,
 }
 
 struct Vertex {
     work: Work,
     readers: Vec<Edge>,
+    rows_out: u64,
 }
 
 enum Work {
@@ -47,18 +61,18 @@ struct Edge {
 
 impl Graph {
     /// Starts the stages. Sources are numbered in the order of their scans.
-    pub fn new(stages: Vec<Stage>, batch_rows: usize) -> Self {
+    pub fn new(stages: Vec<Stage>, batch_rows: usize, crew: Option<&Crew>) -> Self {
         let mut graph = Self { vertices: Vec::new(), scans: Vec::new(), gates: Vec::new() };
         // For each stage, the source from which its first input descends.
         let mut origins = Vec::new();
-        for (index, Stage { inputs, site }) in stages.into_iter().enumerate() {
+        for (index, Stage { inputs, site, .. }) in stages.into_iter().enumerate() {
             for (input, &writer) in inputs.iter().enumerate() {
                 let skip = index - writer - 1;
                 graph.vertices[writer].readers.push(Edge { skip, input });
             }
             let source = inputs.first().map_or(graph.scans.len(), |&at| origins[at]);
             origins.push(source);
-            let work = Work::new(site, source, batch_rows);
+            let work = Work::new(site, source, batch_rows, crew);
             match work {
                 Work::Scan => {
                     graph.scans.push(index);
@@ -67,15 +81,14 @@ impl Graph {
                 Work::Gate(_) => graph.gates[source] = Some(index),
                 Work::Operator(_) => {}
             }
-            let readers = Vec::new();
-            graph.vertices.push(Vertex { work, readers });
+            graph.vertices.push(Vertex { work, readers: Vec::new(), rows_out: 0 });
         }
         graph
     }
 
     /// Where a source's rows go.
     pub fn scan<'a, 'e>(&'a mut self, source: usize, exits: &'a mut Exits<'e>) -> Fanout<'a, 'e> {
-        enter(&mut self.vertices, self.scans[source], exits).1
+        enter(&mut self.vertices, 0, self.scans[source], exits).1
     }
 
     /// The greatest event time that has come through a source's gate.
@@ -86,11 +99,23 @@ impl Graph {
         }
     }
 
+    pub fn counts(&self) -> Vec<StageCounts> {
+        let counts = |Vertex { work, rows_out, .. }: &Vertex| StageCounts {
+            rows_out: *rows_out,
+            effort: match work {
+                Work::Operator(operator) => operator.effort(),
+                Work::Scan | Work::Gate(_) => Effort::default(),
+            },
+        };
+        self.vertices.iter().map(counts).collect()
+    }
+
     /// Settles every operator, from the sources down.
     pub fn settle(&mut self, exits: &mut Exits<'_>) -> Result<()> {
         for index in 0..self.vertices.len() {
-            if let (Work::Operator(operator), mut out) = enter(&mut self.vertices, index, exits) {
-                operator.settle(&mut out)?;
+            if let (Work::Operator(operator), mut out) = enter(&mut self.vertices, 0, index, exits)
+            {
+                out.watched(0, |out| operator.settle(out))?;
             }
         }
         Ok(())
@@ -98,20 +123,17 @@ impl Graph {
 }
 
 impl Work {
-    fn new(site: Site, source: usize, batch_rows: usize) -> Self {
+    fn new(site: Site, source: usize, batch_rows: usize, crew: Option<&Crew>) -> Self {
         let node = match site {
             Site::Device(superbox) => return Self::Operator(superbox.start(batch_rows)),
             Site::Host { node, .. } => node,
         };
         match &node.op {
             Op::Scan(_) => Self::Scan,
-            Op::Watermark(table) => {
-                let time = table.event_time;
-                let time = time.expect("only a table with an event time has watermarks");
-                Self::Gate(Gate::new(source, time))
-            }
+            Op::Watermark(table) => Self::Gate(Gate::new(source, table)),
             _ => {
-                let operator = symbiote_operators::build(&node, batch_rows);
+                let shared = crew.and_then(|crew| Partitioned::start(&node, batch_rows, crew));
+                let operator = shared.or_else(|| symbiote_operators::build(&node, batch_rows));
                 Self::Operator(operator.expect("every other node has a software operator"))
             }
         }
@@ -120,21 +142,45 @@ impl Work {
 
 /// Hands one vertex's results to its readers, or to the sink if it is the last.
 pub struct Fanout<'a, 'exits> {
+    /// The vertex's number.
+    stage: usize,
+    rows_out: &'a mut u64,
     readers: &'a [Edge],
     later: &'a mut [Vertex],
     exits: &'a mut Exits<'exits>,
 }
 
-/// A vertex's work, and where its results go.
+/// A vertex's work, and where its results go. `vertices` start at the stage `first`.
 fn enter<'a, 'exits>(
     vertices: &'a mut [Vertex],
+    first: usize,
     index: usize,
     exits: &'a mut Exits<'exits>,
 ) -> (&'a mut Work, Fanout<'a, 'exits>) {
     let (earlier, later) = vertices.split_at_mut(index + 1);
-    let Vertex { work, readers } = &mut earlier[index];
-    let out = Fanout { readers, later, exits };
+    let Vertex { work, readers, rows_out } = &mut earlier[index];
+    let out = Fanout { stage: first + index, rows_out, readers, later, exits };
     (work, out)
+}
+
+impl<'exits> Fanout<'_, 'exits> {
+    pub fn ledger(&mut self) -> &mut Ledger<'exits> {
+        &mut self.exits.ledger
+    }
+
+    /// Does some of the vertex's own work, on `rows` rows.
+    #[inline]
+    pub fn watched<T>(&mut self, rows: usize, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.watched_as(self.stage, rows, work)
+    }
+
+    #[inline]
+    fn watched_as<T>(&mut self, stage: usize, rows: usize, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.exits.watch.iter_mut().for_each(|watch| watch.enter(stage, rows));
+        let outcome = work(self);
+        self.exits.watch.iter_mut().for_each(|watch| watch.leave());
+        outcome
+    }
 }
 
 impl Downstream for Fanout<'_, '_> {
@@ -142,32 +188,31 @@ impl Downstream for Fanout<'_, '_> {
         if batch.is_empty() {
             return Ok(());
         }
+        *self.rows_out += batch.len() as u64;
         if self.later.is_empty() {
-            self.exits.sink.rows(&batch)?;
+            self.watched_as(self.stage + 1, batch.len(), |out| out.exits.sink.rows(&batch))?;
             self.exits.rows_out += batch.len() as u64;
         }
         for edge in self.readers {
-            let (work, mut out) = enter(self.later, edge.skip, self.exits);
-            match work {
-                Work::Operator(operator) => operator.rows(edge.input, batch.clone(), &mut out)?,
+            let (work, mut out) = enter(self.later, self.stage + 1, edge.skip, self.exits);
+            out.watched(batch.len(), |out| match work {
+                Work::Operator(operator) => operator.rows(edge.input, batch.clone(), out),
                 Work::Gate(gate) => {
-                    let on_time = gate.admit(&batch, &mut out.exits.ledger)?;
+                    let on_time = gate.admit(&batch, out.ledger())?;
                     out.rows(on_time)?;
-                    if let Some(watermark) = gate.advance() {
-                        out.watermark(watermark)?;
-                    }
+                    gate.advance().map_or(Ok(()), |watermark| out.watermark(watermark))
                 }
                 Work::Scan => unreachable!("a scan has no inputs"),
-            }
+            })?;
         }
         Ok(())
     }
 
     fn watermark(&mut self, watermark: Watermark) -> Result<()> {
         for edge in self.readers {
-            match enter(self.later, edge.skip, self.exits) {
+            match enter(self.later, self.stage + 1, edge.skip, self.exits) {
                 (Work::Operator(operator), mut out) => {
-                    operator.watermark(edge.input, watermark, &mut out)?;
+                    out.watched(0, |out| operator.watermark(edge.input, watermark, out))?;
                 }
                 (_, mut out) if watermark == Watermark::END => out.watermark(watermark)?,
                 // A gate makes its own watermarks, and takes only the end from its input.
@@ -175,5 +220,9 @@ impl Downstream for Fanout<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    fn turns_to(&mut self, phase: Phase) {
+        self.exits.watch.iter_mut().for_each(|watch| watch.turn_to(phase));
     }
 }

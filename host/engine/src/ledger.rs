@@ -53,6 +53,10 @@ impl<'a> Ledger<'a> {
         });
     }
 
+    pub fn rows(&self, source: usize) -> u64 {
+        self.accounts[source].counts.rows
+    }
+
     pub fn well_formed(&mut self, source: usize, rows: usize) {
         self.accounts[source].counts.rows += rows as u64;
     }
@@ -78,7 +82,7 @@ impl<'a> Ledger<'a> {
     #[cold]
     pub fn late(&mut self, source: usize, row: Row<'_>, behind: Interval) -> Result<()> {
         let account = &mut self.accounts[source];
-        let line = row.int(account.table.schema.width()) as u64;
+        let line = row.int(account.table.scanned.len()) as u64;
         account.counts.late += 1;
         account.needed_delay = account.needed_delay.max(behind);
         if account.counts.late == 1 {

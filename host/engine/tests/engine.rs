@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use serde_json::json;
-use symbiote_connect::CsvSink;
-use symbiote_engine::{Engine, Outputs, Report, SourceCounts};
+use symbiote_connect::LineSink;
+use symbiote_engine::{Engine, Outputs, Report, Settings, SourceCounts};
 use symbiote_model::Result;
 use tempfile::TempDir;
 
@@ -61,12 +61,14 @@ impl Tables {
         let folder = format!("{}/", self.folder.path().display());
         let (ended, report) = {
             let outputs = Outputs {
-                sink: &mut CsvSink::new(&plan.nodes.last().unwrap().schema, &mut out),
+                sink: &mut LineSink::csv(&plan.nodes.last().unwrap().schema, &mut out),
                 rejects: Some(&mut rejects),
                 warn: &mut |warning| warnings.push(warning.replace(&folder, "")),
             };
             let placement = symbiote_offload::place(&plan, None);
-            let mut engine = Engine::start(placement, batch_rows, outputs).unwrap();
+            let mut engine =
+                Engine::start(placement, Settings { batch_rows, ..Settings::default() }, outputs)
+                    .unwrap();
             (drive(&mut engine), engine.report())
         };
         let text = |bytes| String::from_utf8(bytes).unwrap().replace(&folder, "");
@@ -165,7 +167,7 @@ fn sources_are_read_in_step_by_event_time() {
     let tables = Tables::new().with("a", "", &every(1)).with("b", "", &every(10));
     let select = "SELECT a.v FROM a JOIN b ON b.ts BETWEEN a.ts AND a.ts + INTERVAL '1' SECOND";
     let outcome = tables.drive(select, 5, |engine| {
-        while engine.step()? {
+        while engine.step(5)?.is_some() {
             let read = engine.report().sources;
             let (a_seconds, b_seconds) = (read[0].1.rows, read[1].1.rows * 10);
             assert!(a_seconds.abs_diff(b_seconds) <= 60, "{read:?}");
@@ -181,7 +183,7 @@ fn a_watermark_moves_though_a_filter_drops_every_row() {
     let select = SUM_BY_MINUTE.replace("GROUP BY", "WHERE v > 0 GROUP BY");
     let outcome = tables.drive(&select, 100, |engine| {
         // This gives the rows, but not yet the end of the input.
-        engine.step()?;
+        engine.step(100)?;
         engine.settle()
     });
     assert_eq!(outcome.rows, ["1"]);

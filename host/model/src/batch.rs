@@ -1,8 +1,9 @@
 //! Packed rows: one buffer of fixed-width rows, with their text beside it.
 
+mod columns;
 mod row;
 
-pub use row::{Row, RowWriter};
+pub use row::{Row, RowWriter, text_cell};
 
 use crate::Schema;
 use row::append;
@@ -14,6 +15,8 @@ use row::append;
 #[derive(Clone, Debug)]
 pub struct RowBatch {
     schema: Schema,
+    /// Kept, so that no loop divides to find it.
+    rows: usize,
     cells: Vec<u64>,
     text: String,
 }
@@ -30,7 +33,7 @@ impl RowBatch {
     /// An empty batch with room for `rows`.
     pub fn with_capacity(schema: &Schema, rows: usize) -> Self {
         let cells = Vec::with_capacity(rows * schema.stride());
-        Self { schema: schema.clone(), cells, text: String::new() }
+        Self { schema: schema.clone(), rows: 0, cells, text: String::new() }
     }
 
     /// The columns.
@@ -41,7 +44,7 @@ impl RowBatch {
     /// The number of rows.
     #[inline]
     pub fn len(&self) -> usize {
-        self.cells.len() / self.schema.stride()
+        self.rows
     }
 
     /// Whether there are no rows.
@@ -52,8 +55,7 @@ impl RowBatch {
     /// Whether the batch holds `rows` rows, or as much text as a batch should.
     #[inline]
     pub fn is_full(&self, rows: usize) -> bool {
-        self.cells.len() >= rows.saturating_mul(self.schema.stride())
-            || self.text.len() >= FULL_TEXT_BYTES
+        self.rows >= rows || self.text.len() >= FULL_TEXT_BYTES
     }
 
     /// One row.
@@ -74,7 +76,7 @@ impl RowBatch {
     #[inline]
     pub fn push(&mut self) -> RowWriter<'_> {
         let start = self.cells.len();
-        self.cells.resize(start + self.schema.stride(), 0);
+        self.resize(self.rows + 1);
         RowWriter { schema: &self.schema, cells: &mut self.cells[start..], text: &mut self.text }
     }
 
@@ -82,6 +84,7 @@ impl RowBatch {
     #[inline]
     pub fn push_row(&mut self, row: Row<'_>) {
         let start = self.cells.len();
+        self.rows += 1;
         self.cells.extend_from_slice(row.cells);
         self.adopt_text(start, row);
     }
@@ -97,6 +100,7 @@ impl RowBatch {
             return row.copy_all(split, right);
         }
         let start = self.cells.len();
+        self.rows += 1;
         self.cells.extend_from_slice(left.cells);
         self.cells.extend_from_slice(&right.cells[1..]);
         self.cells[start] |= right.cells[0] << split;
@@ -130,7 +134,9 @@ impl RowBatch {
     }
 
     /// Drops rows from the end, or adds them as [`RowBatch::push`] does, until there are `rows`.
+    #[inline]
     pub fn resize(&mut self, rows: usize) {
+        self.rows = rows;
         self.cells.resize(rows * self.schema.stride(), 0);
     }
 
@@ -152,7 +158,31 @@ impl RowBatch {
 
     /// Keeps the first `rows` rows. The text of the others stays until the batch is dropped.
     pub fn truncate(&mut self, rows: usize) {
-        self.cells.truncate(rows * self.schema.stride());
+        self.resize(rows.min(self.rows));
+    }
+
+    /// Makes room for more rows.
+    pub fn reserve(&mut self, rows: usize) {
+        self.cells.reserve(rows * self.schema.stride());
+    }
+
+    /// Drops all rows and their text, and keeps the memory.
+    pub fn clear(&mut self) {
+        self.resize(0);
+        self.text.clear();
+    }
+
+    /// Adds rows as [`RowBatch::push`] does, and gives their cells to a reader that packs them.
+    #[inline]
+    pub fn grow(&mut self, rows: usize) -> &mut [u64] {
+        let start = self.cells.len();
+        self.resize(self.rows + rows);
+        &mut self.cells[start..]
+    }
+
+    /// Adds text at [`RowBatch::text_bytes`], for cells that [`text_cell`] made.
+    pub fn push_text(&mut self, text: &str) {
+        self.text.push_str(text);
     }
 
     /// Takes the rows, and leaves the batch empty.

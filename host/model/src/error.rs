@@ -15,6 +15,9 @@ pub enum Error {
     /// Whoever reads the results has stopped reading.
     #[error("the reader of the results has gone")]
     OutputClosed,
+    /// The operating system refuses what the query needs.
+    #[error("{0}")]
+    Machine(String),
     /// The device failed.
     #[error("{0}")]
     Device(String),

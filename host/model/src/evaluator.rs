@@ -33,12 +33,20 @@ pub fn vectors(rows: usize) -> impl Iterator<Item = Range<u32>> {
 pub trait Rows {
     /// The packed row that holds a column of the row at `index`, and the column's place in it.
     fn locate(&self, index: usize, column: usize) -> (Row<'_>, usize);
+
+    /// The first cell of a column, unless it is NULL, for each of the picked rows.
+    fn cells(&self, picks: &[u32], column: usize) -> impl Iterator<Item = Option<u64>>;
 }
 
 impl Rows for RowBatch {
     #[inline]
     fn locate(&self, index: usize, column: usize) -> (Row<'_>, usize) {
         (self.row(index), column)
+    }
+
+    #[inline]
+    fn cells(&self, picks: &[u32], column: usize) -> impl Iterator<Item = Option<u64>> {
+        self.picked_cells(column, picks)
     }
 }
 

@@ -120,6 +120,24 @@ impl Expr {
         }
     }
 
+    /// The value, if the expression is an exact literal that fits 64 bits.
+    pub fn as_long(&self) -> Option<i64> {
+        match self.kind {
+            ExprKind::Literal(Value::Exact(value)) => value.try_into().ok(),
+            _ => None,
+        }
+    }
+
+    /// What a cast between exact types multiplies by, if that is all that the expression does.
+    pub fn scale_factor(&self) -> Option<i64> {
+        let ExprKind::Cast(inner) = &self.kind else { return None };
+        let digits = self.data_type.scale().checked_sub(inner.data_type.scale())?;
+        let is_plain = inner.data_type.range().is_some()
+            && self.data_type.range().is_some()
+            && self.data_type != DataType::Boolean;
+        10_i64.checked_pow(digits.into()).filter(|_| is_plain)
+    }
+
     /// The direct operands.
     pub fn operands(&self) -> Vec<&Expr> {
         match &self.kind {

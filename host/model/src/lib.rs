@@ -2,7 +2,9 @@
 //!
 //! Every other host crate speaks in these terms. Nothing here does I/O.
 
+pub mod band;
 mod batch;
+mod bounds;
 mod data_type;
 mod error;
 pub mod evaluator;
@@ -17,12 +19,13 @@ mod time;
 mod value;
 mod window;
 
-pub use batch::{Row, RowBatch, RowWriter};
+pub use batch::{Row, RowBatch, RowWriter, text_cell};
+pub use bounds::Bounds;
 pub use data_type::{DataType, Storage};
 pub use error::{Error, Result};
 pub use expr::{Arithmetic, Comparison, Expr, ExprKind};
-pub use operator::{Downstream, Operator};
-pub use schema::{Column, Schema};
+pub use operator::{Downstream, Effort, Operator, Phase};
+pub use schema::{Column, Place, Schema};
 pub use table::{EventTime, Format, Location, OnError, Table};
 pub use time::{Interval, Watermark};
 pub use value::Value;

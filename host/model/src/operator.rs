@@ -13,6 +13,29 @@ pub trait Downstream {
 
     /// Takes a watermark, no less than the one before it.
     fn watermark(&mut self, watermark: Watermark) -> Result<()>;
+
+    /// Hears what a superbox turns to, so that a profile can tell where its time goes.
+    fn turns_to(&mut self, _phase: Phase) {}
+}
+
+/// A part of the host's work around a device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// Turning rows into commands.
+    SplitChoose,
+    /// Sending commands, and waiting for records.
+    Link,
+    /// Turning records into rows.
+    Merge,
+}
+
+/// What a stateful operator has met so far, for the cost model.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Effort {
+    /// The rows that a join holds, or the groups in an aggregate's largest pane.
+    pub held: u64,
+    /// The pairs that a join has looked at, or the groups that an aggregate has opened.
+    pub steps: u64,
 }
 
 /// A state machine over batches and watermarks. It does no I/O and reads no clock.
@@ -36,5 +59,10 @@ pub trait Operator: Send {
     /// The engine calls this, from the sources down, before it waits for input.
     fn settle(&mut self, _out: &mut dyn Downstream) -> Result<()> {
         Ok(())
+    }
+
+    /// What it has met so far.
+    fn effort(&self) -> Effort {
+        Effort::default()
     }
 }

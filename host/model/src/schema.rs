@@ -32,6 +32,17 @@ pub struct Schema {
     stride: usize,
 }
 
+/// Where a column lies among the cells of a row.
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    /// The cell at which its value starts.
+    pub offset: usize,
+    /// The cell that holds its NULL bit.
+    pub null_cell: usize,
+    /// That bit, as a mask.
+    pub null_bit: u64,
+}
+
 impl Schema {
     /// Lays out these columns.
     pub fn new(columns: impl IntoIterator<Item = Column>) -> Self {
@@ -77,10 +88,21 @@ impl Schema {
         self.offsets[column]
     }
 
+    /// Where a column lies in a row. A loop over many rows looks it up once.
+    #[inline]
+    pub fn place(&self, column: usize) -> Place {
+        Place { offset: self.offsets[column], null_cell: column / 64, null_bit: 1 << (column % 64) }
+    }
+
     /// The cells of a row that hold text.
     #[inline]
     pub(crate) fn text_offsets(&self) -> &[usize] {
         &self.text_offsets
+    }
+
+    /// Whether any column is text.
+    pub fn has_text(&self) -> bool {
+        !self.text_offsets.is_empty()
     }
 
     /// Cells in a row.

@@ -11,6 +11,8 @@ pub struct Table {
     pub name: String,
     /// The declared columns.
     pub schema: Schema,
+    /// The declared columns that a scan keeps, in order. It only checks the others.
+    pub scanned: Vec<usize>,
     /// Where the rows come from.
     pub location: Location,
     /// How they are written.
@@ -22,11 +24,17 @@ pub struct Table {
 }
 
 impl Table {
-    /// The columns that a scan gives: those declared, then the line on which the row starts.
+    /// The columns that a scan gives: those that it keeps, then the line on which the row starts.
     ///
     /// Queries cannot name the line. It lets a late row be reported by place, even after a sort.
     pub fn scan_schema(&self) -> Schema {
-        self.schema.concat(&Schema::new([Column::new("#line", DataType::BigInt)]))
+        let kept = self.scanned.iter().map(|&column| self.schema.columns()[column].clone());
+        Schema::new(kept.chain([Column::new("#line", DataType::BigInt)]))
+    }
+
+    /// Where among a scan's columns a declared one is, if the scan keeps it.
+    pub fn position(&self, column: usize) -> Option<usize> {
+        self.scanned.binary_search(&column).ok()
     }
 }
 
@@ -46,6 +54,8 @@ pub enum Format {
     Csv,
     /// One JSON object a line.
     JsonLines,
+    /// Arrow IPC, as a file or a stream.
+    Arrow,
 }
 
 /// A table's event time.

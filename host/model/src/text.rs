@@ -67,6 +67,16 @@ pub fn parse_column(
     Ok(())
 }
 
+/// Checks that [`parse_column`] would take a text.
+#[inline]
+pub fn check(text: &[u8], data_type: DataType) -> Result<(), ParseError> {
+    match data_type.storage() {
+        Storage::Int | Storage::Wide => parse_exact(text, data_type).map(drop),
+        Storage::Float => parse_double(text).map(drop),
+        Storage::Text => utf8(text).map(drop),
+    }
+}
+
 /// Parses a value of any type, for a literal.
 pub fn parse_value(text: &str, data_type: DataType) -> Result<Value, ParseError> {
     match data_type.storage() {

@@ -47,6 +47,12 @@ impl Watermark {
         self.0
     }
 
+    /// Whether a window or a pane that ends here can get no more rows.
+    #[inline]
+    pub fn closes(self, end: i128) -> bool {
+        self == Self::END || end <= self.0.into()
+    }
+
     /// The watermark moved by an interval. The start and the end stay where they are.
     pub fn shifted(self, by: Interval) -> Self {
         match self {

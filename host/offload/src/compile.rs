@@ -16,7 +16,7 @@ pub use filter_map::can_eject;
 
 use symbiote_abi::{Capacities, Junction, Program};
 use symbiote_model::plan::BoundedSort;
-use symbiote_model::{Expr, ExprKind, Schema, Storage};
+use symbiote_model::{Arithmetic, DataType, Expr, ExprKind, Schema, Storage};
 
 use filter_map::FilterMap;
 use slots::{Columns, Literals, Slots};
@@ -143,8 +143,23 @@ fn require_exact(expr: &Expr, schema: &Schema) -> Result<(), Reason> {
         // The cells eject a row whose result does not fit.
         Storage::Wide if expr.as_column().is_none() => return Ok(()),
         Storage::Wide => "hold at most 18 digits",
-        Storage::Float => "have no floating point",
+        Storage::Float => &format!("have no floating point{}", decimal_advice(expr, schema)),
         Storage::Text => "only test text for equality",
     };
     Err(format!("`{}` is {}, and the cores {what}", expr.display(schema), expr.data_type))
+}
+
+/// Suggests `DECIMAL` for the `DOUBLE` columns of an expression, unless it divides.
+fn decimal_advice(expr: &Expr, schema: &Schema) -> String {
+    fn divides(expr: &Expr) -> bool {
+        matches!(expr.kind, ExprKind::Arithmetic(Arithmetic::Divide | Arithmetic::Remainder, ..))
+            || expr.operands().into_iter().any(divides)
+    }
+    let doubles = expr.columns().into_iter().filter(|&it| schema.data_type(it) == DataType::Double);
+    let names: Vec<_> = doubles.map(|column| &*schema.columns()[column].name).collect();
+    match &names[..] {
+        _ if divides(expr) => String::new(),
+        [] => "; compute in DECIMAL instead".into(),
+        names => format!("; declare `{}` as a DECIMAL of up to 18 digits", names.join("` and `")),
+    }
 }

@@ -44,6 +44,11 @@ impl Accelerator {
         Self { queries: queries.max(1), ..self.clone() }
     }
 
+    /// Another device, which is divided among queries as this one is.
+    pub fn sibling(&self, device: Box<dyn Device>) -> Result<Self> {
+        Ok(Self::open(device)?.shared_by(self.queries))
+    }
+
     /// What the device has reported that it holds.
     pub fn capacities(&self) -> Capacities {
         self.capacities

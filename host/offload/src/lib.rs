@@ -9,6 +9,7 @@
 //! ```
 
 mod compile;
+pub mod cost;
 mod device;
 mod merge;
 mod place;
@@ -17,6 +18,6 @@ mod superbox;
 mod usage;
 
 pub use device::Accelerator;
-pub use place::{Placement, Site, Stage, place};
+pub use place::{Duty, Placement, Site, Stage, describe, place, place_but};
 pub use superbox::Superbox;
 pub use usage::{CoreKind, CoreUsage, Overflows, Usage, UsageMeter};

@@ -11,7 +11,7 @@ mod projection;
 mod rebuilder;
 mod sorted;
 
-use symbiote_abi::{Capacities, HOST_PANE, Kind, Record, Word};
+use symbiote_abi::{Capacities, HOST_PANE, Kind, Layout, Record, Word};
 use symbiote_model::{Downstream, Error, Result, Watermark};
 
 use crate::compile::{Blueprint, Draft, Ending, Meeting, State};
@@ -54,7 +54,8 @@ enum Held {
 #[derive(Clone, Copy)]
 pub struct News<'a> {
     pub record: Record,
-    pub body: &'a [Word],
+    /// Its header, and the words that follow.
+    pub words: &'a [Word],
     pub parcel: &'a Parcel,
     pub dictionary: &'a Dictionary,
 }
@@ -74,9 +75,14 @@ impl Merge {
         };
         let (rebuilders, grouping) = match &blueprint.ending {
             Ending::Whole => (Vec::new(), None),
-            Ending::Rows(all) => {
-                (all.iter().map(|it| Rebuilder::new(it, &draft.output, batch_rows)).collect(), None)
-            }
+            Ending::Rows(all) => (
+                all.iter()
+                    .map(|it| {
+                        Rebuilder::new(it, blueprint.program.value_words, &draft.output, batch_rows)
+                    })
+                    .collect(),
+                None,
+            ),
             Ending::Partials(grouping) => (Vec::new(), Some(grouping)),
         };
         let aggregate = draft.aggregate.as_ref().zip(grouping);
@@ -90,6 +96,30 @@ impl Merge {
         }
     }
 
+    /// Takes the first records for as long as they pass rows of one batch, and counts their words.
+    ///
+    /// Rows keep their order, for a sort may follow: one path is emptied before the other is used.
+    #[inline]
+    pub fn passed_rows(
+        &mut self,
+        words: &[Word],
+        parcel: &Parcel,
+        out: &mut dyn Downstream,
+    ) -> Result<usize> {
+        if let (Held::None, Some(Record { kind: Kind::Row, row, .. })) =
+            (&self.held, Record::unpack(words))
+            && let Some(&(part, _)) = parcel.picks.get(usize::from(row))
+            && let leg = parcel.parts[part as usize].input
+            && let Some(rebuilder) = self.rebuilders.get_mut(leg)
+        {
+            let out = &mut self.outlet.with(out);
+            self.detours[leg].flush(out)?;
+            return rebuilder.take_rows(words, parcel, part, out);
+        }
+        Ok(0)
+    }
+
+    /// Takes a record that [`Merge::passed_rows`] has not.
     #[inline]
     pub fn record(
         &mut self,
@@ -112,21 +142,15 @@ impl Merge {
             }) += 1;
         }
         match self.held {
-            Held::None => self.row(news, out),
+            Held::None => self.ejected_row(news, out),
             _ => self.news_of_held_rows(news, out),
         }
     }
 
-    /// Rows keep their order, for a sort may follow: one path is emptied before the other is used.
-    #[inline]
-    fn row(&mut self, news: News, out: &mut dyn Downstream) -> Result<()> {
+    fn ejected_row(&mut self, news: News, out: &mut dyn Downstream) -> Result<()> {
         let (leg, row) = news.row()?;
         let out = &mut self.outlet.with(out);
         match (news.record.kind, self.rebuilders.get_mut(leg)) {
-            (Kind::Row, Some(rebuilder)) => {
-                self.detours[leg].flush(out)?;
-                rebuilder.push(&[row], news, out)
-            }
             (Kind::Ejected, _) if usize::from(news.record.row) % self.passes == 1 => Ok(()),
             (Kind::Ejected, rebuilder) => {
                 rebuilder.map_or(Ok(()), |rebuilder| rebuilder.flush(out))?;
@@ -142,7 +166,7 @@ impl Merge {
         let out = &mut self.outlet.with(out);
         match (&mut self.held, self.rebuilders.first_mut()) {
             (Held::Pairs(pairs), Some(rebuilder)) if news.record.kind == Kind::Row => {
-                rebuilder.push(&pairs.rows_of(news)?, news, out)
+                rebuilder.push_pair(pairs.rows_of(news)?, news, out)
             }
             (Held::Pairs(pairs), _) => {
                 pairs.record(news, &mut self.spills, &mut self.detours[0].to(out))

@@ -7,7 +7,7 @@ mod budget;
 mod explain;
 mod group;
 
-pub use explain::Outline;
+pub use explain::{Outline, describe};
 
 use symbiote_model::plan::{Node, Op, Plan};
 
@@ -15,7 +15,7 @@ use crate::compile::Reason;
 use crate::superbox::{Account, Superbox};
 use crate::{Accelerator, UsageMeter};
 use budget::Budget;
-use group::{Group, Source};
+use group::{Group, Member, Source};
 
 /// A plan with a site for each operator. Its `Display` is what `explain` prints.
 pub struct Placement {
@@ -31,6 +31,17 @@ pub struct Stage {
     pub inputs: Vec<usize>,
     /// What it is, and where it runs.
     pub site: Site,
+    /// The nodes of the plan whose work it does. Two stages may share a filter.
+    pub duties: Vec<Duty>,
+}
+
+/// A node of the plan, in a stage.
+#[derive(Clone, Copy, Debug)]
+pub struct Duty {
+    /// Its index in the plan.
+    pub node: usize,
+    /// Its line among [`Usage::operators`](crate::Usage::operators), if a core does its work.
+    pub line: Option<usize>,
 }
 
 /// Where a stage runs.
@@ -49,24 +60,29 @@ pub enum Site {
 /// Puts on the device whatever fits, and the rest on the host.
 pub fn place(plan: &Plan, accelerator: Option<&Accelerator>) -> Placement {
     let Some(accelerator) = accelerator else {
-        let stage = |node: &Node| Stage {
+        let stage = |(index, node): (usize, &Node)| Stage {
+            duties: vec![Duty { node: index, line: None }],
             inputs: node.inputs.iter().map(|input| input.node).collect(),
             site: Site::Host { node: node.clone(), reason: None },
         };
         return Placement {
-            stages: plan.nodes.iter().map(stage).collect(),
+            stages: plan.nodes.iter().enumerate().map(stage).collect(),
             meter: UsageMeter::default(),
         };
     };
+    place_but(plan, accelerator, &[])
+}
+
+/// The same, but that the nodes in `kept` stay on the host, as software is faster for them.
+pub fn place_but(plan: &Plan, accelerator: &Accelerator, kept: &[usize]) -> Placement {
     let mut placer =
-        Placer { accelerator, budget: Budget::new(accelerator, plan), steps: Vec::new() };
+        Placer { accelerator, kept, budget: Budget::new(accelerator, plan), steps: Vec::new() };
     let mut sources: Vec<Source> = Vec::new();
-    for node in &plan.nodes {
+    for (index, node) in plan.nodes.iter().enumerate() {
         let inputs = node.inputs.iter().map(|input| sources[input.node].take()).collect();
-        let source = placer.add(node, inputs);
+        let source = placer.add(index, node, inputs);
         // A group can join only one reader, so one that has several is a stage at once.
-        let reads =
-            plan.nodes.iter().flat_map(|it| &it.inputs).filter(|it| it.node == sources.len());
+        let reads = plan.nodes.iter().flat_map(|it| &it.inputs).filter(|it| it.node == index);
         sources.push(if reads.count() > 1 { Source::Stage(placer.close(source)) } else { source });
     }
     if let Some(last) = sources.pop() {
@@ -77,27 +93,34 @@ pub fn place(plan: &Plan, accelerator: Option<&Accelerator>) -> Placement {
 
 struct Placer<'a> {
     accelerator: &'a Accelerator,
+    kept: &'a [usize],
     budget: Budget,
     /// The stages so far, each beside its inputs. Superboxes have no memory yet.
     steps: Vec<(Vec<usize>, Step)>,
 }
 
 enum Step {
-    Host(Node, Reason),
+    Host(usize, Node, Reason),
     Device(Box<Group>),
 }
 
 impl Placer<'_> {
-    fn add(&mut self, node: &Node, inputs: Vec<Source>) -> Source {
+    fn add(&mut self, index: usize, node: &Node, inputs: Vec<Source>) -> Source {
         let (node, offloaded) = self.choose_conjuncts(node);
-        let grown = self.budget.check(&node.op).and_then(|()| self.grow(&node, offloaded, &inputs));
+        let grown = match self.kept.contains(&index) {
+            true => Err("software is faster, by the cost model".into()),
+            false => {
+                self.budget.check(&node.op).and_then(|()| self.grow(&node, offloaded, &inputs))
+            }
+        };
         let (mut group, fused) = match grown {
             Ok(grown) => grown,
             Err(reason) => {
                 let inputs = inputs.into_iter().map(|input| self.close(input)).collect();
-                return Source::Stage(self.push(inputs, Step::Host(node, reason)));
+                return Source::Stage(self.push(inputs, Step::Host(index, node, reason)));
             }
         };
+        group.members.last_mut().expect("it ends with the node").index = index;
         self.budget.spend(&node.op);
         for (input, is_fused) in inputs.into_iter().zip(fused) {
             match input {
@@ -111,7 +134,7 @@ impl Placer<'_> {
                 let rest = Node { op: Op::Filter(conjuncts[offloaded..].to_vec()), ..node.clone() };
                 let reason = self.grow_alone(&node, offloaded + 1).err().unwrap_or_default();
                 let input = self.close(source);
-                Source::Stage(self.push(vec![input], Step::Host(rest, reason)))
+                Source::Stage(self.push(vec![input], Step::Host(index, rest, reason)))
             }
             _ => source,
         }
@@ -177,7 +200,10 @@ impl Placer<'_> {
             }
             Source::Open(group) => {
                 group.members.into_iter().fold(group.inputs[0], |input, member| {
-                    self.push(vec![input], Step::Host(member.node, "it only picks columns".into()))
+                    self.push(
+                        vec![input],
+                        Step::Host(member.index, member.node, "it only picks columns".into()),
+                    )
                 })
             }
         }
@@ -190,29 +216,27 @@ impl Placer<'_> {
 
     fn finish(mut self) -> Placement {
         let meter = UsageMeter::default();
-        let mut site = |step| match step {
-            Step::Host(node, reason) => {
+        let stage = |(inputs, step)| match step {
+            Step::Host(index, node, reason) => {
                 let is_source = matches!(node.op, Op::Scan(_) | Op::Watermark(_));
-                Site::Host { node, reason: (!is_source).then_some(reason) }
+                let site = Site::Host { node, reason: (!is_source).then_some(reason) };
+                Stage { inputs, site, duties: vec![Duty { node: index, line: None }] }
             }
             Step::Device(group) => {
                 let (outline, account) =
                     (Outline::of(&group), Account::open(&meter, group.entries()));
+                let duty = |it: &Member| Duty {
+                    node: it.index,
+                    line: it.entry().and_then(|entry| account.line(entry)),
+                };
+                let duties = group.members.iter().map(duty).collect();
                 let Group { draft, mut blueprint, .. } = *group;
                 let leases = self.budget.grant(&mut blueprint.program);
                 let accelerator = self.accelerator.clone();
-                Site::Device(Box::new(Superbox {
-                    accelerator,
-                    draft,
-                    blueprint,
-                    outline,
-                    leases,
-                    account,
-                }))
+                let superbox = Superbox { accelerator, draft, blueprint, outline, leases, account };
+                Stage { inputs, site: Site::Device(Box::new(superbox)), duties }
             }
         };
-        let stages =
-            self.steps.into_iter().map(|(inputs, step)| Stage { inputs, site: site(step) });
-        Placement { stages: stages.collect(), meter }
+        Placement { stages: self.steps.into_iter().map(stage).collect(), meter }
     }
 }

@@ -3,25 +3,29 @@
 mod dictionary;
 mod frames;
 mod panes;
+mod parcel;
 mod queue;
+mod shipping;
 
 pub use dictionary::Dictionary;
 pub use panes::PaneTable;
+pub use parcel::Parcel;
 
 use std::sync::Arc;
 
 use symbiote_abi::{HOST_PANE, Horizons, Opcode, SLOTS, Tag, WAYS, Word};
 use symbiote_device::Pool;
 use symbiote_model::plan::Join;
-use symbiote_model::{Row, RowBatch, Watermark};
+use symbiote_model::{RowBatch, Watermark};
 
 use crate::Accelerator;
-use crate::compile::{Blueprint, Draft, Encoding, Ending, Meeting, Shipment};
+use crate::compile::{Blueprint, Draft, Ending, Meeting, Shipment};
 use crate::device::Commands;
 use crate::usage::Overflows;
 use frames::Frames;
 use panes::Panes;
 use queue::Queue;
+use shipping::{Coder, Shipper};
 
 /// The rows between two chances to expire a join's pages, or to flush an aggregate's panes.
 const JOIN_PARCEL_ROWS: usize = 256;
@@ -30,39 +34,6 @@ const PARCEL_ROWS: usize = 4096;
 /// A flush stalls the aggregate, so very short panes are flushed several at a time.
 const FEWEST_ROWS_A_FLUSH: usize = 128;
 const EVERY_PANE: Word = Word::MAX;
-
-/// The rows that go to the device together, as merge needs them.
-pub struct Parcel {
-    /// Each batch, beside its input.
-    batches: Vec<(usize, Arc<RowBatch>)>,
-    /// For each row id, a batch and a row of it.
-    picks: Vec<(u32, u32)>,
-    /// What each pane code meant.
-    pub panes: PaneTable,
-    /// Each input's watermark after these rows.
-    pub watermarks: [Watermark; 2],
-}
-
-impl Parcel {
-    /// The input and the row that an id stands for.
-    #[inline]
-    pub fn row(&self, id: u16) -> Option<(usize, Row<'_>)> {
-        let &(batch, row) = self.picks.get(usize::from(id))?;
-        let (input, batch) = &self.batches[batch as usize];
-        Some((*input, batch.row(row as usize)))
-    }
-
-    fn push(&mut self, input: usize, batch: &Arc<RowBatch>, row: usize) {
-        // Inputs take turns, so the batch is most likely one of the last two.
-        let is_it =
-            |(of, known): &(usize, Arc<RowBatch>)| *of == input && Arc::ptr_eq(known, batch);
-        let recent = self.batches.iter().rev().take(2).position(is_it);
-        if recent.is_none() {
-            self.batches.push((input, batch.clone()));
-        }
-        self.picks.push(((self.batches.len() - 1 - recent.unwrap_or(0)) as u32, row as u32));
-    }
-}
 
 pub struct SplitChoose {
     queue: Queue,
@@ -76,7 +47,9 @@ pub struct SplitChoose {
     dictionary: Dictionary,
     pool: Pool,
     frames: Frames,
-    tags: Vec<Tag>,
+    shipper: Shipper,
+    /// The byte of each row id.
+    tags: Vec<u8>,
     unflushed_rows: usize,
     /// The watermarks of the last parcel.
     watermarks: [Watermark; 2],
@@ -118,6 +91,7 @@ impl SplitChoose {
             dictionary: Dictionary::new(&blueprint.literals, 2 * held),
             pool: device.pool(),
             frames: Frames::default(),
+            shipper: Shipper::default(),
             tags: Vec::new(),
             unflushed_rows: 0,
             watermarks: [Watermark::START; 2],
@@ -179,72 +153,70 @@ impl SplitChoose {
 
     /// Takes rows from the queue, and says whether it stopped for want of a pane code.
     fn choose(&mut self, hurries: bool) -> (Parcel, bool) {
-        let mut parcel = self.empty_parcel();
-        let mut is_out_of_panes = false;
+        let mut parcel = Parcel::new(self.watermarks);
+        let (mut chosen, mut is_out_of_panes) = (0, false);
         self.tags.clear();
-        while parcel.picks.len() < self.parcel_rows * self.passes {
-            let Some((input, batch, row)) = self.queue.peek(hurries) else { break };
-            if self.is_time_to_flush(parcel.picks.len()) {
-                break;
-            }
-            let mut pane = 0;
-            if let Some((panes, times)) = &mut self.panes
-                && let Some(time) = times[input]
-            {
-                pane = panes.code(batch.row(row).int(time)).unwrap_or(HOST_PANE);
-                // Stored rows hold their codes, so behind a join only the watermark frees one.
-                let frees_one =
-                    |join: &Join| panes.closed(join.watermark(self.queue.watermarks())) != 0;
-                if pane == HOST_PANE && self.join.as_ref().is_none_or(frees_one) {
-                    is_out_of_panes = true;
-                    break;
+        while chosen < self.parcel_rows
+            && let Some(run) = self.queue.peek(hurries)
+            && let most @ 1.. =
+                self.rows_until_flush(parcel.picks.len()).min(self.parcel_rows - chosen)
+        {
+            let time =
+                self.panes.as_mut().and_then(|(panes, times)| Some((panes, times[run.input]?)));
+            let (pane, rows) = match time {
+                None => (0, run.length(most, |_| true)),
+                Some((panes, time)) => {
+                    let time = |row| run.batch.row(row).int(time);
+                    // Stored rows hold their codes, so behind a join only the watermark frees one.
+                    let frees_one = |panes: &Panes, join: &Join| {
+                        panes.closed(join.watermark(self.queue.watermarks())) != 0
+                    };
+                    match (panes.code(time(run.first)), &self.join) {
+                        (Some((code, pane)), _) => {
+                            (code, run.length(most, |row| pane.contains(time(row))))
+                        }
+                        (None, Some(join)) if !frees_one(panes, join) => (HOST_PANE, 1),
+                        (None, _) => {
+                            is_out_of_panes = true;
+                            break;
+                        }
+                    }
                 }
+            };
+            parcel.push(run.input, run.batch, run.first..run.first + rows, self.passes);
+            let tag = |side| frames::tag_byte(Tag { pane, side });
+            match self.passes {
+                1 => self.tags.resize(parcel.picks.len(), tag(run.input == 1)),
+                _ => self.tags.extend((0..rows).flat_map(|_| [false, true].map(tag))),
             }
-            for pass in 0..self.passes {
-                parcel.push(input, batch, row);
-                self.tags.push(Tag { pane, side: input + pass == 1 });
-            }
-            self.queue.pop(input);
+            chosen += rows;
+            self.queue.pop(run.input, rows);
         }
         parcel.watermarks = self.queue.watermarks();
         (parcel, is_out_of_panes)
     }
 
-    /// Whether a pane has closed, and should leave the table before the next one crowds it.
+    /// A pane that has closed should leave the table before the next one crowds it.
     #[inline]
-    fn is_time_to_flush(&self, chosen: usize) -> bool {
-        let Some((panes, _)) = &self.panes else { return false };
-        self.join.is_none()
-            && self.unflushed_rows + chosen >= FEWEST_ROWS_A_FLUSH
-            && panes.any_closed(self.output_watermark(self.queue.watermarks()))
+    fn rows_until_flush(&self, ids: usize) -> usize {
+        match (&self.panes, &self.join) {
+            (Some((panes, _)), None)
+                if panes.any_closed(self.output_watermark(self.queue.watermarks())) =>
+            {
+                FEWEST_ROWS_A_FLUSH.saturating_sub(self.unflushed_rows + ids).div_ceil(self.passes)
+            }
+            _ => usize::MAX,
+        }
     }
 
     fn write_rows(&mut self, parcel: &Parcel, commands: &mut Commands) {
-        let (dictionary, join) = (&mut self.dictionary, &self.join);
+        let coder = &mut Coder { dictionary: &mut self.dictionary, join: self.join.as_ref() };
         for slot in 0..SLOTS {
             let shipments = [0, 1].map(|input| self.sides.get(input).and_then(|side| side[slot]));
-            if shipments == [None; 2] {
-                continue;
+            if shipments != [None; 2] {
+                self.frames
+                    .set_column(slot, |values| self.shipper.ship(parcel, shipments, coder, values));
             }
-            let values = parcel.picks.iter().map(|&(batch, row)| {
-                let (input, batch) = &parcel.batches[batch as usize];
-                let Some(Shipment { column, encoding }) = shipments[*input] else { return Some(0) };
-                let row = batch.row(row as usize);
-                let has_value = !row.is_null(column) || matches!(encoding, Encoding::Constant(_));
-                has_value.then(|| match encoding {
-                    Encoding::Constant(value) => value.into(),
-                    Encoding::Exact => row.int(column),
-                    Encoding::Clamped => row.int(column).clamp(i32::MIN.into(), i32::MAX.into()),
-                    Encoding::Code => {
-                        let time =
-                            join.as_ref().map_or(i64::MIN, |join| row.int(join.time[*input]));
-                        dictionary.code(row.text(column), time).into()
-                    }
-                    Encoding::LiteralCode => dictionary.literal_code(row.text(column)).into(),
-                    Encoding::Presence => 0,
-                })
-            });
-            self.frames.set_column(slot, values);
         }
         self.frames.write(&self.tags, commands);
     }
@@ -254,7 +226,7 @@ impl SplitChoose {
         if !self.dictionary.is_due() {
             return None;
         }
-        let (mut parcel, mut commands) = (self.empty_parcel(), self.commands());
+        let (mut parcel, mut commands) = (Parcel::new(self.watermarks), self.commands());
         if let Some((panes, _)) = &self.panes {
             parcel.panes = panes.table();
             commands.with_words(Opcode::Flush, &[EVERY_PANE]);
@@ -266,11 +238,6 @@ impl SplitChoose {
     pub fn sweep(&mut self) {
         let oldest = |join: &Join| join.horizons(self.watermarks).into_iter().min();
         self.dictionary.sweep(self.join.as_ref().and_then(oldest).unwrap_or(Watermark::END));
-    }
-
-    fn empty_parcel(&self) -> Parcel {
-        let (batches, picks) = Default::default();
-        Parcel { batches, picks, panes: PaneTable::default(), watermarks: self.watermarks }
     }
 
     fn output_watermark(&self, inputs @ [left, right]: [Watermark; 2]) -> Watermark {

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use symbiote_abi::{Kind, Layout, Opcode, Program, Record};
-use symbiote_model::{Downstream, Error, Operator, Result, RowBatch, Watermark};
+use symbiote_model::{Downstream, Error, Operator, Phase, Result, RowBatch, Watermark};
 
 use crate::Accelerator;
 use crate::compile::{Blueprint, Draft};
@@ -108,6 +108,7 @@ impl Running {
         while self.parcels.len() > in_flight
             && let Some(parcel) = self.parcels.pop_front()
         {
+            out.turns_to(Phase::Merge);
             self.merge_records(&parcel, out)?;
             self.end_parcel(parcel.watermarks, out)?;
         }
@@ -115,8 +116,10 @@ impl Running {
     }
 
     fn end_parcel(&mut self, watermarks: [Watermark; 2], out: &mut dyn Downstream) -> Result<()> {
+        out.turns_to(Phase::Merge);
         let ended = self.merge.end_parcel(watermarks, out);
         self.account.post(self.merge.take_spills());
+        out.turns_to(Phase::SplitChoose);
         ended
     }
 
@@ -125,17 +128,24 @@ impl Running {
         let lost = || Error::Device("the device failed: a record was cut short".into());
         loop {
             if self.read == self.delivery.words.len() {
-                (self.delivery, self.read) = (self.tenant.receive()?, 0);
+                out.turns_to(Phase::Link);
+                self.tenant.receive(&mut self.delivery)?;
+                self.read = 0;
+                out.turns_to(Phase::Merge);
             }
             let words = &self.delivery.words[self.read..];
+            if let passed @ 1.. = self.merge.passed_rows(words, parcel, out)? {
+                self.read += passed;
+                continue;
+            }
             let record = Record::unpack(words).ok_or_else(lost)?;
-            let body = words[1..].get(..record.words.into()).ok_or_else(lost)?;
-            self.read += 1 + body.len();
+            let words = words.get(..=record.words.into()).ok_or_else(lost)?;
+            self.read += words.len();
             if record.kind == Kind::Reply {
                 self.account.read(self.delivery.readings.pop_front().ok_or_else(lost)?);
                 return Ok(());
             }
-            let news = News { record, body, parcel, dictionary: self.split.dictionary() };
+            let news = News { record, words, parcel, dictionary: self.split.dictionary() };
             self.merge.record(news, &mut self.account.overflows, out)?;
         }
     }
@@ -143,6 +153,7 @@ impl Running {
 
 impl Operator for Running {
     fn rows(&mut self, input: usize, batch: Arc<RowBatch>, out: &mut dyn Downstream) -> Result<()> {
+        out.turns_to(Phase::SplitChoose);
         self.split.rows(input, batch);
         self.advance(PARCELS_IN_FLIGHT, out)
     }
@@ -153,12 +164,15 @@ impl Operator for Running {
         watermark: Watermark,
         out: &mut dyn Downstream,
     ) -> Result<()> {
+        out.turns_to(Phase::SplitChoose);
         self.split.watermark(input, watermark);
         self.advance(PARCELS_IN_FLIGHT, out)
     }
 
     fn settle(&mut self, out: &mut dyn Downstream) -> Result<()> {
+        out.turns_to(Phase::SplitChoose);
         self.advance(0, out)?;
+        out.turns_to(Phase::Merge);
         self.merge.settle(out)
     }
 }

@@ -31,9 +31,7 @@ impl Filter {
             return Ok(batch);
         }
         let mut result = RowBatch::with_capacity(batch.schema(), self.kept.len());
-        for &index in &self.kept {
-            result.push_row(batch.row(index as usize));
-        }
+        result.push_picked(&batch, &self.kept);
         Ok(Arc::new(result))
     }
 }

@@ -4,6 +4,7 @@
 //! strictly past its last possible match. If it has none by then, an outer join gives its NULL row.
 
 mod expiry;
+mod grid;
 mod index;
 mod matches;
 mod side;
@@ -13,10 +14,11 @@ pub use side::Held;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use hashbrown::DefaultHashBuilder;
 use symbiote_model::plan::Join;
-use symbiote_model::{Downstream, Operator, Result, Row, RowBatch, Schema, Watermark};
+use symbiote_model::{Downstream, Effort, Operator, Result, Row, RowBatch, Schema, Watermark};
 
+use grid::Grid;
+use index::Listed;
 use matches::Matches;
 use side::Side;
 
@@ -45,10 +47,13 @@ pub struct Arrival {
 /// The latter also expires rows, so it must follow every pair of the rows that came before it.
 pub struct IntervalJoin {
     plan: Join,
-    seed: DefaultHashBuilder,
+    grid: Grid,
     sides: [Side; 2],
     watermarks: [Watermark; 2],
     matches: Matches,
+    /// The slots that the row in hand has found, and how many all rows have.
+    found: Vec<u32>,
+    candidates: u64,
 }
 
 impl IntervalJoin {
@@ -56,7 +61,9 @@ impl IntervalJoin {
     pub fn new(plan: &Join, inputs: [&Schema; 2], output: &Schema, batch_rows: usize) -> Self {
         Self {
             plan: plan.clone(),
-            seed: DefaultHashBuilder::default(),
+            grid: Grid::new(&plan.conditions, inputs),
+            found: Vec::new(),
+            candidates: 0,
             sides: [0, 1]
                 .map(|side| Side::new(plan.keys.iter().map(|key| key[side]), inputs[side])),
             watermarks: [Watermark::START; 2],
@@ -75,20 +82,42 @@ impl IntervalJoin {
         let time = row.int(self.plan.time[side]);
         let held = self.sides[side].hold(row, time);
         let (own, other) = (&self.sides[side], &self.sides[1 - side]);
-        if (home == Home::Device && !other.has_findable()) || own.key.has_null(row) {
-            let probed = false;
-            return Ok(Arrival { held, probed });
+        let may_match = (home == Home::Host || other.has_findable()) && !own.key.has_null(row);
+        let Some(point) = may_match.then(|| self.grid.point(side, row)).flatten() else {
+            return Ok(Arrival { held, probed: false });
+        };
+        let (digest, probed) = (self.grid.digest(&own.key, row), other.has_findable());
+        let (times, area) = (self.band(side, time), self.grid.reach(side, point));
+        self.found.clear();
+        for cell in self.grid.cells(area).filter(|_| probed) {
+            let key = (grid::within(digest, cell), &own.key, row);
+            other.find(key, &times, |point| grid::holds(area, point), &mut self.found);
         }
-        let (hash, probed) = (own.key.hash(row, &self.seed), other.has_findable());
-        for found in other.find(hash, &own.key, row, self.band(side, time)) {
-            let mut slots = [found; 2];
-            slots[side] = held.slot();
-            self.matches.offer(&self.sides, slots, out)?;
+        self.candidates += self.found.len() as u64;
+        for &found in &self.found {
+            let pair = if side == 0 { [held.slot(), found] } else { [found, held.slot()] };
+            self.matches.offer(&self.sides, pair, out)?;
         }
         if home == Home::Host {
-            self.sides[side].make_findable(held, hash, time);
+            let digest = grid::within(digest, self.grid.cell(point));
+            self.sides[side].make_findable(digest, Listed { time, point, slot: held.slot() });
         }
         Ok(Arrival { held, probed })
+    }
+
+    /// Takes some rows of a batch of one side.
+    pub(crate) fn arrive_all(
+        &mut self,
+        side: usize,
+        batch: &RowBatch,
+        rows: impl Iterator<Item = usize>,
+        out: &mut dyn Downstream,
+    ) -> Result<()> {
+        for row in rows {
+            self.arrive(side, batch.row(row), Home::Host, out)?;
+        }
+        // Behind an input that is far ahead or has ended, rows expire as they arrive.
+        self.expire(out)
     }
 
     /// Gives a pair, left then right, that a device found, and marks both rows as matched.
@@ -106,7 +135,7 @@ impl IntervalJoin {
         let [left, right] = [0, 1].map(|side| self.row(side, pair[side]));
         let [left_key, right_key] = self.sides.each_ref().map(|side| &side.key);
         let band = self.band(0, left.int(self.plan.time[0]));
-        if band.contains(&right.int(self.plan.time[1]).into())
+        if band.contains(&right.int(self.plan.time[1]))
             && !left_key.has_null(left)
             && left_key.equal(left, right_key, right)
         {
@@ -129,12 +158,13 @@ impl IntervalJoin {
 
     /// The times that a row of the other side may have, to match a row of `side` at `time`.
     #[inline]
-    fn band(&self, side: usize, time: i64) -> RangeInclusive<i128> {
-        let [time, lower, upper] = [time, self.plan.lower.0, self.plan.upper.0].map(i128::from);
-        match side {
-            0 => time + lower..=time + upper,
-            _ => time - upper..=time - lower,
-        }
+    fn band(&self, side: usize, time: i64) -> RangeInclusive<i64> {
+        let (lower, upper) = (self.plan.lower.0, self.plan.upper.0);
+        let [earliest, latest] = grid::shifted(
+            time,
+            if side == 0 { [lower, upper] } else { [upper, lower].map(i64::saturating_neg) },
+        );
+        earliest..=latest
     }
 
     fn expire(&mut self, out: &mut dyn Downstream) -> Result<()> {
@@ -152,11 +182,7 @@ impl IntervalJoin {
 
 impl Operator for IntervalJoin {
     fn rows(&mut self, input: usize, batch: Arc<RowBatch>, out: &mut dyn Downstream) -> Result<()> {
-        for row in batch.rows() {
-            self.arrive(input, row, Home::Host, out)?;
-        }
-        // Behind an input that is far ahead or has ended, rows expire as they arrive.
-        self.expire(out)
+        self.arrive_all(input, &batch, 0..batch.len(), out)
     }
 
     fn watermark(
@@ -174,5 +200,12 @@ impl Operator for IntervalJoin {
     fn settle(&mut self, out: &mut dyn Downstream) -> Result<()> {
         self.matches.decide(&self.sides, out)?;
         self.matches.output.flush(out)
+    }
+
+    fn effort(&self) -> Effort {
+        Effort {
+            held: self.sides.iter().map(|side| side.len() as u64).sum(),
+            steps: self.candidates,
+        }
     }
 }

@@ -1,20 +1,48 @@
 //! Hashes and compares the key of a row where it lies, with no copy.
 
+mod table;
+
+pub(crate) use table::DigestTable;
+
 use std::hash::{BuildHasher, Hash, Hasher};
 
-use hashbrown::DefaultHashBuilder;
 use symbiote_model::number::{canonical, rank};
-use symbiote_model::{Row, RowWriter, Schema, Storage};
+use symbiote_model::{Place, Row, RowWriter, Schema, Storage};
 
 /// The columns of a schema that form a key. NULL equals NULL here, and doubles compare as in SQL.
 pub(crate) struct Key {
     columns: Vec<(usize, Storage)>,
+    /// Where the [`Key::lone_column`] lies.
+    lone: Option<Place>,
+}
+
+/// A key in one word. Equal keys have equal digests.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Digest {
+    pub word: u64,
+    /// Whether no other key has this digest, so that no row need be looked at.
+    pub is_exact: bool,
 }
 
 impl Key {
     pub fn new(columns: impl IntoIterator<Item = usize>, schema: &Schema) -> Self {
         let stored = |column| (column, schema.data_type(column).storage());
-        Self { columns: columns.into_iter().map(stored).collect() }
+        let columns: Vec<_> = columns.into_iter().map(stored).collect();
+        let lone = match columns[..] {
+            [(column, Storage::Int)] => Some(schema.place(column)),
+            _ => None,
+        };
+        Self { columns, lone }
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.columns.is_empty()
+    }
+
+    /// The column, if the key is nothing more than a 64-bit integer.
+    pub fn lone_column(&self) -> Option<usize> {
+        self.lone.map(|_| self.columns[0].0)
     }
 
     #[inline]
@@ -23,7 +51,15 @@ impl Key {
     }
 
     #[inline]
-    pub fn hash(&self, row: Row<'_>, seed: &DefaultHashBuilder) -> u64 {
+    pub fn digest(&self, row: Row<'_>, seed: &impl BuildHasher) -> Digest {
+        match self.lone.and_then(|place| row.cell_at(place)) {
+            Some(word) => Digest { word, is_exact: true },
+            None if self.is_empty() => Digest { word: 0, is_exact: true },
+            None => Digest { word: self.hash(row, seed), is_exact: false },
+        }
+    }
+
+    fn hash(&self, row: Row<'_>, seed: &impl BuildHasher) -> u64 {
         let mut hasher = seed.build_hasher();
         for &(column, storage) in &self.columns {
             match storage {

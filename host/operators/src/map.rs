@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use symbiote_model::evaluator::{Evaluator, first_failure, vectors};
+use symbiote_model::evaluator::{Evaluator, VECTOR_ROWS, first_failure};
 use symbiote_model::{Downstream, Expr, Operator, Result, RowBatch, Schema, Watermark};
 
 /// Computes one expression for each column of the result.
@@ -11,43 +11,67 @@ pub struct Map {
     /// Columns of the result, each beside the column of the input that it repeats.
     copied: Vec<(usize, usize)>,
     computed: Vec<(usize, Evaluator)>,
-    picks: Vec<u32>,
+    /// Whether the result is the first columns of the input, as they lie.
+    keeps_rows: bool,
+    /// The numbers from zero up.
+    all: Vec<u32>,
 }
 
 impl Map {
     /// Compiles an expression over the columns of `input` for each column of `output`.
     pub fn new(exprs: &[Expr], input: &Schema, output: &Schema) -> Self {
+        Self::of_columns(exprs.iter().enumerate(), input, output)
+    }
+
+    /// The same for only some columns of `output`. It leaves the others for its caller to set.
+    pub fn of_columns<'a>(
+        exprs: impl Iterator<Item = (usize, &'a Expr)>,
+        input: &Schema,
+        output: &Schema,
+    ) -> Self {
         let (mut copied, mut computed) = (Vec::new(), Vec::new());
-        for (column, expr) in exprs.iter().enumerate() {
+        for (column, expr) in exprs {
             match expr.as_column() {
                 Some(from) => copied.push((column, from)),
                 None => computed.push((column, Evaluator::new(expr, input))),
             }
         }
-        Self { output: output.clone(), copied, computed, picks: Vec::new() }
+        let keeps_rows = copied.iter().copied().eq((0..output.width()).map(|it| (it, it)))
+            && input.width() <= 64;
+        Self { output: output.clone(), copied, computed, keeps_rows, all: Vec::new() }
     }
 
     /// A row for each row of the batch, or the error of the earliest that fails.
     pub fn apply(&mut self, batch: Arc<RowBatch>) -> Result<Arc<RowBatch>> {
         let mut result = RowBatch::with_capacity(&self.output, batch.len());
-        for rows in vectors(batch.len()) {
+        let mut all = std::mem::take(&mut self.all);
+        all.extend(all.len() as u32..batch.len() as u32);
+        self.append(&batch, &all[..batch.len()], &mut result)?;
+        self.all = all;
+        Ok(Arc::new(result))
+    }
+
+    /// Adds to `result` a row for each of the picked rows of a batch.
+    pub fn append(&mut self, batch: &RowBatch, picks: &[u32], result: &mut RowBatch) -> Result<()> {
+        result.reserve(picks.len());
+        if self.keeps_rows {
+            result.push_picked(batch, picks);
+            return Ok(());
+        }
+        for picks in picks.chunks(VECTOR_ROWS) {
             let first = result.len();
-            self.picks.clear();
-            self.picks.extend(rows);
-            for &index in &self.picks {
-                let (from, mut row) = (batch.row(index as usize), result.push());
-                for &(column, from_column) in &self.copied {
-                    row.copy(column, from, from_column);
-                }
+            result.grow(picks.len());
+            for &(column, from_column) in &self.copied {
+                result.copy_column((column, first), batch, from_column, picks);
             }
             for (column, evaluator) in &mut self.computed {
-                evaluator.run(&*batch, &self.picks);
-                evaluator.write(&mut result, first, *column);
+                evaluator.run(batch, picks);
+                evaluator.write(result, first, *column);
             }
             let evaluators = self.computed.iter().map(|(_, evaluator)| evaluator);
             first_failure(evaluators).map_or(Ok(()), Err)?;
         }
-        Ok(Arc::new(result))
+        Ok(())
     }
 }
 

@@ -24,21 +24,40 @@ impl Output {
         out: &mut dyn Downstream,
         push: impl FnOnce(&mut RowBatch),
     ) -> Result<()> {
-        self.try_push(out, |batch| {
-            push(batch);
-            Ok(())
-        })
+        push(&mut self.batch);
+        self.flush_if_full(out)
     }
 
-    /// As [`Output::push`], for a row that may have no value. One that fails is never sent.
-    #[inline]
-    pub fn try_push(
+    /// Adds the rows of a batch that is no longer than one of its own. A long one is not copied.
+    pub fn forward(&mut self, batch: Arc<RowBatch>, out: &mut dyn Downstream) -> Result<()> {
+        if batch.is_full(self.batch_rows / 8) {
+            self.flush(out)?;
+            return out.rows(batch);
+        }
+        batch.rows().try_for_each(|row| self.push(out, |waiting| waiting.push_row(row)))
+    }
+
+    /// How many more rows the batch takes. It is at least one.
+    pub fn room(&self) -> usize {
+        self.batch_rows - self.batch.len()
+    }
+
+    /// Adds up to [`Output::room`] rows, for `fill` to set from the first of them on. If it fails,
+    /// none is sent.
+    pub fn extend(
         &mut self,
+        rows: usize,
         out: &mut dyn Downstream,
-        push: impl FnOnce(&mut RowBatch) -> Result<()>,
+        fill: impl FnOnce(&mut RowBatch, usize) -> Result<()>,
     ) -> Result<()> {
-        let rows = self.batch.len();
-        push(&mut self.batch).inspect_err(|_| self.batch.truncate(rows))?;
+        let first = self.batch.len();
+        self.batch.grow(rows);
+        fill(&mut self.batch, first).inspect_err(|_| self.batch.truncate(first))?;
+        self.flush_if_full(out)
+    }
+
+    #[inline]
+    fn flush_if_full(&mut self, out: &mut dyn Downstream) -> Result<()> {
         if self.batch.is_full(self.batch_rows) {
             self.flush(out)?;
         }

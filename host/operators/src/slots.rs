@@ -3,7 +3,7 @@
 use symbiote_model::{Row, RowBatch, RowWriter, Schema};
 
 /// Few enough that compacting a page is no pause, and that its text fits 32-bit offsets.
-const PAGE_ROWS: usize = 128;
+pub(crate) const PAGE_ROWS: usize = 128;
 /// The text that a page may gain before it is worth compacting.
 const SPARE_TEXT_BYTES: usize = 4096;
 
@@ -23,6 +23,15 @@ impl RowSlots {
         Self { schema: schema.clone(), pages: Vec::new() }
     }
 
+    pub fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    /// The rows of all slots, [`PAGE_ROWS`] at a time.
+    pub fn pages(&self) -> impl Iterator<Item = &RowBatch> {
+        self.pages.iter().map(|page| &page.rows)
+    }
+
     /// The row that was last written to a slot.
     #[inline]
     pub fn get(&self, slot: usize) -> Row<'_> {
@@ -40,6 +49,11 @@ impl RowSlots {
         self.page_for(slot).reset_row(slot % PAGE_ROWS)
     }
 
+    /// Gives up the memory of slots from about this number on, and the rows in them.
+    pub fn keep_room_for(&mut self, slots: usize) {
+        self.pages.truncate(slots.div_ceil(PAGE_ROWS));
+    }
+
     #[inline]
     fn page_for(&mut self, slot: usize) -> &mut RowBatch {
         while self.pages.len() <= slot / PAGE_ROWS {
@@ -49,21 +63,22 @@ impl RowSlots {
         if page.rows.text_bytes() > page.text_limit {
             page.compact();
         }
+        if page.rows.len() <= slot % PAGE_ROWS {
+            page.rows.resize((slot % PAGE_ROWS + 1).next_power_of_two());
+        }
         &mut page.rows
     }
 }
 
 impl Page {
     fn new(schema: &Schema) -> Self {
-        let mut rows = RowBatch::new(schema);
-        rows.resize(PAGE_ROWS);
-        Self { rows, text_limit: SPARE_TEXT_BYTES }
+        Self { rows: RowBatch::new(schema), text_limit: SPARE_TEXT_BYTES }
     }
 
     /// Drops the text of rows that have been overwritten.
     #[cold]
     fn compact(&mut self) {
-        let mut rows = RowBatch::with_capacity(self.rows.schema(), PAGE_ROWS);
+        let mut rows = RowBatch::with_capacity(self.rows.schema(), self.rows.len());
         self.rows.rows().for_each(|row| rows.push_row(row));
         self.text_limit = 2 * rows.text_bytes() + SPARE_TEXT_BYTES;
         self.rows = rows;
@@ -84,6 +99,11 @@ impl FreeSlots {
             self.issued += 1;
             self.issued - 1
         })
+    }
+
+    /// One more than the greatest number that has been taken.
+    pub fn issued(&self) -> usize {
+        self.issued as usize
     }
 
     #[inline]

@@ -54,9 +54,9 @@ fn feed(operator: &mut dyn Operator, inputs: usize, batches: std::ops::Range<usi
 
 fn check(name: &str, mut operator: impl Operator, inputs: usize) {
     const ROWS: usize = 60 * BATCH_ROWS;
-    feed(&mut operator, inputs, 0..10);
+    feed(&mut operator, inputs, 0..40);
     let region = Region::new(HEAP);
-    feed(&mut operator, inputs, 10..70);
+    feed(&mut operator, inputs, 40..100);
     let change = region.change();
     let growth = change.bytes_allocated.saturating_sub(change.bytes_deallocated);
     assert!(growth < 3 * ROWS, "{name} grew by {growth} bytes");

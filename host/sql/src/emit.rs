@@ -8,15 +8,17 @@ use std::sync::Arc;
 use symbiote_model::plan::{Input, Node, Op, Plan};
 use symbiote_model::{Column, Expr, Schema, Table};
 
+use crate::Scans;
 use crate::error::Result;
 use crate::relation::{Field, Relation, Source};
 
-pub fn emit(result: &Relation) -> Result<Plan> {
-    let mut emitter = Emitter { nodes: Vec::new(), scans: Vec::new(), waits: waits(result) };
-    let (node, fields) = emitter.filtered(result, result.fields.clone(), None)?;
-    let schema = schema(&fields);
-    if emitter.nodes[node].schema != schema || !emitter.is_identity(node, &fields) {
-        emitter.map(node, fields);
+pub fn emit(result: &Relation, scans: Scans) -> Result<Plan> {
+    let mut emitter = Emitter::new(result, Vec::new());
+    emitter.result(result)?;
+    if scans == Scans::Narrow {
+        // A scan is shared, so what it must keep is known only once every reader has been met.
+        emitter = Emitter::new(result, emitter.scans);
+        emitter.result(result)?;
     }
     Ok(Plan { nodes: emitter.nodes })
 }
@@ -29,9 +31,21 @@ fn waits(relation: &Relation) -> bool {
 
 struct Emitter {
     nodes: Vec<Node>,
-    /// The tables read so far, and the node that their readers share.
-    scans: Vec<(Arc<Table>, usize)>,
+    /// The tables read so far.
+    scans: Vec<Scan>,
+    /// Those of an earlier pass, which tell what each scan can leave out.
+    surveyed: Vec<Scan>,
     waits: bool,
+}
+
+struct Scan {
+    declared: Arc<Table>,
+    /// The same, with the columns that the scan keeps.
+    table: Arc<Table>,
+    /// The node that its readers share.
+    node: usize,
+    /// The columns that those have asked for.
+    needed: BTreeSet<usize>,
 }
 
 /// A node, and where among its columns each of those asked for lies.
@@ -55,6 +69,18 @@ enum Prune {
 }
 
 impl Emitter {
+    fn new(result: &Relation, surveyed: Vec<Scan>) -> Self {
+        Self { nodes: Vec::new(), scans: Vec::new(), surveyed, waits: waits(result) }
+    }
+
+    fn result(&mut self, result: &Relation) -> Result<()> {
+        let (node, fields) = self.filtered(result, result.fields.clone(), None)?;
+        if self.nodes[node].schema != schema(&fields) || !self.is_identity(node, &fields) {
+            self.map(node, fields);
+        }
+        Ok(())
+    }
+
     fn push(&mut self, op: Op, inputs: &[usize], schema: Schema) -> usize {
         let input = |&node: &usize| Input { node, schema: self.schema(node) };
         let inputs = inputs.iter().map(input).collect();

@@ -40,16 +40,30 @@ use symbiote_model::plan::Plan;
 
 pub use error::QueryError;
 
+/// The columns that a plan's scans give.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scans {
+    /// Only those that the query reads.
+    Narrow,
+    /// All that are declared, so that a late row can be recorded whole.
+    Whole,
+}
+
 /// Plans a script: any number of `CREATE TABLE` and `CREATE VIEW`, then one `SELECT`.
 ///
 /// It reads no file. Whatever the text, the answer is a plan or an error, and it comes quickly.
 pub fn plan(text: &str) -> Result<Plan, QueryError> {
+    plan_with(text, Scans::Narrow)
+}
+
+/// As [`plan`], with scans of either kind.
+pub fn plan_with(text: &str, scans: Scans) -> Result<Plan, QueryError> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     // sqlparser's trees are as deep as a chain of operators is long, and dropping one recurses.
     // A stack of our own makes the limits hold on whichever thread the caller is.
     let planned = thread::scope(|scope| {
         let planner = thread::Builder::new().stack_size(limits::STACK_BYTES);
-        match planner.spawn_scoped(scope, || plan_script(text)) {
+        match planner.spawn_scoped(scope, || plan_script(text, scans)) {
             Ok(planner) => planner.join().unwrap_or_else(|p| panic::resume_unwind(p)),
             Err(cause) => Err(QueryError::unplaced(format!("cannot start the planner: {cause}"))),
         }
@@ -57,11 +71,11 @@ pub fn plan(text: &str) -> Result<Plan, QueryError> {
     planned.map_err(|error| error.quoting(text))
 }
 
-fn plan_script(text: &str) -> error::Result<Plan> {
+fn plan_script(text: &str, scans: Scans) -> error::Result<Plan> {
     let budget = limits::Budget::new();
     let script = syntax::parse(text)?;
     let cover = |error: QueryError| error.widened(|span, opener| script.tokens.cover(span, opener));
     let mut result = bind::bind(&script, &budget).map_err(cover)?;
     optimize::optimize(&mut result, &budget)?;
-    emit::emit(&result)
+    emit::emit(&result, scans)
 }

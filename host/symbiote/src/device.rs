@@ -9,10 +9,10 @@ mod vfio;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
 
 use symbiote_offload::Accelerator;
 
+use crate::platform::{Board, Platform};
 use crate::{Error, Result};
 pub use survey::Capacities;
 
@@ -48,22 +48,22 @@ const NAMES: &str = "choose from cpu, sim, sim:large, udp:HOST:PORT, vfio:ADDRES
 pub struct Device {
     name: Arc<str>,
     pub(crate) accelerator: Option<Accelerator>,
+    pub(crate) board: Board,
     pub(crate) simulation: Option<Simulation>,
 }
 
 /// What a profile must know of a simulated device.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub(crate) struct Simulation {
-    pub is_large: bool,
     pub verilog_sha256: &'static str,
-    /// The wall-clock time spent in Verilator so far.
-    pub elapsed: Arc<dyn Fn() -> Duration + Send + Sync>,
+    /// Starts another fabric of the same size.
+    pub start: fn() -> Result<Box<dyn symbiote_device::Device>>,
 }
 
 impl Device {
     /// The CPU alone.
     pub fn cpu() -> Self {
-        Self { name: "cpu".into(), accelerator: None, simulation: None }
+        Self { name: "cpu".into(), accelerator: None, board: Board::Ecpix5, simulation: None }
     }
 
     /// Opens `cpu`, `sim`, `sim:large`, or a board: `udp:HOST:PORT` or `vfio:ADDRESS`.
@@ -89,6 +89,7 @@ impl Device {
         Ok(Self {
             name: "custom".into(),
             accelerator: Some(Accelerator::open(driver).map_err(Error::running)?),
+            board: Board::Ecpix5,
             simulation: None,
         })
     }
@@ -106,6 +107,16 @@ impl Device {
     /// The name by which it was opened.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Whether it was opened as `udp:…` or `vfio:…`.
+    pub fn is_board(&self) -> bool {
+        is_board(&self.name)
+    }
+
+    /// The clock and the link for which times are modelled.
+    pub(crate) fn platform(&self) -> Platform {
+        Platform::of(self.board, self.simulation.map(|simulation| simulation.verilog_sha256))
     }
 
     #[cfg_attr(feature = "large", allow(unreachable_patterns))]

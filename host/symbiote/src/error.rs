@@ -33,6 +33,8 @@ pub enum ErrorKind {
     OutputClosed,
     /// The device failed.
     Device,
+    /// The operating system refuses what the run needs, such as its threads.
+    Machine,
 }
 
 impl Error {
@@ -62,6 +64,7 @@ impl Error {
             Inner::Input(_) => ErrorKind::Input,
             Inner::Output(_) => ErrorKind::Output,
             Inner::OutputClosed => ErrorKind::OutputClosed,
+            Inner::Machine(_) => ErrorKind::Machine,
             Inner::Device(_) => ErrorKind::Device,
         };
         Self::new(kind, error.to_string())

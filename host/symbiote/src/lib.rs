@@ -35,23 +35,28 @@
 //!
 //! | Feature | Adds | Needs |
 //! |---|---|---|
+//! | `arrow` (default) | Tables in Arrow IPC | A C compiler, for zstd |
 //! | `sim` (default) | The `sim` device | Verilator and a C++ compiler, to build |
 //! | `large` | The `sim:large` device | The same |
 //! | `vfio` (default) | `vfio:` devices | Linux |
 
+mod advice;
 mod device;
 mod error;
+mod platform;
 mod profile;
 mod query;
 mod run;
 mod statistics;
+mod units;
 mod value;
 
 pub use device::{Capacities, Device};
 pub use error::{Error, ErrorKind, Result};
-pub use profile::Profile;
+pub use platform::Link;
+pub use profile::{Profile, ProfileOptions};
 pub use query::Query;
-pub use run::{Format, Results, Run};
+pub use run::{Format, Offload, Results, Run};
 pub use statistics::{DeviceStatistics, OperatorStatistics, SourceStatistics, Statistics};
 pub use symbiote_offload::Overflows;
 pub use value::Value;

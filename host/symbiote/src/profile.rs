@@ -1,21 +1,33 @@
 //! Hardware against software, for one query.
+//!
+//! Each side takes two trials: the whole input at full speed, and a course of paced rows and of
+//! batches of each size. The device takes each first in Verilator, which records the fabric's
+//! answers, and then against that recording, so that the simulator does not disturb the host's times.
 
 mod agreement;
-mod clock;
+mod course;
 mod figure;
-mod platform;
+mod findings;
+mod html;
+mod modelled;
+mod options;
 mod report;
+mod spending;
+mod stopwatch;
+mod timeline;
 mod trial;
 
-use std::path::Path;
+pub use options::ProfileOptions;
 
-use serde::Serialize;
-use symbiote_model::{Location, Table};
+use symbiote_model::Table;
 
-use crate::{Device, DeviceStatistics, Error, ErrorKind, Query, Result};
-use figure::{Figure, Latency};
-use platform::Platform;
-use trial::{Cost, Trial};
+use crate::advice::Advice;
+use crate::platform::Platform;
+use crate::query::can_be_reread;
+use crate::{Device, Error, ErrorKind, Offload, Query, Result};
+use course::Course;
+use findings::{Findings, Side};
+use trial::{Bench, Fabric};
 
 /// How a query fares on the CPU and on a device. [`Query::profile`] takes one.
 ///
@@ -28,54 +40,22 @@ pub struct Profile {
     warnings: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize)]
-struct Findings {
-    rows_in: u64,
-    rows_out: u64,
-    /// Always true, for results that differ are an error.
-    results_agree: bool,
-    /// Rows whose latency was taken.
-    latency_rows: usize,
-    cpu: Speed,
-    device: Offloaded,
-    /// There is none if nothing was offloaded, or there were no rows.
-    winner: Option<Winners>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-struct Speed {
-    seconds: Figure,
-    rows_per_second: Figure,
-    latency_seconds: Latency,
-}
-
-#[derive(Clone, Debug, Serialize)]
-struct Offloaded {
-    name: String,
-    #[serde(flatten)]
-    speed: Speed,
-    cycles: Figure<u64>,
-    latency_cycles: Latency<u64>,
-    /// The three parts of the modelled time.
-    fabric_seconds: Figure,
-    link_seconds: Figure,
-    host_seconds: Figure,
-    /// What the modelled time leaves out.
-    simulator_seconds: Figure,
-    model: Platform,
-    operators: Vec<&'static str>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-struct Winners {
-    throughput: String,
-    latency: String,
-}
-
 impl Profile {
     /// The figures as a JSON object.
     pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(&self.findings).expect("every key is a string")
+    }
+
+    /// The figures and their charts, as a web page that needs no other file.
+    pub fn to_html(&self) -> String {
+        html::page(&self.findings)
+    }
+
+    /// The simulated cycles for each row read, unless no row went to the device.
+    ///
+    /// It does not depend on the machine, so a test can hold it to a limit.
+    pub fn cycles_per_row(&self) -> Option<f64> {
+        self.findings.winner.as_ref().map(|_| self.findings.device.cycles_per_row.value)
     }
 
     /// The warnings that a run of the query gives, such as of late rows, and any about the model.
@@ -83,95 +63,55 @@ impl Profile {
         self.warnings.iter().map(String::as_str)
     }
 
-    pub(crate) fn take(query: &Query, device: &Device) -> Result<Self> {
-        let Some(simulation) = &device.simulation else {
+    pub(crate) fn take(query: &Query, device: &Device, options: &ProfileOptions) -> Result<Self> {
+        options.check()?;
+        let Some((accelerator, simulation)) = device.accelerator.as_ref().zip(device.simulation)
+        else {
             let what = format!("`{}` is not a device to compare the CPU with", device.name());
             return Err(Error::usage(what, "profile on `sim` or `sim:large`"));
         };
         query.tables().try_for_each(require_replayable)?;
-        // This run also warms the page cache, so that neither timed run pays for the disk.
-        let mut warnings = trial::warnings(query)?;
-        let software = Trial::run(query, &Device::cpu())?;
-        let hardware = Trial::run(query, device)?;
-        agreement::check(software.rows(), hardware.rows()).map_err(|how| {
-            let message = format!("`cpu` and `{}` disagree: {how}", device.name());
-            Error::new(ErrorKind::Device, message)
+        let own = device.platform();
+        let platform = Platform { link: options.link.clone().unwrap_or(own.link), ..own };
+        let advice = Advice::new(
+            &query.plan,
+            &accelerator.sibling((simulation.start)()?).map_err(Error::running)?,
+            &platform,
+        );
+        let kept = if options.offload == Offload::Cost { &advice.costs.kept[..] } else { &[] };
+        let software = Bench { plan: &query.plan, rows_a_source: options.rows, fabric: None };
+        let fabric = Some(Fabric { accelerator, simulation, platform: &platform, kept });
+        let hardware = Bench { fabric, ..software };
+
+        let (expected, mut warnings) = software.rehearse()?;
+        let (rehearsal, _) = hardware.rehearse()?;
+        agreement::check(expected.rows(), rehearsal.rows()).map_err(|how| {
+            Error::new(ErrorKind::Device, format!("`cpu` and `{}` disagree: {how}", device.name()))
         })?;
-        let platform = Platform::of(simulation);
+        let course = Course::new(expected.rows_in, options);
+        let [on_cpu, on_device] =
+            trial::fastest_of([(&software, expected), (&hardware, rehearsal)])?;
+        let cpu = Side { whole: on_cpu, laps: course.run(&software)? };
+        let offloaded = Side { whole: on_device, laps: course.run(&hardware)? };
         warnings.extend(platform.clock.warning());
-        let findings = Findings::new(&software, &hardware, device.name(), platform);
+        let findings = Findings::new(
+            &query.plan,
+            options,
+            [&cpu, &offloaded],
+            device.name(),
+            &platform,
+            &advice.costs,
+        );
         Ok(Self { findings, warnings })
     }
 }
 
 fn require_replayable(table: &Table) -> Result<()> {
-    let is_live = |path: &Path| path.metadata().is_ok_and(|is| !is.is_file() && !is.is_dir());
-    match &table.location {
-        Location::File(path) if !is_live(path) => Ok(()),
-        _ => Err(Error::usage(
-            format!("`{}` can be read only once, and a profile takes several runs", table.name),
-            "save some of its rows to a file, and point the table at that",
-        )),
+    if can_be_reread(table) {
+        return Ok(());
     }
-}
-
-impl Findings {
-    fn new(software: &Trial, hardware: &Trial, name: &str, platform: Platform) -> Self {
-        let sources = software.statistics.sources.values();
-        let rows_in = sources.map(|source| source.rows).sum();
-        let cpu = Speed::new(software, rows_in, |cost| Figure::measured(cost.host.as_secs_f64()));
-        let device = Offloaded::new(hardware, rows_in, name, platform);
-        let winner = |cpu: Figure, device: Figure| {
-            String::from(if device.value < cpu.value { name } else { "cpu" })
-        };
-        let winners = Winners {
-            throughput: winner(cpu.seconds, device.speed.seconds),
-            latency: winner(cpu.latency_seconds.median, device.speed.latency_seconds.median),
-        };
-        Self {
-            rows_in,
-            rows_out: software.statistics.rows_out,
-            results_agree: true,
-            latency_rows: hardware.single_rows.len(),
-            winner: (rows_in > 0 && !device.operators.is_empty()).then_some(winners),
-            cpu,
-            device,
-        }
-    }
-}
-
-impl Speed {
-    fn new(trial: &Trial, rows_in: u64, seconds_of: impl Fn(&Cost) -> Figure) -> Self {
-        let seconds = seconds_of(&trial.whole);
-        let value = rows_in as f64 / seconds.value.max(f64::EPSILON);
-        let latencies = trial.single_rows.iter().map(|cost| seconds_of(cost).value);
-        Self {
-            seconds,
-            rows_per_second: Figure { value, ..seconds },
-            latency_seconds: Latency::of(latencies, seconds.basis),
-        }
-    }
-}
-
-impl Offloaded {
-    fn new(trial: &Trial, rows_in: u64, name: &str, platform: Platform) -> Self {
-        let whole = &trial.whole;
-        let cycles = Figure::simulated(whole.cycles);
-        let kinds = |device: &DeviceStatistics| device.operators.iter().map(|op| op.kind).collect();
-        Self {
-            name: name.to_owned(),
-            speed: Speed::new(trial, rows_in, |cost| Figure::modelled(platform.seconds(cost))),
-            cycles,
-            latency_cycles: Latency::of(
-                trial.single_rows.iter().map(|row| row.cycles),
-                cycles.basis,
-            ),
-            fabric_seconds: Figure::modelled(platform.fabric_seconds(whole)),
-            link_seconds: Figure::modelled(platform.link_seconds(whole)),
-            host_seconds: Figure::measured(whole.host.as_secs_f64()),
-            simulator_seconds: Figure::measured(whole.simulator.as_secs_f64()),
-            model: platform,
-            operators: trial.statistics.device.as_ref().map(kinds).unwrap_or_default(),
-        }
-    }
+    Err(Error::usage(
+        format!("`{}` can be read only once, and a profile takes several runs", table.name),
+        "save some of its rows to a file, and point the table at that",
+    ))
 }

@@ -7,9 +7,10 @@ use std::path::Path;
 
 use symbiote_model::plan::{Op, Plan};
 use symbiote_model::{Location, Schema, Table};
-use symbiote_offload::{Placement, place};
+use symbiote_offload::place;
+use symbiote_sql::Scans;
 
-use crate::{Device, Error, ErrorKind, Profile, Result, Run};
+use crate::{Device, Error, ErrorKind, Profile, ProfileOptions, Result, Run};
 
 /// The longest file that is read as a query. A longer one is most likely the data, by mistake.
 const MAX_FILE_BYTES: u64 = 4 << 20;
@@ -33,7 +34,9 @@ const MAX_FILE_BYTES: u64 = 4 << 20;
 /// ```
 #[derive(Clone)]
 pub struct Query {
-    plan: Plan,
+    pub(crate) plan: Plan,
+    /// The same, but that its scans keep every column, so that a late row can be recorded whole.
+    pub(crate) whole_plan: Plan,
 }
 
 impl Query {
@@ -51,12 +54,14 @@ impl Query {
     }
 
     fn plan(sql: &str, name: &str) -> Result<Self> {
-        let plan = symbiote_sql::plan(sql).map_err(|error| {
-            let message = error.render(name);
-            let message = message.strip_prefix("error: ").unwrap_or(&message);
-            Error::new(ErrorKind::Query, message)
-        })?;
-        Ok(Self { plan })
+        let plan = |scans| {
+            symbiote_sql::plan_with(sql, scans).map_err(|error| {
+                let message = error.render(name);
+                let message = message.strip_prefix("error: ").unwrap_or(&message);
+                Error::new(ErrorKind::Query, message)
+            })
+        };
+        Ok(Self { plan: plan(Scans::Narrow)?, whole_plan: plan(Scans::Whole)? })
     }
 
     /// The names of the result's columns, in order.
@@ -78,24 +83,27 @@ impl Query {
     }
 
     /// Where each operator would run, and why. The text is for people, and its layout may change.
+    ///
+    /// It opens no table. [`Run::explain`] adds the cost model's estimates.
     pub fn explain(&self, device: &Device) -> String {
-        self.place(device).to_string()
+        place(&self.plan, device.accelerator.as_ref()).to_string()
     }
 
     /// Runs the query on the CPU and on a simulated device, and compares their speed.
     ///
-    /// Both results are held in memory. Other queries on the device would distort the figures.
+    /// Both results are held in memory. It runs on a fabric of its own, of the size of the device.
     ///
     /// # Errors
     ///
     /// Those of a run; [`ErrorKind::Device`] if the results differ; and [`ErrorKind::Usage`] for
     /// the `cpu` device, or for a table that cannot be read twice.
     pub fn profile(&self, device: &Device) -> Result<Profile> {
-        Profile::take(self, device)
+        self.profile_with(device, &ProfileOptions::default())
     }
 
-    pub(crate) fn place(&self, device: &Device) -> Placement {
-        place(&self.plan, device.accelerator.as_ref())
+    /// As [`profile`](Self::profile), at another arrival rate, over another link, and so on.
+    pub fn profile_with(&self, device: &Device, options: &ProfileOptions) -> Result<Profile> {
+        Profile::take(self, device, options)
     }
 
     pub(crate) fn schema(&self) -> &Schema {
@@ -108,6 +116,12 @@ impl Query {
             _ => None,
         })
     }
+}
+
+/// Whether reading a table takes nothing from its next reader, as it would from a pipe.
+pub(crate) fn can_be_reread(table: &Table) -> bool {
+    let is_live = |path: &Path| path.metadata().is_ok_and(|is| !is.is_file() && !is.is_dir());
+    matches!(&table.location, Location::File(path) if !is_live(path))
 }
 
 fn read_script(path: &Path) -> io::Result<String> {

@@ -3,19 +3,24 @@
 use std::fmt;
 use std::io::Write;
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
-use symbiote_connect::{CsvSink, JsonSink, Sink, TableSink};
-use symbiote_engine::{DEFAULT_BATCH_ROWS, Engine, Outputs};
+use symbiote_connect::{LineSink, Sink, TableSink};
+use symbiote_engine::{Engine, Outputs, Settings};
 use symbiote_model::RowBatch;
+use symbiote_model::plan::Plan;
+use symbiote_offload::{Placement, place, place_but};
 
+use crate::advice::Advice;
 use crate::{Device, Error, ErrorKind, Query, Result, Statistics, Value};
 
 const MAX_BATCH_ROWS: usize = 1 << 20;
+const MAX_THREADS: usize = 256;
 
 /// A run that has yet to start. [`Query::on`] makes one.
 ///
 /// [`write`](Self::write), [`for_each`](Self::for_each) and [`collect`](Self::collect) each run
-/// the query on the calling thread, and return when its sources have ended.
+/// the query from the calling thread, and return when its sources have ended.
 ///
 /// ```
 /// use symbiote::{Device, Format, Query};
@@ -42,7 +47,8 @@ const MAX_BATCH_ROWS: usize = 1 << 20;
 pub struct Run<'a> {
     query: &'a Query,
     device: &'a Device,
-    batch_rows: usize,
+    settings: Settings,
+    offload: Offload,
     rejects: Option<Box<dyn Write + Send + 'a>>,
     warn: Box<dyn FnMut(&str) + Send + 'a>,
 }
@@ -57,6 +63,16 @@ pub enum Format {
     Csv,
     /// One JSON object a line.
     JsonLines,
+}
+
+/// Which operators go to the device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Offload {
+    /// Whatever fits.
+    All,
+    /// Whatever a cost model expects to be faster there. If that is nothing, the run warns.
+    Cost,
 }
 
 /// All that a finished query gave.
@@ -74,7 +90,8 @@ impl<'a> Run<'a> {
         Self {
             query,
             device,
-            batch_rows: DEFAULT_BATCH_ROWS,
+            settings: Settings::default(),
+            offload: Offload::All,
             rejects: None,
             warn: Box::new(|_| ()),
         }
@@ -82,8 +99,30 @@ impl<'a> Run<'a> {
 
     /// Sets the most rows in a batch, from 1 to 1,048,576. It never changes the answer.
     pub fn batch_rows(mut self, rows: usize) -> Self {
-        self.batch_rows = rows;
+        self.settings.batch_rows = rows;
         self
+    }
+
+    /// Sets the threads that work, from 1 to 256, the caller's among them. Results still come on
+    /// the caller's. It changes only their order, and windows stay in order of their end.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.settings.threads = threads;
+        self
+    }
+
+    /// Sets which operators go to the device. It is [`Offload::All`] unless this is called.
+    pub fn offload(mut self, offload: Offload) -> Self {
+        self.offload = offload;
+        self
+    }
+
+    /// Where each operator would run and why, and on a device what the cost model expects of it.
+    ///
+    /// For that it runs the first rows of the query's files in software. It never reads a pipe.
+    pub fn explain(self) -> String {
+        let advice = self.advice();
+        let placement = self.place(advice.as_ref().filter(|_| self.offload == Offload::Cost));
+        format!("{placement}{}", advice.map(|advice| advice.to_string()).unwrap_or_default())
     }
 
     /// Writes each late or malformed row, with its place and reason, as a line of JSON.
@@ -103,15 +142,15 @@ impl<'a> Run<'a> {
         let schema = self.query.schema();
         match format {
             Format::Table => self.pour(&mut TableSink::new(schema, writer)),
-            Format::Csv => self.pour(&mut CsvSink::new(schema, writer)),
-            Format::JsonLines => self.pour(&mut JsonSink::new(schema, writer)),
+            Format::Csv => self.pour(&mut LineSink::csv(schema, writer)),
+            Format::JsonLines => self.pour(&mut LineSink::json(schema, writer)),
         }
     }
 
     /// Runs the query, and calls `each` with every row as it comes. A break ends the run early.
     pub fn for_each(self, mut each: impl FnMut(&[Value]) -> ControlFlow<()>) -> Result<Statistics> {
         let mut values = Vec::new();
-        let ran = self.pour(&mut Batches(|batch: &RowBatch| {
+        let ran = self.pour(&mut Batches(|batch: &Arc<RowBatch>| {
             batch.rows().try_for_each(|row| {
                 values.clear();
                 values.extend(Value::all_of(row));
@@ -134,19 +173,40 @@ impl<'a> Run<'a> {
         Ok(Results { rows, statistics })
     }
 
-    pub(crate) fn pour(mut self, sink: &mut dyn Sink) -> Result<Statistics> {
-        if !(1..=MAX_BATCH_ROWS).contains(&self.batch_rows) {
-            return Err(Error::usage(
-                format!("a batch cannot hold {} rows", self.batch_rows),
-                &format!("choose from 1 to {MAX_BATCH_ROWS}"),
-            ));
+    fn plan(&self) -> &Plan {
+        if self.rejects.is_some() { &self.query.whole_plan } else { &self.query.plan }
+    }
+
+    fn advice(&self) -> Option<Advice> {
+        Some(Advice::new(self.plan(), self.device.accelerator.as_ref()?, &self.device.platform()))
+    }
+
+    fn place(&self, advice: Option<&Advice>) -> Placement {
+        match (&self.device.accelerator, advice) {
+            (Some(accelerator), Some(advice)) => {
+                place_but(self.plan(), accelerator, &advice.costs.kept)
+            }
+            (accelerator, _) => place(self.plan(), accelerator.as_ref()),
         }
+    }
+
+    fn pour(mut self, sink: &mut dyn Sink) -> Result<Statistics> {
+        check_batch_rows(self.settings.batch_rows)?;
+        if !(1..=MAX_THREADS).contains(&self.settings.threads) {
+            let what = format!("a query cannot run on {} threads", self.settings.threads);
+            return Err(Error::usage(what, &format!("choose from 1 to {MAX_THREADS}")));
+        }
+        let advice = (self.offload == Offload::Cost).then(|| self.advice()).flatten();
+        if let Some(warning) = advice.as_ref().and_then(Advice::warning) {
+            (self.warn)(&warning);
+        }
+        let placement = self.place(advice.as_ref());
         let outputs = Outputs {
             sink,
             rejects: self.rejects.as_mut().map(|writer| writer as &mut dyn Write),
             warn: &mut self.warn,
         };
-        let engine = Engine::start(self.query.place(self.device), self.batch_rows, outputs);
+        let engine = Engine::start(placement, self.settings, outputs);
         let mut engine = engine.map_err(Error::running)?;
         let ran = engine.run();
         let statistics = Statistics::new(engine.report(), self.device);
@@ -157,12 +217,24 @@ impl<'a> Run<'a> {
     }
 }
 
+pub(crate) fn check_batch_rows(rows: usize) -> Result<()> {
+    if (1..=MAX_BATCH_ROWS).contains(&rows) {
+        return Ok(());
+    }
+    Err(Error::usage(
+        format!("a batch cannot hold {rows} rows"),
+        &format!("choose from 1 to {MAX_BATCH_ROWS}"),
+    ))
+}
+
 impl fmt::Debug for Run<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Run")
             .field("query", self.query)
             .field("device", self.device)
-            .field("batch_rows", &self.batch_rows)
+            .field("batch_rows", &self.settings.batch_rows)
+            .field("threads", &self.settings.threads)
+            .field("offload", &self.offload)
             .finish_non_exhaustive()
     }
 }
@@ -170,8 +242,8 @@ impl fmt::Debug for Run<'_> {
 /// A sink that is a function. When it breaks, the query ends as if its reader had gone.
 pub(crate) struct Batches<F>(pub F);
 
-impl<F: FnMut(&RowBatch) -> ControlFlow<()>> Sink for Batches<F> {
-    fn rows(&mut self, batch: &RowBatch) -> symbiote_model::Result<()> {
+impl<F: FnMut(&Arc<RowBatch>) -> ControlFlow<()>> Sink for Batches<F> {
+    fn rows(&mut self, batch: &Arc<RowBatch>) -> symbiote_model::Result<()> {
         match (self.0)(batch) {
             ControlFlow::Continue(()) => Ok(()),
             ControlFlow::Break(()) => Err(symbiote_model::Error::OutputClosed),

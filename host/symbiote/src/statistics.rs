@@ -100,18 +100,22 @@ fn fabric(usage: &Usage) -> DeviceStatistics {
 
 fn operator(core: &CoreUsage) -> OperatorStatistics {
     OperatorStatistics {
-        kind: match core.kind {
-            CoreKind::Filter => "filter",
-            CoreKind::Map => "map",
-            CoreKind::Union => "union",
-            CoreKind::Bsort => "bsort",
-            CoreKind::Join => "join",
-            CoreKind::Aggregate => "aggregate",
-        },
+        kind: kind_name(core.kind),
         rows_in: core.rows_in,
         rows_out: core.rows_out,
         rows_spilled: core.rows_spilled,
         rows_rechecked: core.rows_rechecked,
         busy_cycles: core.busy_cycles,
+    }
+}
+
+pub(crate) fn kind_name(kind: CoreKind) -> &'static str {
+    match kind {
+        CoreKind::Filter => "filter",
+        CoreKind::Map => "map",
+        CoreKind::Union => "union",
+        CoreKind::Bsort => "bsort",
+        CoreKind::Join => "join",
+        CoreKind::Aggregate => "aggregate",
     }
 }

@@ -5,7 +5,6 @@ use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{Duration, Instant};
 
 pub use symbiote_abi::Size;
 use symbiote_abi::Word;
@@ -28,25 +27,14 @@ pub struct Simulator {
     stopwatch: Stopwatch,
 }
 
-/// What a simulator has spent so far. Clones share it.
+/// Counts a simulator's cycles. Clones share it.
 #[derive(Clone, Default)]
-pub struct Stopwatch(Arc<Spent>);
-
-#[derive(Default)]
-struct Spent {
-    nanoseconds: AtomicU64,
-    cycles: AtomicU64,
-}
+pub struct Stopwatch(Arc<AtomicU64>);
 
 impl Stopwatch {
-    /// The wall-clock time inside Verilator.
-    pub fn elapsed(&self) -> Duration {
-        Duration::from_nanos(self.0.nanoseconds.load(Ordering::Relaxed))
-    }
-
     /// The clock cycles of all exchanges, as counted outside the fabric.
     pub fn cycles(&self) -> u64 {
-        self.0.cycles.load(Ordering::Relaxed)
+        self.0.load(Ordering::Relaxed)
     }
 }
 
@@ -82,7 +70,7 @@ impl Simulator {
         self.disturbance = Disturbance { random: seed, gap_percent, stall_percent };
     }
 
-    /// The time spent simulating, which a modelled time leaves out.
+    /// Its count of cycles.
     pub fn stopwatch(&self) -> Stopwatch {
         self.stopwatch.clone()
     }
@@ -95,13 +83,10 @@ impl Device for Simulator {
     }
 
     fn exchange(&mut self, input: &[Word], output: &mut Vec<Word>) -> Result<usize, DeviceError> {
-        let start = Instant::now();
         let progress = self.fabric.run(input, &mut self.received, PATIENCE, &mut self.disturbance);
         let progress =
             progress.map_err(|why| DeviceError(format!("cannot write the waveform: {why}")))?;
-        let spent = &self.stopwatch.0;
-        spent.nanoseconds.fetch_add(start.elapsed().as_nanos() as u64, Ordering::Relaxed);
-        spent.cycles.fetch_add(progress.cycles, Ordering::Relaxed);
+        self.stopwatch.0.fetch_add(progress.cycles, Ordering::Relaxed);
         if progress.sent + progress.received == 0 {
             return Err(DeviceError(format!("the fabric moved no word in {PATIENCE} cycles")));
         }

@@ -9,6 +9,7 @@ use crate::trial::{Agreement, Trial};
 use crate::{generate, shrink};
 
 const BATCH_ROWS: [usize; 4] = [1, 7, 97, 4096];
+const THREADS: [usize; 5] = [1, 2, 1, 3, 1];
 const MOST_REPORTS: usize = 3;
 
 /// The seeds that `SYMBIOTE_SEEDS` names, if it is set.
@@ -26,6 +27,7 @@ pub fn run(devices: &[Device], usual_seeds: Range<u64>, mut tally: impl FnMut(&A
         let trial = Trial {
             device: &devices[seed as usize / BATCH_ROWS.len() % devices.len()],
             batch_rows: BATCH_ROWS[seed as usize % BATCH_ROWS.len()],
+            threads: THREADS[seed as usize % THREADS.len()],
         };
         let case = generate::case(seed);
         match trial.run(&case, folder.path()) {
@@ -53,9 +55,10 @@ fn report(seed: u64, trial: &Trial, case: Case, story: String) -> String {
         }
     };
     format!(
-        "SYMBIOTE_SEEDS={seed}..{} goes wrong in batches of {}. Its files are in {}.\n{story}",
+        "SYMBIOTE_SEEDS={seed}..{} goes wrong in batches of {} on {} threads. Its files are in {}.\n{story}",
         seed + 1,
         trial.batch_rows,
+        trial.threads,
         whole.display(),
     )
 }

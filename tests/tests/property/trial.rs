@@ -13,6 +13,7 @@ use crate::{compare, files, sql};
 pub struct Trial<'a> {
     pub device: &'a Device,
     pub batch_rows: usize,
+    pub threads: usize,
 }
 
 /// A run that gave the right answer.
@@ -56,7 +57,7 @@ impl Trial<'_> {
             Failure::Certain => true,
         };
         let failure = answer.failure;
-        match query.on(self.device).batch_rows(self.batch_rows).collect() {
+        match query.on(self.device).batch_rows(self.batch_rows).threads(self.threads).collect() {
             Err(error) if must_fail && error.kind() == ErrorKind::Evaluation => Ok(None),
             Err(error) => Err(format!("failed (naive failure: {failure:?}): {error}")),
             Ok(_) if must_fail => Err(format!("did not fail (naive failure: {failure:?})")),

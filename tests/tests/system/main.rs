@@ -1,8 +1,10 @@
-//! Whole queries on a simulated device: sharing it, going past its capacity, and its failures.
+//! Whole queries: sharing a device, going past its capacity, its failures, its cost, and threads.
 
+mod cost;
 mod failures;
 mod overflow;
 mod sharing;
+mod threads;
 
 use std::fmt::Write;
 

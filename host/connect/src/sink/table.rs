@@ -2,12 +2,13 @@
 
 use std::io::Write;
 use std::iter::repeat_n;
+use std::sync::Arc;
 
 use symbiote_model::text::print_column;
 use symbiote_model::{DataType, Result, Row, RowBatch, Schema};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Outlet, Sink};
+use super::{Sink, send};
 
 /// The widest that a column grows. A longer value is printed whole, and shifts only its own row.
 const MAX_WIDTH: usize = 48;
@@ -17,7 +18,8 @@ const GAP: &str = "  ";
 pub struct TableSink<W> {
     columns: Vec<TableColumn>,
     has_header: bool,
-    outlet: Outlet<W>,
+    writer: W,
+    text: String,
 }
 
 struct TableColumn {
@@ -39,7 +41,11 @@ impl<W: Write> TableSink<W> {
                     || matches!(column.data_type, DataType::Decimal { .. } | DataType::Double),
             }
         });
-        Self { columns: columns.collect(), has_header: false, outlet: Outlet::new(writer) }
+        Self { columns: columns.collect(), has_header: false, writer, text: String::new() }
+    }
+
+    fn send(&mut self) -> Result<()> {
+        send(&mut self.writer, std::mem::take(&mut self.text).as_bytes())
     }
 
     fn print_header_once(&mut self) {
@@ -54,7 +60,7 @@ impl<W: Write> TableSink<W> {
     }
 
     fn print_line(&mut self, cell: &mut String, fill: impl Fn(&mut String, usize, &TableColumn)) {
-        let out = &mut self.outlet.text;
+        let out = &mut self.text;
         for (index, column) in self.columns.iter().enumerate() {
             cell.clear();
             fill(cell, index, column);
@@ -73,7 +79,7 @@ impl<W: Write> TableSink<W> {
 }
 
 impl<W: Write> Sink for TableSink<W> {
-    fn rows(&mut self, batch: &RowBatch) -> Result<()> {
+    fn rows(&mut self, batch: &Arc<RowBatch>) -> Result<()> {
         let mut cell = String::new();
         for row in batch.rows() {
             for (index, column) in self.columns.iter_mut().enumerate() {
@@ -86,12 +92,12 @@ impl<W: Write> Sink for TableSink<W> {
         for row in batch.rows() {
             self.print_line(&mut cell, |cell, index, _| print_cell(cell, row, index));
         }
-        self.outlet.send()
+        self.send()
     }
 
     fn finish(&mut self) -> Result<()> {
         self.print_header_once();
-        self.outlet.send()
+        self.send()
     }
 }
 

@@ -2,20 +2,25 @@
 
 mod dialect;
 mod header;
+mod plain;
+mod scan;
 mod split;
 
-use symbiote_model::{DataType, RowWriter, Table};
+use symbiote_model::{DataType, RowWriter, Schema, Table};
 
 use super::decoder::{Decoder, Extent, Step, Target, Window};
 use super::{Fault, line};
 use dialect::Dialect;
 use header::Header;
+pub use plain::Plain;
 use split::{Field, Quoting};
 
 pub struct CsvDecoder {
     targets: Vec<Target>,
     dialect: Dialect,
     header: Option<Header>,
+    schema: Schema,
+    plain: Option<Plain>,
     /// The fields of the record at hand.
     fields: Vec<Field>,
     /// Room for a field whose quotes are doubled.
@@ -28,6 +33,8 @@ impl CsvDecoder {
             targets: Target::all(table),
             dialect: Dialect::COMMAS,
             header: None,
+            schema: table.scan_schema(),
+            plain: None,
             fields: Vec::new(),
             unescaped: Vec::new(),
         }
@@ -40,10 +47,14 @@ impl CsvDecoder {
             name.trim().to_owned()
         };
         let names: Vec<_> = self.fields.iter().map(name).collect();
-        match Header::new(&names, &self.targets) {
-            Ok(header) => self.header = Some(header),
+        let header = match Header::new(&names, &self.targets) {
+            Ok(header) => header,
             Err(fault) => return Step::Fatal(fault),
-        }
+        };
+        let Dialect { separator, is_spaced } = self.dialect;
+        let plain = || Plain::new(self.schema.clone(), separator, &header, &self.targets);
+        self.plain = (!is_spaced).then(plain);
+        self.header = Some(header);
         Step::NoRow(extent)
     }
 
@@ -96,6 +107,10 @@ impl Decoder for CsvDecoder {
             }
         }
         Step::Row(extent)
+    }
+
+    fn plain(&mut self) -> Option<&mut Plain> {
+        self.plain.as_mut()
     }
 
     fn finish(&self) -> Result<(), Fault> {

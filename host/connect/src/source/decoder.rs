@@ -1,9 +1,10 @@
 //! What a source asks of a text format.
 
-use symbiote_model::text::parse_column;
+use symbiote_model::text::{check, parse_column};
 use symbiote_model::{Column, RowWriter, Table};
 
 use super::Fault;
+use super::csv::Plain;
 
 /// The most bytes in a record, its line ending included.
 pub const MAX_RECORD_BYTES: usize = 1 << 20;
@@ -12,6 +13,11 @@ pub const MAX_RECORD_BYTES: usize = 1 << 20;
 pub trait Decoder: Send {
     /// Decodes the record at the start of a window, which is not empty.
     fn decode(&mut self, window: Window<'_>, row: &mut RowWriter<'_>) -> Step;
+
+    /// The faster way to decode most rows, if there is one by now.
+    fn plain(&mut self) -> Option<&mut Plain> {
+        None
+    }
 
     /// Checks that the input may end here.
     fn finish(&self) -> Result<(), Fault> {
@@ -76,17 +82,19 @@ pub enum Step {
 }
 
 /// A declared column, and the way into it.
+#[derive(Clone)]
 pub struct Target {
-    index: usize,
+    /// Its place among the scan's columns, unless it is only checked.
+    pub position: Option<usize>,
     pub column: Column,
-    is_event_time: bool,
+    pub is_event_time: bool,
 }
 
 impl Target {
     /// One for each column of a table.
     pub fn all(table: &Table) -> Vec<Self> {
         let target = |(index, column): (usize, &Column)| Self {
-            index,
+            position: table.position(index),
             column: column.clone(),
             is_event_time: table.event_time.is_some_and(|time| time.column == index),
         };
@@ -104,11 +112,19 @@ impl Target {
         own.eq(name.chars().flat_map(char::to_lowercase))
     }
 
+    /// Where among an input's names the column's own is.
+    pub fn places_among(&self, names: &[String]) -> impl Iterator<Item = usize> {
+        (0..names.len()).filter(|&at| self.is_named(&names[at]))
+    }
+
     /// Parses a value into the column.
     #[inline]
     pub fn set(&self, row: &mut RowWriter<'_>, value: &[u8]) -> Result<(), Fault> {
-        parse_column(value, row, self.index, self.column.data_type)
-            .map_err(|error| Fault::bad_value(&self.column, value, error))
+        let parsed = match self.position {
+            Some(position) => parse_column(value, row, position, self.column.data_type),
+            None => check(value, self.column.data_type),
+        };
+        parsed.map_err(|error| Fault::bad_value(&self.column, value, error))
     }
 
     /// Makes the column NULL, which an event time may not be.
@@ -117,7 +133,9 @@ impl Target {
         if self.is_event_time {
             return Err(Fault::no_event_time(&self.column));
         }
-        row.set_null(self.index);
+        if let Some(position) = self.position {
+            row.set_null(position);
+        }
         Ok(())
     }
 }

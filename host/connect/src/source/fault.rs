@@ -10,6 +10,9 @@ use super::decoder::MAX_RECORD_BYTES;
 /// Characters of a value that a message shows.
 const EXCERPT_CHARS: usize = 60;
 
+/// Names of an input's columns that a message lists.
+const LISTED_NAMES: usize = 30;
+
 /// What is wrong with a piece of input, and what to do about it.
 ///
 /// It is boxed so that the result of parsing a field fits in a register.
@@ -91,6 +94,14 @@ fn advice(data_type: DataType, value: &str) -> Option<&'static str> {
         }
         _ => None,
     }
+}
+
+/// The first names of an input's columns.
+pub fn listed(names: &[String]) -> String {
+    let shown = names.iter().take(LISTED_NAMES).map(|name| excerpt(name.as_bytes()));
+    let more =
+        (names.len() > LISTED_NAMES).then(|| format!("and {} more", names.len() - LISTED_NAMES));
+    shown.chain(more).collect::<Vec<_>>().join(", ")
 }
 
 /// A value in quotes, short, and safe to print on a terminal.

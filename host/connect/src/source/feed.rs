@@ -1,69 +1,49 @@
-//! The bytes of a file or a pipe, through a buffer of fixed size.
+//! The text of an input, through a buffer of fixed size.
 
-use std::fs::File;
-use std::io::{self, ErrorKind, Read};
-use std::os::fd::AsFd;
-use std::time::Duration;
-
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::fs::{Mode, OFlags};
-use rustix::io::retry_on_intr;
-use symbiote_model::{Error, Location, Result};
+use symbiote_model::Result;
 
 use super::decoder::{Edge, MAX_RECORD_BYTES, Window};
 use super::encoding;
+use super::input::Input;
 
 /// Bytes in one read: few enough to be still in cache when they are parsed.
 const CHUNK_BYTES: usize = 128 << 10;
 
 pub struct Feed {
-    origin: String,
-    file: File,
-    is_live: bool,
+    input: Input,
     buffer: Box<[u8]>,
     start: usize,
     end: usize,
+    /// The offset in the input of the buffer's first byte.
+    base: u64,
+    /// Whether the input stands elsewhere than at the buffer's end.
+    must_seek: bool,
     is_text: bool,
     has_ended: bool,
 }
 
 impl Feed {
-    pub fn open(location: &Location) -> Result<Self> {
-        let (origin, descriptor) = match location {
-            Location::Stdin => ("<stdin>".into(), io::stdin().as_fd().try_clone_to_owned()),
-            Location::File(path) => {
-                // Without NONBLOCK, opening a named pipe would wait for its writer.
-                let flags = OFlags::RDONLY | OFlags::CLOEXEC | OFlags::NONBLOCK;
-                let opened = rustix::fs::open(path, flags, Mode::empty());
-                (path.display().to_string(), opened.map_err(io::Error::from))
-            }
-        };
-        let file = File::from(descriptor.map_err(|error| unreadable(&origin, &error))?);
-        let metadata = file.metadata();
-        let metadata = metadata.map_err(|error| unreadable(&origin, &error))?;
-        Ok(Self {
-            origin,
-            file,
-            is_live: !metadata.is_file(),
+    pub fn new(input: &Input) -> Self {
+        Self {
+            input: input.clone(),
             buffer: vec![0; MAX_RECORD_BYTES + CHUNK_BYTES].into(),
             start: 0,
             end: 0,
+            base: 0,
+            must_seek: false,
             is_text: false,
             has_ended: false,
-        })
-    }
-
-    pub fn origin(&self) -> &str {
-        &self.origin
-    }
-
-    pub fn is_live(&self) -> bool {
-        self.is_live
+        }
     }
 
     /// Whether the last byte of the input is in the buffer.
     pub fn has_ended(&self) -> bool {
         self.has_ended
+    }
+
+    /// The offset in the input of the first unread byte.
+    pub fn offset(&self) -> u64 {
+        self.base + self.start as u64
     }
 
     /// The unread text.
@@ -84,57 +64,29 @@ impl Feed {
         self.start += bytes;
     }
 
+    /// Goes on from an offset of a file, up to which others have read it.
+    pub fn skip_to(&mut self, offset: u64) {
+        (self.base, self.start, self.end) = (offset, 0, 0);
+        (self.must_seek, self.has_ended) = (true, false);
+    }
+
     /// Reads past a window whose edge is [`Edge::Unread`]. Gives false if that would wait.
     pub fn refill(&mut self) -> Result<bool> {
         self.buffer.copy_within(self.start..self.end, 0);
-        (self.start, self.end) = (0, self.end - self.start);
-        match self.read_chunk() {
-            Ok(0) => self.has_ended = true,
-            Ok(bytes) => self.end += bytes,
-            Err(error) if error.kind() == ErrorKind::WouldBlock => return Ok(false),
-            Err(error) if error.kind() == ErrorKind::Interrupted => return Ok(true),
-            Err(error) => return Err(unreadable(&self.origin, &error)),
+        (self.base, self.start, self.end) = (self.offset(), 0, self.end - self.start);
+        if std::mem::take(&mut self.must_seek) {
+            self.input.seek(self.base)?;
+        }
+        match self.input.read(&mut self.buffer[self.end..][..CHUNK_BYTES])? {
+            None => return Ok(false),
+            Some(0) => self.has_ended = true,
+            Some(bytes) => self.end += bytes,
         }
         let unread = &self.buffer[..self.end];
         if !self.is_text && (self.has_ended || !encoding::is_undecided(unread)) {
-            self.start = encoding::text_start(unread)
-                .map_err(|fault| Error::Input(format!("{}: {fault}", self.origin)))?;
+            self.start = encoding::text_start(unread).map_err(|fault| self.input.error(&fault))?;
             self.is_text = true;
         }
         Ok(true)
     }
-
-    fn read_chunk(&mut self) -> io::Result<usize> {
-        // Standard input is shared with other processes, so it must stay in blocking mode.
-        if self.is_live && !any_ready([&*self], Some(&Timespec::default()))? {
-            return Err(ErrorKind::WouldBlock.into());
-        }
-        self.file.read(&mut self.buffer[self.end..][..CHUNK_BYTES])
-    }
-
-    pub fn wait_for_any<'a>(
-        feeds: impl IntoIterator<Item = &'a Self>,
-        timeout: Option<Duration>,
-    ) -> Result<bool> {
-        let timeout = timeout.and_then(|timeout| Timespec::try_from(timeout).ok());
-        any_ready(feeds, timeout.as_ref())
-            .map_err(|error| Error::Input(format!("cannot wait for input: {error}")))
-    }
-}
-
-fn any_ready<'a>(
-    feeds: impl IntoIterator<Item = &'a Feed>,
-    timeout: Option<&Timespec>,
-) -> io::Result<bool> {
-    let readable = |feed: &'a Feed| PollFd::new(&feed.file, PollFlags::IN);
-    let mut descriptors: Vec<_> = feeds.into_iter().map(readable).collect();
-    Ok(retry_on_intr(|| poll(&mut descriptors, timeout))? > 0)
-}
-
-fn unreadable(origin: &str, error: &io::Error) -> Error {
-    let help = match error.kind() {
-        ErrorKind::NotFound => "\n  help: a table's path is relative to the working directory",
-        _ => "",
-    };
-    Error::Input(format!("cannot read {origin}: {error}{help}"))
 }

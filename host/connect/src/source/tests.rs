@@ -1,12 +1,16 @@
 //! Reads whole inputs through a [`Source`], and checks the rows and the messages.
 
+#[cfg(feature = "arrow")]
+mod arrow;
 mod csv;
 mod json;
 mod live;
+mod plain;
 
 use std::path::Path;
 use std::sync::Arc;
 
+use symbiote_crew::Crew;
 use symbiote_model::text::print_value;
 use symbiote_model::{
     Column, DataType, EventTime, Format, Interval, Location, OnError, RowBatch, Schema, Table,
@@ -22,6 +26,7 @@ fn table(format: Format, on_error: OnError) -> Table {
             Column::new("name", DataType::Varchar),
             Column::new("n", DataType::Int),
         ]),
+        scanned: vec![0, 1],
         location: Location::Stdin,
         format,
         event_time: None,
@@ -33,14 +38,19 @@ fn table(format: Format, on_error: OnError) -> Table {
 fn timed_table(format: Format) -> Table {
     Table {
         schema: Schema::new([Column::new("ts", DataType::Timestamp)]),
+        scanned: vec![0],
         event_time: Some(EventTime { column: 0, delay: Interval(0) }),
         ..table(format, OnError::Fail)
     }
 }
 
 fn open(table: &Table, path: &Path) -> symbiote_model::Result<Source> {
+    open_for(table, path, None)
+}
+
+fn open_for(table: &Table, path: &Path, crew: Option<&Crew>) -> symbiote_model::Result<Source> {
     let location = Location::File(path.into());
-    Source::open(&Arc::new(Table { location, ..table.clone() }))
+    Source::open(&Arc::new(Table { location, ..table.clone() }), crew)
 }
 
 /// All that a source gave.
@@ -97,16 +107,18 @@ impl Outcome {
     }
 }
 
-/// Reads a file that holds these bytes, and checks that the size of a batch makes no difference.
+/// Reads a file that holds these bytes, and checks that batches and threads make no difference.
 fn read(table: &Table, bytes: impl AsRef<[u8]>) -> Outcome {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
-    let [singly, together] = [1, 4096].map(|batch_rows| {
+    let crew = Crew::new(2).unwrap();
+    let ways = [(4096, None), (1, None), (4096, Some(&crew)), (3, Some(&crew))];
+    let [together, others @ ..] = ways.map(|(batch_rows, crew)| {
         let mut outcome = Outcome::default();
-        assert!(!outcome.take_ready(&mut open(table, file.path()).unwrap(), batch_rows));
+        assert!(!outcome.take_ready(&mut open_for(table, file.path(), crew).unwrap(), batch_rows));
         outcome
     });
-    assert_eq!(singly, together);
+    others.iter().for_each(|other| assert_eq!(*other, together));
     together
 }
 

@@ -1,6 +1,6 @@
 //! Reading and writing one packed row.
 
-use crate::{RowBatch, Schema, Storage, Value};
+use crate::{Place, RowBatch, Schema, Storage, Value};
 
 /// A row of a batch. Each getter is for columns of its own [`Storage`].
 #[derive(Clone, Copy)]
@@ -24,6 +24,13 @@ impl<'a> Row<'a> {
     #[inline]
     fn cell(self, column: usize) -> u64 {
         self.cells[self.batch.schema.offset(column)]
+    }
+
+    /// The first cell of a column, unless it is NULL.
+    #[inline]
+    pub fn cell_at(self, place: Place) -> Option<u64> {
+        let cell = self.cells[place.offset];
+        (self.cells[place.null_cell] & place.null_bit == 0).then_some(cell)
     }
 
     /// A [`Storage::Int`] column.
@@ -53,8 +60,7 @@ impl<'a> Row<'a> {
 
     #[inline]
     pub(super) fn span(self, cell: u64) -> &'a str {
-        let [start, len]: [u32; 2] = bytemuck::cast(cell);
-        &self.batch.text[start as usize..][..len as usize]
+        span(&self.batch.text, cell)
     }
 
     /// A column of any type. It allocates, so it is for messages and tests.
@@ -154,7 +160,20 @@ impl RowWriter<'_> {
 /// Appends a value to a batch's text, and gives the cell that points at it.
 #[inline]
 pub(super) fn append(text: &mut String, value: &str) -> u64 {
-    let span = [text.len() as u32, value.len() as u32];
+    let cell = text_cell(text.len(), value.len());
     text.push_str(value);
-    bytemuck::cast(span)
+    cell
+}
+
+/// The part of a batch's text that a cell points at.
+#[inline]
+pub(super) fn span(text: &str, cell: u64) -> &str {
+    let [start, length]: [u32; 2] = bytemuck::cast(cell);
+    &text[start as usize..][..length as usize]
+}
+
+/// The cell that points at `length` bytes of a batch's text.
+#[inline]
+pub fn text_cell(start: usize, length: usize) -> u64 {
+    bytemuck::cast([start as u32, length as u32])
 }

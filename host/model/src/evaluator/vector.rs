@@ -1,7 +1,7 @@
 //! The values of one step of an expression, for many rows.
 
 use super::Rows;
-use crate::{DataType, Row, RowBatch, RowWriter, Storage, Value};
+use crate::{DataType, RowBatch, Storage, Value};
 
 /// What a row has in place of a value, if anything. The `|` of operands' states is their result's.
 pub(super) type State = u8;
@@ -90,14 +90,19 @@ impl Vector {
 
     /// Reads a column of the picked rows.
     pub fn gather(&mut self, rows: &impl Rows, picks: &[u32], column: usize) {
-        let cells = picks.iter().map(|&pick| rows.locate(pick as usize, column));
-        let states = &mut self.states;
+        let located = picks.iter().map(|&pick| rows.locate(pick as usize, column));
+        let (cells, states) = (rows.cells(picks, column), &mut self.states);
         match self.data_type.storage() {
-            Storage::Int => load(&mut self.ints, states, cells, Row::int),
-            Storage::Wide => load(&mut self.wides, states, cells, Row::wide),
-            Storage::Float => load(&mut self.floats, states, cells, Row::float),
+            Storage::Int => load(&mut self.ints, states, cells.map(|it| Some(it? as i64))),
+            Storage::Float => {
+                load(&mut self.floats, states, cells.map(|it| it.map(f64::from_bits)))
+            }
+            Storage::Wide => {
+                let values = located.map(|(row, at)| (!row.is_null(at)).then(|| row.wide(at)));
+                load(&mut self.wides, states, values);
+            }
             Storage::Text => {
-                for (state, (row, column)) in states.iter_mut().zip(cells) {
+                for (state, (row, column)) in states.iter_mut().zip(located) {
                     *state = row.is_null(column).into();
                     self.texts.push(row.text(column));
                 }
@@ -107,27 +112,14 @@ impl Vector {
 
     /// Writes a column of the rows of `batch` from `first` on.
     pub fn scatter(&self, batch: &mut RowBatch, first: usize, column: usize) {
-        let at = (first, column);
+        let states = &self.states;
         match self.storage() {
-            Storage::Int => self.each(batch, at, |row, i| row.set_int(column, self.ints[i])),
-            Storage::Wide => self.each(batch, at, |row, i| row.set_wide(column, self.wides[i])),
-            Storage::Float => self.each(batch, at, |row, i| row.set_float(column, self.floats[i])),
-            Storage::Text => self.each(batch, at, |row, i| row.set_text(column, self.texts.get(i))),
-        }
-    }
-
-    fn each(
-        &self,
-        batch: &mut RowBatch,
-        (first, column): (usize, usize),
-        set: impl Fn(&mut RowWriter<'_>, usize),
-    ) {
-        for (index, &state) in self.states.iter().enumerate() {
-            let mut row = batch.row_mut(first + index);
-            match state {
-                VALID => set(&mut row, index),
-                _ => row.set_null(column),
+            Storage::Int => batch.set_cells(column, first, valid(states, |i| self.ints[i] as u64)),
+            Storage::Float => {
+                batch.set_cells(column, first, valid(states, |i| self.floats[i].to_bits()));
             }
+            Storage::Wide => batch.set_wides(column, first, valid(states, |i| self.wides[i])),
+            Storage::Text => batch.set_texts(column, first, valid(states, |i| self.texts.get(i))),
         }
     }
 
@@ -173,16 +165,22 @@ pub(super) fn store<T: Default>(
     }
 }
 
-fn load<'a, T>(
+#[inline]
+fn load<T: Default>(
     buffer: &mut [T],
     states: &mut [State],
-    cells: impl Iterator<Item = (Row<'a>, usize)>,
-    read: impl Fn(Row<'a>, usize) -> T,
+    values: impl Iterator<Item = Option<T>>,
 ) {
-    for ((place, state), (row, column)) in buffer.iter_mut().zip(states).zip(cells) {
-        *state = row.is_null(column).into();
-        *place = read(row, column);
+    for ((place, state), value) in buffer.iter_mut().zip(states).zip(values) {
+        *state = value.is_none().into();
+        *place = value.unwrap_or_default();
     }
+}
+
+/// The value of each row that is valid.
+#[inline]
+fn valid<T>(states: &[State], value: impl Fn(usize) -> T) -> impl Iterator<Item = Option<T>> {
+    states.iter().enumerate().map(move |(row, &state)| (state == VALID).then(|| value(row)))
 }
 
 /// Texts in one buffer.

@@ -61,13 +61,13 @@ pub enum Ending {
     Partials(Grouping),
 }
 
-/// How a result is made from a kept row with the fabric's values added on its right.
+/// How a result is made from a kept row and the fabric's values.
 #[derive(Clone)]
 pub struct Rebuild {
-    pub extended: Schema,
+    pub input: Schema,
     pub outputs: Vec<Expr>,
-    /// How many values are added.
-    pub values: usize,
+    /// The outputs that the fabric computes.
+    pub value_columns: Vec<usize>,
     /// Why each output that merge still has to compute is not on the device.
     pub left_to_merge: Vec<(usize, String)>,
 }
@@ -77,7 +77,7 @@ impl Rebuild {
     pub const SLOTS: [usize; WIDE_SLOTS] = [3, 0, 1, 2];
 
     pub fn value_words(&self) -> u8 {
-        (self.values / 2) as u8
+        (self.value_columns.len() / 2) as u8
     }
 }
 

@@ -4,55 +4,13 @@
 //! may overflow where SQL would not, but never the other way round.
 
 use symbiote_abi::{CELLS, CELLS_A_LAYER, Cell, FIRST_CELL};
-use symbiote_model::{Arithmetic, DataType, Expr, ExprKind, Schema, Storage, Value};
+use symbiote_model::{Arithmetic, Bounds, Expr, ExprKind, Schema, Storage};
 
 use super::slots::Binding;
 use super::{Encoding, Reason, Shipment, require_exact};
 
-/// The least and the greatest that a value can be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Bounds {
-    pub low: i128,
-    pub high: i128,
-}
-
 pub const INT: Bounds = Bounds::new(i32::MIN as i128, i32::MAX as i128);
 pub const LONG: Bounds = Bounds::new(i64::MIN as i128, i64::MAX as i128);
-
-impl Bounds {
-    pub const fn new(low: i128, high: i128) -> Self {
-        Self { low, high }
-    }
-
-    pub fn holds(self, other: Self) -> bool {
-        self.low <= other.low && other.high <= self.high
-    }
-
-    pub fn within(self, other: Self) -> Self {
-        Self::new(self.low.max(other.low), self.high.min(other.high))
-    }
-
-    pub fn is_empty(self) -> bool {
-        self.low > self.high
-    }
-
-    /// The values that lie within these bounds once multiplied by a positive factor.
-    pub fn divided_by(self, factor: i128) -> Self {
-        Self::new(-(-self.low).div_euclid(factor), self.high.div_euclid(factor))
-    }
-
-    fn times(self, other: Self) -> Self {
-        let corners = [self.low, self.high].map(|a| [a * other.low, a * other.high]);
-        let corners = corners.as_flattened();
-        corners.iter().fold(Self::new(corners[0], corners[0]), |all, &corner| {
-            Self::new(all.low.min(corner), all.high.max(corner))
-        })
-    }
-
-    fn negated_if(self, negates: bool) -> Self {
-        if negates { Self::new(-self.high, -self.low) } else { self }
-    }
-}
 
 /// A slot or a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,9 +82,7 @@ impl Cells {
             ExprKind::Column(column) => {
                 binding.bind(Shipment { column: *column, encoding: Encoding::Exact })
             }
-            ExprKind::Cast(inner) if scale_factor(expr, inner) == Some(1) => {
-                self.value(inner, binding)
-            }
+            ExprKind::Cast(inner) if expr.scale_factor() == Some(1) => self.value(inner, binding),
             ExprKind::Arithmetic(Arithmetic::Add, a, b) => self.sum(a, b, false, binding),
             ExprKind::Arithmetic(Arithmetic::Subtract, a, b) => self.sum(a, b, true, binding),
             _ => {
@@ -154,10 +110,10 @@ impl Cells {
         subtracts: bool,
         binding: &mut impl Binding,
     ) -> Result<Operand, Reason> {
-        let swaps = constant(a).is_some() || (factors(a).is_none() && factors(b).is_some());
+        let swaps = a.as_long().is_some() || (factors(a).is_none() && factors(b).is_some());
         let (main, other) = if swaps { (b, a) } else { (a, b) };
         // A NULL term silences its cell, and must not silence an overflow of the product.
-        let product = if main.can_fail() && constant(other).is_none() {
+        let product = if main.can_fail() && other.as_long().is_none() {
             (self.value(main, binding)?, None)
         } else {
             self.product(main, binding)?
@@ -186,7 +142,7 @@ impl Cells {
     }
 
     fn term(&mut self, expr: &Expr, binding: &mut impl Binding) -> Result<Term, Reason> {
-        match constant(expr) {
+        match expr.as_long() {
             Some(value) => Ok(Term::Constant(value)),
             None => self.value(expr, binding).map(Term::Operand),
         }
@@ -236,23 +192,6 @@ impl Cells {
     }
 }
 
-/// The value of an exact literal that fits 64 bits.
-pub fn constant(expr: &Expr) -> Option<i64> {
-    match expr.kind {
-        ExprKind::Literal(Value::Exact(value)) => value.try_into().ok(),
-        _ => None,
-    }
-}
-
-/// What a cast between exact types multiplies by, if that is all that it does.
-pub fn scale_factor(cast: &Expr, inner: &Expr) -> Option<i64> {
-    let digits = cast.data_type.scale().checked_sub(inner.data_type.scale())?;
-    let is_plain = inner.data_type.range().is_some()
-        && cast.data_type.range().is_some()
-        && cast.data_type != DataType::Boolean;
-    10_i64.checked_pow(digits.into()).filter(|_| is_plain)
-}
-
 enum Factor<'a> {
     Constant(i64),
     Expr(&'a Expr),
@@ -261,14 +200,14 @@ enum Factor<'a> {
 fn factors(expr: &Expr) -> Option<(&Expr, Factor<'_>)> {
     match &expr.kind {
         ExprKind::Arithmetic(Arithmetic::Multiply, a, b) => {
-            Some(match (constant(a), constant(b)) {
+            Some(match (a.as_long(), b.as_long()) {
                 (_, Some(b)) => (a, Factor::Constant(b)),
                 (Some(a), _) => (b, Factor::Constant(a)),
                 _ => (a, Factor::Expr(b)),
             })
         }
         ExprKind::Cast(inner) => {
-            let factor = scale_factor(expr, inner).filter(|&factor| factor > 1)?;
+            let factor = expr.scale_factor().filter(|&factor| factor > 1)?;
             Some((inner, Factor::Constant(factor)))
         }
         _ => None,
@@ -287,9 +226,7 @@ fn require_supported(expr: &Expr, schema: &Schema) -> Result<(), Reason> {
     let why = match &expr.kind {
         ExprKind::Arithmetic(Arithmetic::Divide | Arithmetic::Remainder, ..) => "never divide",
         ExprKind::Case(..) => "have no CASE, which ABS, COALESCE and FILTER also need",
-        ExprKind::Cast(inner) if scale_factor(expr, inner).is_none() => {
-            "only cast to a larger scale"
-        }
+        ExprKind::Cast(_) if expr.scale_factor().is_none() => "only cast to a larger scale",
         ExprKind::Arithmetic(..) | ExprKind::Cast(_) => {
             if range.holds(LONG) || expr.bounds().is_some_and(fits) {
                 return Ok(());

@@ -1,7 +1,7 @@
 //! Builds the program of one filter/map. Both sides draw on the same cells and tests.
 
 use symbiote_abi::{FilterMapProgram, SideProgram};
-use symbiote_model::{Column, Expr, Schema};
+use symbiote_model::Expr;
 
 use super::cells::{Cells, Operand};
 use super::predicate::{Formula, Tests, formula};
@@ -77,18 +77,16 @@ impl FilterMap {
         chain: &Chain,
         columns: &mut Columns<B>,
     ) -> Rebuild {
-        let (mut outputs, mut added, mut left_to_merge) =
-            (chain.outputs.clone(), Vec::new(), Vec::new());
-        for (index, output) in
-            outputs.iter_mut().enumerate().filter(|(_, output)| !is_picked(output))
-        {
+        let (mut value_columns, mut left_to_merge) = (Vec::new(), Vec::new());
+        let outputs = chain.outputs.iter().enumerate();
+        for (index, output) in outputs.filter(|(_, output)| !is_picked(output)) {
             let before = (self.clone(), columns.binding.clone());
-            let slot = Rebuild::SLOTS.get(added.len()).ok_or("a row carries 4 values".to_owned());
+            let slot =
+                Rebuild::SLOTS.get(value_columns.len()).ok_or("a row carries 4 values".to_owned());
             match slot.and_then(|&slot| Ok((slot, self.value(output, columns)?))) {
                 Ok((slot, operand)) => {
                     self.route(side, slot, operand);
-                    *output = Expr::column(chain.input.width() + added.len(), output.data_type);
-                    added.push(Column::new("#value", output.data_type));
+                    value_columns.push(index);
                 }
                 Err(reason) => {
                     (*self, *columns.binding) = before;
@@ -96,11 +94,10 @@ impl FilterMap {
                 }
             }
         }
-        let values = added.len();
         Rebuild {
-            extended: chain.input.concat(&Schema::new(added)),
-            outputs,
-            values,
+            input: chain.input.clone(),
+            outputs: chain.outputs.clone(),
+            value_columns,
             left_to_merge,
         }
     }

@@ -3,14 +3,14 @@
 //! The fabric may find pairs that do not match, but never misses one. If it is exact, what follows
 //! the join can run in the same pass. If not, the host checks each pair.
 
-mod bands;
 mod fields;
 
 use symbiote_abi::{Bounds as LaneBounds, JoinProgram, Junction, NARROW_SLOTS, RANGES, WIDE_SLOTS};
-use symbiote_model::Expr;
+use symbiote_model::band::{self, Band};
 use symbiote_model::plan::Join;
+use symbiote_model::{Arithmetic, Bounds, Comparison, DataType, Expr, ExprKind, Schema, Value};
 
-use super::cells::{Bounds, INT, Operand};
+use super::cells::{INT, Operand};
 use super::filter_map::FilterMap;
 use super::slots::{Binding, Columns};
 use super::{Chain, Compiler, Encoding, Ending, Reason, Shipment, State, aggregate, is_picked};
@@ -161,7 +161,7 @@ impl Lanes {
             let Some((a, b)) = a.zip(b) else {
                 let column = &schema.columns()[left];
                 self.recheck = Some(format!(
-                    "the lanes cannot compare `{}`, a {}",
+                    "the lanes cannot compare `{}`, a {}; declare it as a DECIMAL of up to 18 digits",
                     column.name, column.data_type
                 ));
                 continue;
@@ -191,7 +191,7 @@ impl Lanes {
     /// Compares what bands the lanes have room for, and gives the conditions that are left.
     fn add_bands(&mut self, conditions: &[Expr], left_width: usize, clamps: bool) -> Vec<Expr> {
         let schema = self.fields.schema().clone();
-        let (bands, others) = bands::find(conditions, left_width);
+        let (bands, others) = band::find(conditions, left_width);
         let mut others: Vec<_> = others.into_iter().cloned().collect();
         for band in bands {
             let exact = band.columns.map(|column| Shipment { column, encoding: Encoding::Exact });
@@ -206,7 +206,7 @@ impl Lanes {
             let (first, pair) = (NARROW_SLOTS - RANGES, shipments.map(Field::Whole));
             let is_compared = (is_narrow || clamps) && self.compare(first, pair, range).is_some();
             if !(is_compared && is_narrow) {
-                others.extend(band.cheapest_conditions(&schema));
+                others.extend(cheapest_conditions(&band, &schema));
             }
         }
         others
@@ -246,4 +246,24 @@ impl Lanes {
             ..JoinProgram::default()
         })
     }
+}
+
+/// A band's conditions in the form that takes the fewest cells: one difference, and its two ends.
+fn cheapest_conditions(band: &Band, schema: &Schema) -> Vec<Expr> {
+    if band.conditions.iter().any(|condition| condition.can_fail()) {
+        return band.conditions.iter().copied().cloned().collect();
+    }
+    let [left, right] = band.columns.map(|it| Box::new(Expr::column(it, schema.data_type(it))));
+    let data_type =
+        DataType::Decimal { precision: DataType::MAX_PRECISION, scale: left.data_type.scale() };
+    let difference =
+        Expr { kind: ExprKind::Arithmetic(Arithmetic::Subtract, right, left), data_type };
+    let ends =
+        [(Comparison::GreaterOrEqual, band.range.low), (Comparison::LessOrEqual, band.range.high)];
+    let condition = |(comparison, end)| {
+        let end = Expr::literal(Value::Exact(end), data_type);
+        let kind = ExprKind::Compare(comparison, difference.clone().into(), end.into());
+        Expr { kind, data_type: DataType::Boolean }
+    };
+    ends.map(condition).into()
 }

@@ -4,9 +4,9 @@
 //! of three-valued logic is that a test on NULL is false.
 
 use symbiote_abi::{TESTS, Test, WIDE_TESTS};
-use symbiote_model::{Comparison, DataType, Expr, ExprKind, Value};
+use symbiote_model::{Bounds, Comparison, DataType, Expr, ExprKind, Value};
 
-use super::cells::{Bounds, Cells, INT, LONG, Operand, scale_factor};
+use super::cells::{Cells, INT, LONG, Operand};
 use super::slots::{Binding, Columns};
 use super::{Encoding, Reason, Shipment, require_exact};
 
@@ -71,10 +71,10 @@ fn compare<B: Binding>(
     let (operand, range) = match (&a.kind, &b.kind) {
         (&ExprKind::Column(a), ExprKind::Literal(Value::Text(text))) if is_equality => {
             let operand = columns.binding.bind(code(a, Encoding::LiteralCode))?;
-            (operand, range_of(comparison, columns.literals.code(text)))
+            (operand, Bounds::of(comparison, columns.literals.code(text)))
         }
         (_, &ExprKind::Literal(Value::Exact(value))) => {
-            let (a, range) = unscaled(a, range_of(comparison, value));
+            let (a, range) = unscaled(a, Bounds::of(comparison, value));
             (cells.value(a, columns.binding)?, range)
         }
         _ => {
@@ -84,27 +84,16 @@ fn compare<B: Binding>(
                 );
             }
             require_exact(a, columns.binding.schema())?;
-            (cells.sum(a, b, true, columns.binding)?, range_of(comparison, 0))
+            (cells.sum(a, b, true, columns.binding)?, Bounds::of(comparison, 0))
         }
     };
     Ok(Formula::Range { operand, range, inside: comparison != Comparison::NotEqual })
 }
 
-/// The values that have a comparison with `value`. For `<>`, those that do not.
-pub fn range_of(comparison: Comparison, value: i128) -> Bounds {
-    match comparison {
-        Comparison::Equal | Comparison::NotEqual => Bounds::new(value, value),
-        Comparison::Less => Bounds::new(-i128::MAX, value - 1),
-        Comparison::LessOrEqual => Bounds::new(-i128::MAX, value),
-        Comparison::Greater => Bounds::new(value + 1, i128::MAX),
-        Comparison::GreaterOrEqual => Bounds::new(value, i128::MAX),
-    }
-}
-
 /// Divides the range where the query multiplies the column, which saves a cell.
 fn unscaled(expr: &Expr, range: Bounds) -> (&Expr, Bounds) {
     match &expr.kind {
-        ExprKind::Cast(inner) if !expr.can_fail() => match scale_factor(expr, inner) {
+        ExprKind::Cast(inner) if !expr.can_fail() => match expr.scale_factor() {
             Some(factor) => unscaled(inner, range.divided_by(factor.into())),
             None => (expr, range),
         },

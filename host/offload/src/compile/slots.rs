@@ -1,9 +1,9 @@
 //! Finds the operand that holds a column, and so chooses the columns to ship.
 
 use symbiote_abi::{FIRST_HIGH_HALF, SLOTS, WIDE_SLOTS};
-use symbiote_model::{Expr, Schema, Storage};
+use symbiote_model::{Bounds, Expr, Schema, Storage};
 
-use super::cells::{Bounds, INT, LONG, Operand};
+use super::cells::{INT, LONG, Operand};
 use super::{Encoding, Reason, Shipment};
 
 /// Where a filter/map finds columns: in the slots of a row, or in those of a join's pair.

@@ -75,35 +75,36 @@ impl Link {
             self.sent = 0;
             self.post();
         }
-        let mut received = std::mem::take(&mut self.received);
-        let mut unread = &received[..];
-        while let Some((record, words)) = first_record(unread)? {
-            self.deliver(record, words)?;
-            unread = &unread[words.len()..];
-        }
-        received.drain(..received.len() - unread.len());
-        self.received = received;
+        while self.deliver()? {}
         Ok(())
     }
 
-    #[inline]
-    fn deliver(&mut self, record: Record, words: &[Word]) -> Result<(), DeviceError> {
+    /// Hands over the whole records that have come for the oldest batch, and says if they end it.
+    fn deliver(&mut self) -> Result<bool, DeviceError> {
+        let (length, reply) = first_records(&self.received)?;
+        if length == 0 {
+            return Ok(false);
+        }
         let owner =
             self.due.front().ok_or_else(|| unsound("a record that no command asked for"))?;
         // A tenant that has gone leaves its records to be dropped.
         let mut inbox = self.inboxes.get_mut(owner).and_then(|inbox| inbox.as_mut().ok());
-        if let Some(inbox) = &mut inbox {
-            inbox.words.extend_from_slice(words);
-        }
-        if record.kind == Kind::Reply {
-            let now = Counters::unpack(&words[1..]).ok_or_else(|| unsound("a short reply"))?;
+        if let Some(reply) = reply {
+            let now = Counters::unpack(&self.received[reply + 1..length]);
+            let now = now.ok_or_else(|| unsound("a short reply"))?;
             let before = std::mem::replace(&mut self.counters, now);
-            if let Some(inbox) = inbox {
-                inbox.readings.push_back([before, now]);
-            }
+            inbox.iter_mut().for_each(|inbox| inbox.readings.push_back([before, now]));
             self.due.pop_front();
         }
-        Ok(())
+        match inbox {
+            Some(Delivery { words, .. }) if words.is_empty() => {
+                std::mem::swap(words, &mut self.received);
+                self.received.extend(words.drain(length..));
+            }
+            Some(Delivery { words, .. }) => words.extend(self.received.drain(..length)),
+            None => drop(self.received.drain(..length)),
+        }
+        Ok(reply.is_some())
     }
 
     /// Fails every tenant, since a reset loses their batches. Later ones find a sound device.
@@ -160,14 +161,16 @@ impl Tenant {
         Ok(())
     }
 
-    /// Waits for some records of the batches that have been sent.
-    pub fn receive(&self) -> Result<Delivery> {
+    /// Waits for some records of the batches that have been sent, and puts them in place of these.
+    pub fn receive(&self, delivery: &mut Delivery) -> Result<()> {
+        delivery.words.clear();
         loop {
             // The lock is let go between exchanges, so that others can queue their batches.
             let mut link = lock(&self.link);
             let inbox = link.inbox(self.id)?;
             if !inbox.words.is_empty() {
-                return Ok(std::mem::take(inbox));
+                std::mem::swap(inbox, delivery);
+                return Ok(());
             }
             if let Err(cause) = link.pump() {
                 link.recover(cause);
@@ -189,7 +192,7 @@ fn identify(device: &mut dyn Device) -> Result<Capacities, DeviceError> {
     let (command, mut received) = (command.finish(), Vec::new());
     let mut unsent = command[0].words();
     device.reset()?;
-    while first_record(&received)?.is_none() {
+    while first_records(&received)?.0 == 0 {
         unsent = &unsent[device.exchange(unsent, &mut received)?..];
     }
     device.reset()?;
@@ -203,19 +206,28 @@ fn identify(device: &mut dyn Device) -> Result<Capacities, DeviceError> {
     }
 }
 
-/// The first record and all its words, if they have come.
-#[inline]
-fn first_record(words: &[Word]) -> Result<Option<(Record, &[Word])>, DeviceError> {
-    if words.is_empty() {
-        return Ok(None);
-    }
-    match Record::unpack(words) {
-        None => Err(unsound("a record of no known kind")),
-        Some(Record { kind: Kind::Fault, .. }) => {
-            Err(DeviceError("a command reached the fabric corrupt".into()))
+/// The words of the whole records up to the first reply, and where that starts if it is among them.
+fn first_records(words: &[Word]) -> Result<(usize, Option<usize>), DeviceError> {
+    let mut at = 0;
+    while at < words.len() {
+        let record =
+            Record::unpack(&words[at..]).ok_or_else(|| unsound("a record of no known kind"))?;
+        let length = usize::from(record.words) + 1;
+        match record.kind {
+            Kind::Fault => return Err(DeviceError("a command reached the fabric corrupt".into())),
+            _ if at + length > words.len() => break,
+            Kind::Reply => return Ok((at + length, Some(at))),
+            // Most are as long as the last, and so are found without waiting for its length.
+            _ => {
+                let is_alike = |next: Record| {
+                    next.words == record.words && !matches!(next.kind, Kind::Reply | Kind::Fault)
+                };
+                let records = words[at..].chunks_exact(length).map_while(Record::unpack);
+                at += length * records.take_while(|&next| is_alike(next)).count();
+            }
         }
-        Some(record) => Ok(words.get(..=record.words.into()).map(|words| (record, words))),
     }
+    Ok((at, None))
 }
 
 fn unsound(what: &str) -> DeviceError {

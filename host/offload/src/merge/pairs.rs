@@ -75,7 +75,7 @@ impl Pairs {
     #[inline]
     pub fn rows_of(&mut self, news: News) -> Result<[Row<'_>; 2]> {
         let pair = self.pair(news)?;
-        Ok([0, 1].map(|side| self.join.row(side, pair[side])))
+        Ok([self.join.row(0, pair[0]), self.join.row(1, pair[1])])
     }
 
     pub fn end_parcel(

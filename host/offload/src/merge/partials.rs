@@ -17,13 +17,22 @@ pub struct Partials {
     full_rows: u16,
     /// One row, for the keys of the partial in hand.
     key: RowBatch,
+    are_text: Vec<bool>,
     calls: Vec<Partial>,
 }
 
 impl Partials {
     pub fn new(plan: &Aggregate, grouping: &Grouping, input: &Schema, full_rows: u16) -> Self {
         let keys = Schema::new(plan.keys.iter().map(|&key| input.columns()[key].clone()));
-        Self { grouping: grouping.clone(), full_rows, key: RowBatch::new(&keys), calls: Vec::new() }
+        let are_text =
+            keys.columns().iter().map(|key| key.data_type == DataType::Varchar).collect();
+        Self {
+            grouping: grouping.clone(),
+            full_rows,
+            key: RowBatch::new(&keys),
+            are_text,
+            calls: Vec::new(),
+        }
     }
 
     pub fn add(
@@ -34,7 +43,8 @@ impl Partials {
     ) -> Result<()> {
         let record = news.record;
         let pane = news.parcel.panes.get(usize::from(record.pane)).copied().flatten();
-        let parts = pane.zip(Counts::unpack(&[record.extra.into()])).zip(news.body.split_first());
+        let parts =
+            pane.zip(Counts::unpack(&[record.extra.into()])).zip(news.words[1..].split_first());
         let ((pane, counts), (&keys, values)) = parts.ok_or_else(|| news.unsound())?;
         overflows.lone_partials += u64::from(record.kind == Kind::LonePartial);
         overflows.full_partials += u64::from(counts.rows == self.full_rows);
@@ -63,14 +73,13 @@ impl Partials {
         if self.key.text_bytes() > SCRATCH_BYTES {
             self.key.take();
         }
-        let schema = self.key.schema().clone();
         self.key.truncate(0);
         let mut row = self.key.push();
         for (column, &(first, is_wide)) in self.grouping.keys.iter().enumerate() {
             let bits = keys >> (32 * first);
             if news.is_null(WIDE_SLOTS + first) {
                 row.set_null(column);
-            } else if schema.data_type(column) == DataType::Varchar {
+            } else if self.are_text[column] {
                 row.set_text(
                     column,
                     news.dictionary.text(bits as i32).ok_or_else(|| news.unsound())?,

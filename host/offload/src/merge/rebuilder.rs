@@ -2,60 +2,141 @@
 
 use std::sync::Arc;
 
+use symbiote_abi::{Kind, Layout, Record, Word};
 use symbiote_model::{Downstream, Result, Row, RowBatch, Schema};
+use symbiote_operators::Map;
 
 use super::News;
-use super::projection::Projection;
 use crate::compile::Rebuild;
+use crate::split::Parcel;
 
 pub struct Rebuilder {
-    /// Kept rows, or pairs of them, each with its values on its right.
-    extended: RowBatch,
-    values: usize,
-    /// It picks the columns, and computes those that the cells could not.
-    map: Projection,
+    /// It picks columns, and computes those that the cells could not.
+    map: Map,
+    /// The column of the result for each of the fabric's values.
+    value_columns: Vec<usize>,
+    /// The words of each record.
+    record_words: usize,
+    picks: Vec<u32>,
+    /// A join's pairs that wait, and their records.
+    pairs: RowBatch,
+    records: Vec<Word>,
+    result: RowBatch,
     batch_rows: usize,
 }
 
 impl Rebuilder {
-    pub fn new(rebuild: &Rebuild, output: &Schema, batch_rows: usize) -> Self {
-        let Rebuild { extended, outputs, values, .. } = rebuild;
-        let map = Projection::new(outputs, extended, output);
-        Self { extended: RowBatch::new(extended), values: *values, map, batch_rows }
+    pub fn new(rebuild: &Rebuild, value_words: u8, output: &Schema, batch_rows: usize) -> Self {
+        let Rebuild { input, outputs, value_columns, .. } = rebuild;
+        let by_host =
+            outputs.iter().enumerate().filter(|(column, _)| !value_columns.contains(column));
+        Self {
+            map: Map::of_columns(by_host, input, output),
+            value_columns: value_columns.clone(),
+            record_words: 1 + usize::from(value_words),
+            picks: Vec::new(),
+            pairs: RowBatch::new(input),
+            records: Vec::new(),
+            result: RowBatch::new(output),
+            batch_rows,
+        }
+    }
+
+    /// Takes the first records, for as long as they pass rows of one part. It counts their words.
+    pub fn take_rows(
+        &mut self,
+        words: &[Word],
+        parcel: &Parcel,
+        part: u32,
+        out: &mut dyn Downstream,
+    ) -> Result<usize> {
+        let records =
+            words.chunks_exact(self.record_words).take(self.batch_rows - self.result.len());
+        let mut taken = 0;
+        self.picks.resize(records.len(), 0);
+        for (pick, record) in self.picks.iter_mut().zip(records) {
+            let Some(Record { kind: Kind::Row, words, row, .. }) = Record::unpack(record) else {
+                break;
+            };
+            match parcel.picks.get(usize::from(row)) {
+                Some(&(of, row)) if of == part && usize::from(words) + 1 == record.len() => {
+                    *pick = row
+                }
+                _ => break,
+            }
+            taken += 1;
+        }
+        let first = self.result.len();
+        self.map.append(
+            &parcel.parts[part as usize].batch,
+            &self.picks[..taken],
+            &mut self.result,
+        )?;
+        set_values(
+            &mut self.result,
+            first,
+            &self.value_columns,
+            words.chunks_exact(self.record_words),
+        );
+        if self.result.is_full(self.batch_rows) {
+            self.flush(out)?;
+        }
+        Ok(taken * self.record_words)
     }
 
     #[inline]
-    pub fn push(&mut self, kept: &[Row<'_>], news: News, out: &mut dyn Downstream) -> Result<()> {
-        match (kept, self.values) {
-            (&[row], 0) => self.extended.push_row(row),
-            (&[left, right], 0) => self.extended.push_pair(left, right),
-            _ => self.push_with_values(kept, news)?,
+    pub fn push_pair(
+        &mut self,
+        [left, right]: [Row<'_>; 2],
+        news: News,
+        out: &mut dyn Downstream,
+    ) -> Result<()> {
+        if news.words.len() != self.record_words {
+            return Err(news.unsound());
         }
-        if self.extended.is_full(self.batch_rows) { self.flush(out) } else { Ok(()) }
-    }
-
-    fn push_with_values(&mut self, kept: &[Row<'_>], news: News) -> Result<()> {
-        let (mut extended, mut first) = (self.extended.push(), 0);
-        for &row in kept {
-            extended.copy_all(first, row);
-            first += row.schema().width();
+        self.pairs.push_pair(left, right);
+        if !self.value_columns.is_empty() {
+            self.records.extend_from_slice(news.words);
         }
-        for (index, &slot) in Rebuild::SLOTS[..self.values].iter().enumerate() {
-            match index {
-                _ if news.is_null(slot) => extended.set_null(first + index),
-                0 => extended.set_exact(first, (news.record.extra as i64).into()),
-                _ => extended.set_exact(first + index, news.wide_value(news.body, slot)?.into()),
-            }
-        }
-        Ok(())
+        if self.pairs.is_full(self.batch_rows) { self.flush(out) } else { Ok(()) }
     }
 
     #[inline]
     pub fn flush(&mut self, out: &mut dyn Downstream) -> Result<()> {
-        if self.extended.is_empty() {
-            return Ok(());
+        if !self.pairs.is_empty() {
+            self.picks.clear();
+            self.picks.extend(0..self.pairs.len() as u32);
+            self.map.append(&self.pairs, &self.picks, &mut self.result)?;
+            set_values(
+                &mut self.result,
+                0,
+                &self.value_columns,
+                self.records.chunks_exact(self.record_words),
+            );
+            self.pairs.clear();
+            self.records.clear();
         }
-        let batch = Arc::new(self.extended.take());
-        out.rows(self.map.apply(batch)?)
+        if self.result.is_empty() { Ok(()) } else { out.rows(Arc::new(self.result.take())) }
+    }
+}
+
+/// Sets the fabric's columns of the rows from `first` on, each from the record beside it.
+fn set_values<'a>(
+    result: &mut RowBatch,
+    first: usize,
+    columns: &[usize],
+    records: impl Iterator<Item = &'a [Word]> + Clone,
+) {
+    for (index, (&column, slot)) in columns.iter().zip(Rebuild::SLOTS).enumerate() {
+        let value = |words: &[Word]| {
+            let record = Record::unpack(words).filter(|record| record.nulls >> slot & 1 == 0)?;
+            let bits = if index == 0 {
+                record.extra
+            } else {
+                (words[1 + slot / 2] >> (slot % 2 * 64)) as u64
+            };
+            Some((bits as i64).into())
+        };
+        result.set_exacts(column, first, records.clone().map(value));
     }
 }

@@ -11,7 +11,8 @@ use super::group::Group;
 use super::{Placement, Site};
 use crate::compile::{Encoding, Ending, Shipment, State, can_eject};
 use crate::superbox::Superbox;
-use operator::{describe, list};
+pub use operator::describe;
+use operator::list;
 
 const SIDES: [&str; 2] = ["left", "right"];
 
@@ -62,7 +63,7 @@ impl Outline {
                         draft.output.columns()[*output].name
                     ));
                 }
-                match rebuilds.iter().map(|rebuild| rebuild.values).max() {
+                match rebuilds.iter().map(|rebuild| rebuild.value_columns.len()).max() {
                     None | Some(0) => "row ids".into(),
                     Some(1) => "row ids and 1 value".into(),
                     Some(values) => format!("row ids and {values} values"),

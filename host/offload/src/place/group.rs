@@ -43,6 +43,8 @@ pub struct Group {
 
 #[derive(Clone)]
 pub struct Member {
+    /// Its place in the plan, which the placer fills in.
+    pub index: usize,
     /// A filter has only its offloaded conjuncts.
     pub node: Node,
     pub core: Core,
@@ -64,7 +66,7 @@ impl Group {
         let draft = Draft::grow(drafts.collect(), node, offloaded)?;
         let blueprint = compile(&draft, sizes)?;
         if let (Op::Map(_), Ending::Rows(rebuilds)) = (&node.op, &blueprint.ending)
-            && rebuilds.iter().all(|rebuild| rebuild.values == 0)
+            && rebuilds.iter().all(|rebuild| rebuild.value_columns.is_empty())
             && let Some((_, reason)) = rebuilds.iter().flat_map(|it| &it.left_to_merge).next()
         {
             return Err(reason.clone());
@@ -86,7 +88,7 @@ impl Group {
             (op @ Op::Aggregate(_), _) => (op.clone(), Core::Aggregate),
             (op, _) => (op.clone(), Core::Junction),
         };
-        members.push(Member { node: Node { op, ..node.clone() }, core, leg: None });
+        members.push(Member { index: 0, node: Node { op, ..node.clone() }, core, leg: None });
         Ok(Self { inputs: Vec::new(), members, cuts, draft, blueprint })
     }
 
@@ -96,8 +98,7 @@ impl Group {
 
     /// The operators whose work the cores count.
     pub fn entries(&self) -> Vec<Entry> {
-        let entry = |member: &Member| Some(Entry { core: member.core, kind: member.kind()? });
-        let mut entries: Vec<_> = self.members.iter().filter_map(entry).collect();
+        let mut entries: Vec<_> = self.members.iter().filter_map(Member::entry).collect();
         entries.sort_by_key(|entry| (entry.core, entry.kind as u8));
         entries.dedup();
         entries
@@ -109,6 +110,10 @@ fn filter_map_after(meeting: &Meeting) -> Core {
 }
 
 impl Member {
+    pub fn entry(&self) -> Option<Entry> {
+        Some(Entry { core: self.core, kind: self.kind()? })
+    }
+
     /// There is none for a map that only picks columns and constants, which merge does anyway.
     pub fn kind(&self) -> Option<CoreKind> {
         match &self.node.op {

@@ -59,7 +59,13 @@ impl Dictionary {
     /// A code that equals a literal's only if the text is that literal. It adds no entry.
     #[inline]
     pub fn literal_code(&self, text: &str) -> i32 {
-        self.codes.get(text).copied().unwrap_or(-1)
+        // They are few, and most texts differ from each in length or at once.
+        let is_it = |entry: &Option<(Arc<str>, i64)>| {
+            entry.as_ref().is_some_and(|(literal, _)| {
+                literal.len() == text.len() && literal.bytes().eq(text.bytes())
+            })
+        };
+        self.entries[..self.literals].iter().position(is_it).map_or(-1, |code| code as i32)
     }
 
     pub fn text(&self, code: i32) -> Option<&str> {

@@ -25,50 +25,88 @@ pub struct Frames {
 
 struct Column {
     shape: ColumnShape,
-    values: Vec<i64>,
+    values: Values,
     validity: BooleanBufferBuilder,
+}
+
+/// A number for each row. That of a NULL is zero.
+#[derive(Default)]
+pub struct Values {
+    pub numbers: Vec<i64>,
+    /// The rows that are NULL, in order.
+    pub nulls: Vec<usize>,
+}
+
+impl Values {
+    pub fn clear(&mut self) {
+        self.numbers.clear();
+        self.nulls.clear();
+    }
+
+    /// Adds a number for each item, and says whether any is NULL. It is for the caller to note which.
+    #[inline]
+    pub fn extend<T>(
+        &mut self,
+        items: impl Iterator<Item = Option<T>>,
+        mut number: impl FnMut(T) -> i64,
+    ) -> bool {
+        let mut has_null = false;
+        self.numbers.extend(items.map(|item| {
+            has_null |= item.is_none();
+            item.map_or(0, &mut number)
+        }));
+        has_null
+    }
+
+    /// Takes the values at these places of `other`.
+    pub fn set_to(&mut self, other: &Self, places: impl Iterator<Item = usize> + Clone) {
+        self.clear();
+        self.numbers.extend(places.clone().map(|place| other.numbers[place]));
+        if !other.nulls.is_empty() {
+            let nulls =
+                places.enumerate().filter(|(_, place)| other.nulls.binary_search(place).is_ok());
+            self.nulls.extend(nulls.map(|(row, _)| row));
+        }
+    }
 }
 
 impl Default for Column {
     fn default() -> Self {
         Self {
             shape: ColumnShape::default(),
-            values: Vec::new(),
+            values: Values::default(),
             validity: BooleanBufferBuilder::new(0),
         }
     }
 }
 
 impl Frames {
-    pub fn set_column(&mut self, slot: usize, values: impl ExactSizeIterator<Item = Option<i64>>) {
-        let Column { shape, values: kept, validity } = &mut self.columns[slot];
-        validity.truncate(0);
-        validity.append_n(values.len(), true);
-        let (mut magnitudes, mut nullable) = (0, false);
-        kept.clear();
-        kept.extend(values.enumerate().map(|(row, value)| {
-            let value = value.unwrap_or_else(|| {
-                validity.set_bit(row, false);
-                nullable = true;
-                0
-            });
-            magnitudes |= value ^ (value >> 63);
-            value
-        }));
-        let bits = 65 - magnitudes.leading_zeros();
+    /// Has `fill` set a slot's values.
+    pub fn set_column(&mut self, slot: usize, fill: impl FnOnce(&mut Values)) {
+        let Column { shape, values, validity } = &mut self.columns[slot];
+        fill(values);
+        let nullable = !values.nulls.is_empty();
+        if nullable {
+            validity.truncate(0);
+            validity.append_n(values.numbers.len(), true);
+            values.nulls.iter().for_each(|&row| validity.set_bit(row, false));
+        }
+        let magnitudes = values.numbers.iter().fold(0, |all, value| all | (value ^ (value << 1)));
+        let bits = (64 - magnitudes.leading_zeros()).max(1);
         let size = bits.div_ceil(8).next_power_of_two().ilog2() as u8;
         *shape = ColumnShape { present: true, size, nullable };
     }
 
     /// Writes the columns that have been set, as frames of one row for each tag.
-    pub fn write(&self, tags: &[Tag], commands: &mut Commands) {
+    pub fn write(&self, tags: &[u8], commands: &mut Commands) {
         let columns = self.columns.each_ref().map(|column| column.shape);
-        let has_tags = tags.iter().any(|&tag| tag != Tag::default());
+        let has_tags = tags.iter().fold(0, |all, tag| all | tag) != 0;
         let shapes = || columns.into_iter().chain(has_tags.then_some(TAGS));
         let words = |rows| shapes().flat_map(|shape| shape.words(rows)).sum();
         let fits = |rows: &usize| words(*rows) <= FRAME_WORDS;
+        let most_rows = FRAME_ROWS.min(tags.len().next_multiple_of(TILE_ROWS));
         let most_rows =
-            (TILE_ROWS..=FRAME_ROWS).rev().step_by(TILE_ROWS).find(fits).unwrap_or(TILE_ROWS);
+            (TILE_ROWS..=most_rows).rev().step_by(TILE_ROWS).find(fits).unwrap_or(TILE_ROWS);
 
         for first in (0..tags.len()).step_by(most_rows) {
             let rows = first..tags.len().min(first + most_rows);
@@ -78,7 +116,7 @@ impl Frames {
                 let present = self.columns.iter().filter(|column| column.shape.present);
                 present.for_each(|column| column.write(rows.clone(), &mut body));
                 if has_tags {
-                    append(&mut body, tags[rows.clone()].iter().map(tag_byte));
+                    append(&mut body, tags[rows.clone()].iter().copied());
                 }
             });
         }
@@ -91,7 +129,7 @@ impl Column {
             let bitmap = &self.validity.as_slice()[rows.start / 8..rows.end.div_ceil(8)];
             append(body, bitmap.iter().copied());
         }
-        let values = self.values[rows].iter();
+        let values = self.values.numbers[rows].iter();
         match self.shape.size {
             0 => append(body, values.map(|&value| value as i8)),
             1 => append(body, values.map(|&value| value as i16)),
@@ -110,7 +148,8 @@ fn append<T: Pod>(body: &mut &mut [Word], values: impl ExactSizeIterator<Item = 
     places.iter_mut().zip(values).for_each(|(place, value)| *place = value);
 }
 
-fn tag_byte(tag: &Tag) -> u8 {
+#[inline]
+pub fn tag_byte(tag: Tag) -> u8 {
     let mut word = [0];
     tag.pack(&mut word);
     word[0] as u8
@@ -126,8 +165,10 @@ mod tests {
     #[test]
     fn arrow_reads_a_column_where_it_lies_in_the_command() {
         let (mut frames, mut commands) = (Frames::default(), Commands::new(&Pool::default()));
-        frames.set_column(5, [Some(-128), None, Some(128)].into_iter());
-        frames.write(&[Tag::default(); 3], &mut commands);
+        frames.set_column(5, |values| {
+            *values = Values { numbers: vec![-128, 0, 128], nulls: vec![1] }
+        });
+        frames.write(&[0; 3], &mut commands);
 
         let blocks = commands.finish();
         let command = Command::unpack(blocks[0].words()).unwrap();

@@ -31,9 +31,9 @@ impl Panes {
         self.table.clone()
     }
 
-    /// The code of a time's pane, unless it needs a new one and none is free.
+    /// A time's pane and its code, unless it needs a new one and none is free.
     #[inline]
-    pub fn code(&mut self, time: i64) -> Option<u8> {
+    pub fn code(&mut self, time: i64) -> Option<(u8, Pane)> {
         let holds = |pane: &Option<Pane>| pane.is_some_and(|pane| pane.contains(time));
         if !holds(&self.table[self.recent]) {
             let known = self.table.iter().position(holds);
@@ -43,7 +43,7 @@ impl Panes {
                 self.find_first_end();
             }
         }
-        Some(self.recent as u8)
+        Some((self.recent as u8, self.table[self.recent]?))
     }
 
     #[inline]
@@ -53,8 +53,7 @@ impl Panes {
 
     /// A bit for the code of each pane that a watermark has passed.
     pub fn closed(&self, watermark: Watermark) -> Word {
-        let is_closed =
-            |pane: Pane| watermark == Watermark::END || pane.end <= watermark.time().into();
+        let is_closed = |pane: Pane| watermark.closes(pane.end);
         self.table
             .iter()
             .rev()
@@ -63,6 +62,9 @@ impl Panes {
 
     /// Frees the codes that [`Panes::closed`] gives, and gives them.
     pub fn release(&mut self, watermark: Watermark) -> Word {
+        if !self.first_end.is_some_and(|end| watermark.closes(end)) {
+            return 0;
+        }
         let closed = self.closed(watermark);
         for code in (0..self.table.len()).filter(|code| closed >> code & 1 == 1) {
             Arc::make_mut(&mut self.table)[code] = None;

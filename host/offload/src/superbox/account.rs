@@ -38,6 +38,11 @@ impl Account {
         }
     }
 
+    /// Where an entry is among the meter's operators.
+    pub fn line(&self, entry: Entry) -> Option<usize> {
+        Some(self.first + self.entries.iter().position(|&it| it == entry)?)
+    }
+
     /// Books what the fabric's counters gained during a parcel.
     pub fn read(&mut self, [before, after]: [Counters; 2]) {
         let gain = |before: u32, after: u32| u64::from(after.wrapping_sub(before));

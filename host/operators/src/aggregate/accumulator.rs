@@ -1,234 +1,156 @@
-//! What one aggregate call has gathered, for every group.
+//! What the calls of an aggregate have gathered, in tables of one state for each group.
+//!
+//! Each call keeps its own column of every table, and works through many groups in one loop.
 
-use std::cmp::Ordering;
-
-use symbiote_model::number::{from_rank, power_of_ten, rank};
 use symbiote_model::plan::Call;
-use symbiote_model::{Column, DataType, Error, Result, Row, RowWriter, Schema, Storage, Value};
+use symbiote_model::{Result, RowBatch, Schema};
 
-use crate::slots::grown;
+use super::fold::{self, Fold, Partial, Results};
+use crate::slots::{FreeSlots, grown};
 
-/// What one call has gathered from some rows of a group.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Partial {
-    /// The inputs that were not NULL, or the rows for `COUNT(*)`.
-    pub count: u64,
-    /// Their sum (for `AVG` too), least or greatest, as stored. `COUNT` ignores it, and so does any
-    /// call if `count` is zero.
-    pub value: i128,
-}
+/// The number of a table.
+#[derive(Clone, Copy)]
+pub(super) struct Table(u32);
 
-/// The state of one call, indexed by group.
 pub(super) struct Accumulators {
-    call: Call,
-    fold: Fold,
-    /// The column that it reads. For `COUNT(*)` it is unused.
-    input: Column,
-    /// The column that it gives, and where.
-    output: (usize, DataType),
-    states: Vec<State>,
-    /// The values of a [`Fold::ExtremeText`].
-    texts: Vec<String>,
-}
-
-/// How two values become one. An extreme keeps the value that has this order to the other.
-#[derive(Clone, Copy, PartialEq)]
-enum Fold {
-    Count,
-    Sum,
-    SumFloat,
-    Extreme(Ordering),
-    ExtremeText(Ordering),
-}
-
-#[derive(Clone, Copy, Default)]
-struct State {
-    count: u64,
-    /// An exact number, the bits of a sum of doubles, or the rank of an extreme double.
-    value: i128,
-    /// An exact sum is `value + wraps * 2^128`, so that only its final value can overflow.
-    wraps: i64,
-}
-
-impl State {
-    #[inline]
-    fn sum(&mut self, count: u64, value: i128) {
-        let (sum, wrapped) = self.value.overflowing_add(value);
-        if wrapped {
-            self.wraps += value.signum() as i64;
-        }
-        self.value = sum;
-        self.count += count;
-    }
-
-    #[inline]
-    fn float(self) -> f64 {
-        f64::from_bits(self.value as u64)
-    }
-
-    #[inline]
-    fn sum_float(&mut self, count: u64, value: f64) {
-        self.value = (self.float() + value).to_bits().into();
-        self.count += count;
-    }
-
-    #[inline]
-    fn extreme(&mut self, keep: Ordering, count: u64, value: i128) {
-        if self.count == 0 || value.cmp(&self.value) == keep {
-            self.value = value;
-        }
-        self.count += count;
-    }
-
-    #[inline]
-    fn extreme_text(&mut self, keep: Ordering, kept: &mut String, count: u64, value: &str) {
-        if self.count == 0 || value.cmp(kept) == keep {
-            value.clone_into(kept);
-        }
-        self.count += count;
-    }
+    calls: Vec<Box<dyn Accumulator>>,
+    tables: FreeSlots,
 }
 
 impl Accumulators {
-    /// For a call over `input` that gives `column` of `output`.
-    pub fn new(call: Call, input: &Schema, output: &Schema, column: usize) -> Self {
-        let input = match call.column() {
-            Some(column) => input.columns()[column].clone(),
-            None => Column::new("*", DataType::BigInt),
-        };
-        let fold = match (call, input.data_type.storage()) {
-            (Call::CountRows | Call::Count(_), _) => Fold::Count,
-            (Call::Sum(_) | Call::Avg(_), Storage::Float) => Fold::SumFloat,
-            (Call::Sum(_) | Call::Avg(_), _) => Fold::Sum,
-            (Call::Min(_), Storage::Text) => Fold::ExtremeText(Ordering::Less),
-            (Call::Max(_), Storage::Text) => Fold::ExtremeText(Ordering::Greater),
-            (Call::Min(_), _) => Fold::Extreme(Ordering::Less),
-            (Call::Max(_), _) => Fold::Extreme(Ordering::Greater),
-        };
-        Self {
-            call,
-            fold,
-            input,
-            output: (column, output.data_type(column)),
-            states: Vec::new(),
-            texts: Vec::new(),
-        }
+    /// For calls over `input` that give the last columns of `output`.
+    pub fn new(calls: &[Call], input: &Schema, output: &Schema) -> Self {
+        let columns = calls.iter().zip(output.width() - calls.len()..);
+        let calls = columns.map(|(&call, column)| fold::of(call, input, column)).collect();
+        Self { calls, tables: FreeSlots::default() }
     }
 
-    /// Empties a group, which may be new.
-    pub fn clear(&mut self, group: u32) {
-        *grown(&mut self.states, group) = State::default();
-        if let Fold::ExtremeText(_) = self.fold {
-            grown(&mut self.texts, group).clear();
-        }
+    pub fn new_table(&mut self) -> Table {
+        Table(self.tables.take())
     }
 
-    /// Adds rows, each to the group beside it. Each kind of call gets a loop of its own.
-    #[inline]
-    pub fn add<'a>(&mut self, rows: impl Iterator<Item = (Row<'a>, u32)>) {
-        let states = &mut self.states[..];
-        let rows = rows.map(|(row, group)| (row, group as usize));
-        let Some(at) = self.call.column() else {
-            return rows.for_each(|(_, group)| states[group].count += 1);
-        };
-        let rows = rows.filter(|(row, _)| !row.is_null(at));
-        match (self.fold, self.input.data_type.storage()) {
-            (Fold::Count, _) => rows.for_each(|(_, group)| states[group].count += 1),
-            (Fold::Sum, Storage::Wide) => {
-                rows.for_each(|(row, group)| states[group].sum(1, row.wide(at)));
-            }
-            (Fold::Sum, _) => {
-                rows.for_each(|(row, group)| states[group].sum(1, row.int(at).into()))
-            }
-            (Fold::SumFloat, _) => {
-                rows.for_each(|(row, group)| states[group].sum_float(1, row.float(at)));
-            }
-            (Fold::Extreme(keep), storage) => rows.for_each(|(row, group)| {
-                let value = match storage {
-                    Storage::Wide => row.wide(at),
-                    Storage::Float => rank(row.float(at)).into(),
-                    _ => row.int(at).into(),
-                };
-                states[group].extreme(keep, 1, value);
-            }),
-            (Fold::ExtremeText(keep), _) => rows.for_each(|(row, group)| {
-                states[group].extreme_text(keep, &mut self.texts[group], 1, row.text(at));
-            }),
-        }
-    }
-
-    pub fn add_partial(&mut self, group: u32, Partial { count, value }: Partial) {
-        debug_assert!(self.fold == Fold::Count || self.input.data_type.range().is_some());
-        let wraps = 0;
-        self.absorb(group as usize, State { count, value, wraps });
-    }
-
-    pub fn merge(&mut self, into: u32, from: u32) {
-        let (into, from) = (into as usize, from as usize);
-        match (self.fold, self.states[from]) {
-            (Fold::ExtremeText(keep), State { count: count @ 1.., .. }) => {
-                let text = std::mem::take(&mut self.texts[from]);
-                self.states[into].extreme_text(keep, &mut self.texts[into], count, &text);
-                self.texts[from] = text;
-            }
-            (_, other) => self.absorb(into, other),
-        }
+    pub fn free(&mut self, table: Table) {
+        self.each(|call| call.free(table));
+        self.tables.give_back(table.0);
     }
 
     #[inline]
-    fn absorb(&mut self, group: usize, other: State) {
-        let state = &mut self.states[group];
-        match self.fold {
-            _ if other.count == 0 => {}
-            Fold::Count | Fold::ExtremeText(_) => state.count += other.count,
-            Fold::Sum => {
-                state.sum(other.count, other.value);
-                state.wraps += other.wraps;
-            }
-            Fold::SumFloat => state.sum_float(other.count, other.float()),
-            Fold::Extreme(keep) => state.extreme(keep, other.count, other.value),
+    pub fn each(&mut self, mut work: impl FnMut(&mut dyn Accumulator)) {
+        self.calls.iter_mut().for_each(|call| work(&mut **call));
+    }
+
+    pub fn add_partials(&mut self, table: Table, group: u32, partials: &[Partial]) {
+        for (call, &partial) in self.calls.iter_mut().zip(partials) {
+            call.add_partial(table, group, partial);
         }
     }
 
-    /// Writes a group's final value into its column. `window_start` is for the message.
-    pub fn write(&self, group: u32, window_start: i64, row: &mut RowWriter<'_>) -> Result<()> {
-        let state = self.states[group as usize];
-        let (column, data_type) = self.output;
-        let fits = |range: std::ops::RangeInclusive<i128>| range.contains(&state.value);
-        match (self.call, self.fold) {
-            (_, Fold::Count) => row.set_int(column, state.count as i64),
-            _ if state.count == 0 => row.set_null(column),
-            (Call::Avg(_), _) => row.set_float(column, self.average(state)),
-            (_, Fold::Sum) if state.wraps != 0 || !data_type.range().is_some_and(fits) => {
-                return Err(self.overflow(window_start));
-            }
-            (_, Fold::SumFloat) => row.set_float(column, state.float()),
-            (_, Fold::ExtremeText(_)) => row.set_text(column, &self.texts[group as usize]),
-            _ if data_type == DataType::Double => {
-                row.set_float(column, from_rank(state.value as i64))
-            }
-            _ => row.set_exact(column, state.value),
+    /// Writes the final values of some groups, each summed over one table or two.
+    pub fn write(&self, tables: Totals, groups: &[u32], results: &mut Results) -> Result<()> {
+        self.calls.iter().try_for_each(|call| call.write(tables, groups, results))
+    }
+}
+
+/// The tables that together hold a window.
+pub(super) type Totals = (Table, Option<Table>);
+
+/// One call's column of every table. `keys` has, for each group of a pane, its place in `totals`.
+pub(super) trait Accumulator: Send {
+    /// Adds empty groups until there are this many.
+    fn grow(&mut self, table: Table, groups: usize);
+    /// Drops every group, and keeps room for about as many.
+    fn free(&mut self, table: Table);
+    fn empty(&mut self, table: Table, groups: &[u32]);
+    /// Adds the picked rows, each to the group beside it.
+    fn add(&mut self, table: Table, batch: &RowBatch, picks: &[u32], groups: &[u32]);
+    fn add_partial(&mut self, table: Table, group: u32, partial: Partial);
+    fn merge(&mut self, totals: Table, pane: Table, keys: &[u32]);
+    /// Merges, and leaves in the pane what the totals were before.
+    fn stack(&mut self, totals: Table, pane: Table, keys: &[u32]);
+    /// Undoes the last [`Accumulator::stack`].
+    fn unstack(&mut self, totals: Table, pane: Table, keys: &[u32]);
+    fn write(&self, tables: Totals, groups: &[u32], results: &mut Results) -> Result<()>;
+}
+
+struct Column<F: Fold> {
+    fold: F,
+    tables: Vec<Vec<F::State>>,
+}
+
+/// The accumulator of a fold.
+pub(super) fn of(fold: impl Fold) -> Box<dyn Accumulator> {
+    Box::new(Column { fold, tables: Vec::new() })
+}
+
+impl<F: Fold> Column<F> {
+    /// Visits each group of a pane, after its total.
+    #[inline]
+    fn visit(
+        &mut self,
+        [totals, pane]: [Table; 2],
+        keys: &[u32],
+        visit: impl Fn(&F, &mut F::State, &mut F::State),
+    ) {
+        let tables = self.tables.get_disjoint_mut([totals.0 as usize, pane.0 as usize]);
+        let [totals, pane] = tables.expect("the totals are not a pane");
+        for (group, &key) in pane.iter_mut().zip(keys) {
+            visit(&self.fold, &mut totals[key as usize], group);
         }
-        Ok(())
+    }
+}
+
+impl<F: Fold> Accumulator for Column<F> {
+    fn grow(&mut self, table: Table, groups: usize) {
+        grown(&mut self.tables, table.0).resize_with(groups, F::State::default);
     }
 
-    fn average(&self, state: State) -> f64 {
-        let sum = match self.fold {
-            Fold::SumFloat => state.float(),
-            _ => state.value as f64 + state.wraps as f64 * 2_f64.powi(128),
+    fn free(&mut self, table: Table) {
+        let states = &mut self.tables[table.0 as usize];
+        states.shrink_to(2 * states.len() + 8);
+        states.clear();
+    }
+
+    fn empty(&mut self, table: Table, groups: &[u32]) {
+        let states = &mut self.tables[table.0 as usize];
+        groups.iter().for_each(|&group| states[group as usize] = F::State::default());
+    }
+
+    fn add(&mut self, table: Table, batch: &RowBatch, picks: &[u32], groups: &[u32]) {
+        self.fold.add(&mut self.tables[table.0 as usize], batch, picks, groups);
+    }
+
+    fn add_partial(&mut self, table: Table, group: u32, partial: Partial) {
+        let state = grown(grown(&mut self.tables, table.0), group);
+        if partial.count > 0 {
+            self.fold.merge(state, &self.fold.of_partial(partial));
+        }
+    }
+
+    fn merge(&mut self, totals: Table, pane: Table, keys: &[u32]) {
+        self.visit([totals, pane], keys, |fold, total, group| fold.merge(total, group));
+    }
+
+    fn stack(&mut self, totals: Table, pane: Table, keys: &[u32]) {
+        self.visit([totals, pane], keys, |fold, total, group| {
+            std::mem::swap(total, group);
+            fold.merge(total, group);
+        });
+    }
+
+    fn unstack(&mut self, totals: Table, pane: Table, keys: &[u32]) {
+        self.visit([totals, pane], keys, |_, total, group| *total = std::mem::take(group));
+    }
+
+    fn write(&self, (first, second): Totals, groups: &[u32], results: &mut Results) -> Result<()> {
+        let first = &self.tables[first.0 as usize][..];
+        let second = second.map(|table| &self.tables[table.0 as usize][..]);
+        let total = |&group: &u32| {
+            let mut total = first[group as usize].clone();
+            if let Some(second) = second {
+                self.fold.merge(&mut total, &second[group as usize]);
+            }
+            total
         };
-        sum / (state.count as f64 * power_of_ten(self.input.data_type.scale()) as f64)
-    }
-
-    #[cold]
-    fn overflow(&self, window_start: i64) -> Error {
-        let start = Value::Exact(window_start.into());
-        Error::Evaluation(format!(
-            "overflow in `SUM({})`: the sum for the window that starts at {} does not fit {}\n  \
-             help: cast the argument to a wider type, such as DOUBLE",
-            self.input.name,
-            start.display(DataType::Timestamp),
-            self.output.1,
-        ))
+        self.fold.write(groups.iter().map(total), results)
     }
 }

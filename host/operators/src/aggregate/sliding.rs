@@ -1,125 +1,111 @@
-//! The closed panes that overlapping windows still need, as a queue of groups for each key.
+//! The closed panes that overlapping windows still need, aggregated as two stacks.
 //!
-//! Each queue is aggregated as two stacks. A group in its front part holds the total from itself to
-//! the end of that part, and one running total covers the rest. So a window costs two merges a key,
-//! and a group two more in its life, whatever the size and the slide. Nothing is ever subtracted,
-//! which `MIN`, `MAX` and `DOUBLE` sums would not bear.
+//! The older panes form the *front*, and the newer ones the *back*. Each has a table of totals by
+//! key, so a window costs one merge a key. A pane in the front holds, in place of its own groups,
+//! what the front's totals were without it, and leaves by putting those back. When the front is
+//! empty, the back becomes the front.
+//!
+//! So a group is touched three times in its life, whatever the size and the slide, and always in a
+//! loop over its whole pane. Nothing is subtracted, which `MIN`, `MAX` and `DOUBLE` would not bear.
 
-use hashbrown::HashTable;
-use symbiote_model::Result;
+use std::collections::VecDeque;
 
-use super::groups::{Chain, Groups};
-use crate::slots::{FreeSlots, grown};
+use symbiote_model::Schema;
 
-#[derive(Default)]
+use super::accumulator::{Accumulators, Table};
+use super::keys::Keys;
+use super::panes::OpenPane;
+
 pub(super) struct Sliding {
-    index: HashTable<u32>,
-    queues: Vec<Queue>,
-    free: FreeSlots,
-    /// The queues in use, oldest first, so that the order of results owes nothing to hashing.
-    live: Vec<u32>,
+    pub keys: Keys,
+    /// The numbers of the keys in use, in order, so that a window reads its tables straight through.
+    pub live: Vec<u32>,
+    /// For each key, the panes that have it.
+    uses: Vec<u32>,
+    panes: VecDeque<ClosedPane>,
+    /// How many of those form the front.
+    front_panes: usize,
+    pub front: Table,
+    pub back: Table,
     start: i128,
-    /// Room to walk a chain backwards.
-    stack: Vec<u32>,
+    /// The room that the last pane to leave had for its keys.
+    spare: Vec<u32>,
 }
 
-#[derive(Default)]
-struct Queue {
-    key_hash: u64,
-    chain: Chain,
-    /// How many groups form the front part.
-    front: usize,
-    /// The total of the other groups.
-    back: u32,
+struct ClosedPane {
+    start: i128,
+    /// The key of each group of its table.
+    keys: Vec<u32>,
+    table: Table,
 }
 
 impl Sliding {
-    /// The start of the next window, if any group here belongs to it.
+    pub fn new(key_schema: &Schema, accumulators: &mut Accumulators) -> Self {
+        Self {
+            keys: Keys::new(key_schema),
+            live: Vec::new(),
+            uses: Vec::new(),
+            panes: VecDeque::new(),
+            front_panes: 0,
+            front: accumulators.new_table(),
+            back: accumulators.new_table(),
+            start: 0,
+            spare: Vec::new(),
+        }
+    }
+
+    /// The start of the next window, if any pane here belongs to it.
     pub fn next_start(&self) -> Option<i128> {
-        (!self.live.is_empty()).then_some(self.start)
+        (!self.panes.is_empty()).then_some(self.start)
     }
 
-    /// Takes a group whose pane is later than any other of its key.
-    pub fn push(&mut self, groups: &mut Groups, group: u32) {
-        let key_hash = groups.header(group).key_hash;
-        let is_it = |&queue: &u32| groups.same_key(self.queues[queue as usize].chain.first, group);
-        if let Some(&queue) = self.index.find(key_hash, is_it) {
-            let queue = &mut self.queues[queue as usize];
-            groups.append(&mut queue.chain, group);
-            return groups.merge(queue.back, group);
+    /// Takes the table of a pane that is later than all others.
+    pub fn push(&mut self, start: i128, pane: &OpenPane, accumulators: &mut Accumulators) {
+        let mut keys = std::mem::take(&mut self.spare);
+        keys.clear();
+        self.keys.number_all(&pane.keys, &mut keys);
+        keys.shrink_to(2 * keys.len());
+        self.uses.resize(self.keys.issued(), 0);
+        for &key in &keys {
+            let uses = &mut self.uses[key as usize];
+            if *uses == 0 {
+                self.live.push(key);
+            }
+            *uses += 1;
         }
-        let queue = self.free.take();
-        *grown(&mut self.queues, queue) = Queue {
-            key_hash,
-            chain: groups.start_chain(group),
-            front: 1,
-            back: groups.create_keyless(),
-        };
-        let rehash = |&queue: &u32| self.queues[queue as usize].key_hash;
-        self.index.insert_unique(key_hash, queue, rehash);
-        self.live.push(queue);
-    }
-
-    /// For each key, gives a group that has the key, and one that has the total of its queue.
-    pub fn totals(
-        &self,
-        groups: &mut Groups,
-        mut give: impl FnMut(&Groups, u32, u32) -> Result<()>,
-    ) -> Result<()> {
-        let total = groups.create_keyless();
-        for &queue in &self.live {
-            let Queue { chain, back, .. } = self.queues[queue as usize];
-            groups.clear(total);
-            groups.merge(total, chain.first);
-            groups.merge(total, back);
-            give(groups, chain.first, total)?;
+        self.live.sort();
+        for totals in [self.front, self.back] {
+            accumulators.each(|call| call.grow(totals, self.keys.issued()));
         }
-        groups.free(total);
-        Ok(())
+        accumulators.each(|call| call.merge(self.back, pane.table, &keys));
+        self.panes.push_back(ClosedPane { start, keys, table: pane.table });
     }
 
-    /// Frees the groups that lie before the window that starts at `start`.
-    pub fn slide_to(&mut self, groups: &mut Groups, start: i128) {
+    /// Drops the panes that lie before the window that starts at `start`.
+    pub fn slide_to(&mut self, start: i128, accumulators: &mut Accumulators) {
         self.start = start;
-        self.live.retain(|&number| {
-            let queue = &mut self.queues[number as usize];
-            if queue.drop_before(groups, start, &mut self.stack) {
-                return true;
+        while self.panes.front().is_some_and(|pane| pane.start < start) {
+            if self.front_panes == 0 {
+                self.flip(accumulators);
             }
-            if let Ok(entry) = self.index.find_entry(queue.key_hash, |&other| other == number) {
-                entry.remove();
-            }
-            groups.free(queue.back);
-            self.free.give_back(number);
-            false
-        });
-    }
-}
-
-impl Queue {
-    /// Frees the groups before `start`, and tells whether any is left.
-    fn drop_before(&mut self, groups: &mut Groups, start: i128, stack: &mut Vec<u32>) -> bool {
-        while groups.header(self.chain.first).pane_start < start {
-            let next = groups.next(self.chain.first);
-            groups.free(self.chain.first);
-            let Some(next) = next else { return false };
-            self.chain.first = next;
-            self.front -= 1;
-            if self.front == 0 {
-                self.flip(groups, stack);
-            }
+            let Some(ClosedPane { keys, table, .. }) = self.panes.pop_front() else { break };
+            self.front_panes -= 1;
+            accumulators.each(|call| call.unstack(self.front, table, &keys));
+            accumulators.free(table);
+            keys.iter().for_each(|&key| self.uses[key as usize] -= 1);
+            self.spare = keys;
         }
-        true
+        for key in self.live.extract_if(.., |key| self.uses[*key as usize] == 0) {
+            self.keys.remove(key);
+        }
     }
 
-    /// Makes the whole queue its front part.
-    fn flip(&mut self, groups: &mut Groups, stack: &mut Vec<u32>) {
-        stack.clear();
-        stack.extend(std::iter::successors(Some(self.chain.first), |&group| groups.next(group)));
-        for pair in stack.windows(2).rev() {
-            groups.merge(pair[0], pair[1]);
+    /// Makes every pane part of the front.
+    fn flip(&mut self, accumulators: &mut Accumulators) {
+        for pane in self.panes.iter().rev() {
+            accumulators.each(|call| call.stack(self.front, pane.table, &pane.keys));
         }
-        self.front = stack.len();
-        groups.clear(self.back);
+        accumulators.each(|call| call.empty(self.back, &self.live));
+        self.front_panes = self.panes.len();
     }
 }

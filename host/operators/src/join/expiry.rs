@@ -5,7 +5,10 @@ use std::collections::{BinaryHeap, VecDeque};
 
 use symbiote_model::Watermark;
 
-/// Slots by time. Most rows come in order and only queue, and the others go to a heap.
+/// How far from the back of the queue a row may be put in.
+const REACH: usize = 48;
+
+/// Slots by time. Most rows come nearly in order and queue, and the others go to a heap.
 #[derive(Default)]
 pub(super) struct Expiry {
     in_order: VecDeque<(i64, u32)>,
@@ -13,12 +16,23 @@ pub(super) struct Expiry {
 }
 
 impl Expiry {
+    pub fn len(&self) -> usize {
+        self.in_order.len() + self.stragglers.len()
+    }
+
     #[inline]
     pub fn push(&mut self, time: i64, slot: u32) {
-        match self.in_order.back() {
-            Some(&(latest, _)) if time < latest => self.stragglers.push(Reverse((time, slot))),
-            _ => self.in_order.push_back((time, slot)),
+        let last = self.in_order.len();
+        if last >= REACH && time < self.in_order[last - REACH].0 {
+            return self.stragglers.push(Reverse((time, slot)));
         }
+        self.in_order.push_back((time, slot));
+        let mut at = last;
+        while at > 0 && time < self.in_order[at - 1].0 {
+            self.in_order[at] = self.in_order[at - 1];
+            at -= 1;
+        }
+        self.in_order[at] = (time, slot);
     }
 
     /// Takes the earliest slot, if its time is below the horizon. Every time is below the end.

@@ -3,26 +3,37 @@
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 
-use hashbrown::HashTable;
-
+use super::grid::Point;
+use crate::key::{Digest, DigestTable};
 use crate::slots::{FreeSlots, grown};
 
 /// The room that a bucket keeps for its next key, so that short-lived keys allocate nothing.
-const KEPT_ROWS: usize = 16;
+const KEPT_ROWS: usize = 8;
+
+/// A bucket of up to this many rows is read through, and a longer one is searched.
+const SCANNED_ROWS: usize = 8;
 
 /// A bucket for each key. It stores no keys: `same_key` is asked about the slot of one of its rows.
 #[derive(Default)]
 pub(super) struct Index {
-    table: HashTable<u32>,
+    table: DigestTable,
     buckets: Vec<Bucket>,
     free: FreeSlots,
 }
 
 #[derive(Default)]
 struct Bucket {
-    hash: u64,
-    /// Times and slots, in order of time. Never empty while the table has the bucket.
-    rows: VecDeque<(i64, u32)>,
+    digest: Digest,
+    /// In order of time. Never empty while the table has the bucket.
+    rows: VecDeque<Listed>,
+}
+
+/// What a probe must know of a row, so that it need not look at one that does not match.
+#[derive(Clone, Copy)]
+pub(super) struct Listed {
+    pub time: i64,
+    pub point: Point,
+    pub slot: u32,
 }
 
 impl Index {
@@ -32,66 +43,64 @@ impl Index {
     }
 
     #[inline]
-    fn bucket(&self, hash: u64, same_key: impl Fn(u32) -> bool) -> Option<u32> {
-        let is_it = |&bucket: &u32| same_key(self.buckets[bucket as usize].rows[0].1);
-        self.table.find(hash, is_it).copied()
+    fn bucket(&self, digest: Digest, same_key: impl Fn(u32) -> bool) -> Option<u32> {
+        self.table.find(digest, |bucket| same_key(self.buckets[bucket as usize].rows[0].slot))
     }
 
     /// Adds a row, and gives its bucket.
     #[inline]
-    pub fn insert(
-        &mut self,
-        hash: u64,
-        same_key: impl Fn(u32) -> bool,
-        time: i64,
-        slot: u32,
-    ) -> u32 {
-        let bucket = self.bucket(hash, same_key).unwrap_or_else(|| {
+    pub fn insert(&mut self, digest: Digest, same_key: impl Fn(u32) -> bool, row: Listed) -> u32 {
+        let bucket = self.bucket(digest, same_key).unwrap_or_else(|| {
             let bucket = self.free.take();
-            grown(&mut self.buckets, bucket).hash = hash;
-            let rehash = |&bucket: &u32| self.buckets[bucket as usize].hash;
-            self.table.insert_unique(hash, bucket, rehash);
+            grown(&mut self.buckets, bucket).digest = digest;
+            self.table.insert(digest, bucket);
             bucket
         });
         let rows = &mut self.buckets[bucket as usize].rows;
         match rows.back() {
-            Some(&(latest, _)) if time < latest => {
-                rows.insert(rows.partition_point(|row| row.0 <= time), (time, slot));
+            Some(latest) if row.time < latest.time => {
+                rows.insert(rows.partition_point(|other| other.time <= row.time), row);
             }
-            _ => rows.push_back((time, slot)),
+            _ => rows.push_back(row),
         }
         bucket
     }
 
-    /// The slots of the rows that have a key and one of these times, in order of time.
+    /// Appends the slots of the rows of a key that have one of these times, and are `near`.
     #[inline]
     pub fn find(
         &self,
-        hash: u64,
-        same_key: impl Fn(u32) -> bool,
-        times: RangeInclusive<i128>,
-    ) -> impl Iterator<Item = u32> {
-        let (earliest, latest) = times.into_inner();
-        let from_earliest = self.bucket(hash, same_key).map(|bucket| {
-            let rows = &self.buckets[bucket as usize].rows;
-            rows.range(rows.partition_point(|row| i128::from(row.0) < earliest)..)
-        });
-        let rows = from_earliest.unwrap_or_default();
-        rows.map_while(move |&(time, slot)| (i128::from(time) <= latest).then_some(slot))
+        (digest, same_key): (Digest, impl Fn(u32) -> bool),
+        times: &RangeInclusive<i64>,
+        near: impl Fn(Point) -> bool,
+        found: &mut Vec<u32>,
+    ) {
+        let Some(bucket) = self.bucket(digest, same_key) else { return };
+        let rows = &self.buckets[bucket as usize].rows;
+        let (mut first, mut end) = (0, rows.len());
+        if rows.len() > SCANNED_ROWS {
+            first = rows.partition_point(|row| row.time < *times.start());
+            end = rows.partition_point(|row| row.time <= *times.end()).max(first);
+        }
+        for at in first..end {
+            let Listed { time, point, slot } = rows[at];
+            // Without a branch, which would be mispredicted for most matches.
+            found.push(slot);
+            let matches = (*times.start() <= time) & (time <= *times.end()) & near(point);
+            found.truncate(found.len() - usize::from(!matches));
+        }
     }
 
     #[inline]
     pub fn remove_earliest(&mut self, number: u32) {
-        let Bucket { hash, rows } = &mut self.buckets[number as usize];
+        let Bucket { digest, rows } = &mut self.buckets[number as usize];
         rows.pop_front();
         // Or else every bucket in turn would keep the room that a hot key once needed.
         if rows.capacity() > KEPT_ROWS.max(4 * rows.len()) {
             rows.shrink_to(KEPT_ROWS.max(2 * rows.len()));
         }
-        if rows.is_empty()
-            && let Ok(entry) = self.table.find_entry(*hash, |&other| other == number)
-        {
-            entry.remove();
+        if rows.is_empty() {
+            self.table.remove(*digest, number);
             self.free.give_back(number);
         }
     }

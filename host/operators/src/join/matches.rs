@@ -69,10 +69,7 @@ impl Matches {
         pair: [u32; 2],
         out: &mut dyn Downstream,
     ) -> Result<()> {
-        let [left, right] = [0, 1].map(|side| {
-            sides[side].mark_matched(pair[side]);
-            sides[side].row(pair[side])
-        });
+        let (left, right) = (sides[0].matched_row(pair[0]), sides[1].matched_row(pair[1]));
         self.output.push(out, |batch| batch.push_pair(left, right))
     }
 
@@ -107,5 +104,14 @@ impl Rows for Pairs<'_> {
         let side = usize::from(column >= self.left_width);
         let row = self.sides[side].row(self.slots[index][side]);
         (row, column - side * self.left_width)
+    }
+
+    #[inline]
+    fn cells(&self, picks: &[u32], column: usize) -> impl Iterator<Item = Option<u64>> {
+        let side = usize::from(column >= self.left_width);
+        let place = self.sides[side].schema().place(column - side * self.left_width);
+        let rows =
+            picks.iter().map(move |&pick| self.sides[side].row(self.slots[pick as usize][side]));
+        rows.map(move |row| row.cell_at(place))
     }
 }

@@ -6,8 +6,9 @@ use std::ops::RangeInclusive;
 use symbiote_model::{Row, Schema, Watermark};
 
 use super::expiry::Expiry;
-use super::index::Index;
-use crate::key::Key;
+use super::grid::Point;
+use super::index::{Index, Listed};
+use crate::key::{Digest, Key};
 use crate::slots::{FreeSlots, RowSlots, grown};
 
 /// A handle on a row that one side of a join holds. It is valid until the row expires.
@@ -64,6 +65,14 @@ impl Side {
         Held { slot, generation }
     }
 
+    pub fn schema(&self) -> &Schema {
+        self.rows.schema()
+    }
+
+    pub fn len(&self) -> usize {
+        self.expiry.len()
+    }
+
     #[inline]
     pub fn holds(&self, held: Held) -> bool {
         let tenant = self.tenants.get(held.slot as usize);
@@ -75,9 +84,11 @@ impl Side {
         self.rows.get(slot as usize)
     }
 
+    /// A row, which is noted to have a match.
     #[inline]
-    pub fn mark_matched(&self, slot: u32) {
+    pub fn matched_row(&self, slot: u32) -> Row<'_> {
         self.tenants[slot as usize].matched.set(true);
+        self.row(slot)
     }
 
     #[inline]
@@ -87,24 +98,23 @@ impl Side {
 
     /// Lets [`Side::find`] see a row.
     #[inline]
-    pub fn make_findable(&mut self, Held { slot, .. }: Held, hash: u64, time: i64) {
-        let (key, rows) = (&self.key, &self.rows);
-        let same_key =
-            |other: u32| key.equal(rows.get(slot as usize), key, rows.get(other as usize));
-        self.tenants[slot as usize].bucket = Some(self.index.insert(hash, same_key, time, slot));
+    pub fn make_findable(&mut self, digest: Digest, row: Listed) {
+        let (key, rows, slot) = (&self.key, &self.rows, row.slot as usize);
+        let same_key = |other: u32| key.equal(rows.get(slot), key, rows.get(other as usize));
+        self.tenants[slot].bucket = Some(self.index.insert(digest, same_key, row));
     }
 
-    /// The slots of the findable rows that have the `key` of `row`, and one of these times.
+    /// As [`Index::find`], for the `key` of a `row` of the other side.
     #[inline]
     pub fn find(
         &self,
-        hash: u64,
-        key: &Key,
-        row: Row<'_>,
-        times: RangeInclusive<i128>,
-    ) -> impl Iterator<Item = u32> {
-        let same_key = move |slot| key.equal(row, &self.key, self.row(slot));
-        self.index.find(hash, same_key, times)
+        (digest, key, row): (Digest, &Key, Row<'_>),
+        times: &RangeInclusive<i64>,
+        near: impl Fn(Point) -> bool,
+        found: &mut Vec<u32>,
+    ) {
+        let same_key = |slot| key.equal(row, &self.key, self.row(slot));
+        self.index.find((digest, same_key), times, near, found);
     }
 
     /// Lets go of the earliest row if it is below the horizon, and tells whether it had a match.

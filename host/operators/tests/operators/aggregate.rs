@@ -145,7 +145,7 @@ fn partials_and_single_rows_merge_into_the_same_windows() {
                 if rng.random_bool(0.7) {
                     add_as_partial(&mut aggregate, &plan, &Vec::from_iter(rows));
                 } else {
-                    batch(&schema(), rows).rows().for_each(|row| aggregate.add_row(row));
+                    aggregate.add_batch(&batch(&schema(), rows));
                 }
             }
             aggregate.watermark(0, step.watermark, &mut reader).unwrap();

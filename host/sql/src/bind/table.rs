@@ -27,6 +27,7 @@ pub fn bind(create: &CreateTable, budget: &Budget) -> Result<Relation> {
         schema: Schema::new(
             fields.iter().map(|field| Column::new(&field.name, field.expr.data_type)),
         ),
+        scanned: (0..fields.len()).collect(),
         format: options.format(&location)?,
         location,
         event_time,

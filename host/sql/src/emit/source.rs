@@ -7,7 +7,7 @@ use sqlparser::tokenizer::Span;
 use symbiote_model::plan::{self, BoundedSort, Call, Op};
 use symbiote_model::{Column, DataType, Expr, Location, Schema, Table};
 
-use super::{Emitter, Placed, Prune, column, schema};
+use super::{Emitter, Placed, Prune, Scan, column, schema};
 use crate::error::{QueryError, Result};
 use crate::relation::{Join, Relation, Source, WINDOW_COLUMNS, Windowed};
 
@@ -21,11 +21,11 @@ impl Emitter {
     ) -> Result<Placed> {
         match &relation.source {
             Source::Scan { table, slack } => {
-                let node = self.scan(table, *slack, relation.span)?;
-                Ok(Placed {
-                    node,
-                    layout: needed.into_iter().map(|column| (column, column)).collect(),
-                })
+                let scan = self.scan(table, *slack, relation.span)?;
+                scan.needed.extend(&needed);
+                let kept = scan.table.scanned.iter().copied().zip(0..);
+                let layout = kept.filter(|(column, _)| needed.contains(column)).collect();
+                Ok(Placed { node: scan.node, layout })
             }
             Source::Sort { input, key, slack } => {
                 needed.insert(*key);
@@ -43,29 +43,38 @@ impl Emitter {
         }
     }
 
-    fn scan(&mut self, table: &Arc<Table>, slack: usize, span: Span) -> Result<usize> {
-        for (other, node) in &self.scans {
-            if Arc::ptr_eq(other, table) {
-                return Ok(*node);
-            }
-            if other.location == Location::Stdin && table.location == Location::Stdin {
-                let message =
-                    format!("`{}` and `{}` both read standard input", other.name, table.name);
-                return Err(QueryError::new(span, message).help("read one of them from a file"));
-            }
+    /// The scan of a table, which is added if this is its first reader.
+    fn scan(&mut self, declared: &Arc<Table>, slack: usize, span: Span) -> Result<&mut Scan> {
+        let is_it = |scan: &Scan| Arc::ptr_eq(&scan.declared, declared);
+        if let Some(known) = self.scans.iter().position(is_it) {
+            return Ok(&mut self.scans[known]);
         }
+        let mut tables = self.scans.iter().map(|scan| &scan.table);
+        if declared.location == Location::Stdin
+            && let Some(other) = tables.find(|other| other.location == Location::Stdin)
+        {
+            let message =
+                format!("`{}` and `{}` both read standard input", other.name, declared.name);
+            return Err(QueryError::new(span, message).help("read one of them from a file"));
+        }
+        let mut table = Table::clone(declared);
+        if let Some(surveyed) = self.surveyed.iter().find(|scan| is_it(scan)) {
+            table.scanned = surveyed.needed.iter().copied().collect();
+        }
+        let table = Arc::new(table);
         let mut node = self.push(Op::Scan(table.clone()), &[], table.scan_schema());
-        if let Some(time) = table.event_time {
+        let time = table.event_time.map(|time| time.column).filter(|_| slack > 0 || self.waits);
+        if let Some(key) = time.and_then(|time| table.position(time)) {
             if slack > 0 {
-                let sort = BoundedSort { key: time.column, slack, time: None };
-                node = self.pipe(Op::BoundedSort(sort), node);
+                node = self.pipe(Op::BoundedSort(BoundedSort { key, slack, time: None }), node);
             }
             if self.waits {
                 node = self.pipe(Op::Watermark(table.clone()), node);
             }
         }
-        self.scans.push((table.clone(), node));
-        Ok(node)
+        let (declared, needed) = (declared.clone(), time.into_iter().collect());
+        self.scans.push(Scan { declared, table, node, needed });
+        Ok(self.scans.last_mut().expect("one was just added"))
     }
 
     fn union(

@@ -42,7 +42,8 @@ fn describe(node: &Node) -> String {
 
 fn scan(table: &Table) -> String {
     let Table { name, location, format, on_error, .. } = table;
-    format!("scan {name}: {location:?}, {format:?}, {on_error:?}")
+    let kept = table.scanned.iter().map(|&column| table.schema.columns()[column].name.clone());
+    format!("scan {name} ({}): {location:?}, {format:?}, {on_error:?}", list(kept))
 }
 
 fn join(join: &Join, node: &Node) -> String {

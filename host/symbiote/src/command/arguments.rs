@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use symbiote::Device;
 
 /// Streaming SQL that moves filters, joins and window aggregates onto an FPGA
 #[derive(Parser)]
@@ -32,9 +33,12 @@ pub struct Run {
     /// Where to run: cpu, sim, sim:large, udp:HOST:PORT or vfio:ADDRESS
     #[arg(long, default_value = "cpu")]
     pub device: String,
-    /// Which operators go to the device
-    #[arg(long, value_enum, default_value = "all")]
-    pub offload: Offload,
+    /// Which operators go to the device [default: cost on a board, otherwise all]
+    #[arg(long, value_enum)]
+    pub offload: Option<Offload>,
+    /// The threads that share the work
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub threads: usize,
     /// How to print results [default: table on a terminal, otherwise csv]
     #[arg(long, value_enum)]
     pub format: Option<Format>,
@@ -60,6 +64,9 @@ pub struct Explain {
     /// The device to plan for: cpu, sim, sim:large, udp:HOST:PORT or vfio:ADDRESS
     #[arg(long, default_value = "cpu")]
     pub device: String,
+    /// Which operators go to the device [default: cost on a board, otherwise all]
+    #[arg(long, value_enum)]
+    pub offload: Option<Offload>,
 }
 
 #[derive(Args)]
@@ -70,9 +77,31 @@ pub struct Profile {
     /// The device to compare with the CPU: sim or sim:large
     #[arg(long, default_value = "sim")]
     pub device: String,
+    /// Which operators go to the device
+    #[arg(long, value_enum, default_value = "all")]
+    pub offload: Offload,
+    /// The rows that arrive each second while latency is taken, such as 500, 10k or 2.5M
+    #[arg(long, value_name = "N", default_value = "10k", value_parser = amount)]
+    pub rate: f64,
+    /// The link to model: gbe, 10gbe, pcie2x4, pcie3x8, paper, or figures such as 4GB/s or
+    /// 500MB/s,20us [default: the board's own]
+    #[arg(long)]
+    pub link: Option<String>,
+    /// Make rows wait until this many have arrived
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub batch_rows: usize,
+    /// Take only the first rows of each table: Verilator runs some 70,000 cycles a second
+    #[arg(long, value_name = "N")]
+    pub rows: Option<u64>,
     /// Print the figures as JSON
     #[arg(long)]
     pub json: bool,
+    /// Write a web page with charts to this file, or with no file print it
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<Option<PathBuf>>,
+    /// Fail if the fabric takes more simulated cycles than this for each row read
+    #[arg(long, value_name = "N", value_parser = amount)]
+    pub max_cycles_per_row: Option<f64>,
 }
 
 #[derive(Args)]
@@ -86,8 +115,33 @@ pub struct Devices {
 pub enum Offload {
     /// Whatever fits
     All,
-    /// Whatever is faster there (not supported)
+    /// Whatever a cost model expects to be faster there
     Cost,
+}
+
+impl From<Offload> for symbiote::Offload {
+    fn from(offload: Offload) -> Self {
+        match offload {
+            Offload::All => Self::All,
+            Offload::Cost => Self::Cost,
+        }
+    }
+}
+
+/// A simulator is there to be exercised, and a board to be fast.
+pub fn offload_on(device: &Device, chosen: Option<Offload>) -> symbiote::Offload {
+    chosen.unwrap_or(if device.is_board() { Offload::Cost } else { Offload::All }).into()
+}
+
+/// A positive number, perhaps in thousands or millions.
+fn amount(text: &str) -> Result<f64, &'static str> {
+    let scaled = |(suffix, unit): ([char; 2], f64)| Some((text.strip_suffix(suffix)?, unit));
+    let units = [(['k', 'K'], 1e3), (['m', 'M'], 1e6), (['g', 'G'], 1e9)];
+    let (number, unit) = units.into_iter().find_map(scaled).unwrap_or((text, 1.0));
+    let amount = number.replace('_', "").parse::<f64>().ok().map(|number| number * unit);
+    amount
+        .filter(|it| it.is_finite() && *it > 0.0)
+        .ok_or("write a positive number, such as 2.5 or 10k")
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -3,6 +3,8 @@
 mod arguments;
 mod devices;
 mod failure;
+mod files;
+mod profile;
 mod run;
 
 use std::io::{self, Write};
@@ -11,14 +13,14 @@ use std::process::ExitCode;
 use clap::Parser;
 use symbiote::{Device, Query};
 
-use arguments::{Arguments, Command, Explain, Profile};
+use arguments::{Arguments, Command, Explain};
 use failure::Failure;
 
 fn main() -> ExitCode {
     let done = match Arguments::parse().command {
         Command::Run(arguments) => run::run(&arguments),
         Command::Explain(arguments) => explain(&arguments),
-        Command::Profile(arguments) => profile(&arguments),
+        Command::Profile(arguments) => profile::profile(&arguments),
         Command::Devices(arguments) => devices::devices(&arguments),
     };
     done.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
@@ -26,14 +28,8 @@ fn main() -> ExitCode {
 
 fn explain(arguments: &Explain) -> Result<(), Failure> {
     let query = Query::from_file(&arguments.query)?;
-    print(&query.explain(&Device::open(&arguments.device)?.shared_by(1)))
-}
-
-fn profile(arguments: &Profile) -> Result<(), Failure> {
-    let query = Query::from_file(&arguments.query)?;
-    let profile = query.profile(&Device::open(&arguments.device)?.shared_by(1))?;
-    profile.warnings().for_each(failure::warn);
-    if arguments.json { print(&profile.to_json()) } else { print(&profile.to_string()) }
+    let device = Device::open(&arguments.device)?.shared_by(1);
+    print(&query.on(&device).offload(arguments::offload_on(&device, arguments.offload)).explain())
 }
 
 fn print(text: &str) -> Result<(), Failure> {

@@ -19,7 +19,11 @@ pub fn open(name: &str) -> Result<Device> {
     })?;
     let card = Card::open(address, waiting);
     let card = card.map_err(|why| Error::new(crate::ErrorKind::Device, why.to_string()))?;
-    Ok(Device { name: name.into(), ..Device::from_driver(Box::new(card))? })
+    Ok(Device {
+        name: name.into(),
+        board: crate::platform::Board::Acorn,
+        ..Device::from_driver(Box::new(card))?
+    })
 }
 
 #[cfg(not(all(feature = "vfio", target_os = "linux")))]

@@ -2,6 +2,8 @@
 
 mod devices;
 mod live;
+#[cfg(feature = "sim")]
+mod profile;
 mod run;
 #[cfg(feature = "sim")]
 mod simulated;

@@ -72,3 +72,19 @@ fn explain_reads_no_table() {
     let folder = Folder::reading("'connector' = 'file', 'path' = 'gone.csv'", FASTEST);
     assert_ne!(folder.symbiote("explain q.sql").output().trim(), "");
 }
+
+#[test]
+fn a_late_row_is_recorded_whole_although_the_query_reads_only_part_of_it() {
+    let folder = Folder::new(&FASTEST.replace("MAX(speed)", "COUNT(*)"));
+    folder.write("cars.csv", "seen,speed\n2024-03-01 08:05:00,1\n2024-03-01 08:00:00,99\n");
+    assert!(folder.symbiote("explain q.sql").output().contains("cars.csv, keeping seen\n"));
+    folder.symbiote("run q.sql --rejects late.jsonl");
+    assert_eq!(folder.json("late.jsonl")["row"]["speed"], 99);
+}
+
+#[test]
+fn a_column_that_the_query_does_not_read_is_still_checked() {
+    let folder = Folder::new("SELECT seen FROM cars;");
+    folder.write("cars.csv", &(crate::CARS.to_owned() + "2024-03-01 08:05:00,fast\n"));
+    folder.symbiote("run q.sql").assert_failed(1, "cars.csv:5: column `speed`");
+}

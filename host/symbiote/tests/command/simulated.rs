@@ -1,6 +1,4 @@
-//! The `sim` device: its statistics, its waveform and its profile.
-
-use serde_json::Value;
+//! The `sim` device: its statistics and its waveform.
 
 use crate::{FASTEST, FASTEST_CSV, Folder, live};
 
@@ -26,39 +24,4 @@ fn a_waveform_that_cannot_be_written_is_an_error() {
 #[test]
 fn windows_close_while_input_is_open() {
     live::assert_windows_close_while_input_is_open("sim");
-}
-
-#[test]
-fn a_profile_names_its_model_and_a_winner() {
-    let text = Folder::new(FASTEST).symbiote("profile q.sql").output();
-    let report: Value = include_str!("../../../../bitstreams/ecpix5/report.json").parse().unwrap();
-    let clock = format!("{} MHz", report["clock_mhz"]);
-    for part in ["3 rows in, 2 out", "agree", &clock, "Gigabit Ethernet", "wins on throughput"] {
-        assert!(text.contains(part), "{text}");
-    }
-}
-
-#[test]
-fn every_figure_of_a_profile_has_its_basis() {
-    let text = Folder::new(FASTEST).symbiote("profile q.sql --json").output();
-    let profile: Value = text.parse().unwrap();
-    for (figure, basis) in [
-        ("/cpu/rows_per_second", "measured"),
-        ("/cpu/latency_seconds/median", "measured"),
-        ("/device/rows_per_second", "modelled"),
-        ("/device/latency_seconds/p99", "modelled"),
-        ("/device/host_seconds", "measured"),
-        ("/device/cycles", "simulated"),
-        ("/device/latency_cycles/median", "simulated"),
-    ] {
-        let found = profile.pointer(figure).unwrap();
-        assert_eq!(found["basis"], basis, "{figure}");
-        assert!(found["value"].as_f64() > Some(0.0), "{figure}");
-    }
-}
-
-#[test]
-fn a_profile_refuses_input_that_it_cannot_replay() {
-    let ended = Folder::reading_stdin(FASTEST).symbiote("profile q.sql");
-    ended.assert_failed(2, "only once");
 }

@@ -24,7 +24,11 @@ fn a_bad_command_line_is_explained() {
         ("run q.sql --device gpu", "unknown device `gpu`"),
         ("run q.sql --device vfio:ADDRESS", "device `vfio:ADDRESS`"),
         ("run q.sql --device udp:HOST:PORT", "not the address of a board"),
-        ("run q.sql --offload cost", "not supported"),
+        ("run q.sql --threads 0", "choose from 1 to 256"),
+        ("profile q.sql --rate 0", "positive number"),
+        ("profile q.sql --rate 1e99", "cannot arrive"),
+        ("profile q.sql --rows 0", "at least one"),
+        ("profile q.sql --link usb", "unknown link `usb`"),
         ("run q.sql --trace waves.vcd", "no waveform"),
         ("profile q.sql --device cpu", "profile on `sim`"),
     ] {

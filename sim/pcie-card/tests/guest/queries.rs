@@ -16,7 +16,7 @@ pub const IDENTIFY_BYTES: u64 = 16;
 
 /// The command that runs a query on the card. `more` may start with `,poll`.
 pub fn command(query: &str, more: &str) -> String {
-    format!("symbiote run {query}.sql --device vfio:{ADDRESS}{more}")
+    format!("symbiote run {query}.sql --offload all --device vfio:{ADDRESS}{more}")
 }
 
 pub fn sorted(rows: &str) -> Vec<&str> {

@@ -2,10 +2,8 @@
 
 use crate::source::Fault;
 use crate::source::decoder::Target;
-use crate::source::fault::excerpt;
+use crate::source::fault::listed;
 
-/// Names of the header that a message lists.
-const LISTED_NAMES: usize = 30;
 const JSON_HELP: &str = "this looks like JSON Lines: set 'format' = 'json'";
 
 pub struct Header {
@@ -18,7 +16,7 @@ pub struct Header {
 impl Header {
     pub fn new(names: &[String], targets: &[Target]) -> Result<Self, Fault> {
         let position = |target: &Target| {
-            let mut matches = (0..names.len()).filter(|&at| target.is_named(&names[at]));
+            let mut matches = target.places_among(names);
             match (matches.next(), matches.next()) {
                 (Some(position), None) => Ok(position),
                 (None, _) => Err(missing(target, names, targets)),
@@ -47,12 +45,7 @@ fn repeated(target: &Target, first: usize, second: usize) -> Fault {
 }
 
 fn missing(target: &Target, names: &[String], targets: &[Target]) -> Fault {
-    let listed = names.iter().take(LISTED_NAMES);
-    let mut listed: Vec<_> = listed.map(|name| excerpt(name.as_bytes())).collect();
-    if names.len() > LISTED_NAMES {
-        listed.push(format!("and {} more", names.len() - LISTED_NAMES));
-    }
-    let (name, listed) = (&target.column.name, listed.join(", "));
+    let (name, listed) = (&target.column.name, listed(names));
     Fault::new(format!("the header has no column `{name}`; it has {listed}"))
         .help(likely_cause(names, targets))
 }

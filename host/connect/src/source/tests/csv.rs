@@ -6,7 +6,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::*;
 use crate::source::decoder::MAX_RECORD_BYTES;
-use crate::{CsvSink, Sink};
+use crate::{LineSink, Sink};
 
 fn strict(text: impl AsRef<[u8]>) -> Outcome {
     read(&table(Format::Csv, OnError::Fail), text)
@@ -140,7 +140,7 @@ fn what_the_sink_writes_reads_back_the_same() {
         expected.push(format!("{name}|{n}"));
     }
     let mut written = Vec::new();
-    CsvSink::new(&table.schema, &mut written).rows(&batch).unwrap();
+    LineSink::csv(&table.schema, &mut written).rows(&Arc::new(batch.clone())).unwrap();
     let rows = read(&table, written).rows;
     let values: Vec<_> = rows.iter().map(|row| row.rsplit_once('|').unwrap().0).collect();
     assert_eq!(values, expected);

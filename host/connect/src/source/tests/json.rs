@@ -21,6 +21,7 @@ fn a_decimal_never_passes_through_a_double() {
     let wide = DataType::Decimal { precision: 38, scale: 2 };
     let table = Table {
         schema: Schema::new([Column::new("d", wide)]),
+        scanned: vec![0],
         ..table(Format::JsonLines, OnError::Fail)
     };
     let outcome = read(&table, r#"{"d": 12345678901234567890123.45}"#);

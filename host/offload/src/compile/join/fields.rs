@@ -1,9 +1,9 @@
 //! The four fields that a join stores with each row, and where a pair has them.
 
 use symbiote_abi::NARROW_SLOTS;
-use symbiote_model::{Expr, Schema};
+use symbiote_model::{Bounds, Expr, Schema};
 
-use crate::compile::cells::{Bounds, INT, Operand};
+use crate::compile::cells::{INT, Operand};
 use crate::compile::slots::Binding;
 use crate::compile::{Encoding, Reason, Shipment};
 

@@ -1,19 +1,17 @@
 //! One line about an operator, wherever it runs.
 
 use symbiote_model::plan::{Aggregate, Call, Join, Node, Op};
-use symbiote_model::{Expr, ExprKind, Location, Schema, Window};
+use symbiote_model::{Expr, ExprKind, Location, Schema, Table, Window};
 
 pub fn list(items: impl Iterator<Item = String>) -> String {
     items.collect::<Vec<_>>().join(", ")
 }
 
+/// What a node does, in one line.
 pub fn describe(node: &Node) -> String {
     let input = node.inputs.first().map_or(&node.schema, |input| &input.schema);
     match &node.op {
-        Op::Scan(table) => match &table.location {
-            Location::File(path) => format!("scan {} from {}", table.name, path.display()),
-            Location::Stdin => format!("scan {} from standard input", table.name),
-        },
+        Op::Scan(table) => describe_scan(table),
         Op::Watermark(table) => table.event_time.map_or("watermark".into(), |time| {
             format!("watermark {} behind {}", time.delay, name(&table.schema, time.column))
         }),
@@ -34,6 +32,22 @@ pub fn describe(node: &Node) -> String {
         Op::Join(join) => describe_join(join, node),
         Op::Aggregate(aggregate) => describe_aggregate(aggregate, input),
     }
+}
+
+fn describe_scan(table: &Table) -> String {
+    let origin = match &table.location {
+        Location::File(path) => path.display().to_string(),
+        Location::Stdin => "standard input".into(),
+    };
+    let kept = match table.scanned.len() {
+        all if all == table.schema.width() => String::new(),
+        0 => ", keeping no column".into(),
+        _ => format!(
+            ", keeping {}",
+            list(table.scanned.iter().map(|&it| name(&table.schema, it).into()))
+        ),
+    };
+    format!("scan {} from {origin}{kept}", table.name)
 }
 
 fn describe_join(join: &Join, node: &Node) -> String {

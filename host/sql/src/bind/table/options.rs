@@ -1,7 +1,5 @@
 //! The `WITH` options of a table.
 
-use std::path::Path;
-
 use sqlparser::ast::Ident;
 use symbiote_model::{Format, Location, OnError};
 
@@ -20,8 +18,12 @@ enum Connector {
 
 const CONNECTORS: [(&str, Connector); 3] =
     [("file", Connector::File), ("filesystem", Connector::File), ("stdin", Connector::Stdin)];
-const FORMATS: [(&str, Format); 3] =
-    [("csv", Format::Csv), ("json", Format::JsonLines), ("jsonl", Format::JsonLines)];
+const FORMATS: [(&str, Format); 4] = [
+    ("csv", Format::Csv),
+    ("json", Format::JsonLines),
+    ("jsonl", Format::JsonLines),
+    ("arrow", Format::Arrow),
+];
 const ON_ERROR: [(&str, OnError); 2] = [("fail", OnError::Fail), ("skip", OnError::Skip)];
 
 /// A table's options, each of which is known and given once.
@@ -102,12 +104,10 @@ impl<'a> Options<'a> {
 }
 
 fn format_by_extension(location: &Location) -> Format {
-    let is_json = |path: &Path| {
-        let extension = path.extension().unwrap_or_default();
-        ["json", "jsonl", "ndjson"].iter().any(|json| extension.eq_ignore_ascii_case(json))
-    };
-    match location {
-        Location::File(path) if is_json(path) => Format::JsonLines,
+    let Location::File(path) = location else { return Format::Csv };
+    match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("json" | "jsonl" | "ndjson") => Format::JsonLines,
+        Some("arrow" | "arrows" | "feather" | "ipc") => Format::Arrow,
         _ => Format::Csv,
     }
 }

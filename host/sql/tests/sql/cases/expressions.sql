@@ -1,111 +1,111 @@
 -- A query that does not wait on time has no watermark, so it keeps late rows.
 SELECT * FROM cars
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts, id, lane, speed, plate, odometer, mass, towing): File("cars.csv"), Csv, Fail
 --> 1 map ts, id, lane, speed, plate, odometer, mass, towing
 --> = ts TIMESTAMP, id INT, lane TINYINT, speed DECIMAL(5, 1), plate VARCHAR, odometer BIGINT, mass DOUBLE, towing BOOLEAN
 
 -- Names match in any case and print as written. Repeats are numbered.
 SELECT ID, `Lane`, c."plate", id AS lane0, lane AS Lane, id + 1 FROM CARS AS c
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (id, lane, plate): File("cars.csv"), Csv, Fail
 --> 1 map id, lane, plate, id, lane, id + 1
 --> = ID INT, Lane TINYINT, plate VARCHAR, lane0 INT, Lane0 TINYINT, id + 1 BIGINT
 
 SELECT 1 AS a, 3000000000 AS b, -9223372036854775808 AS c, 9223372036854775808 AS d, 6.50 AS e,
   .5 AS f, 1e3 AS g, 'it''s' AS h, NULL AS i, TRUE AS j, DATE '2024-05-13' AS k FROM cars
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (): File("cars.csv"), Csv, Fail
 --> 1 map 1, 3000000000, -9223372036854775808, 9223372036854775808, 6.50, 0.5, 1000.0, 'it''s', NULL, TRUE, TIMESTAMP '2024-05-13T00:00:00Z'
 --> = a INT, b BIGINT, c BIGINT, d DECIMAL(19, 0), e DECIMAL(3, 2), f DECIMAL(1, 1), g DOUBLE, h VARCHAR, i BOOLEAN, j BOOLEAN, k TIMESTAMP
 
 -- Integers compute in 64 bits, and their division truncates.
 SELECT lane + lane AS a, id / 2 AS b, -7 / 2 AS c, -7 % 2 AS d, -lane AS e, +id AS f FROM cars
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (id, lane): File("cars.csv"), Csv, Fail
 --> 1 map lane + lane, id / 2, -3, -1, 0 - lane, id
 --> = a BIGINT, b BIGINT, c BIGINT, d BIGINT, e BIGINT, f INT
 
 SELECT speed + 0.25 AS a, speed * 0.25 AS b, speed / 2 AS c, speed - id AS d, mass * speed AS e,
   odometer * speed AS f FROM cars
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (id, speed, odometer, mass): File("cars.csv"), Csv, Fail
 --> 1 map CAST(speed AS DECIMAL(6, 2)) + 0.25, speed * 0.25, CAST(speed AS DOUBLE) / 2.0, speed - CAST(id AS DECIMAL(11, 1)), mass * CAST(speed AS DOUBLE), odometer * speed
 --> = a DECIMAL(7, 2), b DECIMAL(7, 3), c DOUBLE, d DECIMAL(12, 1), e DOUBLE, f DECIMAL(24, 1)
 
 SELECT issued - ts AS a, ts + INTERVAL '1' DAY AS b, id * INTERVAL '1' SECOND AS c,
   (issued - ts) / INTERVAL '1' SECOND AS d, TIMESTAMPDIFF(MINUTE, ts, issued) AS e,
   TIMESTAMPADD(HOUR, 2, ts) AS f FROM tolls
---> 0 scan tolls: File("tolls.jsonl"), JsonLines, Fail
+--> 0 scan tolls (ts, id, issued): File("tolls.jsonl"), JsonLines, Fail
 --> 1 map issued - ts, ts + INTERVAL '1 d', id * INTERVAL '1 s', CAST(CAST(issued - ts AS BIGINT) AS DOUBLE) / 1000000000.0, CAST(issued - ts AS BIGINT) / 60000000000, ts + INTERVAL '2 h'
 --> = a INTERVAL, b TIMESTAMP, c INTERVAL, d DOUBLE, e BIGINT, f TIMESTAMP
 
 SELECT INTERVAL '0.04' SECOND AS a, INTERVAL 90 MINUTES AS b, INTERVAL '1 hour 30 seconds' AS c,
   INTERVAL '-1 02:30' DAY TO MINUTE AS d, INTERVAL -5 MILLISECOND AS e, INTERVAL '100' DAY(3) AS f,
   -INTERVAL '1' WEEK AS g FROM cars
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (): File("cars.csv"), Csv, Fail
 --> 1 map INTERVAL '40 ms', INTERVAL '90 min', INTERVAL '3630 s', INTERVAL '-1590 min', INTERVAL '-5 ms', INTERVAL '100 d', INTERVAL '-7 d'
 --> = a INTERVAL, b INTERVAL, c INTERVAL, d INTERVAL, e INTERVAL, f INTERVAL, g INTERVAL
 
 -- Literals take the scale of the column, and go on the right.
 SELECT id FROM cars WHERE 50 < speed AND speed <= 80.25 AND id >= 6.5 AND lane < 1000 AND mass > 2
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (id, lane, speed, mass): File("cars.csv"), Csv, Fail
 --> 1 filter speed > 50.0, speed <= 80.2, id > 6, lane < 1000, mass > 2.0
 --> 2 map id
 --> = id INT
 
 SELECT id FROM cars WHERE id > -6.5 AND id < -2.5 AND speed <> 1.25 AND id = 3.0
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (id, speed): File("cars.csv"), Csv, Fail
 --> 1 filter id > -7, id <= -3, CAST(speed AS DECIMAL(6, 2)) <> 1.25, id = 3
 --> 2 map id
 --> = id INT
 
 -- Casts that leave the stored value as it is are dropped.
 SELECT CAST(id AS BIGINT) * lane AS a FROM cars WHERE CAST(lane AS INT) = id AND id < odometer
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (id, lane, odometer): File("cars.csv"), Csv, Fail
 --> 1 filter lane = id, id < odometer
 --> 2 map id * lane
 --> = a BIGINT
 
 SELECT CAST(odometer AS INT) AS a, CAST(plate AS TIMESTAMP(3)) AS b, CAST(speed AS STRING) AS c,
   CAST('12' AS DECIMAL(4, 1)) AS d, towing::INT AS e, CAST(NULL AS FLOAT) AS f FROM cars
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (speed, plate, odometer, towing): File("cars.csv"), Csv, Fail
 --> 1 map CAST(odometer AS INT), CAST(plate AS TIMESTAMP), CAST(speed AS VARCHAR), 12.0, CAST(towing AS INT), NULL
 --> = a INT, b TIMESTAMP, c VARCHAR, d DECIMAL(4, 1), e INT, f DOUBLE
 
 SELECT id FROM cars WHERE lane NOT IN (1, 2) AND speed NOT BETWEEN 10 AND 20 AND plate IS NOT NULL
   AND NOT (towing OR mass IS NULL) AND ts BETWEEN '2024-05-13' AND TIMESTAMP '2024-05-14 06:00:00'
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts, id, lane, speed, plate, mass, towing): File("cars.csv"), Csv, Fail
 --> 1 filter lane <> 1, lane <> 2, speed < 10.0 OR speed > 20.0, plate IS NOT NULL, NOT towing, mass IS NOT NULL, ts >= TIMESTAMP '2024-05-13T00:00:00Z', ts <= TIMESTAMP '2024-05-14T06:00:00Z'
 --> 2 map id
 --> = id INT
 
 SELECT towing IS TRUE AS a, towing IS NOT FALSE AS b, id IS DISTINCT FROM lane AS c FROM cars
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (id, lane, towing): File("cars.csv"), Csv, Fail
 --> 1 map CASE WHEN towing THEN TRUE ELSE FALSE END, NOT CASE WHEN NOT towing THEN TRUE ELSE FALSE END, NOT CASE WHEN id = lane THEN TRUE ELSE FALSE END AND (id IS NOT NULL OR lane IS NOT NULL)
 --> = a BOOLEAN, b BOOLEAN, c BOOLEAN
 
 SELECT CASE lane WHEN 1 THEN 'slow' WHEN 2 THEN 'fast' END AS a,
   CASE WHEN towing THEN speed WHEN id > 0 THEN NULL ELSE 0.25 END AS b FROM cars
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (id, lane, speed, towing): File("cars.csv"), Csv, Fail
 --> 1 map CASE WHEN lane = 1 THEN 'slow' WHEN lane = 2 THEN 'fast' END, CASE WHEN towing THEN CAST(speed AS DECIMAL(6, 2)) WHEN id > 0 THEN NULL ELSE 0.25 END
 --> = a VARCHAR, b DECIMAL(6, 2)
 
 SELECT COALESCE(speed, id, 0) AS a, IFNULL(plate, '?') AS b, NULLIF(id, 0) AS c,
   IF(towing, 1, 2) AS d, MOD(id, 7) AS e FROM cars
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (id, speed, plate, towing): File("cars.csv"), Csv, Fail
 --> 1 map CASE WHEN speed IS NOT NULL THEN CAST(speed AS DECIMAL(11, 1)) WHEN id IS NOT NULL THEN CAST(id AS DECIMAL(11, 1)) ELSE 0.0 END, CASE WHEN plate IS NOT NULL THEN plate ELSE '?' END, CASE WHEN id = 0 THEN NULL ELSE id END, CASE WHEN towing THEN 1 ELSE 2 END, id % 7
 --> = a DECIMAL(11, 1), b VARCHAR, c INT, d INT, e BIGINT
 
 SELECT ABS(speed) AS a, GREATEST(id, 5) AS b, LEAST(3, 1, 2) AS c, GREATEST(1, NULL) AS d FROM cars
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (id, speed): File("cars.csv"), Csv, Fail
 --> 1 map CASE WHEN speed < 0.0 THEN 0.0 - speed ELSE speed END, CASE WHEN id IS NULL THEN NULL WHEN id >= 5 THEN id ELSE 5 END, 1, NULL
 --> = a DECIMAL(5, 1), b INT, c INT, d INT
 
 SELECT ROUND(speed) AS a, ROUND(id, 2) AS b, ROUND(-2.345, 2) AS c, ROUND(1.005e0, 2) AS d,
   ROUND(1e300, 2) AS e FROM cars
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (id, speed): File("cars.csv"), Csv, Fail
 --> 1 map CAST(speed AS DECIMAL(5, 0)), id, -2.35, 1.01, CASE WHEN FALSE THEN CAST(CAST(1e300 AS DECIMAL(19, 2)) AS DOUBLE) ELSE 1e300 END
 --> = a DECIMAL(5, 0), b INT, c DECIMAL(4, 2), d DOUBLE, e DOUBLE
 
 -- A constant that fails is left to fail on a row that reaches it.
 SELECT CASE WHEN towing THEN 1 / 0 END AS a FROM cars WHERE 1 < 2
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (towing): File("cars.csv"), Csv, Fail
 --> 1 map CASE WHEN towing THEN 1 / 0 END
 --> = a BIGINT
 
@@ -113,7 +113,7 @@ SELECT CASE WHEN towing THEN 1 / 0 END AS a FROM cars WHERE 1 < 2
 CREATE VIEW fast (car, kmh) AS SELECT id, speed * 1.6 FROM cars WHERE speed > 50;
 WITH odd AS (SELECT * FROM fast WHERE car % 2 = 1), cars AS (SELECT car + 1 AS next, kmh FROM odd)
 SELECT s.n FROM (SELECT * FROM cars WHERE kmh < 200) AS s (n, v)
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (id, speed): File("cars.csv"), Csv, Fail
 --> 1 filter speed > 50.0, id % 2 = 1, speed * 1.6 < 200.00
 --> 2 map id + 1
 --> = n BIGINT

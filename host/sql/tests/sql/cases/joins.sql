@@ -2,11 +2,11 @@
 SELECT c.plate FROM cars c JOIN tolls t
   ON c.id = t.id AND t.ts BETWEEN c.ts AND c.ts + INTERVAL '4' SECOND AND t.paid < c.speed
 WHERE c.lane = 2 AND t.paid > 0
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts, id, lane, speed, plate): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 filter lane = 2
 --> 3 map ts, id, speed, plate
---> 4 scan tolls: File("tolls.jsonl"), JsonLines, Fail
+--> 4 scan tolls (ts, id, paid): File("tolls.jsonl"), JsonLines, Fail
 --> 5 watermark less 0 s
 --> 6 filter paid > 0.00
 --> 7 map ts, id, paid
@@ -19,7 +19,7 @@ WHERE c.lane = 2 AND t.paid > 0
 
 -- A table that is named twice is read once. Strict bounds lose a nanosecond.
 SELECT a.id, b.id FROM cars a, cars b WHERE b.ts > a.ts AND a.ts > b.ts - INTERVAL '1' MICROSECOND
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts, id): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 map ts, id
 --> 3 (1) map ts, id
@@ -31,10 +31,10 @@ SELECT a.id, b.id FROM cars a, cars b WHERE b.ts > a.ts AND a.ts > b.ts - INTERV
 SELECT c.id FROM cars c CROSS JOIN tolls t
 WHERE t.ts - c.ts <= INTERVAL '5' SECOND AND c.ts - INTERVAL '1' SECOND <= t.ts + INTERVAL '1' SECOND
   AND t.ts <= c.ts + INTERVAL '1' MINUTE
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts, id): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 map ts, id
---> 3 scan tolls: File("tolls.jsonl"), JsonLines, Fail
+--> 3 scan tolls (ts): File("tolls.jsonl"), JsonLines, Fail
 --> 4 watermark less 0 s
 --> 5 map ts
 --> 6 (2, 5) inner join t.ts - c.ts in [-2 s, 5 s]
@@ -43,10 +43,10 @@ WHERE t.ts - c.ts <= INTERVAL '5' SECOND AND c.ts - INTERVAL '1' SECOND <= t.ts 
 --> = id INT
 
 SELECT c.id FROM cars c JOIN tolls t ON ABS(t.ts - c.ts) <= INTERVAL '1' SECOND
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts, id): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 map ts, id
---> 3 scan tolls: File("tolls.jsonl"), JsonLines, Fail
+--> 3 scan tolls (ts): File("tolls.jsonl"), JsonLines, Fail
 --> 4 watermark less 0 s
 --> 5 map ts
 --> 6 (2, 5) inner join t.ts - c.ts in [-1 s, 1 s]
@@ -55,7 +55,7 @@ SELECT c.id FROM cars c JOIN tolls t ON ABS(t.ts - c.ts) <= INTERVAL '1' SECOND
 --> = id INT
 
 SELECT * FROM tolls a JOIN tolls b USING (id, ts)
---> 0 scan tolls: File("tolls.jsonl"), JsonLines, Fail
+--> 0 scan tolls (ts, id, paid, issued): File("tolls.jsonl"), JsonLines, Fail
 --> 1 watermark less 0 s
 --> 2 map ts, id, paid, issued
 --> 3 (1) map ts, id, paid, issued
@@ -66,7 +66,7 @@ SELECT * FROM tolls a JOIN tolls b USING (id, ts)
 --> = id INT, ts TIMESTAMP, paid DECIMAL(6, 2), issued TIMESTAMP, paid0 DECIMAL(6, 2), issued0 TIMESTAMP
 
 SELECT id, a.id AS own FROM tolls a FULL JOIN tolls b USING (id, ts)
---> 0 scan tolls: File("tolls.jsonl"), JsonLines, Fail
+--> 0 scan tolls (ts, id): File("tolls.jsonl"), JsonLines, Fail
 --> 1 watermark less 0 s
 --> 2 map ts, id
 --> 3 (1) map ts, id
@@ -79,11 +79,11 @@ SELECT id, a.id AS own FROM tolls a FULL JOIN tolls b USING (id, ts)
 -- What can fail stays at the join, where it meets only the rows that match.
 SELECT c.id FROM cars c JOIN tolls t ON c.ts = t.ts AND c.odometer + 1 = t.id
 WHERE 100 / c.id > 2 AND c.id + 1 > 2
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts, id, odometer): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 filter id + 1 > 2
 --> 3 map ts, id, odometer
---> 4 scan tolls: File("tolls.jsonl"), JsonLines, Fail
+--> 4 scan tolls (ts, id): File("tolls.jsonl"), JsonLines, Fail
 --> 5 watermark less 0 s
 --> 6 map ts, id
 --> 7 (3, 6) inner join t.ts - c.ts in [0 s, 0 s]
@@ -96,10 +96,10 @@ WHERE 100 / c.id > 2 AND c.id + 1 > 2
 CREATE VIEW wide AS SELECT ts, CAST(plate AS DECIMAL(30, 0)) AS n, id, speed FROM cars;
 SELECT t.id FROM wide w JOIN tolls t ON w.ts = t.ts AND w.n = t.id AND t.paid = w.speed
   AND w.id + 1 = t.id
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts, id, speed, plate): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 map ts, CAST(CAST(plate AS DECIMAL(30, 0)) AS DECIMAL(38, 0)), CAST(speed AS DECIMAL(6, 2)), id + 1
---> 3 scan tolls: File("tolls.jsonl"), JsonLines, Fail
+--> 3 scan tolls (ts, id, paid): File("tolls.jsonl"), JsonLines, Fail
 --> 4 watermark less 0 s
 --> 5 map ts, id, paid, CAST(id AS DECIMAL(38, 0))
 --> 6 (2, 5) inner join t.ts - w.ts in [0 s, 0 s]
@@ -112,11 +112,11 @@ SELECT t.id FROM wide w JOIN tolls t ON w.ts = t.ts AND w.n = t.id AND t.paid = 
 SELECT c.id FROM cars c LEFT JOIN tolls t
   ON c.id = t.id AND t.ts BETWEEN c.ts AND c.ts + INTERVAL '1' MINUTE AND c.towing AND t.paid > 0
 WHERE c.lane = 1 AND t.id IS NULL
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts, id, lane, towing): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 filter lane = 1
 --> 3 map ts, id, towing
---> 4 scan tolls: File("tolls.jsonl"), JsonLines, Fail
+--> 4 scan tolls (ts, id, paid): File("tolls.jsonl"), JsonLines, Fail
 --> 5 watermark less 0 s
 --> 6 filter paid > 0.00
 --> 7 map ts, id
@@ -130,11 +130,11 @@ WHERE c.lane = 1 AND t.id IS NULL
 
 SELECT t.id FROM cars c RIGHT OUTER JOIN tolls t ON c.ts = t.ts AND c.towing AND t.paid > 0
 WHERE t.id = 1 AND COALESCE(c.id, 0) < 5
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts, id, towing): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 filter towing
 --> 3 map ts, id
---> 4 scan tolls: File("tolls.jsonl"), JsonLines, Fail
+--> 4 scan tolls (ts, id, paid): File("tolls.jsonl"), JsonLines, Fail
 --> 5 watermark less 0 s
 --> 6 filter id = 1
 --> 7 map ts, id, paid
@@ -147,10 +147,10 @@ WHERE t.id = 1 AND COALESCE(c.id, 0) < 5
 
 SELECT t.id FROM cars c FULL JOIN tolls t ON c.ts = t.ts AND c.towing AND t.paid > 0
 WHERE c.id = 1 OR t.id = 1
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts, id, towing): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 map ts, id, towing
---> 3 scan tolls: File("tolls.jsonl"), JsonLines, Fail
+--> 3 scan tolls (ts, id, paid): File("tolls.jsonl"), JsonLines, Fail
 --> 4 watermark less 0 s
 --> 5 map ts, id, paid
 --> 6 (2, 5) full join t.ts - c.ts in [0 s, 0 s]
@@ -163,10 +163,10 @@ WHERE c.id = 1 OR t.id = 1
 -- A WHERE that rejects every padded row makes the join inner.
 SELECT c.id FROM cars c LEFT JOIN tolls t ON c.id = t.id
 WHERE t.ts BETWEEN c.ts AND c.ts + INTERVAL '1' MINUTE AND t.paid > 0
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts, id): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 map ts, id
---> 3 scan tolls: File("tolls.jsonl"), JsonLines, Fail
+--> 3 scan tolls (ts, id, paid): File("tolls.jsonl"), JsonLines, Fail
 --> 4 watermark less 0 s
 --> 5 filter paid > 0.00
 --> 6 map ts, id
@@ -178,10 +178,10 @@ WHERE t.ts BETWEEN c.ts AND c.ts + INTERVAL '1' MINUTE AND t.paid > 0
 
 -- A constant on the padded side is computed below the join, so that it is padded too.
 SELECT t.found FROM cars c LEFT JOIN (SELECT ts, 1 AS found FROM tolls) t ON c.ts = t.ts
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 map ts
---> 3 scan tolls: File("tolls.jsonl"), JsonLines, Fail
+--> 3 scan tolls (ts): File("tolls.jsonl"), JsonLines, Fail
 --> 4 watermark less 0 s
 --> 5 map ts, 1
 --> 6 (2, 5) left join t.ts - c.ts in [0 s, 0 s]
@@ -190,11 +190,11 @@ SELECT t.found FROM cars c LEFT JOIN (SELECT ts, 1 AS found FROM tolls) t ON c.t
 --> = found INT
 
 SELECT c.id FROM cars c, tolls t WHERE c.ts = t.ts AND 1 = 0
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts, id): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 filter FALSE
 --> 3 map ts, id
---> 4 scan tolls: File("tolls.jsonl"), JsonLines, Fail
+--> 4 scan tolls (ts): File("tolls.jsonl"), JsonLines, Fail
 --> 5 watermark less 0 s
 --> 6 map ts
 --> 7 (3, 6) inner join t.ts - c.ts in [0 s, 0 s]
@@ -208,10 +208,10 @@ CREATE VIEW pairs AS SELECT c.ts AS seen, t.ts AS charged FROM cars c JOIN tolls
 SELECT COUNT(*) AS n FROM TUMBLE(TABLE pairs, DESCRIPTOR(seen), INTERVAL '1' DAY) GROUP BY window_end
 UNION ALL
 SELECT COUNT(*) FROM TUMBLE(TABLE pairs, DESCRIPTOR(charged), INTERVAL '1' DAY) GROUP BY window_end
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 map ts
---> 3 scan tolls: File("tolls.jsonl"), JsonLines, Fail
+--> 3 scan tolls (ts): File("tolls.jsonl"), JsonLines, Fail
 --> 4 watermark less 0 s
 --> 5 map ts
 --> 6 (2, 5) inner join t.ts - c.ts in [-1 s, 4 s]
@@ -233,13 +233,13 @@ SELECT COUNT(*) FROM TUMBLE(TABLE pairs, DESCRIPTOR(charged), INTERVAL '1' DAY) 
 SELECT a.id FROM cars a, cars b, tolls t
 WHERE b.ts BETWEEN a.ts AND a.ts + INTERVAL '5' SECOND
   AND t.ts >= b.ts AND t.ts <= a.ts + INTERVAL '1' MINUTE
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts, id): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 map ts, id
 --> 3 (1) map ts
 --> 4 (2, 3) inner join b.ts - a.ts in [0 s, 5 s]
 -->     shift 0 s, 0 s
---> 5 scan tolls: File("tolls.jsonl"), JsonLines, Fail
+--> 5 scan tolls (ts): File("tolls.jsonl"), JsonLines, Fail
 --> 6 watermark less 0 s
 --> 7 map ts
 --> 8 (4, 7) inner join t.ts - b.ts in [0 s, 1 min]
@@ -253,13 +253,13 @@ CREATE VIEW trips AS SELECT a.ts AS began FROM cars a
   JOIN cars b ON b.ts BETWEEN a.ts AND a.ts + INTERVAL '5' SECOND
   JOIN tolls t ON t.ts BETWEEN b.ts AND b.ts + INTERVAL '7' SECOND;
 SELECT COUNT(*) FROM TUMBLE(TABLE trips, DESCRIPTOR(began), INTERVAL '1' DAY) GROUP BY window_end
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 map ts
 --> 3 (1) map ts
 --> 4 (2, 3) inner join b.ts - a.ts in [0 s, 5 s]
 -->     shift 0 s, 0 s
---> 5 scan tolls: File("tolls.jsonl"), JsonLines, Fail
+--> 5 scan tolls (ts): File("tolls.jsonl"), JsonLines, Fail
 --> 6 watermark less 0 s
 --> 7 map ts
 --> 8 (4, 7) inner join t.ts - b.ts in [0 s, 7 s]
@@ -275,11 +275,11 @@ WITH due AS (SELECT window_start, window_end, COUNT(*) AS n
   got AS (SELECT window_start, window_end, SUM(paid) AS total
     FROM TUMBLE(TABLE tolls, DESCRIPTOR(ts), INTERVAL '1' HOUR) GROUP BY window_start, window_end)
 SELECT window_start, n, total FROM due JOIN got USING (window_start, window_end)
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 aggregate 1 h of ts every 1 h
 -->     calls count(*)
---> 3 scan tolls: File("tolls.jsonl"), JsonLines, Fail
+--> 3 scan tolls (ts, paid): File("tolls.jsonl"), JsonLines, Fail
 --> 4 watermark less 0 s
 --> 5 aggregate 1 h of ts every 1 h
 -->     calls sum(paid)
@@ -397,10 +397,10 @@ SELECT c.id FROM cars c LEFT JOIN tolls t ON c.id = t.id WHERE t.ts = c.ts OR t.
 -- What can fail stays above an outer join too, and at the last join of several.
 SELECT c.id FROM cars c LEFT JOIN tolls t ON c.ts = t.ts AND 1 / t.id = 1
 WHERE CAST(c.plate AS INT) > 0
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts, id, plate): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 map ts, id, plate
---> 3 scan tolls: File("tolls.jsonl"), JsonLines, Fail
+--> 3 scan tolls (ts, id): File("tolls.jsonl"), JsonLines, Fail
 --> 4 watermark less 0 s
 --> 5 map ts, id
 --> 6 (2, 5) left join t.ts - c.ts in [0 s, 0 s]
@@ -412,7 +412,7 @@ WHERE CAST(c.plate AS INT) > 0
 
 SELECT a.id FROM cars a JOIN cars b ON a.ts = b.ts JOIN tolls t ON t.ts = a.ts
 WHERE a.odometer * b.odometer > 0 AND a.id < b.id
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts, id, odometer): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 map ts, id, odometer
 --> 3 (1) map ts, id, odometer
@@ -420,7 +420,7 @@ WHERE a.odometer * b.odometer > 0 AND a.id < b.id
 -->     if a.id < b.id
 -->     shift 0 s, 0 s
 --> 5 map a.ts, a.id, a.odometer, b.odometer
---> 6 scan tolls: File("tolls.jsonl"), JsonLines, Fail
+--> 6 scan tolls (ts): File("tolls.jsonl"), JsonLines, Fail
 --> 7 watermark less 0 s
 --> 8 map ts
 --> 9 (5, 8) inner join t.ts - a.ts in [0 s, 0 s]
@@ -432,17 +432,17 @@ WHERE a.odometer * b.odometer > 0 AND a.id < b.id
 -- Nor does it get below a join by way of a view's column and a union.
 CREATE VIEW v AS SELECT 100 / c.id AS q FROM cars c JOIN tolls t ON c.ts = t.ts;
 SELECT q FROM (SELECT q FROM v UNION ALL SELECT lane FROM lanes) WHERE q > 2
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts, id): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 map ts, id
---> 3 scan tolls: File("tolls.jsonl"), JsonLines, Fail
+--> 3 scan tolls (ts): File("tolls.jsonl"), JsonLines, Fail
 --> 4 watermark less 0 s
 --> 5 map ts
 --> 6 (2, 5) inner join t.ts - c.ts in [0 s, 0 s]
 -->     if 100 / c.id > 2
 -->     shift 0 s, 0 s
 --> 7 map 100 / c.id
---> 8 scan lanes: File("lanes.csv"), Csv, Fail
+--> 8 scan lanes (lane): File("lanes.csv"), Csv, Fail
 --> 9 filter lane > 2
 --> 10 map CAST(lane AS BIGINT)
 --> 11 (7, 10) union
@@ -460,7 +460,7 @@ SELECT a.n FROM w a JOIN w b ON a.window_start = b.window_start
 CREATE VIEW w AS SELECT window_end, COUNT(*) AS n
 FROM TUMBLE(TABLE cars, DESCRIPTOR(ts), INTERVAL '1' HOUR) GROUP BY window_start, window_end;
 SELECT b.n - a.n AS growth FROM w a JOIN w b ON b.window_end = a.window_end + INTERVAL '1' HOUR
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 aggregate 1 h of ts every 1 h
 -->     calls count(*)

@@ -4,20 +4,20 @@ CREATE TEMPORARY TABLE IF NOT EXISTS t (
   WATERMARK FOR timestamp AS timestamp
 ) WITH ('connector' = 'filesystem', 'path' = 'file:///data/t.log', 'format' = 'json');
 SELECT timestamp, value, function, `from` FROM t WHERE timestamp IS NOT NULL AND value > 0;
---> 0 scan t: File("/data/t.log"), JsonLines, Fail
+--> 0 scan t (timestamp, value, function, from): File("/data/t.log"), JsonLines, Fail
 --> 1 filter timestamp IS NOT NULL, value > 0.0
 --> 2 map timestamp, value, function, from
 --> = timestamp TIMESTAMP, value DOUBLE, function VARCHAR, from DECIMAL(10, 0)
 
 CREATE TABLE t (n INT) WITH ('connector' = 'stdin', 'on-error' = 'skip');
 SELECT n FROM t
---> 0 scan t: Stdin, Csv, Skip
+--> 0 scan t (n): Stdin, Csv, Skip
 --> 1 map n
 --> = n INT
 
 CREATE TABLE t (n INT) WITH ('connector' = 'file', 'path' = '-', 'format' = 'json');
 SELECT n FROM t UNION ALL SELECT n FROM t
---> 0 scan t: Stdin, JsonLines, Fail
+--> 0 scan t (n): Stdin, JsonLines, Fail
 --> 1 map n
 --> 2 (0) map n
 --> 3 (1, 2) union
@@ -26,7 +26,7 @@ SELECT n FROM t UNION ALL SELECT n FROM t
 -- Slack sorts before the watermark is taken.
 CREATE TABLE t (ts TIMESTAMP, WATERMARK FOR ts AS ts) WITH ('path' = 't.csv', 'slack' = '8');
 SELECT COUNT(*) FROM TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '1' HOUR) GROUP BY window_start
---> 0 scan t: File("t.csv"), Csv, Fail
+--> 0 scan t (ts): File("t.csv"), Csv, Fail
 --> 1 sort 8 rows by ts
 --> 2 watermark less 0 s
 --> 3 aggregate 1 h of ts every 1 h
@@ -36,7 +36,7 @@ SELECT COUNT(*) FROM TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '1' HOUR) GROUP BY
 
 CREATE TABLE t (ts TIMESTAMP, WATERMARK FOR ts AS ts) WITH ('path' = 't.csv', 'slack' = '8');
 SELECT ts FROM t
---> 0 scan t: File("t.csv"), Csv, Fail
+--> 0 scan t (ts): File("t.csv"), Csv, Fail
 --> 1 sort 8 rows by ts
 --> 2 map ts
 --> = ts TIMESTAMP
@@ -77,7 +77,7 @@ CREATE TABLE t (n INT) WITH ('path' = 't', 'format' = 'avro'); SELECT n FROM t
 --> error: q.sql:2:55: unknown format `avro`
 -->   2 | CREATE TABLE t (n INT) WITH ('path' = 't', 'format' = 'avro'); SELECT n FROM t
 -->     |                                                       ^^^^^^
--->   help: choose from csv, json, jsonl
+-->   help: choose from csv, json, jsonl, arrow
 
 CREATE TABLE t (n INT) WITH ('path' = 't', 'on_error' = 'skip'); SELECT n FROM t
 --> error: q.sql:2:44: unknown option `on_error`

@@ -1,10 +1,10 @@
 -- Conditions and pruning go into each branch.
 SELECT id FROM (SELECT id, speed AS n, ts FROM cars UNION ALL SELECT id, paid, ts FROM tolls)
 WHERE n > 10
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (id, speed): File("cars.csv"), Csv, Fail
 --> 1 filter speed > 10.0
 --> 2 map id
---> 3 scan tolls: File("tolls.jsonl"), JsonLines, Fail
+--> 3 scan tolls (id, paid): File("tolls.jsonl"), JsonLines, Fail
 --> 4 filter paid > 10.00
 --> 5 map id
 --> 6 (2, 5) union
@@ -13,22 +13,22 @@ WHERE n > 10
 -- A column's type suits every branch, and its name is that in the first.
 SELECT NULL AS a, lane AS b FROM cars UNION ALL SELECT NULL, 1 FROM lanes
 UNION ALL (SELECT ts, id FROM tolls)
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (lane): File("cars.csv"), Csv, Fail
 --> 1 map NULL, CAST(lane AS INT)
---> 2 scan lanes: File("lanes.csv"), Csv, Fail
+--> 2 scan lanes (): File("lanes.csv"), Csv, Fail
 --> 3 map NULL, 1
 --> 4 (1, 3) union
---> 5 scan tolls: File("tolls.jsonl"), JsonLines, Fail
+--> 5 scan tolls (ts, id): File("tolls.jsonl"), JsonLines, Fail
 --> 6 map ts, id
 --> 7 (4, 6) union
 --> = a TIMESTAMP, b INT
 
 CREATE VIEW both AS SELECT ts, id FROM cars UNION ALL SELECT ts, id FROM tolls;
 SELECT COUNT(*) FROM TUMBLE(TABLE both, DESCRIPTOR(ts), INTERVAL '1' DAY) GROUP BY window_end
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 map ts
---> 3 scan tolls: File("tolls.jsonl"), JsonLines, Fail
+--> 3 scan tolls (ts): File("tolls.jsonl"), JsonLines, Fail
 --> 4 watermark less 0 s
 --> 5 map ts
 --> 6 (2, 5) union
@@ -71,7 +71,7 @@ SELECT id FROM cars INTERSECT SELECT id FROM tolls
 -- A filter stays on the side of the sort on which it is written.
 CREATE VIEW towed AS SELECT id, speed FROM cars WHERE towing;
 SELECT id FROM BSORT(TABLE towed, DESCRIPTOR(speed), 16) WHERE id > 5
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (id, speed, towing): File("cars.csv"), Csv, Fail
 --> 1 filter towing
 --> 2 sort 16 rows by speed
 --> 3 filter id > 5
@@ -80,7 +80,7 @@ SELECT id FROM BSORT(TABLE towed, DESCRIPTOR(speed), 16) WHERE id > 5
 
 SELECT COUNT(*) FROM TUMBLE(TABLE BSORT(TABLE cars, DESCRIPTOR(speed), 4), DESCRIPTOR(ts),
   INTERVAL '1' DAY) GROUP BY window_end
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts, speed): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 sort 4 rows by speed, holding back ts
 --> 3 aggregate 1 d of ts every 1 d

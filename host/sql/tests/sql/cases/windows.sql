@@ -2,7 +2,7 @@
 SELECT window_start, window_end, lane, COUNT(*) AS n, SUM(speed) AS total, AVG(id) AS mean
 FROM TUMBLE(TABLE cars, DESCRIPTOR(ts), INTERVAL '5' MINUTE)
 WHERE speed > 0 GROUP BY window_start, window_end, lane
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts, id, lane, speed): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 filter speed > 0.0
 --> 3 aggregate 5 min of ts every 5 min
@@ -13,7 +13,7 @@ WHERE speed > 0 GROUP BY window_start, window_end, lane
 SELECT w.window_end, MAX(plate), MIN(mass)
 FROM TABLE(HOP(TABLE cars, DESCRIPTOR(ts), INTERVAL '2' SECOND, INTERVAL '3' SECOND)) AS w
 GROUP BY w.window_start, w.window_end
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts, plate, mass): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 aggregate 3 s of ts every 2 s
 -->     calls max(plate), min(mass)
@@ -23,7 +23,7 @@ GROUP BY w.window_start, w.window_end
 SELECT window_start, SUM(CAST(id AS BIGINT)) AS a, COUNT(1) AS b, COUNT(*) AS c
 FROM TABLE(HOP(DATA => TABLE cars, TIMECOL => DESCRIPTOR(ts), SIZE => INTERVAL '1' HOUR,
   SLIDE => INTERVAL '1' MINUTE)) GROUP BY window_start
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts, id): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 aggregate 1 h of ts every 1 min
 -->     calls sum(id), count(*)
@@ -34,7 +34,7 @@ FROM TABLE(HOP(DATA => TABLE cars, TIMECOL => DESCRIPTOR(ts), SIZE => INTERVAL '
 SELECT id / 10 + 1 AS band, SUM(speed * 2) / COUNT(*) AS mean, COUNT(*) FILTER (WHERE towing) AS t
 FROM TUMBLE(TABLE cars, DESCRIPTOR(ts), INTERVAL '1' MINUTE)
 GROUP BY window_start, window_end, id / 10 HAVING MAX(speed * 2) > 100 AND t > 0
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts, id, speed, towing): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 map ts, id / 10, speed * 2, CASE WHEN towing THEN TRUE END
 --> 3 aggregate 1 min of ts every 1 min
@@ -47,7 +47,7 @@ GROUP BY window_start, window_end, id / 10 HAVING MAX(speed * 2) > 100 AND t > 0
 -- Keys by position and by alias.
 SELECT window_start, lane > 2 AS outer_lane, plate, COUNT(*) AS n
 FROM TUMBLE(TABLE cars, DESCRIPTOR(ts), INTERVAL '1' MINUTE) GROUP BY 1, outer_lane, 3, plate
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts, lane, plate): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 map ts, lane > 2, plate
 --> 3 aggregate 1 min of ts every 1 min
@@ -58,7 +58,7 @@ FROM TUMBLE(TABLE cars, DESCRIPTOR(ts), INTERVAL '1' MINUTE) GROUP BY 1, outer_l
 
 SELECT window_start, lane FROM TUMBLE((SELECT ts, lane FROM cars WHERE towing), DESCRIPTOR(ts),
   INTERVAL '1' MINUTE) GROUP BY window_start, window_end, lane
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts, lane, towing): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 filter towing
 --> 3 aggregate 1 min of ts every 1 min
@@ -70,7 +70,7 @@ SELECT window_start, lane FROM TUMBLE((SELECT ts, lane FROM cars WHERE towing), 
 CREATE VIEW w AS SELECT window_start AS since, window_end AS till, issued - ts AS lag
 FROM TUMBLE(TABLE tolls, DESCRIPTOR(ts), INTERVAL '1' DAY);
 SELECT since, AVG(lag) AS mean FROM w GROUP BY since, till
---> 0 scan tolls: File("tolls.jsonl"), JsonLines, Fail
+--> 0 scan tolls (ts, issued): File("tolls.jsonl"), JsonLines, Fail
 --> 1 watermark less 0 s
 --> 2 map ts, CAST(issued - ts AS BIGINT)
 --> 3 aggregate 1 d of ts every 1 d
@@ -81,7 +81,7 @@ SELECT since, AVG(lag) AS mean FROM w GROUP BY since, till
 -- Calls that nothing reads are not computed.
 SELECT n FROM (SELECT SUM(odometer) AS far, COUNT(*) AS n, MAX(id) AS last
   FROM TUMBLE(TABLE cars, DESCRIPTOR(ts), INTERVAL '1' MINUTE) GROUP BY window_start) WHERE last > 3
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts, id): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 aggregate 1 min of ts every 1 min
 -->     calls count(*), max(id)
@@ -92,7 +92,7 @@ SELECT n FROM (SELECT SUM(odometer) AS far, COUNT(*) AS n, MAX(id) AS last
 -- Windows with no GROUP BY wait for nothing.
 SELECT * FROM HOP(TABLE tolls, DESCRIPTOR(ts), INTERVAL '1' MINUTE, INTERVAL '2' MINUTE)
 WHERE paid > 0 AND issued < window_end
---> 0 scan tolls: File("tolls.jsonl"), JsonLines, Fail
+--> 0 scan tolls (ts, id, paid, issued): File("tolls.jsonl"), JsonLines, Fail
 --> 1 filter paid > 0.00
 --> 2 windows 2 min of ts every 1 min
 --> 3 filter issued < window_end
@@ -103,7 +103,7 @@ WHERE paid > 0 AND issued < window_end
 SELECT window_start, window_end, MIN(ts - window_start) AS wait
 FROM HOP(TABLE cars, DESCRIPTOR(ts), INTERVAL '1' MINUTE, INTERVAL '2' MINUTE)
 WHERE towing AND window_start >= '2024-05-13' GROUP BY window_start, window_end
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts, towing): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 filter towing
 --> 3 windows 2 min of ts every 1 min
@@ -120,7 +120,7 @@ FROM TUMBLE(TABLE cars, DESCRIPTOR(ts), INTERVAL '1' MINUTE)
 GROUP BY window_start, window_end, window_time;
 SELECT window_start, MAX(n) AS peak
 FROM TUMBLE(TABLE minutes, DESCRIPTOR(minute_end), INTERVAL '1' HOUR) GROUP BY window_start
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 aggregate 1 min of ts every 1 min
 -->     calls count(*)
@@ -135,7 +135,7 @@ SELECT window_start, COUNT(*) AS cars FROM (
   SELECT window_start, window_end, id FROM TUMBLE(TABLE cars, DESCRIPTOR(ts), INTERVAL '1' MINUTE)
   GROUP BY window_start, window_end, id)
 GROUP BY window_start, window_end
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts, id): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 aggregate 1 min of ts every 1 min
 -->     keys id
@@ -146,7 +146,7 @@ GROUP BY window_start, window_end
 --> = window_start TIMESTAMP, cars BIGINT
 
 SELECT ts, COUNT(*) AS n FROM cars GROUP BY ts
---> 0 scan cars: File("cars.csv"), Csv, Fail
+--> 0 scan cars (ts): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 aggregate 1 ns of ts every 1 ns
 -->     calls count(*)

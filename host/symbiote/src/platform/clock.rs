@@ -34,10 +34,10 @@ pub struct Clock {
 }
 
 impl Report {
-    /// The clock for the fabric whose Verilog has this digest.
-    pub fn clock(&self, verilog_sha256: &str) -> Clock {
+    /// The clock for a board, or for the simulated fabric whose Verilog has this digest.
+    pub fn clock(&self, verilog_sha256: Option<&str>) -> Clock {
         let findings: Findings = serde_json::from_str(self.1).expect("a test reads each report");
-        let is_stale = findings.verilog_sha256 != verilog_sha256;
+        let is_stale = verilog_sha256.is_some_and(|digest| findings.verilog_sha256 != digest);
         Clock {
             clock_hz: findings.clock_mhz * 1_000_000,
             clock_is_assumed: findings.clock_is_assumed || is_stale,
@@ -66,7 +66,7 @@ mod tests {
     #[test]
     fn a_report_of_other_verilog_gives_an_assumed_clock_and_a_warning() {
         let report = Report("r.json", r#"{"clock_mhz": 80, "verilog_sha256": "abc"}"#);
-        let (current, stale) = (report.clock("abc"), report.clock("abd"));
+        let (current, stale) = (report.clock(Some("abc")), report.clock(Some("abd")));
         assert_eq!((current.clock_hz, current.clock_is_assumed), (80_000_000, false));
         assert_eq!((stale.clock_hz, stale.clock_is_assumed), (80_000_000, true));
         assert_eq!(current.warning(), None);
@@ -77,7 +77,7 @@ mod tests {
     fn of_the_committed_reports_only_the_acorns_clock_is_assumed() {
         let is_assumed = |report: Report| {
             let findings: Findings = serde_json::from_str(report.1).unwrap();
-            report.clock(&findings.verilog_sha256).clock_is_assumed
+            report.clock(Some(&findings.verilog_sha256)).clock_is_assumed
         };
         assert_eq!([ECPIX5, ACORN].map(is_assumed), [false, true]);
     }

@@ -1,12 +1,13 @@
-//! Finds the conditions that bound the difference of a right column and a left one.
+//! Finds the conditions of a join that bound the difference of a right column and a left one.
+//!
+//! The software join indexes its rows by such bands, and the fabric's lanes compare them. A pair
+//! outside a band fails one of its conditions without an error, so it may be passed over unseen.
 
 use std::collections::BTreeMap;
 
-use symbiote_model::{Arithmetic, Comparison, DataType, Expr, ExprKind, Schema, Storage, Value};
+use crate::{Arithmetic, Bounds, Comparison, Expr, ExprKind, Storage};
 
-use crate::compile::cells::{Bounds, constant, scale_factor};
-use crate::compile::predicate::range_of;
-
+/// Bounds on the difference of two [`Storage::Int`] columns of a pair.
 pub struct Band<'a> {
     /// The left column and the right one, as columns of a pair.
     pub columns: [usize; 2],
@@ -50,9 +51,9 @@ fn as_band(condition: &Expr, left_width: usize) -> Option<([usize; 2], Bounds)> 
         return None;
     }
     let comparison = if factor > 0 { *comparison } else { comparison.mirrored() };
-    let scaled = range_of(comparison, -difference.constant * factor.signum());
+    let scaled = Bounds::of(comparison, -difference.constant * factor.signum());
     let range = scaled.divided_by(factor.abs());
-    // A lane must not hide an error. In `b <= a + 5` it cannot: where the sum overflows, the
+    // A band must not hide an error. In `b <= a + 5` it cannot: where the sum overflows, the
     // difference is in range, and so the pair goes on to be checked.
     let shows_errors = || range.holds(Bounds::new(0, 0)) && (is_shifted(a, b) || is_shifted(b, a));
     (!condition.can_fail() || shows_errors()).then_some(([left, right], range))
@@ -61,31 +62,7 @@ fn as_band(condition: &Expr, left_width: usize) -> Option<([usize; 2], Bounds)> 
 /// Whether one operand is a column plus or minus a constant, and the other a column.
 fn is_shifted(shifted: &Expr, plain: &Expr) -> bool {
     let ExprKind::Arithmetic(_, column, shift) = &shifted.kind else { return false };
-    column.as_column().and(constant(shift)).and(plain.as_column()).is_some()
-}
-
-impl Band<'_> {
-    /// The conditions in the form that takes the fewest cells: one difference, and its two ends.
-    pub fn cheapest_conditions(&self, schema: &Schema) -> Vec<Expr> {
-        if self.conditions.iter().any(|condition| condition.can_fail()) {
-            return self.conditions.iter().copied().cloned().collect();
-        }
-        let [left, right] = self.columns.map(|it| Box::new(Expr::column(it, schema.data_type(it))));
-        let data_type =
-            DataType::Decimal { precision: DataType::MAX_PRECISION, scale: left.data_type.scale() };
-        let difference =
-            Expr { kind: ExprKind::Arithmetic(Arithmetic::Subtract, right, left), data_type };
-        let ends = [
-            (Comparison::GreaterOrEqual, self.range.low),
-            (Comparison::LessOrEqual, self.range.high),
-        ];
-        let condition = |(comparison, end)| {
-            let end = Expr::literal(Value::Exact(end), data_type);
-            let kind = ExprKind::Compare(comparison, difference.clone().into(), end.into());
-            Expr { kind, data_type: DataType::Boolean }
-        };
-        ends.map(condition).into()
-    }
+    column.as_column().and(shift.as_long()).and(plain.as_column()).is_some()
 }
 
 /// A constant, plus a multiple of each column.
@@ -102,11 +79,9 @@ impl Linear {
                 *self.columns.entry(*column).or_default() += i128::from(times);
             }
             ExprKind::Literal(_) => {
-                self.constant += i128::from(constant(expr)?.checked_mul(times)?)
+                self.constant += i128::from(expr.as_long()?.checked_mul(times)?)
             }
-            ExprKind::Cast(inner) => {
-                self.add(inner, scale_factor(expr, inner)?.checked_mul(times)?)?
-            }
+            ExprKind::Cast(inner) => self.add(inner, expr.scale_factor()?.checked_mul(times)?)?,
             ExprKind::Arithmetic(sign @ (Arithmetic::Add | Arithmetic::Subtract), a, b) => {
                 self.add(a, times)?;
                 self.add(b, if *sign == Arithmetic::Add { times } else { -times })?;

@@ -1,0 +1,226 @@
+//! The fast way through CSV: rows that lie on one line and have nothing wrong with them.
+//!
+//! Each field is parsed where it starts, and the parser finds its end, so the bytes are passed over
+//! once. At the first thing that it is not sure of, this stops before the row and leaves it to the
+//! general decoder. So it reports no errors, and cannot change what a file means.
+
+use symbiote_model::text::{parse_double, parse_exact};
+use symbiote_model::{DataType, Place, RowBatch, Schema, Storage, text_cell};
+
+use super::header::Header;
+use super::scan::{self, Clock, LOOKAHEAD};
+use crate::source::decoder::Target;
+
+/// Rows are added this many at a time, so that few are zeroed in vain before an odd one.
+const STEP_ROWS: usize = 64;
+
+#[derive(Clone)]
+pub struct Plain {
+    schema: Schema,
+    separator: u8,
+    /// One for each field of a record.
+    fields: Vec<Field>,
+    /// The text of the rows in hand. Each value is UTF-8.
+    text: Vec<u8>,
+}
+
+#[derive(Clone)]
+struct Field {
+    form: Form,
+    /// Where its value goes, unless the scan only checks it.
+    place: Option<Place>,
+    is_event_time: bool,
+    data_type: DataType,
+}
+
+/// The spelling that a field is expected to have. Any other takes [`Field::read_any`].
+#[derive(Clone)]
+enum Form {
+    Integer { least: i64, greatest: i64 },
+    Decimal { scale: u8, greatest: i64 },
+    Timestamp(Clock),
+    Other,
+    Undeclared,
+}
+
+/// The row that is being filled in.
+struct Draft<'a> {
+    cells: &'a mut [u64],
+    text: &'a mut Vec<u8>,
+    /// The bytes of text that the batch has already.
+    text_base: usize,
+}
+
+impl Plain {
+    pub fn new(schema: Schema, separator: u8, header: &Header, targets: &[Target]) -> Self {
+        let (form, data_type) = (Form::Undeclared, DataType::Varchar);
+        let mut fields =
+            vec![Field { form, place: None, is_event_time: false, data_type }; header.width];
+        for (target, &position) in targets.iter().zip(&header.positions) {
+            fields[position] = Field {
+                form: Form::of(target.column.data_type),
+                place: target.position.map(|column| schema.place(column)),
+                is_event_time: target.is_event_time,
+                data_type: target.column.data_type,
+            };
+        }
+        Self { schema, separator, fields, text: Vec::new() }
+    }
+
+    /// An empty batch with room for up to `rows`, from this many bytes.
+    pub fn batch(&self, rows: usize, bytes: usize) -> RowBatch {
+        RowBatch::with_capacity(&self.schema, rows.min(bytes / (4 * self.fields.len()) + STEP_ROWS))
+    }
+
+    /// Adds up to `rows` rows that start before `end`, but for their lines, and gives their bytes.
+    pub fn decode(&mut self, bytes: &[u8], end: usize, batch: &mut RowBatch, rows: usize) -> usize {
+        let (stride, text_base) = (self.schema.stride(), batch.text_bytes());
+        let (mut at, mut count, most) = (0, batch.len(), batch.len() + rows);
+        // The last row that the bytes show is left out, so that each field can be read in words.
+        let end = end.min(bytes.len().saturating_sub(LOOKAHEAD));
+        self.text.clear();
+        while count == batch.len() && count < most && at < end {
+            for cells in batch.grow(STEP_ROWS.min(most - count)).chunks_exact_mut(stride) {
+                let mut draft = Draft { cells, text: &mut self.text, text_base };
+                let next = (at < end)
+                    .then(|| row(&mut self.fields, self.separator, bytes, at, &mut draft));
+                let Some(next) = next.flatten() else { break };
+                (at, count) = (next, count + 1);
+            }
+        }
+        batch.truncate(count);
+        batch.push_text(str::from_utf8(&self.text).expect("each value was checked"));
+        at
+    }
+}
+
+/// Reads the row at `start`, and gives the offset of the next.
+#[inline]
+fn row(
+    fields: &mut [Field],
+    separator: u8,
+    bytes: &[u8],
+    start: usize,
+    draft: &mut Draft,
+) -> Option<usize> {
+    let (count, mut at) = (fields.len(), start);
+    let mut mark = separator;
+    for field in fields {
+        if mark != separator {
+            return None;
+        }
+        let ahead = bytes.get(at..)?.first_chunk::<LOOKAHEAD>()?;
+        let ends = |&(_, length): &(i64, usize)| {
+            let next = ahead[length % LOOKAHEAD];
+            (next == separator) | (next == b'\n') | (next == b'\r')
+        };
+        at += match field.form.read(ahead).filter(ends) {
+            Some((value, length)) => {
+                if let Some(place) = field.place {
+                    draft.cells[place.offset] = value as u64;
+                }
+                length
+            }
+            None => field.read_any(&bytes[at..], separator, draft)?,
+        };
+        mark = *bytes.get(at)?;
+        at += 1;
+    }
+    // A line of nothing but separators is no row.
+    let is_empty = at - start == count;
+    match mark {
+        b'\n' if !is_empty => Some(at),
+        b'\r' if !is_empty && bytes.get(at) == Some(&b'\n') => Some(at + 1),
+        _ => None,
+    }
+}
+
+impl Form {
+    fn of(data_type: DataType) -> Self {
+        let range = data_type.range().filter(|_| data_type.storage() == Storage::Int);
+        let Some((least, greatest)) = range.map(|it| (*it.start() as i64, *it.end() as i64)) else {
+            return Self::Other;
+        };
+        match data_type {
+            DataType::Timestamp => Self::Timestamp(Clock::default()),
+            DataType::Decimal { scale, .. } => Self::Decimal { scale, greatest },
+            _ if data_type.is_integer() => Self::Integer { least, greatest },
+            _ => Self::Other,
+        }
+    }
+
+    /// A value that these bytes open with, and its length.
+    #[inline]
+    fn read(&mut self, ahead: &[u8; LOOKAHEAD]) -> Option<(i64, usize)> {
+        match self {
+            Self::Integer { least, greatest } => {
+                scan::integer(ahead).filter(|(value, _)| (*least..=*greatest).contains(value))
+            }
+            Self::Decimal { scale, greatest } => {
+                scan::decimal(ahead, *scale).filter(|(value, _)| value.abs() <= *greatest)
+            }
+            Self::Timestamp(clock) => clock.read(ahead),
+            Self::Other | Self::Undeclared => None,
+        }
+    }
+}
+
+impl Field {
+    /// Reads the field that these bytes open with, by the general rules, and gives its length.
+    #[inline]
+    fn read_any(&self, bytes: &[u8], separator: u8, draft: &mut Draft) -> Option<usize> {
+        let (start, length, is_ascii) = scan::field(bytes, separator)?;
+        let value = &bytes[start..][..length];
+        match self.data_type {
+            _ if matches!(self.form, Form::Undeclared) => {}
+            DataType::Varchar if length + start > 0 => {
+                if !is_ascii {
+                    str::from_utf8(value).ok()?;
+                }
+                self.set_text(&bytes[start..], length, draft);
+            }
+            _ => self.set_other(value, draft)?,
+        }
+        Some(length + 2 * start)
+    }
+
+    #[inline]
+    fn set_text(&self, bytes: &[u8], length: usize, draft: &mut Draft) {
+        let Some(place) = self.place else { return };
+        let start = draft.text.len();
+        draft.cells[place.offset] = text_cell(draft.text_base + start, length);
+        // A copy of a known length is one move, and any other is a call.
+        match bytes.first_chunk::<16>() {
+            Some(short) if length <= short.len() => draft.text.extend_from_slice(short),
+            _ => draft.text.extend_from_slice(&bytes[..length]),
+        }
+        draft.text.truncate(start + length);
+    }
+
+    #[inline(never)]
+    fn set_other(&self, value: &[u8], draft: &mut Draft) -> Option<()> {
+        if value.trim_ascii_start().is_empty() {
+            // Whether a line of spaces is a row depends on the file.
+            if self.is_event_time || !value.is_empty() {
+                return None;
+            }
+            if let Some(place) = self.place {
+                draft.cells[place.null_cell] |= place.null_bit;
+            }
+            return Some(());
+        }
+        let (storage, data_type) = (self.data_type.storage(), self.data_type);
+        let number = match storage {
+            Storage::Float => parse_double(value).ok()?.to_bits().into(),
+            _ => parse_exact(value, data_type).ok()?,
+        };
+        match self.place {
+            Some(Place { offset, .. }) if storage == Storage::Wide => {
+                draft.cells[offset..][..2].copy_from_slice(&bytemuck::cast::<_, [u64; 2]>(number));
+            }
+            Some(place) => draft.cells[place.offset] = number as u64,
+            None => {}
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,118 @@
+//! A file or a pipe, read without ever waiting.
+
+use std::fs::File;
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
+use std::os::fd::AsFd;
+use std::os::unix::fs::FileExt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::{Mode, OFlags};
+use rustix::io::retry_on_intr;
+use symbiote_model::{Error, Location, Result};
+
+use super::Fault;
+
+/// An open input. Clones share it, and its position.
+#[derive(Clone)]
+pub struct Input {
+    origin: Arc<str>,
+    file: Arc<File>,
+    is_live: bool,
+    /// The length of a file that was opened by name, and so is read from its start.
+    length: Option<u64>,
+}
+
+impl Input {
+    pub fn open(location: &Location) -> Result<Self> {
+        let (origin, descriptor) = match location {
+            Location::Stdin => ("<stdin>".into(), io::stdin().as_fd().try_clone_to_owned()),
+            Location::File(path) => {
+                // Without NONBLOCK, opening a named pipe would wait for its writer.
+                let flags = OFlags::RDONLY | OFlags::CLOEXEC | OFlags::NONBLOCK;
+                let opened = rustix::fs::open(path, flags, Mode::empty());
+                (path.display().to_string(), opened.map_err(io::Error::from))
+            }
+        };
+        let file = File::from(descriptor.map_err(|error| unreadable(&origin, &error))?);
+        let metadata = file.metadata().map_err(|error| unreadable(&origin, &error))?;
+        Ok(Self {
+            origin: origin.into(),
+            file: Arc::new(file),
+            is_live: !metadata.is_file(),
+            length: (metadata.is_file() && *location != Location::Stdin).then_some(metadata.len()),
+        })
+    }
+
+    pub fn origin(&self) -> &str {
+        &self.origin
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.is_live
+    }
+
+    /// How long the input was when it was opened, if it can be read in any order.
+    pub fn length(&self) -> Option<u64> {
+        self.length
+    }
+
+    /// Reads some bytes, which are none at the end. Gives `None` if that would wait.
+    pub fn read(&self, buffer: &mut [u8]) -> Result<Option<usize>> {
+        let unreadable = |error| unreadable(&self.origin, &error);
+        // Standard input is shared with other processes, so it must stay in blocking mode.
+        if self.is_live && !any_ready([self], Some(&Timespec::default())).map_err(unreadable)? {
+            return Ok(None);
+        }
+        loop {
+            match (&*self.file).read(buffer) {
+                Err(error) if error.kind() == ErrorKind::WouldBlock => return Ok(None),
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                read => return read.map(Some).map_err(unreadable),
+            }
+        }
+    }
+
+    /// Makes the next read start at an offset.
+    pub fn seek(&self, offset: u64) -> Result<()> {
+        let sought = (&*self.file).seek(SeekFrom::Start(offset));
+        sought.map(drop).map_err(|error| unreadable(&self.origin, &error))
+    }
+
+    /// Reads some bytes from an offset, and leaves the position alone.
+    pub fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        self.file.read_at(buffer, offset)
+    }
+
+    /// The error for a fault of the whole input.
+    pub fn error(&self, fault: &Fault) -> Error {
+        Error::Input(format!("{}: {fault}", self.origin))
+    }
+
+    pub fn wait_for_any<'a>(
+        inputs: impl IntoIterator<Item = &'a Self>,
+        timeout: Option<Duration>,
+    ) -> Result<bool> {
+        let timeout = timeout.and_then(|timeout| Timespec::try_from(timeout).ok());
+        any_ready(inputs, timeout.as_ref())
+            .map_err(|error| Error::Input(format!("cannot wait for input: {error}")))
+    }
+}
+
+fn any_ready<'a>(
+    inputs: impl IntoIterator<Item = &'a Input>,
+    timeout: Option<&Timespec>,
+) -> io::Result<bool> {
+    let readable = |input: &'a Input| PollFd::new(&input.file, PollFlags::IN);
+    let mut descriptors: Vec<_> = inputs.into_iter().map(readable).collect();
+    Ok(retry_on_intr(|| poll(&mut descriptors, timeout))? > 0)
+}
+
+fn unreadable(origin: &str, error: &io::Error) -> Error {
+    let help = match error.kind() {
+        ErrorKind::NotFound => "\n  help: a table's path is relative to the working directory",
+        _ => "",
+    };
+    Error::Input(format!("cannot read {origin}: {error}{help}"))
+}

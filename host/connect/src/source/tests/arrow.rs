@@ -1,0 +1,184 @@
+use std::io::{self, Write};
+use std::os::fd::AsRawFd;
+
+use arrow_array::types::Int8Type;
+use arrow_array::*;
+use arrow_ipc::CompressionType;
+use arrow_ipc::writer::{FileWriter, IpcWriteOptions, StreamWriter};
+
+use super::*;
+
+fn batch_of(columns: Vec<(&str, ArrayRef)>) -> RecordBatch {
+    RecordBatch::try_from_iter(columns).unwrap()
+}
+
+fn file_of(batches: &[RecordBatch], compression: Option<CompressionType>) -> Vec<u8> {
+    let options = IpcWriteOptions::default().try_with_compression(compression).unwrap();
+    let mut writer =
+        FileWriter::try_new_with_options(Vec::new(), &batches[0].schema(), options).unwrap();
+    batches.iter().for_each(|batch| writer.write(batch).unwrap());
+    writer.into_inner().unwrap()
+}
+
+fn stream_of(batches: &[RecordBatch]) -> Vec<u8> {
+    let mut writer = StreamWriter::try_new(Vec::new(), &batches[0].schema()).unwrap();
+    batches.iter().for_each(|batch| writer.write(batch).unwrap());
+    writer.into_inner().unwrap()
+}
+
+/// Columns in another order and letter case than the table's, and one more.
+fn cars() -> RecordBatch {
+    batch_of(vec![
+        ("N", Arc::new(Int64Array::from(vec![Some(1), None, Some(3)]))),
+        ("extra", Arc::new(BinaryArray::from_iter_values([b"x"; 3]))),
+        ("name", Arc::new(DictionaryArray::<Int8Type>::from_iter([Some("a"), Some(""), None]))),
+    ])
+}
+
+const CARS: [&str; 3] = ["a|1|1", "|NULL|2", "NULL|3|3"];
+
+/// Reads an array as the only column of a table that skips malformed rows.
+fn read_as(data_type: DataType, array: impl Array + 'static) -> Outcome {
+    let schema = Schema::new([Column::new("c", data_type)]);
+    let table = Table { schema, scanned: vec![0], ..table(Format::Arrow, OnError::Skip) };
+    let file = file_of(&[batch_of(vec![("c", Arc::new(array))])], None);
+    let outcome = read(&table, &file);
+    let unused = read(&Table { scanned: Vec::new(), ..table }, &file);
+    assert_eq!((&unused.malformed, &unused.error), (&outcome.malformed, &outcome.error));
+    outcome
+}
+
+#[test]
+fn files_and_streams_read_alike_with_any_compression() {
+    let batches = [cars(), cars().slice(0, 0), cars()];
+    let compressions = [None, Some(CompressionType::LZ4_FRAME), Some(CompressionType::ZSTD)];
+    for bytes in
+        compressions.map(|it| file_of(&batches, it)).into_iter().chain([stream_of(&batches)])
+    {
+        let outcome = read(&table(Format::Arrow, OnError::Fail), bytes);
+        assert_eq!(
+            (&outcome.rows[..3], &*outcome.rows[5], &*outcome.error),
+            (&CARS.map(String::from)[..], "NULL|3|6", "")
+        );
+    }
+}
+
+#[test]
+fn a_value_is_taken_exactly_or_its_row_is_malformed() {
+    let cents = DataType::Decimal { precision: 4, scale: 2 };
+    let mills = Decimal128Array::from(vec![1005, 99_995]).with_precision_and_scale(9, 3).unwrap();
+    let seconds = TimestampSecondArray::from(vec![1, i64::MAX / 2]).with_timezone("+02:00");
+    let hidden = Int64Array::new(vec![i64::MAX, 128].into(), Some(vec![false, true].into()));
+    for (outcome, first) in [
+        (read_as(DataType::TinyInt, Int32Array::from(vec![-128, 128])), "-128"),
+        (read_as(DataType::TinyInt, hidden), "NULL"),
+        (read_as(DataType::BigInt, UInt64Array::from(vec![5, 1 << 63])), "5"),
+        (read_as(DataType::Int, Float64Array::from(vec![3.0, 3.5])), "3"),
+        (read_as(cents, Int16Array::from(vec![99, 100])), "99.00"),
+        (read_as(cents, mills), "1.01"),
+        (read_as(cents, Float32Array::from(vec![0.1, f32::NAN])), "0.10"),
+        (read_as(DataType::Timestamp, seconds), "1970-01-01T00:00:01Z"),
+        (
+            read_as(DataType::Timestamp, Date32Array::from(vec![-1, i32::MAX])),
+            "1969-12-31T00:00:00Z",
+        ),
+        (
+            read_as(DataType::Timestamp, StringViewArray::from(vec!["2024-03-01", "May"])),
+            "2024-03-01T00:00:00Z",
+        ),
+        (read_as(DataType::Boolean, Int8Array::from(vec![1, 2])), "true"),
+    ] {
+        assert_eq!(
+            (&outcome.rows[..], outcome.malformed_lines()),
+            (&[format!("{first}|1")][..], vec![2])
+        );
+    }
+}
+
+#[test]
+fn a_fault_names_its_row_or_its_column() {
+    let wide = batch_of(vec![
+        ("name", Arc::new(NullArray::new(2))),
+        ("n", Arc::new(Int64Array::from(vec![1, 1 << 40]))),
+    ]);
+    let outcome = read(&table(Format::Arrow, OnError::Fail), file_of(&[wide], None));
+    assert_eq!(outcome.rows, ["NULL|1|1"]);
+    outcome.assert_error("FILE:2: column `n` is INT", "\"1099511627776\" is out of its range");
+
+    let times =
+        batch_of(vec![("ts", Arc::new(TimestampNanosecondArray::from(vec![Some(0), None])))]);
+    read(&timed_table(Format::Arrow), stream_of(&[times]))
+        .assert_error("FILE:2:", "is the event time");
+    read(&timed_table(Format::Arrow), stream_of(&[cars()]))
+        .assert_error("FILE: the schema has no column `ts`", "\"N\"");
+    read_as(DataType::Timestamp, Int64Array::from(vec![1]))
+        .assert_error("FILE: column `c`", "a guess");
+    read_as(DataType::Int, Date32Array::from(vec![1]))
+        .assert_error("FILE: column `c`", "as TIMESTAMP");
+    read_as(DataType::Varchar, BinaryArray::from_iter_values([b"x"]))
+        .assert_error("FILE: column `c`", "Binary");
+}
+
+#[test]
+fn what_is_not_arrow_is_named_and_so_is_arrow_read_as_text() {
+    let arrow = table(Format::Arrow, OnError::Skip);
+    for (bytes, part) in [
+        (&b""[..], "empty"),
+        (b"name,n\na,1\n", "not Arrow"),
+        (b"n\n", "not Arrow"),
+        (b"PAR1\x15\0\0\0\0", "Parquet"),
+    ] {
+        read(&arrow, bytes).assert_error("FILE: ", part);
+    }
+    read(&arrow, b"\xff\xff\xff\xff\xff\xff\xff\x7f").assert_error("FILE: ", "limit of 1 GiB");
+    read(&table(Format::Csv, OnError::Skip), file_of(&[cars()], None))
+        .assert_error("FILE: ", "'format' = 'arrow'");
+}
+
+#[test]
+fn a_file_that_is_cut_short_is_an_error_and_a_damaged_one_never_panics() {
+    let table = table(Format::Arrow, OnError::Skip);
+    let once = |bytes: &[u8]| {
+        let (file, mut outcome) = (tempfile::NamedTempFile::new().unwrap(), Outcome::default());
+        std::fs::write(&file, bytes).unwrap();
+        outcome.take_ready(&mut open(&table, file.path()).unwrap(), 4096);
+        outcome
+    };
+    for whole in [None, Some(CompressionType::LZ4_FRAME)].map(|it| file_of(&[cars(), cars()], it)) {
+        for at in 0..whole.len() {
+            let cut = once(&whole[..at]);
+            assert!(cut.rows.len() == 6 || !cut.error.is_empty(), "cut at {at}: {cut:?}");
+            for flip in [1, 0x10, 0x80, 0xff] {
+                let mut damaged = whole.clone();
+                damaged[at] ^= flip;
+                assert!(once(&damaged).rows.len() <= 6, "byte {at}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_record_batch_leaves_a_pipe_as_soon_as_it_is_whole() {
+    let (reader, mut writer) = io::pipe().unwrap();
+    let path = format!("/dev/fd/{}", reader.as_raw_fd());
+    let mut source = open(&table(Format::Arrow, OnError::Fail), Path::new(&path)).unwrap();
+    let (bytes, mut outcome) = (stream_of(&[cars()]), Outcome::default());
+    let without_end = &bytes[..bytes.len() - 8];
+    for byte in without_end {
+        assert!(outcome.rows.is_empty());
+        writer.write_all(&[*byte]).unwrap();
+        assert!(outcome.take_ready(&mut source, 100));
+    }
+    drop(writer);
+    assert!(!outcome.take_ready(&mut source, 100));
+    assert_eq!((outcome.rows, &*outcome.error), (CARS.map(String::from).into(), ""));
+}
+
+#[test]
+fn a_row_with_more_text_than_a_line_may_have_is_malformed() {
+    let names = LargeStringArray::from(vec!["ß".into(), "x".repeat(2 << 20)]);
+    let rows = batch_of(vec![("name", Arc::new(names)), ("n", Arc::new(NullArray::new(2)))]);
+    let outcome = read(&table(Format::Arrow, OnError::Fail), stream_of(&[rows]));
+    assert_eq!(outcome.rows, ["ß|NULL|1"]);
+    outcome.assert_error("FILE:2: ", "limit of 1 MiB");
+}

@@ -1,0 +1,106 @@
+//! The prices of the software operators, in nanoseconds. `make bench` sets each beside a profile.
+
+use symbiote_model::plan::{Aggregate, Join, Node, Op};
+use symbiote_model::{Expr, Format, Schema, Storage, band};
+
+use super::Load;
+
+/// For each declared column of a row that is read.
+const CSV_FIELD: f64 = 7.0;
+const JSON_FIELD: f64 = 60.0;
+const ARROW_FIELD: f64 = 2.5;
+const GATE_ROW: f64 = 1.5;
+
+/// For each step of an expression.
+const STEP: f64 = 1.2;
+const TEXT_STEP: f64 = 8.0;
+const COPIED_CELL: f64 = 1.0;
+
+const SORTED_ROW: f64 = 50.0;
+
+const JOIN_ROW: f64 = 70.0;
+/// For the further cells that a row probes along each band.
+const JOIN_BAND: f64 = 30.0;
+const JOIN_CANDIDATE: f64 = 5.0;
+pub const JOIN_PAIR: f64 = 15.0;
+
+const AGGREGATE_ROW: f64 = 6.0;
+const AGGREGATE_CALL: f64 = 2.0;
+/// For each column of a key that is not one integer, and so must be hashed and compared.
+const HASHED_KEY: f64 = 12.0;
+const GROUP: f64 = 40.0;
+const WINDOW_ROW: f64 = 20.0;
+
+/// What a node costs, if it takes `taken` rows.
+pub fn nanoseconds(node: &Node, taken: f64, load: Load) -> f64 {
+    let copy = COPIED_CELL * node.schema.stride() as f64;
+    match &node.op {
+        Op::Scan(table) => {
+            let (price, fields) = match table.format {
+                Format::Csv => (CSV_FIELD, table.schema.width()),
+                Format::JsonLines => (JSON_FIELD, table.schema.width()),
+                Format::Arrow => (ARROW_FIELD, table.scanned.len() + 1),
+            };
+            load.rows * price * fields as f64
+        }
+        Op::Watermark(_) => taken * GATE_ROW,
+        Op::Filter(conjuncts) => narrowing(conjuncts, taken, load.rows) + load.rows * copy,
+        Op::Map(exprs) => taken * exprs.iter().map(expression).sum::<f64>(),
+        Op::Union => 0.0,
+        Op::BoundedSort(_) => taken * SORTED_ROW,
+        Op::Windows { .. } => load.rows * (WINDOW_ROW + copy),
+        Op::Join(join) => probing(join, node, taken, load) + load.rows * JOIN_PAIR,
+        Op::Aggregate(aggregate) => {
+            taken * adding(aggregate, &node.inputs[0].schema) + windows(load)
+        }
+    }
+}
+
+fn expression(expr: &Expr) -> f64 {
+    let own = if expr.data_type.storage() == Storage::Text { TEXT_STEP } else { STEP };
+    own + expr.operands().into_iter().map(expression).sum::<f64>()
+}
+
+/// Each conjunct is taken to pass the same share of the rows that reach it.
+pub fn narrowing(conjuncts: &[Expr], taken: f64, given: f64) -> f64 {
+    let share = (given / taken.max(f64::EPSILON)).min(1.0).powf(1.0 / conjuncts.len() as f64);
+    let reaching = std::iter::successors(Some(taken), |rows| Some(rows * share));
+    conjuncts
+        .iter()
+        .zip(reaching)
+        .map(|(conjunct, rows)| rows * (STEP + expression(conjunct)))
+        .sum()
+}
+
+/// What it costs a join to hold its rows, and to find their pairs.
+pub fn probing(join: &Join, node: &Node, taken: f64, load: Load) -> f64 {
+    let (bands, _) = band::find(&join.conditions, node.inputs[0].schema.width());
+    let is_closed = |band: &&band::Band| {
+        band.range.high.checked_sub(band.range.low).is_some_and(|it| it < i64::MAX.into())
+    };
+    let bands = bands.iter().filter(is_closed).count().min(2);
+    taken
+        * (JOIN_ROW
+            + JOIN_BAND * bands as f64
+            + hashing(join.keys.iter().map(|key| key[0]), &node.inputs[0].schema))
+        + load.steps * JOIN_CANDIDATE
+        + narrowing(&join.conditions, load.steps, load.rows)
+}
+
+/// What it costs to add a row to its group.
+pub fn adding(aggregate: &Aggregate, input: &Schema) -> f64 {
+    AGGREGATE_ROW
+        + AGGREGATE_CALL * aggregate.calls.len() as f64
+        + hashing(aggregate.keys.iter().copied(), input)
+}
+
+/// What it costs to open groups and to give windows, whoever adds up the rows.
+pub fn windows(load: Load) -> f64 {
+    load.steps * GROUP + load.rows * WINDOW_ROW
+}
+
+fn hashing(key: impl ExactSizeIterator<Item = usize> + Clone, input: &Schema) -> f64 {
+    let is_lone =
+        key.len() == 1 && key.clone().all(|it| input.data_type(it).storage() == Storage::Int);
+    if is_lone { 0.0 } else { HASHED_KEY * key.len() as f64 }
+}

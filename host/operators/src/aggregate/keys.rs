@@ -1,0 +1,117 @@
+//! Numbers the keys of an aggregate, from zero up.
+
+use hashbrown::DefaultHashBuilder;
+use symbiote_model::{Row, RowBatch, Schema};
+
+use crate::key::{Digest, DigestTable, Key};
+use crate::slots::{FreeSlots, PAGE_ROWS, RowSlots};
+
+const UNKNOWN: u32 = u32::MAX;
+
+pub(super) struct Keys {
+    table: DigestTable,
+    rows: RowSlots,
+    /// Every column of `rows`.
+    key: Key,
+    seed: DefaultHashBuilder,
+    free: FreeSlots,
+}
+
+impl Keys {
+    /// `schema` has the key columns alone.
+    pub fn new(schema: &Schema) -> Self {
+        Self {
+            table: DigestTable::default(),
+            rows: RowSlots::new(schema),
+            key: Key::new(0..schema.width(), schema),
+            seed: DefaultHashBuilder::default(),
+            free: FreeSlots::default(),
+        }
+    }
+
+    pub fn schema(&self) -> &Schema {
+        self.rows.schema()
+    }
+
+    pub fn len(&self) -> usize {
+        self.table.len()
+    }
+
+    /// One more than the greatest number that has been given.
+    pub fn issued(&self) -> usize {
+        self.free.issued()
+    }
+
+    #[inline]
+    pub fn get(&self, number: u32) -> Row<'_> {
+        self.rows.get(number as usize)
+    }
+
+    /// The number of the `key` of a row, which is added if it is new.
+    #[inline]
+    pub fn number(&mut self, key: &Key, row: Row<'_>) -> u32 {
+        let digest = key.digest(row, &self.seed);
+        let has_key = |number| key.equal(row, &self.key, self.get(number));
+        self.table.find(digest, has_key).unwrap_or_else(|| self.add(digest, key, row))
+    }
+
+    /// Appends the same for each of the picked rows.
+    pub fn number_picked(
+        &mut self,
+        key: &Key,
+        batch: &RowBatch,
+        picks: &[u32],
+        numbers: &mut Vec<u32>,
+    ) {
+        let first = numbers.len();
+        match key.lone_column() {
+            // Nothing in this loop waits for the row before, so misses of the cache overlap.
+            Some(column) => {
+                let find = |word| self.table.find(Digest { word, is_exact: true }, |_| false);
+                numbers.extend(
+                    batch
+                        .picked_cells(column, picks)
+                        .map(|cell| cell.and_then(find).unwrap_or(UNKNOWN)),
+                );
+            }
+            None => numbers.resize(first + picks.len(), UNKNOWN),
+        }
+        for (number, &row) in numbers[first..].iter_mut().zip(picks) {
+            if *number == UNKNOWN {
+                *number = self.number(key, batch.row(row as usize));
+            }
+        }
+    }
+
+    /// Appends the same for each key of `other`, which has had none removed.
+    pub fn number_all(&mut self, other: &Self, numbers: &mut Vec<u32>) {
+        let all: [u32; PAGE_ROWS] = std::array::from_fn(|row| row as u32);
+        for (page, first) in other.rows.pages().zip((0..other.len()).step_by(PAGE_ROWS)) {
+            self.number_picked(
+                &other.key,
+                page,
+                &all[..PAGE_ROWS.min(other.len() - first)],
+                numbers,
+            );
+        }
+    }
+
+    fn add(&mut self, digest: Digest, key: &Key, row: Row<'_>) -> u32 {
+        let number = self.free.take();
+        key.write(row, &mut self.rows.reset(number as usize));
+        self.table.insert(digest, number);
+        number
+    }
+
+    pub fn remove(&mut self, number: u32) {
+        self.table.remove(self.key.digest(self.get(number), &self.seed), number);
+        self.free.give_back(number);
+    }
+
+    /// Removes every key, and keeps room for about as many.
+    pub fn clear(&mut self) {
+        self.rows.keep_room_for(2 * self.len());
+        self.table.clear();
+        self.free = FreeSlots::default();
+    }
+}

@@ -1,0 +1,49 @@
+//! `symbiote profile`.
+
+use std::io::Write;
+
+use symbiote::{Device, Profile, ProfileOptions, Query};
+
+use crate::failure::{self, Failure};
+use crate::{arguments, files, print};
+
+pub fn profile(arguments: &arguments::Profile) -> Result<(), Failure> {
+    let query = Query::from_file(&arguments.query)?;
+    let mut options = ProfileOptions::default()
+        .rate(arguments.rate)
+        .batch_rows(arguments.batch_rows)
+        .rows(arguments.rows.unwrap_or(u64::MAX))
+        .offload(arguments.offload.into());
+    if let Some(link) = &arguments.link {
+        options = options.link(link.parse()?);
+    }
+    let device = Device::open(&arguments.device)?.shared_by(1);
+    let path = arguments.html.as_ref().and_then(Option::as_ref);
+    files::refuse_to_overwrite(&query, &arguments.query, &[("--html", path)])?;
+    let page = path.map(|path| Ok::<_, Failure>((path, files::create(path)?))).transpose()?;
+
+    let profile = query.profile_with(&device, &options)?;
+    profile.warnings().for_each(failure::warn);
+    if let Some((path, mut file)) = page {
+        file.write_all(profile.to_html().as_bytes()).map_err(files::unwritable(path))?;
+    }
+    let printed = print(&match arguments.html {
+        _ if arguments.json => profile.to_json(),
+        Some(None) => profile.to_html(),
+        _ => profile.to_string(),
+    });
+    // A reader that has gone must not hide a regression.
+    arguments.max_cycles_per_row.map_or(Ok(()), |most| hold_to(&profile, most)).and(printed)
+}
+
+fn hold_to(profile: &Profile, most: f64) -> Result<(), Failure> {
+    Err(Failure::Running(match profile.cycles_per_row() {
+        Some(cycles) if cycles <= most => return Ok(()),
+        Some(cycles) => format!(
+            "the fabric takes {cycles:.3} cycles a row, and `--max-cycles-per-row` allows {most}"
+        ),
+        None => "no row goes to the device, so `--max-cycles-per-row` has nothing to hold\n  \
+            help: `symbiote explain` says why each operator stays on the host"
+            .into(),
+    }))
+}

@@ -1,0 +1,69 @@
+//! What a profile is asked to assume.
+
+use crate::run::check_batch_rows;
+use crate::{Error, Link, Offload, Result};
+
+const RATES: std::ops::RangeInclusive<f64> = 0.001..=1e12;
+
+/// The options of [`Query::profile_with`](crate::Query::profile_with).
+///
+/// ```
+/// let options = symbiote::ProfileOptions::default().rate(1e6).link("paper".parse()?);
+/// # Ok::<(), symbiote::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct ProfileOptions {
+    pub(super) rate: f64,
+    pub(super) link: Option<Link>,
+    pub(super) batch_rows: usize,
+    pub(super) rows: u64,
+    pub(super) offload: Offload,
+}
+
+impl Default for ProfileOptions {
+    fn default() -> Self {
+        Self { rate: 10_000.0, link: None, batch_rows: 1, rows: u64::MAX, offload: Offload::All }
+    }
+}
+
+impl ProfileOptions {
+    /// Sets the rows that arrive each second while latency is taken. The default is 10,000.
+    pub fn rate(self, rows_per_second: f64) -> Self {
+        Self { rate: rows_per_second, ..self }
+    }
+
+    /// Models another link than the board's own.
+    pub fn link(self, link: Link) -> Self {
+        Self { link: Some(link), ..self }
+    }
+
+    /// Makes rows wait until this many have arrived. By default the engine takes what is there.
+    pub fn batch_rows(self, rows: usize) -> Self {
+        Self { batch_rows: rows, ..self }
+    }
+
+    /// Takes only the first rows of each table.
+    pub fn rows(self, rows: u64) -> Self {
+        Self { rows, ..self }
+    }
+
+    /// Sets which operators go to the device. It is [`Offload::All`] unless this is called.
+    pub fn offload(self, offload: Offload) -> Self {
+        Self { offload, ..self }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        if !RATES.contains(&self.rate) {
+            let what = format!("rows cannot arrive at {} a second", self.rate);
+            return Err(Error::usage(what, "choose from 0.001 to 1e12"));
+        }
+        if self.rows == 0 {
+            return Err(Error::usage(
+                "a profile of no rows would say nothing",
+                "take at least one",
+            ));
+        }
+        check_batch_rows(self.batch_rows)
+    }
+}
