@@ -90,7 +90,11 @@ def choices(symbiote: Symbiote, tables: Tables, workloads: list[Workload], repor
 def keyless_join(
     symbiote: Symbiote, tables: Tables, profiles: dict[str, Profile], report: Report
 ) -> None:
-    command = [symbiote.binaries / "examples/scalar-scan", tables.folder(), str(PROFILED_ROWS[2])]
+    command = [
+        f"{symbiote.binaries}/examples/scalar-scan",
+        str(tables.folder()),
+        str(PROFILED_ROWS[2]),
+    ]
     scan = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
     report.table(
         "The keyless join, with 16,000 rows in its window",

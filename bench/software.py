@@ -36,7 +36,9 @@ def digest(workload: Workload, folder: Path, has_header: bool) -> object:
     rows = (
         f"read_csv('{folder}/*', header = {has_header}, auto_detect = false, columns = {columns})"
     )
-    return duckdb.sql(f"SELECT COUNT(*), SUM(hash({', '.join(columns)})) FROM {rows}").fetchone()
+    return duckdb.execute(
+        f"SELECT COUNT(*), SUM(hash({', '.join(columns)})) FROM {rows}"
+    ).fetchone()
 
 
 def emptied(folder: Path) -> Path:

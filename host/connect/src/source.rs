@@ -91,7 +91,7 @@ struct Judge<'a, 'report> {
 }
 
 impl Source {
-    /// Opens a table's input. Nothing is read yet. A crew converts CSV and Arrow ahead of the reader.
+    /// Opens a table's input. Nothing is read yet. A crew converts CSV and Arrow in advance.
     pub fn open(table: &Arc<Table>, crew: Option<&Crew>) -> Result<Self> {
         let input = Input::open(&table.location)?;
         let reader: Box<dyn Reader> = match table.format {

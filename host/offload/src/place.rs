@@ -100,7 +100,7 @@ struct Placer<'a> {
 }
 
 enum Step {
-    Host(usize, Node, Reason),
+    Host(usize, Box<Node>, Reason),
     Device(Box<Group>),
 }
 
@@ -117,7 +117,7 @@ impl Placer<'_> {
             Ok(grown) => grown,
             Err(reason) => {
                 let inputs = inputs.into_iter().map(|input| self.close(input)).collect();
-                return Source::Stage(self.push(inputs, Step::Host(index, node, reason)));
+                return Source::Stage(self.push(inputs, Step::Host(index, node.into(), reason)));
             }
         };
         group.members.last_mut().expect("it ends with the node").index = index;
@@ -134,7 +134,7 @@ impl Placer<'_> {
                 let rest = Node { op: Op::Filter(conjuncts[offloaded..].to_vec()), ..node.clone() };
                 let reason = self.grow_alone(&node, offloaded + 1).err().unwrap_or_default();
                 let input = self.close(source);
-                Source::Stage(self.push(vec![input], Step::Host(index, rest, reason)))
+                Source::Stage(self.push(vec![input], Step::Host(index, rest.into(), reason)))
             }
             _ => source,
         }
@@ -202,7 +202,11 @@ impl Placer<'_> {
                 group.members.into_iter().fold(group.inputs[0], |input, member| {
                     self.push(
                         vec![input],
-                        Step::Host(member.index, member.node, "it only picks columns".into()),
+                        Step::Host(
+                            member.index,
+                            member.node.into(),
+                            "it only picks columns".into(),
+                        ),
                     )
                 })
             }
@@ -219,7 +223,7 @@ impl Placer<'_> {
         let stage = |(inputs, step)| match step {
             Step::Host(index, node, reason) => {
                 let is_source = matches!(node.op, Op::Scan(_) | Op::Watermark(_));
-                let site = Site::Host { node, reason: (!is_source).then_some(reason) };
+                let site = Site::Host { node: *node, reason: (!is_source).then_some(reason) };
                 Stage { inputs, site, duties: vec![Duty { node: index, line: None }] }
             }
             Step::Device(group) => {

@@ -44,7 +44,8 @@ impl Advice {
     pub fn warning(&self) -> Option<String> {
         let offloaded = self.costs.offloaded.filter(|_| self.costs.prefers_software())?;
         Some(format!(
-            "software is as fast or faster, so nothing is offloaded: {} a row against {}, modelled\n  \
+            "software is as fast or faster, so nothing is offloaded: \
+             {} a row against {}, modelled\n  \
              help: `--offload all` uses the device all the same",
             a_row(&self.costs.software),
             a_row(&offloaded)

@@ -2,7 +2,7 @@
 //!
 //! Each side takes two trials: the whole input at full speed, and a course of paced rows and of
 //! batches of each size. The device takes each first in Verilator, which records the fabric's
-//! answers, and then against that recording, so that the simulator does not disturb the host's times.
+//! answers, and then against that recording, so that the host's times are undisturbed.
 
 mod agreement;
 mod course;
@@ -12,6 +12,7 @@ mod html;
 mod modelled;
 mod options;
 mod report;
+mod shares;
 mod spending;
 mod stopwatch;
 mod timeline;

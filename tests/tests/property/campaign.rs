@@ -55,7 +55,8 @@ fn report(seed: u64, trial: &Trial, case: Case, story: String) -> String {
         }
     };
     format!(
-        "SYMBIOTE_SEEDS={seed}..{} goes wrong in batches of {} on {} threads. Its files are in {}.\n{story}",
+        "SYMBIOTE_SEEDS={seed}..{} goes wrong in batches of {} on {} threads. \
+         Its files are in {}.\n{story}",
         seed + 1,
         trial.batch_rows,
         trial.threads,

@@ -12,7 +12,8 @@ const HOPPING: &str = "SELECT window_end, k, MAX(v)
 
 fn near(kind: &str) -> String {
     format!(
-        "SELECT a.v, b.v FROM t a {kind} JOIN t b ON b.ts BETWEEN a.ts AND a.ts + INTERVAL '1' SECOND
+        "SELECT a.v, b.v FROM t a {kind} JOIN t b
+         ON b.ts BETWEEN a.ts AND a.ts + INTERVAL '1' SECOND
          AND b.k BETWEEN a.k + 998 AND a.k + 1003"
     )
 }

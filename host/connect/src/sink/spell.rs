@@ -1,4 +1,4 @@
-//! Prints the commonest values eight digits at a time, and leaves the others to the model's printers.
+//! Prints the commonest values eight digits at a time, and leaves the others to the model.
 
 use symbiote_model::text::{print_column, print_timestamp};
 use symbiote_model::{DataType, Row};

@@ -161,7 +161,8 @@ impl Lanes {
             let Some((a, b)) = a.zip(b) else {
                 let column = &schema.columns()[left];
                 self.recheck = Some(format!(
-                    "the lanes cannot compare `{}`, a {}; declare it as a DECIMAL of up to 18 digits",
+                    "the lanes cannot compare `{}`, a {}; \
+                     declare it as a DECIMAL of up to 18 digits",
                     column.name, column.data_type
                 ));
                 continue;

@@ -1,4 +1,5 @@
-//! The prices of the software operators, in nanoseconds. `make bench` sets each beside a profile.
+//! The prices of the software operators, in nanoseconds. `make bench` sets the estimates
+//! beside the profiles from which they were taken.
 
 use symbiote_model::plan::{Aggregate, Join, Node, Op};
 use symbiote_model::{Expr, Format, Schema, Storage, band};
@@ -6,10 +7,10 @@ use symbiote_model::{Expr, Format, Schema, Storage, band};
 use super::Load;
 
 /// For each declared column of a row that is read.
-const CSV_FIELD: f64 = 7.0;
+const CSV_FIELD: f64 = 10.5;
 const JSON_FIELD: f64 = 60.0;
-const ARROW_FIELD: f64 = 2.5;
-const GATE_ROW: f64 = 1.5;
+const ARROW_FIELD: f64 = 3.5;
+const GATE_ROW: f64 = 1.2;
 
 /// For each step of an expression.
 const STEP: f64 = 1.2;
@@ -18,18 +19,21 @@ const COPIED_CELL: f64 = 1.0;
 
 const SORTED_ROW: f64 = 50.0;
 
-const JOIN_ROW: f64 = 70.0;
+const JOIN_ROW: f64 = 175.0;
 /// For the further cells that a row probes along each band.
-const JOIN_BAND: f64 = 30.0;
-const JOIN_CANDIDATE: f64 = 5.0;
-pub const JOIN_PAIR: f64 = 15.0;
+const JOIN_BAND: f64 = 50.0;
+const JOIN_CANDIDATE: f64 = 12.0;
+const JOIN_PAIR: f64 = 25.0;
 
-const AGGREGATE_ROW: f64 = 6.0;
-const AGGREGATE_CALL: f64 = 2.0;
+const AGGREGATE_ROW: f64 = 8.0;
+const AGGREGATE_CALL: f64 = 2.5;
 /// For each column of a key that is not one integer, and so must be hashed and compared.
 const HASHED_KEY: f64 = 12.0;
-const GROUP: f64 = 40.0;
-const WINDOW_ROW: f64 = 20.0;
+const GROUP: f64 = 60.0;
+const WINDOW_ROW: f64 = 15.0;
+/// A pane of more groups than this outgrows the cache, and each costs this many times as much.
+const CACHED_GROUPS: f64 = 10_000.0;
+const UNCACHED: f64 = 5.0;
 
 /// What a node costs, if it takes `taken` rows.
 pub fn nanoseconds(node: &Node, taken: f64, load: Load) -> f64 {
@@ -96,7 +100,8 @@ pub fn adding(aggregate: &Aggregate, input: &Schema) -> f64 {
 
 /// What it costs to open groups and to give windows, whoever adds up the rows.
 pub fn windows(load: Load) -> f64 {
-    load.steps * GROUP + load.rows * WINDOW_ROW
+    (load.steps * GROUP + load.rows * WINDOW_ROW)
+        * if load.held > CACHED_GROUPS { UNCACHED } else { 1.0 }
 }
 
 fn hashing(key: impl ExactSizeIterator<Item = usize> + Clone, input: &Schema) -> f64 {

@@ -10,23 +10,24 @@ use crate::{Duty, Superbox};
 
 const SPLIT_ROW: f64 = 1.0;
 const SPLIT_COLUMN: f64 = 1.5;
-const SPLIT_TEXT: f64 = 15.0;
+const SPLIT_TEXT: f64 = 16.5;
 /// For a row that waits on its time, and for one that must also be merged with another input's.
-const SPLIT_TIMED_ROW: f64 = 4.0;
-const SPLIT_JOIN_ROW: f64 = 25.0;
+const SPLIT_TIMED_ROW: f64 = 6.5;
+const SPLIT_JOIN_ROW: f64 = 23.0;
 
 const MERGE_ROW: f64 = 5.0;
-const MERGE_HELD_ROW: f64 = 35.0;
-const MERGE_PAIR: f64 = 25.0;
-const MERGE_PARTIAL: f64 = 50.0;
+const MERGE_SORTED_ROW: f64 = 30.0;
+const MERGE_HELD_ROW: f64 = 95.0;
+const MERGE_PAIR: f64 = 55.0;
+const MERGE_PARTIAL: f64 = 100.0;
 
 const WORD_BYTES: f64 = size_of::<Word>() as f64;
 const PARTIAL_WORDS: f64 = 4.0;
 
 /// The cycles of a join's row, besides one for each page that it is compared with.
-const JOIN_CYCLES: f64 = 2.0;
+const JOIN_CYCLES: f64 = 2.5;
 
-/// The share of a keyed join's pages, or of an aggregate's table, that can be filled before it spills.
+/// The share of a keyed join's pages, or of an aggregate's table, that fills before it spills.
 const USABLE: f64 = 0.6;
 
 /// For each row that the query reads.
@@ -60,7 +61,7 @@ pub fn usage(superbox: &Superbox, duties: &[Duty], plan: &Plan, loads: &[Load]) 
         match &node.op {
             Op::Join(join) => usage.add_join(superbox, join, node, taken, load),
             Op::Aggregate(_) => usage.add_aggregate(superbox, rows, taken, load),
-            Op::BoundedSort(_) => usage.add_records(taken, 1.0, MERGE_HELD_ROW),
+            Op::BoundedSort(_) => usage.add_records(taken, 1.0, MERGE_SORTED_ROW),
             _ => {}
         }
     }

@@ -43,18 +43,21 @@ impl Values {
         self.nulls.clear();
     }
 
-    /// Adds a number for each item, and says whether any is NULL. It is for the caller to note which.
+    /// Adds a number for each item, and says whether any is NULL. The caller notes which.
     #[inline]
     pub fn extend<T>(
         &mut self,
-        items: impl Iterator<Item = Option<T>>,
+        items: impl ExactSizeIterator<Item = Option<T>>,
         mut number: impl FnMut(T) -> i64,
     ) -> bool {
-        let mut has_null = false;
-        self.numbers.extend(items.map(|item| {
-            has_null |= item.is_none();
-            item.map_or(0, &mut number)
-        }));
+        let (first, mut has_null) = (self.numbers.len(), false);
+        self.numbers.resize(first + items.len(), 0);
+        for (place, item) in self.numbers[first..].iter_mut().zip(items) {
+            match item {
+                Some(item) => *place = number(item),
+                None => has_null = true,
+            }
+        }
         has_null
     }
 

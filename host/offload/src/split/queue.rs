@@ -36,7 +36,7 @@ struct Waiting {
     batch: Arc<RowBatch>,
     /// The time of each row, if they have one.
     times: Vec<i64>,
-    /// For each row, a watermark for it and the rest of the batch. The last counts for all after it.
+    /// For each row, a watermark for it and the rest of the batch. The last holds for any after.
     floors: Vec<Watermark>,
 }
 

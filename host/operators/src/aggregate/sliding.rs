@@ -18,7 +18,7 @@ use super::panes::OpenPane;
 
 pub(super) struct Sliding {
     pub keys: Keys,
-    /// The numbers of the keys in use, in order, so that a window reads its tables straight through.
+    /// The numbers of the keys in use, in order, so that a window reads its tables in order.
     pub live: Vec<u32>,
     /// For each key, the panes that have it.
     uses: Vec<u32>,

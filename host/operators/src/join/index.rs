@@ -82,8 +82,7 @@ impl Index {
             first = rows.partition_point(|row| row.time < *times.start());
             end = rows.partition_point(|row| row.time <= *times.end()).max(first);
         }
-        for at in first..end {
-            let Listed { time, point, slot } = rows[at];
+        for &Listed { time, point, slot } in rows.range(first..end) {
             // Without a branch, which would be mispredicted for most matches.
             found.push(slot);
             let matches = (*times.start() <= time) & (time <= *times.end()) & near(point);

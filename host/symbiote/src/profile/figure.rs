@@ -38,6 +38,13 @@ impl<T> Figure<T> {
     }
 }
 
+impl Figure {
+    /// The rows a second, if some rows take these seconds.
+    pub fn rate(self, rows: u64) -> Self {
+        Self { value: rows as f64 / self.value.max(f64::EPSILON), ..self }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Latency<T = f64> {
     pub median: Figure<T>,
@@ -46,7 +53,7 @@ pub struct Latency<T = f64> {
 }
 
 impl<T: Copy + Default + PartialOrd> Latency<T> {
-    /// Percentiles by nearest rank, of values that each count for some rows. They are zero for none.
+    /// Percentiles by nearest rank, of values that each count for some rows. Of none, zero.
     pub fn of(samples: impl Iterator<Item = (T, u64)>, basis: Basis) -> Self {
         let mut samples: Vec<_> = samples.filter(|(_, rows)| *rows > 0).collect();
         samples.sort_by(|a, b| a.partial_cmp(b).unwrap_or(Ordering::Equal));

@@ -4,7 +4,8 @@ use std::fmt::{self, Formatter};
 
 use super::Profile;
 use super::figure::{Figure, Latency};
-use super::findings::{Findings, Share};
+use super::findings::Findings;
+use super::shares::Share;
 use super::spending::Part;
 use crate::units::{duration, grouped, per_second};
 
@@ -58,7 +59,8 @@ impl Findings {
             let (operators, cycles) =
                 (self.device.operators.join(", "), self.device.cycles_per_row.value);
             let spilled = grouped(self.device.rows_spilled);
-            lines.push(format!("On the fabric: {operators}. {cycles:.3} cycles a row, simulated, and {spilled} rows spilled."));
+            lines.push(format!("On the fabric: {operators}."));
+            lines.push(format!("{cycles:.3} cycles a row, and {spilled} rows spilled: simulated."));
         }
         lines
     }
@@ -138,7 +140,8 @@ impl Findings {
         let freed = spending.host_seconds_freed.value;
         let mut verdicts = vec![
             format!(
-                "{} wins on throughput ({:.1}×), and {} on latency ({:.1}×): measured against modelled.",
+                "{} wins on throughput ({:.1}×), and {} on latency ({:.1}×): \
+                 measured against modelled.",
                 winner.throughput,
                 ratio(cpu.seconds, device.seconds),
                 winner.latency,
@@ -187,10 +190,12 @@ impl Findings {
             duration(link.round_trip_seconds),
         );
         let stale = if clock.clock_report_is_stale { ", which is of other Verilog" } else { "" };
+        let rows = format!("{} rows{batches}", grouped(self.latency_rows as u64));
         vec![
-            ("latency", format!("from a row's arrival until all its work is done; {} rows{batches}", grouped(self.latency_rows as u64))),
-            ("core, host", "where an operator runs with the device; its latency is its own time on a row's batch".into()),
-            ("measured", "this machine's wall clock, without Verilator, and without printing the results".into()),
+            ("latency", format!("from a row's arrival until all its work is done; {rows}")),
+            ("", "for one operator, its own time on the row's batch".into()),
+            ("core, host", "where an operator runs when the device is used".into()),
+            ("measured", "this machine's wall clock, without Verilator or printing".into()),
             ("simulated", "counted in Verilator; no board was used".into()),
             ("modelled", model),
             ("clock", format!("from {}{stale}", clock.clock_report)),

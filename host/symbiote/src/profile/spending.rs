@@ -155,9 +155,14 @@ fn cores(whole: &Whole, platform: &Platform) -> Vec<Core> {
 /// The busiest of host, link and fabric, and within it the largest part.
 fn bottleneck(whole: &Whole, host: Host, plan: &Plan) -> String {
     let Whole { lap, stages, occupancy, seconds, .. } = whole;
+    // An operator's details would drown the sentence.
+    let name = |stage: &StageOutline| {
+        let line = describe(&plan.nodes[stage.duties[0].node]);
+        let words = if line.starts_with("scan") { 2 } else { 1 };
+        line.split(' ').take(words).collect::<Vec<_>>().join(" ")
+    };
     let software = stages.iter().zip(&lap.stages).filter(|(stage, _)| !stage.is_superbox);
-    let software =
-        software.map(|(stage, time)| (describe(&plan.nodes[stage.duties[0].node]), time.seconds()));
+    let software = software.map(|(stage, time)| (name(stage), time.seconds()));
     let around = [
         ("split-choose", host.split_choose),
         ("merge", host.merge),
@@ -171,7 +176,7 @@ fn bottleneck(whole: &Whole, host: Host, plan: &Plan) -> String {
             .map(|(name, it)| (name.into(), it.busy_cycles as f64)),
     );
     let parts = [
-        (format!("the host, most of all in: {}", on_host.0), host.seconds() + occupancy.driver),
+        (format!("the host, and there {}", on_host.0), host.seconds() + occupancy.driver),
         ("the link, to the device".into(), occupancy.link[0]),
         ("the link, from the device".into(), occupancy.link[1]),
         (format!("the fabric's {}", core.0), occupancy.fabric),

@@ -106,7 +106,7 @@ impl Bench<'_> {
         Ok((Rehearsal { results, rows_in, recording, simulator_seconds }, warnings))
     }
 
-    /// Has `script` drive a new run. An empty recording is made in Verilator, and a full one played.
+    /// Has `script` drive a new run. An empty recording is made, and a full one is played.
     pub fn drive<T>(
         &self,
         recording: &mut Recording,
