@@ -120,7 +120,12 @@ impl<'a> Engine<'a> {
     pub fn step(&mut self, rows: usize) -> Result<Option<usize>> {
         match self.schedule.next() {
             Action::Read(source) => {
-                let read = self.read(source, rows.clamp(1, self.batch_rows))?;
+                let rows = rows.clamp(1, self.batch_rows);
+                let read = self.read(source, rows)?;
+                // More may well have come by now, but the engine has the time to give these first.
+                if self.sources[source].is_live() && (1..rows).contains(&read) {
+                    self.settle()?;
+                }
                 self.exits.sink.advance().map(|()| Some(read))
             }
             Action::Wait { sources, timeout } => {

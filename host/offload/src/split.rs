@@ -13,13 +13,13 @@ pub use parcel::Parcel;
 
 use std::sync::Arc;
 
-use symbiote_abi::{HOST_PANE, Horizons, Opcode, SLOTS, Tag, WAYS, Word};
+use symbiote_abi::{HOST_PANE, Horizons, Opcode, Tag, WAYS, Word};
 use symbiote_device::Pool;
 use symbiote_model::plan::Join;
 use symbiote_model::{RowBatch, Watermark};
 
 use crate::Accelerator;
-use crate::compile::{Blueprint, Draft, Ending, Meeting, Shipment};
+use crate::compile::{Blueprint, Draft, Ending, Meeting};
 use crate::device::Commands;
 use crate::usage::Overflows;
 use frames::Frames;
@@ -38,7 +38,6 @@ const EVERY_PANE: Word = Word::MAX;
 pub struct SplitChoose {
     queue: Queue,
     parcel_rows: usize,
-    sides: Vec<[Option<Shipment>; SLOTS]>,
     passes: usize,
     join: Option<Join>,
     sorts: bool,
@@ -81,7 +80,6 @@ impl SplitChoose {
         Self {
             queue: Queue::new(&times, batch_rows),
             parcel_rows: parcel_rows.min(batch_rows),
-            sides: blueprint.sides.clone(),
             passes: grouping.map_or(1, |grouping| grouping.passes),
             join,
             sorts: matches!(draft.meeting, Meeting::Sort { .. }),
@@ -91,7 +89,7 @@ impl SplitChoose {
             dictionary: Dictionary::new(&blueprint.literals, 2 * held),
             pool: device.pool(),
             frames: Frames::default(),
-            shipper: Shipper::default(),
+            shipper: Shipper::new(&blueprint.sides),
             tags: Vec::new(),
             unflushed_rows: 0,
             watermarks: [Watermark::START; 2],
@@ -211,13 +209,7 @@ impl SplitChoose {
 
     fn write_rows(&mut self, parcel: &Parcel, commands: &mut Commands) {
         let coder = &mut Coder { dictionary: &mut self.dictionary, join: self.join.as_ref() };
-        for slot in 0..SLOTS {
-            let shipments = [0, 1].map(|input| self.sides.get(input).and_then(|side| side[slot]));
-            if shipments != [None; 2] {
-                self.frames
-                    .set_column(slot, |values| self.shipper.ship(parcel, shipments, coder, values));
-            }
-        }
+        self.shipper.ship(parcel, coder, &mut self.frames);
         self.frames.write(&self.tags, commands);
     }
 

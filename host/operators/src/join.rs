@@ -9,6 +9,7 @@ mod index;
 mod matches;
 mod side;
 
+pub(crate) use grid::Stripes;
 pub use side::Held;
 
 use std::ops::RangeInclusive;
@@ -103,6 +104,11 @@ impl IntervalJoin {
             self.sides[side].make_findable(digest, Listed { time, point, slot: held.slot() });
         }
         Ok(Arrival { held, probed })
+    }
+
+    /// See [`Grid::stripes`].
+    pub(crate) fn stripes(&self, single: usize) -> Option<[Stripes; 2]> {
+        self.grid.stripes(single)
     }
 
     /// Takes some rows of a batch of one side.

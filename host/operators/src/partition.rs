@@ -1,14 +1,13 @@
 //! One share of a join or an aggregate. Each is shown every row, and takes those that are its own.
 //!
-//! Rows are shared out by key. A join with no key deals out the rows of one side, and gives each
-//! share all those of the other.
-
-use std::hash::BuildHasher;
+//! Rows are shared out by key. A join with no key shares out one side, by stripes along a band
+//! or else in turn, and gives each row of the other to every share that might match it.
 
 use foldhash::fast::FixedState;
 use symbiote_model::plan::{Node, Op};
 use symbiote_model::{Downstream, Operator, Result, RowBatch, Watermark};
 
+use crate::join::Stripes;
 use crate::key::Key;
 use crate::{IntervalJoin, WindowAggregate};
 
@@ -24,6 +23,8 @@ pub struct Partition {
 
 enum Route {
     ByKey(Key),
+    /// To the owner of each stripe that the row's value reaches.
+    ByStripe(Stripes),
     /// In turn. It counts the rows so far.
     Dealt(u64),
     ToAll,
@@ -81,6 +82,9 @@ impl Partition {
 
     fn pick(&mut self, input: usize, batch: &RowBatch) {
         let (index, count, rows) = (self.index, self.count, batch.len() as u32);
+        // Runs of numbers are dealt out evenly by their products with the golden ratio.
+        let owns =
+            |word: u64| ((word.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) * count) >> 32 == index;
         self.picks.clear();
         match &mut self.routes[input] {
             Route::ToAll => self.picks.extend(0..rows),
@@ -89,24 +93,37 @@ impl Partition {
                 self.picks.extend((first as u32..rows).step_by(count as usize));
                 *dealt += u64::from(rows);
             }
-            Route::ByKey(key) => {
-                // The seed is fixed, so that a run's order of rows can be repeated.
-                let (seed, mut own) = (FixedState::default(), 0);
-                self.picks.resize(batch.len(), 0);
-                let offer = |(row, word): (u32, u64)| {
-                    self.picks[own] = row;
-                    own += usize::from(((seed.hash_one(word) >> 32) * count) >> 32 == index);
-                };
-                match key.lone_column() {
-                    Some(column) => (0..).zip(batch.cells(column, 0..batch.len())).for_each(offer),
-                    None => (0..)
-                        .zip(batch.rows().map(|row| key.digest(row, &seed).word))
-                        .for_each(offer),
+            Route::ByKey(key) => match key.lone_column() {
+                Some(column) => {
+                    keep(&mut self.picks, batch.cells(column, 0..batch.len()).map(owns))
                 }
-                self.picks.truncate(own);
+                None => {
+                    // The seed is fixed, so that a run's order of rows can be repeated.
+                    let words =
+                        batch.rows().map(|row| key.digest(row, &FixedState::default()).word);
+                    keep(&mut self.picks, words.map(owns));
+                }
+            },
+            Route::ByStripe(stripes) => {
+                let reached = batch
+                    .cells(stripes.column, 0..batch.len())
+                    .map(|it| stripes.reached(it as i64));
+                keep(&mut self.picks, reached.map(|[first, last]| owns(first) | owns(last)));
             }
         }
     }
+}
+
+/// Sets `picks` to the rows that are wanted, without a branch that half of them would mispredict.
+#[inline]
+fn keep(picks: &mut Vec<u32>, wanted: impl ExactSizeIterator<Item = bool>) {
+    picks.resize(wanted.len(), 0);
+    let (places, mut kept) = (&mut picks[..], 0);
+    for (row, is_wanted) in wanted.enumerate() {
+        places[kept] = row as u32;
+        kept += usize::from(is_wanted);
+    }
+    picks.truncate(kept);
 }
 
 fn divide(node: &Node, batch_rows: usize) -> Option<(Vec<Route>, Keyed)> {
@@ -120,14 +137,17 @@ fn divide(node: &Node, batch_rows: usize) -> Option<(Vec<Route>, Keyed)> {
         Op::Join(plan) => {
             let by_key =
                 |side| Route::ByKey(Key::new(plan.keys.iter().map(|key| key[side]), input(side)));
-            // Only the one share that has a row can tell that it has no match.
-            let routes = match plan.outer {
-                _ if !plan.keys.is_empty() => [0, 1].map(by_key),
-                [_, false] => [Route::Dealt(0), Route::ToAll],
-                [false, true] => [Route::ToAll, Route::Dealt(0)],
-                [true, true] => return None,
-            };
             let join = IntervalJoin::new(plan, [input(0), input(1)], &node.schema, batch_rows);
+            // Only a row that has one share can be known to have no match.
+            let single = usize::from(plan.outer[1]);
+            let routes = match join.stripes(single) {
+                _ if !plan.keys.is_empty() => [0, 1].map(by_key),
+                _ if plan.outer == [true; 2] => return None,
+                Some(stripes) => stripes.map(Route::ByStripe),
+                None => {
+                    [0, 1].map(|side| if side == single { Route::Dealt(0) } else { Route::ToAll })
+                }
+            };
             Some((routes.into(), Keyed::Join(Box::new(join))))
         }
         _ => None,

@@ -26,7 +26,7 @@ use crate::advice::Advice;
 use crate::platform::Platform;
 use crate::query::can_be_reread;
 use crate::{Device, Error, ErrorKind, Offload, Query, Result};
-use course::Course;
+use course::{Course, Service};
 use findings::{Findings, Side};
 use trial::{Bench, Fabric};
 
@@ -93,7 +93,8 @@ impl Profile {
         let [on_cpu, on_device] =
             trial::fastest_of([(&software, expected), (&hardware, rehearsal)])?;
         let cpu = Side { whole: on_cpu, laps: course.run(&software)? };
-        let offloaded = Side { whole: on_device, laps: course.run(&hardware)? };
+        let laps = course.run_twice(&hardware, Service::of(&on_device, &platform.link))?;
+        let offloaded = Side { whole: on_device, laps };
         warnings.extend(platform.clock.warning());
         let findings = Findings::new(
             &query.plan,

@@ -32,7 +32,9 @@ fn any_number_of_threads_gives_the_same_rows_in_an_order_that_repeats() {
         pair_by_key(7.0),
         count_by_key(9).replace("TABLE t", "TABLE pairs").replace("(v)", "(gap)")
     );
-    let joins = ["", "LEFT", "RIGHT", "FULL"].map(near);
+    let mut joins = Vec::from(["", "LEFT", "RIGHT", "FULL"].map(near));
+    // With no band, there are no stripes.
+    joins.push(near("RIGHT").replace("'1'", "'0.003'").replace("BETWEEN a.k + 998 AND", "<"));
     for sql in
         [count_by_key(4), HOPPING.into(), pair_by_key(4.0), pairs_then_counts].iter().chain(&joins)
     {

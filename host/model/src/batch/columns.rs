@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::row::{append, span};
-use crate::{Row, RowBatch, Schema, Storage};
+use crate::{Row, RowBatch, Schema, Storage, lockstep};
 
 impl RowBatch {
     /// The first cell of a column in each of some rows. That of a NULL is zero.
@@ -121,12 +121,11 @@ impl RowBatch {
     ) {
         let (place, stride) = (self.schema.place(column), self.schema.stride());
         assert!(place.offset < stride && place.null_cell < stride);
-        for (cells, value) in self.cells[first * stride..].chunks_exact_mut(stride).zip(values) {
-            match value {
-                Some(value) => set(cells, place.offset, &mut self.text, value),
-                None => cells[place.null_cell] |= place.null_bit,
-            }
-        }
+        let rows = self.cells[first * stride..].chunks_exact_mut(stride);
+        lockstep(rows, values, |cells, value| match value {
+            Some(value) => set(cells, place.offset, &mut self.text, value),
+            None => cells[place.null_cell] |= place.null_bit,
+        });
     }
 
     /// Sets a column from row `first` on, from one of the same type in the picked rows of `from`.
@@ -199,12 +198,13 @@ impl RowBatch {
 
     fn push_cells<const STRIDE: usize>(&mut self, from: &Self, picks: &[u32]) {
         let (stride, nulls, all) = (from.schema.stride(), self.null_mask(), &*from.cells);
-        self.cells.extend(picks.iter().flat_map(|&row| {
-            let cells = all[row as usize * stride..].first_chunk();
-            let mut cells: [u64; STRIDE] = *cells.expect("the row is in the batch");
-            cells[0] &= nulls;
-            cells
-        }));
+        let first = self.cells.len();
+        self.cells.resize(first + picks.len() * STRIDE, 0);
+        for (cells, &row) in self.cells[first..].as_chunks_mut::<STRIDE>().0.iter_mut().zip(picks) {
+            let row = &all[row as usize * stride..][..STRIDE];
+            cells.copy_from_slice(row);
+            cells[0] = row[0] & nulls;
+        }
     }
 
     /// The bits of the first cell that stand for columns.

@@ -1,7 +1,7 @@
 //! The values of one step of an expression, for many rows.
 
 use super::Rows;
-use crate::{DataType, RowBatch, Storage, Value};
+use crate::{DataType, RowBatch, Storage, Value, lockstep};
 
 /// What a row has in place of a value, if anything. The `|` of operands' states is their result's.
 pub(super) type State = u8;
@@ -159,10 +159,10 @@ pub(super) fn store<T: Default>(
     states: &mut [State],
     values: impl Iterator<Item = Option<T>>,
 ) {
-    for ((place, state), value) in buffer.iter_mut().zip(states).zip(values) {
+    lockstep(buffer.iter_mut().zip(states), values, |(place, state), value| {
         *state |= FAILED * State::from(value.is_none() & (*state == VALID));
         *place = value.unwrap_or_default();
-    }
+    });
 }
 
 #[inline]
@@ -171,10 +171,10 @@ fn load<T: Default>(
     states: &mut [State],
     values: impl Iterator<Item = Option<T>>,
 ) {
-    for ((place, state), value) in buffer.iter_mut().zip(states).zip(values) {
+    lockstep(buffer.iter_mut().zip(states), values, |(place, state), value| {
         *state = value.is_none().into();
         *place = value.unwrap_or_default();
-    }
+    });
 }
 
 /// The value of each row that is valid.

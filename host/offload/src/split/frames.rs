@@ -11,6 +11,8 @@ use symbiote_abi::{
     ColumnShape, Command, FRAME_ROWS, FRAME_WORDS, Layout, Opcode, SLOTS, Tag, Word,
 };
 
+use symbiote_model::lockstep;
+
 use crate::device::Commands;
 
 /// The rows that the fabric unpacks at once. Frames of whole tiles waste no cycle, and start their
@@ -52,12 +54,10 @@ impl Values {
     ) -> bool {
         let (first, mut has_null) = (self.numbers.len(), false);
         self.numbers.resize(first + items.len(), 0);
-        for (place, item) in self.numbers[first..].iter_mut().zip(items) {
-            match item {
-                Some(item) => *place = number(item),
-                None => has_null = true,
-            }
-        }
+        lockstep(&mut self.numbers[first..], items, |place, item| match item {
+            Some(item) => *place = number(item),
+            None => has_null = true,
+        });
         has_null
     }
 
@@ -84,10 +84,13 @@ impl Default for Column {
 }
 
 impl Frames {
-    /// Has `fill` set a slot's values.
-    pub fn set_column(&mut self, slot: usize, fill: impl FnOnce(&mut Values)) {
+    pub fn values(&mut self, slot: usize) -> &mut Values {
+        &mut self.columns[slot].values
+    }
+
+    /// Finds the shape of a slot's column, once its values are set.
+    pub fn shape(&mut self, slot: usize) {
         let Column { shape, values, validity } = &mut self.columns[slot];
-        fill(values);
         let nullable = !values.nulls.is_empty();
         if nullable {
             validity.truncate(0);
@@ -168,9 +171,8 @@ mod tests {
     #[test]
     fn arrow_reads_a_column_where_it_lies_in_the_command() {
         let (mut frames, mut commands) = (Frames::default(), Commands::new(&Pool::default()));
-        frames.set_column(5, |values| {
-            *values = Values { numbers: vec![-128, 0, 128], nulls: vec![1] }
-        });
+        *frames.values(5) = Values { numbers: vec![-128, 0, 128], nulls: vec![1] };
+        frames.shape(5);
         frames.write(&[0; 3], &mut commands);
 
         let blocks = commands.finish();

@@ -1,15 +1,22 @@
-//! Reads one slot's values out of a parcel's rows, a batch at a time.
+//! Reads the values of the slots out of a parcel's rows.
 
+use std::ops::Range;
+
+use symbiote_abi::SLOTS;
 use symbiote_model::plan::Join;
 
-use super::frames::Values;
+use super::frames::{Frames, Values};
 use super::parcel::Part;
 use super::{Dictionary, Parcel};
 use crate::compile::{Encoding, Shipment};
 
-/// Room for values in the order of their parts, and for where each part starts among them.
-#[derive(Default)]
+/// The rows that are read together: few enough to stay in the first cache from slot to slot.
+const TILE_ROWS: usize = 256;
+
 pub struct Shipper {
+    /// Each slot that has a column, and what each input sends in it.
+    slots: Vec<(usize, [Option<Shipment>; 2])>,
+    /// Room for values in the order of their parts, and for where each part starts among them.
     by_part: Values,
     starts: Vec<usize>,
 }
@@ -21,31 +28,47 @@ pub struct Coder<'a> {
 }
 
 impl Shipper {
-    /// Sets `values` to one for each row id. `shipments` has what each input sends.
-    pub fn ship(
-        &mut self,
-        parcel: &Parcel,
-        shipments: [Option<Shipment>; 2],
-        coder: &mut Coder,
-        values: &mut Values,
-    ) {
+    pub fn new(sides: &[[Option<Shipment>; SLOTS]]) -> Self {
+        let of_slot =
+            |slot| (slot, [0, 1].map(|input| sides.get(input).and_then(|side| side[slot])));
+        let slots = (0..SLOTS).map(of_slot).filter(|(_, sent)| *sent != [None; 2]).collect();
+        Self { slots, by_part: Values::default(), starts: Vec::new() }
+    }
+
+    /// Sets each slot's column to a value for each row id.
+    pub fn ship(&mut self, parcel: &Parcel, coder: &mut Coder, frames: &mut Frames) {
         self.starts.clear();
-        values.clear();
-        for part in &parcel.parts {
-            self.starts.push(values.numbers.len().wrapping_sub(part.rows.start));
-            encode(part, shipments[part.input], coder, values);
+        self.slots.iter().for_each(|&(slot, _)| frames.values(slot).clear());
+        let mut shipped = 0_usize;
+        for part @ Part { input, rows, .. } in &parcel.parts {
+            self.starts.push(shipped.wrapping_sub(rows.start));
+            shipped += rows.len();
+            for tile in rows.clone().step_by(TILE_ROWS).map(|at| at..rows.end.min(at + TILE_ROWS)) {
+                for &(slot, shipments) in &self.slots {
+                    encode(part, &tile, shipments[*input], coder, frames.values(slot));
+                }
+            }
         }
-        if parcel.is_interleaved {
-            std::mem::swap(values, &mut self.by_part);
-            let place =
-                |&(part, row): &(u32, u32)| self.starts[part as usize].wrapping_add(row as usize);
-            values.set_to(&self.by_part, parcel.picks.iter().map(place));
+        let place =
+            |&(part, row): &(u32, u32)| self.starts[part as usize].wrapping_add(row as usize);
+        for &(slot, _) in &self.slots {
+            if parcel.is_interleaved {
+                std::mem::swap(frames.values(slot), &mut self.by_part);
+                frames.values(slot).set_to(&self.by_part, parcel.picks.iter().map(place));
+            }
+            frames.shape(slot);
         }
     }
 }
 
-fn encode(part: &Part, shipment: Option<Shipment>, coder: &mut Coder, values: &mut Values) {
-    let Part { input, batch, rows } = part;
+fn encode(
+    part: &Part,
+    rows: &Range<usize>,
+    shipment: Option<Shipment>,
+    coder: &mut Coder,
+    values: &mut Values,
+) {
+    let Part { input, batch, .. } = part;
     let Shipment { column, encoding } =
         shipment.unwrap_or(Shipment { column: 0, encoding: Encoding::Constant(0) });
     let cells = batch.nullable_cells(column, rows.clone());

@@ -5,7 +5,7 @@ mod extreme;
 mod sum;
 
 use symbiote_model::plan::Call;
-use symbiote_model::{Result, RowBatch, Schema, Storage};
+use symbiote_model::{Result, RowBatch, Schema, Storage, lockstep};
 
 use super::accumulator::{self, Accumulator};
 use count::Count;
@@ -75,7 +75,7 @@ fn fold_into<S, T>(
     values: impl Iterator<Item = Option<T>>,
     fold: impl Fn(&mut S, T),
 ) {
-    values.zip(groups).for_each(|(value, &group)| {
+    lockstep(groups, values, |&group, value| {
         if let Some(value) = value {
             fold(&mut states[group as usize], value);
         }

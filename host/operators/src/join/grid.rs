@@ -26,11 +26,28 @@ pub(super) struct Grid {
 
 struct Axis {
     /// The column of each side.
+    columns: [usize; 2],
     places: [Place; 2],
     /// For a row of each side, the least and the most by which a match's value exceeds its own.
     reach: [[i64; 2]; 2],
     /// A cell is `1 << shift` wide.
     shift: u32,
+}
+
+/// The stripes along the first axis that the rows of one side reach. A stripe is several cells wide,
+/// so that few rows reach two.
+pub(crate) struct Stripes {
+    pub column: usize,
+    reach: [i64; 2],
+    shift: u32,
+}
+
+impl Stripes {
+    /// The first and the last, which are the same or neighbours.
+    #[inline]
+    pub fn reached(&self, value: i64) -> [u64; 2] {
+        self.reach.map(|by| (value.saturating_add(by) >> self.shift) as u64)
+    }
 }
 
 impl Grid {
@@ -41,6 +58,7 @@ impl Grid {
             let width = u64::try_from(high.checked_sub(low)?).ok()?;
             let [left, right] = band.columns;
             Some(Axis {
+                columns: [left, right - inputs[0].width()],
                 places: [inputs[0].place(left), inputs[1].place(right - inputs[0].width())],
                 reach: [[low, high], [high.checked_neg()?, low.checked_neg()?]],
                 shift: width.next_power_of_two().ilog2(),
@@ -49,6 +67,16 @@ impl Grid {
         let (bands, _) = band::find(conditions, inputs[0].width());
         let axes = bands.into_iter().filter_map(axis).take(AXES).collect();
         Self { axes, seed: DefaultHashBuilder::default() }
+    }
+
+    /// The stripes of each side. A row of `single` has only the one that it lies in.
+    pub fn stripes(&self, single: usize) -> Option<[Stripes; 2]> {
+        let axis = self.axes.first()?;
+        Some([0, 1].map(|side| Stripes {
+            column: axis.columns[side],
+            reach: if side == single { [0, 0] } else { axis.reach[side] },
+            shift: (axis.shift + 2).min(i64::BITS - 1),
+        }))
     }
 
     /// The digest of a row's key, which is the same on both sides.

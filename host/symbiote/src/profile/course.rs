@@ -5,8 +5,8 @@ use std::iter::successors;
 use symbiote_engine::DEFAULT_BATCH_ROWS;
 
 use super::ProfileOptions;
-use super::trial::{Bench, Driver, Lap, Recording};
-use crate::Result;
+use super::trial::{Bench, Driver, Lap, Recording, Whole};
+use crate::{Link, Result};
 
 /// The fewest rows whose latency is taken, if there are that many: enough for a 99th percentile.
 const PACED_ROWS: usize = 1000;
@@ -26,6 +26,25 @@ pub struct Course {
     sizes: Vec<(usize, usize)>,
 }
 
+/// About how long a batch takes with a device.
+///
+/// Two runs share a recording only if their batches end alike, so this decides where they do.
+#[derive(Clone, Copy)]
+pub struct Service {
+    a_batch: f64,
+    a_row: f64,
+}
+
+impl Service {
+    /// What the host and the fabric take for a parcel, however short.
+    const PARCEL_SECONDS: f64 = 4e-6;
+
+    pub fn of(whole: &Whole, link: &Link) -> Self {
+        let a_batch = link.round_trip_seconds + 2.0 * link.driver_seconds(1) + Self::PARCEL_SECONDS;
+        Self { a_batch, a_row: whole.seconds / whole.rows_in.max(1) as f64 }
+    }
+}
+
 /// What one side did on the course.
 #[derive(Default)]
 pub struct Laps {
@@ -34,13 +53,21 @@ pub struct Laps {
     pub sizes: Vec<(usize, f64)>,
 }
 
-/// Rows that the engine took together. Times are from the arrival of the course's first paced row.
-pub struct PacedBatch {
-    pub rows: usize,
-    /// When the first of them arrived, when the engine took them, and when all their work was done.
+/// Those of a batch, from the arrival of the course's first paced row.
+#[derive(Clone, Copy)]
+pub struct Times {
+    /// When the first row arrived, when the engine took the batch, and when all its work was done.
     pub arrived: f64,
     pub taken: f64,
     pub done: f64,
+    /// For how much of that its parcels waited for later batches to push them through.
+    pub in_flight: f64,
+}
+
+/// Rows that the engine took together.
+pub struct PacedBatch {
+    pub rows: usize,
+    pub times: Times,
     pub lap: Lap,
     /// Those of the fabric from `taken` to `done`.
     pub cycles: u64,
@@ -74,27 +101,29 @@ impl Course {
         }
     }
 
-    /// The first run finds where batches end. A device then repeats it from the recording.
+    /// Runs the course in software.
     pub fn run(&self, bench: &Bench) -> Result<Laps> {
+        bench.drive(&mut Recording::default(), |driver, _| self.follow(driver, None))
+    }
+
+    /// Runs the course with a device: in Verilator, and then timed against the recording.
+    pub fn run_twice(&self, bench: &Bench, service: Service) -> Result<Laps> {
         let mut recording = Recording::default();
-        let first = bench.drive(&mut recording, |driver, _| self.follow(driver, None))?;
-        match bench.fabric {
-            Some(_) => {
-                bench.drive(&mut recording, |driver, _| self.follow(driver, Some(&first.batches)))
-            }
-            None => Ok(first),
-        }
+        let mut run =
+            || bench.drive(&mut recording, |driver, _| self.follow(driver, Some(service)));
+        run()?;
+        run()
     }
 
     fn follow(
         &self,
         driver: &mut Driver,
-        script: Option<&[PacedBatch]>,
+        service: Option<Service>,
     ) -> symbiote_model::Result<Laps> {
         driver.take(self.warm_up_rows)?;
         driver.settle()?;
         driver.lap();
-        let batches = self.pace(driver, script)?;
+        let batches = self.pace(driver, service)?;
         let mut sizes = Vec::new();
         for &(size, count) in &self.sizes {
             let mut times = Vec::new();
@@ -110,45 +139,51 @@ impl Course {
         Ok(Laps { batches, sizes })
     }
 
-    /// Does as the engine does with a live source: takes what has come, and settles if no more has.
+    /// Does as the engine does with a live source: takes what has come, and settles unless that
+    /// fills a batch and more has come since.
     fn pace(
         &self,
         driver: &mut Driver,
-        script: Option<&[PacedBatch]>,
+        service: Option<Service>,
     ) -> symbiote_model::Result<Vec<PacedBatch>> {
         let timeline = driver.timeline.clone();
-        let (start, mut read, mut batches) = (timeline.now(), 0, Vec::new());
+        let (mut start, mut expected, mut read, mut batches) = (timeline.now(), 0.0, 0, Vec::new());
         let arrival = |row: usize| row as f64 / self.rate;
-        let arrivals = || self.paced_rows.min(((timeline.now() - start) * self.rate) as usize + 1);
+        let arrivals =
+            |time: f64| self.paced_rows.min(((time * self.rate) as usize).saturating_add(1));
         while read < self.paced_rows {
-            let step = script.and_then(|script| script.get(batches.len()));
+            let now =
+                |start, expected| service.map_or_else(|| timeline.now() - start, |_| expected);
             let fewest = self.fewest_batch_rows.min(self.paced_rows - read);
-            let wanted = step.map_or_else(
-                || arrivals().saturating_sub(read).min(DEFAULT_BATCH_ROWS).max(fewest),
-                |it| it.rows,
-            );
-            timeline.wait_until(start + arrival(read + wanted - 1));
-            let (arrived, taken) = (arrival(read), timeline.now() - start);
+            let wanted = arrivals(now(start, expected))
+                .saturating_sub(read)
+                .min(DEFAULT_BATCH_ROWS)
+                .max(fewest);
+            let (arrived, complete) = (arrival(read), arrival(read + wanted - 1));
+            timeline.wait_until(start + complete);
+            let taken = timeline.now() - start;
             let rows = driver.take(wanted)?;
             read = if rows < wanted { self.paced_rows } else { read + rows };
-            let is_idle = || read == self.paced_rows || arrivals() < read + self.fewest_batch_rows;
-            let settles = step.map_or_else(is_idle, |it| it.settles);
+            let is_short = rows < DEFAULT_BATCH_ROWS;
+            if let Some(Service { a_batch, a_row }) = service {
+                expected = complete.max(expected)
+                    + a_row * rows as f64
+                    + if is_short { a_batch } else { 0.0 };
+            }
+            let settles =
+                is_short || arrivals(now(start, expected)) < read + self.fewest_batch_rows;
             if settles {
                 driver.settle()?;
             }
             let done = timeline.now() - start;
+            if let Some(service) = service.filter(|_| is_short && self.fewest_batch_rows == 1) {
+                // A late engine would have taken more rows, and so caught up but for their own time.
+                start += (taken - complete).max(0.0) * (1.0 - service.a_row * self.rate).max(0.0);
+            }
             timeline.pause(|| {
                 let (lap, parcels) = (driver.lap(), driver.parcels());
-                batches.push(PacedBatch {
-                    rows,
-                    arrived,
-                    taken,
-                    done,
-                    cycles: lap.cycles,
-                    lap,
-                    settles,
-                    parcels,
-                });
+                let (times, cycles) = (Times { arrived, taken, done, in_flight: 0.0 }, lap.cycles);
+                batches.push(PacedBatch { rows, times, cycles, lap, settles, parcels });
             });
         }
         finish(&mut batches);
@@ -162,7 +197,8 @@ fn finish(batches: &mut [PacedBatch]) {
         let sent = batches[index].parcels.0;
         let is_back = |later: &PacedBatch| later.settles || later.parcels.1 >= sent;
         if let Some(last) = batches[index..].iter().position(is_back).map(|later| index + later) {
-            batches[index].done = batches[last].done;
+            batches[index].times.in_flight = batches[last].times.done - batches[index].times.done;
+            batches[index].times.done = batches[last].times.done;
             batches[index].cycles =
                 batches[index..=last].iter().map(|batch| batch.lap.cycles).sum();
         }
@@ -173,7 +209,7 @@ impl Laps {
     /// For each row, the time from its arrival until all its work was done.
     pub fn latencies(&self, rate: f64) -> impl Iterator<Item = f64> {
         let of = move |batch: &PacedBatch| {
-            let first = batch.done - batch.arrived;
+            let first = batch.times.done - batch.times.arrived;
             (0..batch.rows).map(move |row| first - row as f64 / rate)
         };
         self.batches.iter().flat_map(of)

@@ -5,6 +5,7 @@ use symbiote_model::Phase;
 use symbiote_model::plan::Plan;
 use symbiote_offload::{CoreKind, CoreUsage, describe};
 
+use super::course::Times;
 use super::figure::Figure;
 use super::findings::Side;
 use super::trial::{Lap, StageOutline, Whole};
@@ -103,10 +104,12 @@ fn mean_latency(Side { whole, laps }: &Side, rate: f64, platform: &Platform) -> 
     for batch in &laps.batches {
         let (host, cores) =
             (Host::of(&batch.lap, &whole.stages), platform.seconds_of(batch.cycles));
-        let batching = batch.taken - batch.arrived - (batch.rows as f64 - 1.0) / 2.0 / rate;
+        let Times { arrived, taken, done, in_flight } = batch.times;
+        let filling = taken - arrived - (batch.rows as f64 - 1.0) / 2.0 / rate;
+        let batching = filling + in_flight;
         let by_host = host.software + host.split_choose + host.merge;
         // Cores that worked while the host did cost no time of their own.
-        let away = (batch.done - batch.taken - by_host).max(0.0);
+        let away = (done - in_flight - taken - by_host).max(0.0);
         let parts = [
             batching,
             host.software,
@@ -176,7 +179,7 @@ fn bottleneck(whole: &Whole, host: Host, plan: &Plan) -> String {
             .map(|(name, it)| (name.into(), it.busy_cycles as f64)),
     );
     let parts = [
-        (format!("the host, and there {}", on_host.0), host.seconds() + occupancy.driver),
+        (format!("the host ({} takes most)", on_host.0), host.seconds() + occupancy.driver),
         ("the link, to the device".into(), occupancy.link[0]),
         ("the link, from the device".into(), occupancy.link[1]),
         (format!("the fabric's {}", core.0), occupancy.fabric),
