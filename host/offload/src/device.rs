@@ -3,10 +3,12 @@
 mod commands;
 mod link;
 mod memory;
+mod shape;
 
 pub use commands::Commands;
 pub use link::{Delivery, Tenant};
 pub use memory::{Lease, Resource};
+pub use shape::{Shape, row_id};
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 

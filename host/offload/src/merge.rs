@@ -108,13 +108,13 @@ impl Merge {
     ) -> Result<usize> {
         if let (Held::None, Some(Record { kind: Kind::Row, row, .. })) =
             (&self.held, Record::unpack(words))
-            && let Some(&(part, _)) = parcel.picks.get(usize::from(row))
-            && let leg = parcel.parts[part as usize].input
+            && let Some(stretch) = parcel.stretch(row)
+            && let leg = stretch.part.input
             && let Some(rebuilder) = self.rebuilders.get_mut(leg)
         {
             let out = &mut self.outlet.with(out);
             self.detours[leg].flush(out)?;
-            return rebuilder.take_rows(words, parcel, part, out);
+            return rebuilder.take_rows(words, stretch, out);
         }
         Ok(0)
     }

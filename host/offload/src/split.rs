@@ -9,7 +9,7 @@ mod shipping;
 
 pub use dictionary::Dictionary;
 pub use panes::PaneTable;
-pub use parcel::Parcel;
+pub use parcel::{Parcel, Stretch};
 
 use std::sync::Arc;
 
@@ -118,10 +118,10 @@ impl SplitChoose {
     pub fn next(&mut self, hurries: bool, overflows: &mut Overflows) -> Option<(Parcel, Commands)> {
         let mut commands = self.commands();
         let (mut parcel, is_out_of_panes) = self.choose(hurries);
-        if parcel.picks.is_empty() && parcel.watermarks == self.watermarks && !is_out_of_panes {
+        if parcel.ids == 0 && parcel.watermarks == self.watermarks && !is_out_of_panes {
             return None;
         }
-        if !parcel.picks.is_empty() {
+        if parcel.ids > 0 {
             if let Some(join) = &self.join {
                 let [left, right] = join.horizons(self.watermarks).map(Watermark::time);
                 commands.with_layout(Opcode::Expire, &Horizons { left, right });
@@ -137,7 +137,7 @@ impl SplitChoose {
                 overflows.early_flushes += 1;
                 flushed = panes.release(Watermark::END);
             }
-            self.unflushed_rows += parcel.picks.len();
+            self.unflushed_rows += parcel.ids;
             if flushed != 0 {
                 self.unflushed_rows = 0;
                 commands.with_words(Opcode::Flush, &[flushed]);
@@ -156,8 +156,7 @@ impl SplitChoose {
         self.tags.clear();
         while chosen < self.parcel_rows
             && let Some(run) = self.queue.peek(hurries)
-            && let most @ 1.. =
-                self.rows_until_flush(parcel.picks.len()).min(self.parcel_rows - chosen)
+            && let most @ 1.. = self.rows_until_flush(parcel.ids).min(self.parcel_rows - chosen)
         {
             let time =
                 self.panes.as_mut().and_then(|(panes, times)| Some((panes, times[run.input]?)));
@@ -184,7 +183,7 @@ impl SplitChoose {
             parcel.push(run.input, run.batch, run.first..run.first + rows, self.passes);
             let tag = |side| frames::tag_byte(Tag { pane, side });
             match self.passes {
-                1 => self.tags.resize(parcel.picks.len(), tag(run.input == 1)),
+                1 => self.tags.resize(parcel.ids, tag(run.input == 1)),
                 _ => self.tags.extend((0..rows).flat_map(|_| [false, true].map(tag))),
             }
             chosen += rows;

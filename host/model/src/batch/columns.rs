@@ -19,22 +19,16 @@ impl RowBatch {
         rows.map(move |cells| cells[offset])
     }
 
-    /// The same, with `None` for a NULL.
-    #[inline]
-    pub fn nullable_cells(
-        &self,
-        column: usize,
-        rows: Range<usize>,
-    ) -> impl ExactSizeIterator<Item = Option<u64>> + Clone {
-        let (place, stride) = (self.schema.place(column), self.schema.stride());
-        assert!(place.offset < stride && place.null_cell < stride);
-        let rows = self.cells[rows.start * stride..rows.end * stride].chunks_exact(stride);
-        rows.map(move |cells| {
-            (cells[place.null_cell] & place.null_bit == 0).then_some(cells[place.offset])
-        })
+    /// Bit `column % 64` for each column that is NULL in any of some rows.
+    pub fn null_bits(&self, rows: Range<usize>) -> u64 {
+        let stride = self.schema.stride();
+        let cells = &self.cells[rows.start * stride..rows.end * stride];
+        let of_cell =
+            |cell| cells.chunks_exact(stride).fold(0, |bits, row: &[u64]| bits | row[cell]);
+        (0..self.schema.width().div_ceil(64)).map(of_cell).fold(0, |all, bits| all | bits)
     }
 
-    /// The same, for the picked rows.
+    /// The first cell of a column, unless it is NULL, in each of the picked rows.
     #[inline]
     pub fn picked_cells(&self, column: usize, picks: &[u32]) -> impl Iterator<Item = Option<u64>> {
         let (place, stride, cells) =

@@ -10,7 +10,7 @@ use symbiote_abi::{Capacities, Counters, Kind, Layout, Opcode, Record, VERSION, 
 use symbiote_device::{Block, Device, DeviceError};
 use symbiote_model::{Error, Result};
 
-use super::{Commands, lock};
+use super::{Commands, Shape, lock};
 
 type TenantId = u64;
 
@@ -217,13 +217,11 @@ fn first_records(words: &[Word]) -> Result<(usize, Option<usize>), DeviceError> 
             Kind::Fault => return Err(DeviceError("a command reached the fabric corrupt".into())),
             _ if at + length > words.len() => break,
             Kind::Reply => return Ok((at + length, Some(at))),
-            // Most are as long as the last, and so are found without waiting for its length.
+            // Most are like the last, and so are found without waiting for its length.
             _ => {
-                let is_alike = |next: Record| {
-                    next.words == record.words && !matches!(next.kind, Kind::Reply | Kind::Fault)
-                };
-                let records = words[at..].chunks_exact(length).map_while(Record::unpack);
-                at += length * records.take_while(|&next| is_alike(next)).count();
+                let shape = Shape::of(record.kind, length);
+                let records = words[at..].chunks_exact(length);
+                at += length * records.take_while(|next| shape.fits(next[0])).count();
             }
         }
     }

@@ -8,7 +8,8 @@ use symbiote_operators::Map;
 
 use super::News;
 use crate::compile::Rebuild;
-use crate::split::Parcel;
+use crate::device::{Shape, row_id};
+use crate::split::Stretch;
 
 pub struct Rebuilder {
     /// It picks columns, and computes those that the cells could not.
@@ -42,36 +43,28 @@ impl Rebuilder {
         }
     }
 
-    /// Takes the first records, for as long as they pass rows of one part. It counts their words.
+    /// Takes the first records, for as long as they pass rows of a stretch. It counts their words.
     pub fn take_rows(
         &mut self,
         words: &[Word],
-        parcel: &Parcel,
-        part: u32,
+        stretch: Stretch,
         out: &mut dyn Downstream,
     ) -> Result<usize> {
         let records =
             words.chunks_exact(self.record_words).take(self.batch_rows - self.result.len());
-        let mut taken = 0;
-        self.picks.resize(records.len(), 0);
-        for (pick, record) in self.picks.iter_mut().zip(records) {
-            let Some(Record { kind: Kind::Row, words, row, .. }) = Record::unpack(record) else {
+        let passed = Shape::of(Kind::Row, self.record_words);
+        let (picks, mut taken) = (&mut self.picks, 0);
+        picks.resize(picks.len().max(records.len()), 0);
+        for (pick, record) in picks.iter_mut().zip(records) {
+            let offset = usize::from(row_id(record[0])).wrapping_sub(stretch.ids.start);
+            if !passed.fits(record[0]) || offset >= stretch.ids.len() {
                 break;
-            };
-            match parcel.picks.get(usize::from(row)) {
-                Some(&(of, row)) if of == part && usize::from(words) + 1 == record.len() => {
-                    *pick = row
-                }
-                _ => break,
             }
+            *pick = (stretch.first_row + offset) as u32;
             taken += 1;
         }
         let first = self.result.len();
-        self.map.append(
-            &parcel.parts[part as usize].batch,
-            &self.picks[..taken],
-            &mut self.result,
-        )?;
+        self.map.append(&stretch.part.batch, &self.picks[..taken], &mut self.result)?;
         set_values(
             &mut self.result,
             first,

@@ -11,8 +11,6 @@ use symbiote_abi::{
     ColumnShape, Command, FRAME_ROWS, FRAME_WORDS, Layout, Opcode, SLOTS, Tag, Word,
 };
 
-use symbiote_model::lockstep;
-
 use crate::device::Commands;
 
 /// The rows that the fabric unpacks at once. Frames of whole tiles waste no cycle, and start their
@@ -43,22 +41,6 @@ impl Values {
     pub fn clear(&mut self) {
         self.numbers.clear();
         self.nulls.clear();
-    }
-
-    /// Adds a number for each item, and says whether any is NULL. The caller notes which.
-    #[inline]
-    pub fn extend<T>(
-        &mut self,
-        items: impl ExactSizeIterator<Item = Option<T>>,
-        mut number: impl FnMut(T) -> i64,
-    ) -> bool {
-        let (first, mut has_null) = (self.numbers.len(), false);
-        self.numbers.resize(first + items.len(), 0);
-        lockstep(&mut self.numbers[first..], items, |place, item| match item {
-            Some(item) => *place = number(item),
-            None => has_null = true,
-        });
-        has_null
     }
 
     /// Takes the values at these places of `other`.

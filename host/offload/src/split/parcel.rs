@@ -9,10 +9,10 @@ use super::PaneTable;
 
 pub struct Parcel {
     pub parts: Vec<Part>,
-    /// For each row id, a part and a row of its batch.
+    /// How many row ids there are.
+    pub ids: usize,
+    /// For each, a part and a row of its batch. It is empty while they just run through the parts.
     pub picks: Vec<(u32, u32)>,
-    /// Whether the ids do not just run through the parts, one after another.
-    pub is_interleaved: bool,
     /// What each pane code meant.
     pub panes: PaneTable,
     /// Each input's watermark after these rows.
@@ -24,20 +24,44 @@ pub struct Part {
     pub input: usize,
     pub batch: Arc<RowBatch>,
     pub rows: Range<usize>,
+    first_id: usize,
+}
+
+/// Row ids that stand for neighbouring rows of one part.
+pub struct Stretch<'a> {
+    pub part: &'a Part,
+    pub ids: Range<usize>,
+    pub first_row: usize,
 }
 
 impl Parcel {
     pub fn new(watermarks: [Watermark; 2]) -> Self {
         let (parts, picks, panes) = Default::default();
-        Self { parts, picks, is_interleaved: false, panes, watermarks }
+        Self { parts, ids: 0, picks, panes, watermarks }
+    }
+
+    /// A stretch that starts with an id.
+    #[inline]
+    pub fn stretch(&self, id: u16) -> Option<Stretch<'_>> {
+        let id = usize::from(id);
+        if let Some(&(part, row)) = self.picks.get(id) {
+            return Some(Stretch {
+                part: &self.parts[part as usize],
+                ids: id..id + 1,
+                first_row: row as usize,
+            });
+        }
+        let part = self.parts[..self.parts.partition_point(|part| part.first_id <= id)].last()?;
+        let (ids, first_row) =
+            (id..part.first_id + part.rows.len(), part.rows.start + id - part.first_id);
+        (id < self.ids).then_some(Stretch { part, ids, first_row })
     }
 
     /// The input and the row that an id stands for.
     #[inline]
     pub fn row(&self, id: u16) -> Option<(usize, Row<'_>)> {
-        let &(part, row) = self.picks.get(usize::from(id))?;
-        let Part { input, batch, .. } = &self.parts[part as usize];
-        Some((*input, batch.row(row as usize)))
+        let Stretch { part, first_row, .. } = self.stretch(id)?;
+        Some((part.input, part.batch.row(first_row)))
     }
 
     /// Adds the next rows of an input, each with an id for each of its passes.
@@ -48,16 +72,28 @@ impl Parcel {
             part.input == input && part.rows.end == rows.start && Arc::ptr_eq(&part.batch, batch)
         };
         let recent = self.parts.iter().rev().take(2).position(goes_on);
+        let needs_picks = recent == Some(1) || passes > 1 || !self.picks.is_empty();
+        if needs_picks && self.picks.is_empty() {
+            let parts = self.parts.iter().enumerate();
+            self.picks.extend(parts.flat_map(|(index, part)| picks(index, part.rows.clone())));
+        }
         if recent.is_none() {
-            self.parts.push(Part { input, batch: batch.clone(), rows: rows.clone() });
+            self.parts.push(Part {
+                input,
+                batch: batch.clone(),
+                rows: rows.clone(),
+                first_id: self.ids,
+            });
         }
         let part = self.parts.len() - 1 - recent.unwrap_or(0);
         self.parts[part].rows.end = rows.end;
-        self.is_interleaved |= recent == Some(1) || passes > 1;
-        let picks = (rows.start as u32..rows.end as u32).map(|row| (part as u32, row));
-        match passes {
-            1 => self.picks.extend(picks),
-            _ => self.picks.extend(picks.flat_map(|pick| std::iter::repeat_n(pick, passes))),
+        self.ids += rows.len() * passes;
+        if needs_picks {
+            picks(part, rows).for_each(|pick| self.picks.extend(std::iter::repeat_n(pick, passes)));
         }
     }
+}
+
+fn picks(part: usize, rows: Range<usize>) -> impl Iterator<Item = (u32, u32)> {
+    rows.map(move |row| (part as u32, row as u32))
 }

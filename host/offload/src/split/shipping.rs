@@ -37,22 +37,24 @@ impl Shipper {
 
     /// Sets each slot's column to a value for each row id.
     pub fn ship(&mut self, parcel: &Parcel, coder: &mut Coder, frames: &mut Frames) {
-        self.starts.clear();
         self.slots.iter().for_each(|&(slot, _)| frames.values(slot).clear());
+        self.starts.clear();
         let mut shipped = 0_usize;
-        for part @ Part { input, rows, .. } in &parcel.parts {
-            self.starts.push(shipped.wrapping_sub(rows.start));
-            shipped += rows.len();
-            for tile in rows.clone().step_by(TILE_ROWS).map(|at| at..rows.end.min(at + TILE_ROWS)) {
+        for part in &parcel.parts {
+            self.starts.push(shipped.wrapping_sub(part.rows.start));
+            shipped += part.rows.len();
+            for first in part.rows.clone().step_by(TILE_ROWS) {
+                let rows = first..part.rows.end.min(first + TILE_ROWS);
+                let tile = Tile { part, null_bits: part.batch.null_bits(rows.clone()), rows };
                 for &(slot, shipments) in &self.slots {
-                    encode(part, &tile, shipments[*input], coder, frames.values(slot));
+                    tile.encode(shipments[part.input], coder, frames.values(slot));
                 }
             }
         }
         let place =
             |&(part, row): &(u32, u32)| self.starts[part as usize].wrapping_add(row as usize);
         for &(slot, _) in &self.slots {
-            if parcel.is_interleaved {
+            if !parcel.picks.is_empty() {
                 std::mem::swap(frames.values(slot), &mut self.by_part);
                 frames.values(slot).set_to(&self.by_part, parcel.picks.iter().map(place));
             }
@@ -61,41 +63,42 @@ impl Shipper {
     }
 }
 
-fn encode(
-    part: &Part,
-    rows: &Range<usize>,
-    shipment: Option<Shipment>,
-    coder: &mut Coder,
-    values: &mut Values,
-) {
-    let Part { input, batch, .. } = part;
-    let Shipment { column, encoding } =
-        shipment.unwrap_or(Shipment { column: 0, encoding: Encoding::Constant(0) });
-    let cells = batch.nullable_cells(column, rows.clone());
-    let texts = rows.clone().map(|row| batch.row(row));
-    let first = values.numbers.len();
-    let has_null = match encoding {
-        Encoding::Constant(value) => {
-            return values.numbers.resize(first + rows.len(), value.into());
-        }
-        Encoding::Exact => values.extend(cells, |cell| cell as i64),
-        Encoding::Clamped => {
-            values.extend(cells, |cell| (cell as i64).clamp(i32::MIN.into(), i32::MAX.into()))
-        }
-        Encoding::Presence => values.extend(cells, |_| 0),
-        Encoding::Code => {
-            values.extend(texts.map(|row| (!row.is_null(column)).then_some(row)), |row| {
+/// Some rows of a part.
+struct Tile<'a> {
+    part: &'a Part,
+    rows: Range<usize>,
+    null_bits: u64,
+}
+
+impl Tile<'_> {
+    fn encode(&self, shipment: Option<Shipment>, coder: &mut Coder, values: &mut Values) {
+        let (Part { input, batch, .. }, Values { numbers, nulls }) = (self.part, values);
+        let (first, end) = (numbers.len(), numbers.len() + self.rows.len());
+        let Some(Shipment { column, encoding }) = shipment else { return numbers.resize(end, 0) };
+        let cells = || batch.cells(column, self.rows.clone()).map(|cell| cell as i64);
+        let rows = || self.rows.clone().map(|row| batch.row(row));
+        match encoding {
+            Encoding::Constant(value) => return numbers.resize(end, value.into()),
+            Encoding::Exact => numbers.extend(cells()),
+            Encoding::Clamped => {
+                numbers.extend(cells().map(|it| it.clamp(i32::MIN.into(), i32::MAX.into())))
+            }
+            Encoding::Presence => numbers.resize(end, 0),
+            Encoding::Code => numbers.extend(rows().map(|row| {
                 let time = coder.join.map_or(i64::MIN, |join| row.int(join.time[*input]));
-                coder.dictionary.code(row.text(column), time).into()
-            })
+                i64::from(coder.dictionary.code(row.text(column), time))
+            })),
+            Encoding::LiteralCode => {
+                numbers.extend(
+                    rows().map(|row| i64::from(coder.dictionary.literal_code(row.text(column)))),
+                );
+            }
         }
-        Encoding::LiteralCode => values
-            .extend(texts.map(|row| (!row.is_null(column)).then_some(row)), |row| {
-                coder.dictionary.literal_code(row.text(column)).into()
-            }),
-    };
-    if has_null {
-        let places = (first..).zip(batch.nullable_cells(column, rows.clone()));
-        values.nulls.extend(places.filter(|(_, cell)| cell.is_none()).map(|(place, _)| place));
+        if self.null_bits >> (column % 64) & 1 == 1 {
+            for (place, _) in (first..).zip(rows()).filter(|(_, row)| row.is_null(column)) {
+                numbers[place] = 0;
+                nulls.push(place);
+            }
+        }
     }
 }
