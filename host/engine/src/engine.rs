@@ -88,7 +88,7 @@ impl<'a> Engine<'a> {
             schedule: Schedule::new(sources.iter().map(Source::is_live)),
             sources,
             graph: Graph::new(placement.stages, batch_rows, crew.as_ref()),
-            exits: Exits { sink: outputs.sink, rows_out: 0, ledger, watch: None },
+            exits: Exits { sink: outputs.sink, rows_out: 0, ledger, watch: None, failed: None },
             meter: placement.meter,
             batch_rows,
             rows_a_source: settings.rows_a_source,
@@ -103,7 +103,9 @@ impl<'a> Engine<'a> {
     /// Runs until every source has ended, or something fails.
     pub fn run(&mut self) -> Result<()> {
         let ran = self.drain().and_then(|()| self.exits.sink.finish());
-        // What was given before a failure is written on any number of threads.
+        if matches!(ran, Err(Error::Evaluation(_))) {
+            self.graph.salvage(&mut self.exits);
+        }
         let flushed = self.exits.sink.flush();
         let closed = self.exits.ledger.close(&self.sources);
         ran.and(flushed).and(closed)

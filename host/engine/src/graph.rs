@@ -28,6 +28,8 @@ pub struct Exits<'a> {
     pub rows_out: u64,
     pub ledger: Ledger<'a>,
     pub watch: Option<&'a mut dyn Watch>,
+    /// The last stage whose work has failed. Those that called it have failed with it.
+    pub failed: Option<usize>,
 }
 
 /// What a stage has done.
@@ -41,6 +43,8 @@ pub struct StageCounts {
 
 struct Vertex {
     work: Work,
+    /// Whether its operator gathers rounds of input for several threads.
+    is_partitioned: bool,
     readers: Vec<Edge>,
     rows_out: u64,
 }
@@ -72,7 +76,12 @@ impl Graph {
             }
             let source = inputs.first().map_or(graph.scans.len(), |&at| origins[at]);
             origins.push(source);
-            let work = Work::new(site, source, batch_rows, crew);
+            let shared = match (&site, crew) {
+                (Site::Host { node, .. }, Some(crew)) => Partitioned::start(node, batch_rows, crew),
+                _ => None,
+            };
+            let is_partitioned = shared.is_some();
+            let work = shared.map_or_else(|| Work::new(site, source, batch_rows), Work::Operator);
             match work {
                 Work::Scan => {
                     graph.scans.push(index);
@@ -81,7 +90,7 @@ impl Graph {
                 Work::Gate(_) => graph.gates[source] = Some(index),
                 Work::Operator(_) => {}
             }
-            graph.vertices.push(Vertex { work, readers: Vec::new(), rows_out: 0 });
+            graph.vertices.push(Vertex { work, is_partitioned, readers: Vec::new(), rows_out: 0 });
         }
         graph
     }
@@ -112,18 +121,29 @@ impl Graph {
 
     /// Settles every operator, from the sources down.
     pub fn settle(&mut self, exits: &mut Exits<'_>) -> Result<()> {
+        (0..self.vertices.len()).try_for_each(|index| self.settle_one(index, exits))
+    }
+
+    /// After a failure, gives what one thread would have given by then, as far as that is sound.
+    pub fn salvage(&mut self, exits: &mut Exits<'_>) {
         for index in 0..self.vertices.len() {
-            if let (Work::Operator(operator), mut out) = enter(&mut self.vertices, 0, index, exits)
-            {
-                out.watched(0, |out| operator.settle(out))?;
+            if self.vertices[index].is_partitioned && exits.failed.is_some_and(|it| it < index) {
+                // The first failure is the one to report.
+                let _ = self.settle_one(index, exits);
             }
         }
-        Ok(())
+    }
+
+    fn settle_one(&mut self, index: usize, exits: &mut Exits<'_>) -> Result<()> {
+        match enter(&mut self.vertices, 0, index, exits) {
+            (Work::Operator(operator), mut out) => out.watched(0, |out| operator.settle(out)),
+            _ => Ok(()),
+        }
     }
 }
 
 impl Work {
-    fn new(site: Site, source: usize, batch_rows: usize, crew: Option<&Crew>) -> Self {
+    fn new(site: Site, source: usize, batch_rows: usize) -> Self {
         let node = match site {
             Site::Device(superbox) => return Self::Operator(superbox.start(batch_rows)),
             Site::Host { node, .. } => node,
@@ -132,8 +152,7 @@ impl Work {
             Op::Scan(_) => Self::Scan,
             Op::Watermark(table) => Self::Gate(Gate::new(source, table)),
             _ => {
-                let shared = crew.and_then(|crew| Partitioned::start(&node, batch_rows, crew));
-                let operator = shared.or_else(|| symbiote_operators::build(&node, batch_rows));
+                let operator = symbiote_operators::build(&node, batch_rows);
                 Self::Operator(operator.expect("every other node has a software operator"))
             }
         }
@@ -158,7 +177,7 @@ fn enter<'a, 'exits>(
     exits: &'a mut Exits<'exits>,
 ) -> (&'a mut Work, Fanout<'a, 'exits>) {
     let (earlier, later) = vertices.split_at_mut(index + 1);
-    let Vertex { work, readers, rows_out } = &mut earlier[index];
+    let Vertex { work, readers, rows_out, .. } = &mut earlier[index];
     let out = Fanout { stage: first + index, rows_out, readers, later, exits };
     (work, out)
 }
@@ -170,15 +189,27 @@ impl<'exits> Fanout<'_, 'exits> {
 
     /// Does some of the vertex's own work, on `rows` rows.
     #[inline]
-    pub fn watched<T>(&mut self, rows: usize, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn watched<T>(
+        &mut self,
+        rows: usize,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         self.watched_as(self.stage, rows, work)
     }
 
     #[inline]
-    fn watched_as<T>(&mut self, stage: usize, rows: usize, work: impl FnOnce(&mut Self) -> T) -> T {
+    fn watched_as<T>(
+        &mut self,
+        stage: usize,
+        rows: usize,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         self.exits.watch.iter_mut().for_each(|watch| watch.enter(stage, rows));
         let outcome = work(self);
         self.exits.watch.iter_mut().for_each(|watch| watch.leave());
+        if outcome.is_err() {
+            self.exits.failed = self.exits.failed.max(Some(stage));
+        }
         outcome
     }
 }

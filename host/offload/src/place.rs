@@ -17,6 +17,9 @@ use crate::{Accelerator, UsageMeter};
 use budget::Budget;
 use group::{Group, Member, Source};
 
+/// Why a map that computes nothing is on the host, if no superbox is around it.
+pub const ONLY_PICKS: &str = "it only picks columns";
+
 /// A plan with a site for each operator. Its `Display` is what `explain` prints.
 pub struct Placement {
     /// Every stage comes after its inputs, and the last gives the result.
@@ -202,11 +205,7 @@ impl Placer<'_> {
                 group.members.into_iter().fold(group.inputs[0], |input, member| {
                     self.push(
                         vec![input],
-                        Step::Host(
-                            member.index,
-                            member.node.into(),
-                            "it only picks columns".into(),
-                        ),
+                        Step::Host(member.index, member.node.into(), ONLY_PICKS.into()),
                     )
                 })
             }

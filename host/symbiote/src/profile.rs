@@ -12,6 +12,7 @@ mod html;
 mod modelled;
 mod options;
 mod report;
+mod service;
 mod shares;
 mod spending;
 mod stopwatch;
@@ -26,8 +27,9 @@ use crate::advice::Advice;
 use crate::platform::Platform;
 use crate::query::can_be_reread;
 use crate::{Device, Error, ErrorKind, Offload, Query, Result};
-use course::{Course, Service};
+use course::Course;
 use findings::{Findings, Side};
+use service::Service;
 use trial::{Bench, Fabric};
 
 /// How a query fares on the CPU and on a device. [`Query::profile`] takes one.

@@ -72,3 +72,15 @@ fn an_error_in_any_partition_stops_the_query() {
         assert!(error.to_string().contains("division by zero"), "{error}");
     }
 }
+
+#[test]
+fn the_windows_that_closed_before_an_error_are_given_on_any_number_of_threads() {
+    let stream = Stream::new(9000, 10);
+    let query = stream.query(&count_by_key(1).replace("SUM(v)", "SUM(1 / (v - 8500))"));
+    for threads in [1, 2] {
+        let error =
+            query.on(&Device::cpu()).batch_rows(1000).threads(threads).collect().unwrap_err();
+        // Whether the eighth has closed depends on where the failing batch starts.
+        assert!([70, 80].contains(&error.statistics().unwrap().rows_out));
+    }
+}

@@ -4,7 +4,7 @@ use symbiote_crew::Crew;
 use symbiote_model::{Result, RowBatch};
 
 use super::ahead::Ahead;
-use super::decoder::{Decoder, Step};
+use super::decoder::{Decoder, Edge, Step};
 use super::feed::Feed;
 use super::input::Input;
 use super::{Judge, Poll, Reader, line};
@@ -77,6 +77,12 @@ impl<D: Decoder> TextReader<D> {
                 let text = line::without_ending(&window.bytes[..extent.bytes]);
                 judge.reject(self.line, &fault, text)?;
                 extent
+            }
+            // The row is recorded up to the end of its line, wherever a read happened to stop.
+            Step::Broken(at, _)
+                if window.edge == Edge::Unread && line::end(window, at).is_none() =>
+            {
+                return Ok(false);
             }
             Step::Broken(at, fault) => {
                 self.line += line::count(&window.bytes[..at]);

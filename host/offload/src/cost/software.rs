@@ -17,9 +17,11 @@ const STEP: f64 = 1.2;
 const TEXT_STEP: f64 = 8.0;
 const COPIED_CELL: f64 = 1.0;
 
-const SORTED_ROW: f64 = 50.0;
+const SORTED_ROW: f64 = 25.0;
 
-const JOIN_ROW: f64 = 175.0;
+const JOIN_ROW: f64 = 95.0;
+/// For finding its bucket among many.
+const JOIN_INDEX: f64 = 80.0;
 /// For the further cells that a row probes along each band.
 const JOIN_BAND: f64 = 50.0;
 const JOIN_CANDIDATE: f64 = 12.0;
@@ -83,10 +85,9 @@ pub fn probing(join: &Join, node: &Node, taken: f64, load: Load) -> f64 {
         band.range.high.checked_sub(band.range.low).is_some_and(|it| it < i64::MAX.into())
     };
     let bands = bands.iter().filter(is_closed).count().min(2);
-    taken
-        * (JOIN_ROW
-            + JOIN_BAND * bands as f64
-            + hashing(join.keys.iter().map(|key| key[0]), &node.inputs[0].schema))
+    let index = if join.keys.len() + bands > 0 { JOIN_INDEX } else { 0.0 };
+    let key = hashing(join.keys.iter().map(|key| key[0]), &node.inputs[0].schema);
+    taken * (JOIN_ROW + index + key + JOIN_BAND * bands as f64)
         + load.steps * JOIN_CANDIDATE
         + narrowing(&join.conditions, load.steps, load.rows)
 }

@@ -16,7 +16,7 @@ const SPLIT_TIMED_ROW: f64 = 6.5;
 const SPLIT_JOIN_ROW: f64 = 23.0;
 
 const MERGE_ROW: f64 = 5.0;
-const MERGE_SORTED_ROW: f64 = 30.0;
+const MERGE_SORTED_ROW: f64 = 65.0;
 const MERGE_HELD_ROW: f64 = 95.0;
 const MERGE_PAIR: f64 = 55.0;
 const MERGE_PARTIAL: f64 = 100.0;

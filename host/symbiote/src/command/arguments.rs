@@ -93,6 +93,9 @@ pub struct Profile {
     /// Take only the first rows of each table: Verilator runs some 70,000 cycles a second
     #[arg(long, value_name = "N")]
     pub rows: Option<u64>,
+    /// The rows whose latency is taken [default: 1000, or more at a high rate]
+    #[arg(long, value_name = "N")]
+    pub latency_rows: Option<usize>,
     /// Print the figures as JSON
     #[arg(long)]
     pub json: bool,

@@ -14,6 +14,9 @@ pub fn profile(arguments: &arguments::Profile) -> Result<(), Failure> {
         .batch_rows(arguments.batch_rows)
         .rows(arguments.rows.unwrap_or(u64::MAX))
         .offload(arguments.offload.into());
+    if let Some(rows) = arguments.latency_rows {
+        options = options.latency_rows(rows);
+    }
     if let Some(link) = &arguments.link {
         options = options.link(link.parse()?);
     }

@@ -80,9 +80,9 @@ impl Link {
     }
 
     fn custom(text: &str) -> Option<Self> {
+        let rates = [("GB/s", 1e9), ("MB/s", 1e6), ("Gb/s", 1e9 / 8.0), ("Mb/s", 1e6 / 8.0)];
         let (rate, round_trip) = text.split_once(',').unwrap_or((text, "5us"));
-        let rate = quantity(rate, &[("gb/s", 1e9), ("mb/s", 1e6)])
-            .filter(|it| (1e3..=1e12).contains(it))?;
+        let rate = quantity(rate, &rates).filter(|it| (1e3..=1e12).contains(it))?;
         let units = [("ns", 1e-9), ("us", 1e-6), ("µs", 1e-6), ("ms", 1e-3)];
         Some(Self {
             name: "a link of your own".into(),
@@ -107,7 +107,7 @@ impl FromStr for Link {
     fn from_str(text: &str) -> Result<Self, Error> {
         let lower = text.to_lowercase();
         let named = NAMED.into_iter().find(|(name, _)| *name == lower).map(|(_, link)| link);
-        named.or_else(|| Self::custom(&lower)).ok_or_else(|| {
+        named.or_else(|| Self::custom(text)).ok_or_else(|| {
             let names = NAMED.map(|(name, _)| name).join(", ");
             let help =
                 format!("choose from {names}, or give figures such as `4GB/s` or `500MB/s,20us`");
@@ -128,8 +128,9 @@ mod tests {
                 .map(|it| (it.bytes_per_second, (it.round_trip_seconds * 1e9).round()))
         };
         assert_eq!(figures("Paper"), Some((4_000_000_000, 1000.0)));
+        assert_eq!(figures("1Gb/s"), Some((125_000_000, 5000.0)));
         assert_eq!(figures("4GB/s"), Some((4_000_000_000, 5000.0)));
         assert_eq!(figures("0.5 MB/s, 2 ms"), Some((500_000, 2e6)));
-        assert_eq!(["usb", "0GB/s", "nanGB/s", "1GB/s,-1us", "1GB/s,"].map(figures), [None; 5]);
+        assert_eq!(["1gb/s", "0GB/s", "nanGB/s", "1GB/s,-1us", "1GB/s,"].map(figures), [None; 5]);
     }
 }

@@ -5,8 +5,9 @@ use std::iter::successors;
 use symbiote_engine::DEFAULT_BATCH_ROWS;
 
 use super::ProfileOptions;
-use super::trial::{Bench, Driver, Lap, Recording, Whole};
-use crate::{Link, Result};
+use super::service::Service;
+use super::trial::{Bench, Driver, Lap, Recording};
+use crate::Result;
 
 /// The fewest rows whose latency is taken, if there are that many: enough for a 99th percentile.
 const PACED_ROWS: usize = 1000;
@@ -26,25 +27,6 @@ pub struct Course {
     sizes: Vec<(usize, usize)>,
 }
 
-/// About how long a batch takes with a device.
-///
-/// Two runs share a recording only if their batches end alike, so this decides where they do.
-#[derive(Clone, Copy)]
-pub struct Service {
-    a_batch: f64,
-    a_row: f64,
-}
-
-impl Service {
-    /// What the host and the fabric take for a parcel, however short.
-    const PARCEL_SECONDS: f64 = 4e-6;
-
-    pub fn of(whole: &Whole, link: &Link) -> Self {
-        let a_batch = link.round_trip_seconds + 2.0 * link.driver_seconds(1) + Self::PARCEL_SECONDS;
-        Self { a_batch, a_row: whole.seconds / whole.rows_in.max(1) as f64 }
-    }
-}
-
 /// What one side did on the course.
 #[derive(Default)]
 pub struct Laps {
@@ -54,17 +36,18 @@ pub struct Laps {
 }
 
 /// Those of a batch, from the arrival of the course's first paced row.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Times {
     /// When the first row arrived, when the engine took the batch, and when all its work was done.
     pub arrived: f64,
     pub taken: f64,
     pub done: f64,
-    /// For how much of that its parcels waited for later batches to push them through.
-    pub in_flight: f64,
+    /// How much of that went by in the work of other batches.
+    pub for_others: f64,
 }
 
 /// Rows that the engine took together.
+#[derive(Default)]
 pub struct PacedBatch {
     pub rows: usize,
     pub times: Times,
@@ -81,8 +64,8 @@ impl Course {
     pub fn new(rows: u64, options: &ProfileOptions) -> Self {
         let rows = usize::try_from(rows).unwrap_or(usize::MAX);
         let wanted = ((options.rate * PACED_SECONDS) as usize).clamp(PACED_ROWS, MOST_PACED_ROWS);
-        let paced_rows =
-            wanted.max(5 * options.batch_rows).min((rows / 2).max(rows.min(PACED_ROWS / 2)));
+        let usual = wanted.max(5 * options.batch_rows).min((rows / 2).max(PACED_ROWS / 2));
+        let paced_rows = options.latency_rows.unwrap_or(usual).min(rows);
         let mut left = rows - paced_rows;
         let sizes = successors(Some(1), |size| Some(size * 4))
             .take_while(|&size| size <= DEFAULT_BATCH_ROWS);
@@ -147,18 +130,15 @@ impl Course {
         service: Option<Service>,
     ) -> symbiote_model::Result<Vec<PacedBatch>> {
         let timeline = driver.timeline.clone();
-        let (mut start, mut expected, mut read, mut batches) = (timeline.now(), 0.0, 0, Vec::new());
+        let (start, mut expected, mut read, mut batches) = (timeline.now(), 0.0, 0, Vec::new());
         let arrival = |row: usize| row as f64 / self.rate;
         let arrivals =
             |time: f64| self.paced_rows.min(((time * self.rate) as usize).saturating_add(1));
         while read < self.paced_rows {
-            let now =
-                |start, expected| service.map_or_else(|| timeline.now() - start, |_| expected);
+            let now = |expected| service.map_or_else(|| timeline.now() - start, |_| expected);
             let fewest = self.fewest_batch_rows.min(self.paced_rows - read);
-            let wanted = arrivals(now(start, expected))
-                .saturating_sub(read)
-                .min(DEFAULT_BATCH_ROWS)
-                .max(fewest);
+            let wanted =
+                arrivals(now(expected)).saturating_sub(read).min(DEFAULT_BATCH_ROWS).max(fewest);
             let (arrived, complete) = (arrival(read), arrival(read + wanted - 1));
             timeline.wait_until(start + complete);
             let taken = timeline.now() - start;
@@ -170,23 +150,21 @@ impl Course {
                     + a_row * rows as f64
                     + if is_short { a_batch } else { 0.0 };
             }
-            let settles =
-                is_short || arrivals(now(start, expected)) < read + self.fewest_batch_rows;
+            let settles = is_short || arrivals(now(expected)) < read + self.fewest_batch_rows;
             if settles {
                 driver.settle()?;
             }
             let done = timeline.now() - start;
-            if let Some(service) = service.filter(|_| is_short && self.fewest_batch_rows == 1) {
-                // A late engine would have taken more rows, and so caught up but for their own time.
-                start += (taken - complete).max(0.0) * (1.0 - service.a_row * self.rate).max(0.0);
-            }
             timeline.pause(|| {
                 let (lap, parcels) = (driver.lap(), driver.parcels());
-                let (times, cycles) = (Times { arrived, taken, done, in_flight: 0.0 }, lap.cycles);
+                let (times, cycles) = (Times { arrived, taken, done, for_others: 0.0 }, lap.cycles);
                 batches.push(PacedBatch { rows, times, cycles, lap, settles, parcels });
             });
         }
         finish(&mut batches);
+        if let Some(service) = service.filter(|_| batches.iter().all(|batch| batch.settles)) {
+            service.regroup(&mut batches, self.rate);
+        }
         Ok(batches)
     }
 }
@@ -197,7 +175,7 @@ fn finish(batches: &mut [PacedBatch]) {
         let sent = batches[index].parcels.0;
         let is_back = |later: &PacedBatch| later.settles || later.parcels.1 >= sent;
         if let Some(last) = batches[index..].iter().position(is_back).map(|later| index + later) {
-            batches[index].times.in_flight = batches[last].times.done - batches[index].times.done;
+            batches[index].times.for_others = batches[last].times.done - batches[index].times.done;
             batches[index].times.done = batches[last].times.done;
             batches[index].cycles =
                 batches[index..=last].iter().map(|batch| batch.lap.cycles).sum();

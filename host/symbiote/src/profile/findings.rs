@@ -1,7 +1,7 @@
 //! The figures of a profile, as `--json` gives them.
 
 use serde::Serialize;
-use symbiote_model::plan::Plan;
+use symbiote_model::plan::{Op, Plan};
 use symbiote_offload::cost::{Advice, Estimate};
 
 use super::ProfileOptions;
@@ -29,6 +29,8 @@ pub struct Findings {
     pub latency_rows: usize,
     pub rows_per_second_arriving: f64,
     pub fewest_batch_rows: usize,
+    /// Whether the query has a window aggregate that gave no result among those rows.
+    pub latency_misses_windows: bool,
     pub cpu: Speed,
     pub device: Offloaded,
     pub operators: Vec<OperatorSpeed>,
@@ -123,6 +125,10 @@ impl Findings {
             latency_rows: hardware.laps.batches.iter().map(|batch| batch.rows).sum(),
             rows_per_second_arriving: options.rate,
             fewest_batch_rows: options.batch_rows,
+            latency_misses_windows: plan.nodes.iter().enumerate().any(|(index, node)| {
+                matches!(node.op, Op::Aggregate(_))
+                    && software.laps.batches.iter().all(|batch| batch.lap.given[index] == 0)
+            }),
             operators: (0..plan.nodes.len())
                 .map(|node| OperatorSpeed::new(plan, node, sides, platform))
                 .collect(),

@@ -18,12 +18,20 @@ pub struct ProfileOptions {
     pub(super) link: Option<Link>,
     pub(super) batch_rows: usize,
     pub(super) rows: u64,
+    pub(super) latency_rows: Option<usize>,
     pub(super) offload: Offload,
 }
 
 impl Default for ProfileOptions {
     fn default() -> Self {
-        Self { rate: 10_000.0, link: None, batch_rows: 1, rows: u64::MAX, offload: Offload::All }
+        Self {
+            rate: 10_000.0,
+            link: None,
+            batch_rows: 1,
+            rows: u64::MAX,
+            latency_rows: None,
+            offload: Offload::All,
+        }
     }
 }
 
@@ -48,6 +56,11 @@ impl ProfileOptions {
         Self { rows, ..self }
     }
 
+    /// Sets the rows whose latency is taken. The default is 1,000, or 20 ms of arrivals if more.
+    pub fn latency_rows(self, rows: usize) -> Self {
+        Self { latency_rows: Some(rows), ..self }
+    }
+
     /// Sets which operators go to the device. It is [`Offload::All`] unless this is called.
     pub fn offload(self, offload: Offload) -> Self {
         Self { offload, ..self }
@@ -58,7 +71,7 @@ impl ProfileOptions {
             let what = format!("rows cannot arrive at {} a second", self.rate);
             return Err(Error::usage(what, "choose from 0.001 to 1e12"));
         }
-        if self.rows == 0 {
+        if self.rows == 0 || self.latency_rows == Some(0) {
             return Err(Error::usage(
                 "a profile of no rows would say nothing",
                 "take at least one",

@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Formatter};
 
+use symbiote_offload::ONLY_PICKS;
+
 use super::Profile;
 use super::figure::{Figure, Latency};
 use super::findings::Findings;
@@ -61,6 +63,11 @@ impl Findings {
             let spilled = grouped(self.device.rows_spilled);
             lines.push(format!("On the fabric: {operators}."));
             lines.push(format!("{cycles:.3} cycles a row, and {spilled} rows spilled: simulated."));
+        }
+        for operator in &self.operators {
+            if let Some(reason) = operator.reason.as_ref().filter(|&it| it != ONLY_PICKS) {
+                lines.push(format!("On the host: {} ({reason})", shortened(&operator.operator)));
+            }
         }
         lines
     }
@@ -162,6 +169,12 @@ impl Findings {
         verdicts.extend(behind.map(|(name, _)| {
             format!("{name} cannot keep up with this rate, so its latency grows without end.")
         }));
+        if self.latency_misses_windows {
+            let remedy = "`--latency-rows` takes more";
+            verdicts.push(format!(
+                "No window closed among the rows whose latency was taken: {remedy}."
+            ));
+        }
         verdicts
     }
 

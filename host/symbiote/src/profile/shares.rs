@@ -15,6 +15,8 @@ pub struct OperatorSpeed {
     /// The rows that it takes, or for a scan that it gives.
     pub rows: u64,
     pub is_offloaded: bool,
+    /// Why all or some of it stays on the host.
+    pub reason: Option<String>,
     pub cpu: Option<Share>,
     /// There is none for a map that only picks columns in a superbox, which merge does anyway.
     pub device: Option<Share>,
@@ -45,7 +47,9 @@ impl OperatorSpeed {
         let [cpu, device] = [software, hardware]
             .map(|side| Share::new(side, node, rows, inputs.is_empty(), platform));
         let is_offloaded = device.as_ref().is_some_and(|it| it.seconds.basis == Basis::Modelled);
-        Self { operator: describe(&plan.nodes[node]), rows, is_offloaded, cpu, device }
+        let mut stages = hardware.whole.stages.iter();
+        let reason = stages.find_map(|it| it.reason.clone().filter(|_| it.duties[0].node == node));
+        Self { operator: describe(&plan.nodes[node]), rows, is_offloaded, reason, cpu, device }
     }
 }
 

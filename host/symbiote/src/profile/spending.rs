@@ -104,12 +104,12 @@ fn mean_latency(Side { whole, laps }: &Side, rate: f64, platform: &Platform) -> 
     for batch in &laps.batches {
         let (host, cores) =
             (Host::of(&batch.lap, &whole.stages), platform.seconds_of(batch.cycles));
-        let Times { arrived, taken, done, in_flight } = batch.times;
+        let Times { arrived, taken, done, for_others } = batch.times;
         let filling = taken - arrived - (batch.rows as f64 - 1.0) / 2.0 / rate;
-        let batching = filling + in_flight;
+        let batching = filling + for_others;
         let by_host = host.software + host.split_choose + host.merge;
         // Cores that worked while the host did cost no time of their own.
-        let away = (done - in_flight - taken - by_host).max(0.0);
+        let away = (done - for_others - taken - by_host).max(0.0);
         let parts = [
             batching,
             host.software,

@@ -73,6 +73,8 @@ pub struct Whole {
 pub struct StageOutline {
     pub is_superbox: bool,
     pub duties: Vec<Duty>,
+    /// Why it is on the host.
+    pub reason: Option<String>,
 }
 
 /// A first run, for its results. It also warms the page cache.
@@ -135,6 +137,10 @@ impl Bench<'_> {
         let outline = |stage: &symbiote_offload::Stage| StageOutline {
             is_superbox: matches!(stage.site, Site::Device(_)),
             duties: stage.duties.clone(),
+            reason: match &stage.site {
+                Site::Host { reason, .. } => reason.clone(),
+                Site::Device(_) => None,
+            },
         };
         let stages: Vec<_> = placement.stages.iter().map(outline).collect();
         let stopwatch = Stopwatch::new(stages.len());

@@ -70,6 +70,7 @@ fn a_limit_on_cycles_fails_a_slower_query_and_one_that_is_not_offloaded() {
     ended.assert_failed(1, "cycles a row");
     assert!(ended.stdout.contains("wins on throughput"));
     let unloaded = Folder::new("SELECT speed / 2 FROM cars;");
+    assert!(unloaded.symbiote("profile q.sql").output().contains("the cores never divide"));
     unloaded.symbiote("profile q.sql --max-cycles-per-row 9").assert_failed(1, "no row goes");
 }
 
@@ -126,4 +127,14 @@ fn every_figure_of_a_profile_has_its_basis() {
 fn a_profile_refuses_input_that_it_cannot_replay() {
     let ended = Folder::reading_stdin(FASTEST).symbiote("profile q.sql");
     ended.assert_failed(2, "only once");
+}
+
+#[test]
+fn a_latency_that_leaves_out_the_closing_of_windows_says_so() {
+    let folder = Folder::new(FASTEST);
+    folder.write("cars.csv", &(crate::CARS.to_owned() + "2024-03-01 08:01:06,1\n"));
+    let misses = |rows| {
+        profile(&folder, &format!("--latency-rows {rows}"))["latency_misses_windows"] == true
+    };
+    assert_eq!([1, 2].map(misses), [true, false]);
 }

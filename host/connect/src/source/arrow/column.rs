@@ -25,7 +25,7 @@ pub fn admit(arrow: &Arrow, Column { name, data_type }: &Column) -> Result<bool,
     match data_type {
         _ if *arrow == Arrow::Null => Ok(true),
         _ if !spelling::is_known(arrow) => refusal("leave it out of the table, or convert it"),
-        DataType::Varchar => Ok(true),
+        DataType::Varchar if !is_time => Ok(true),
         _ if arrow.is_string() => Ok(false),
         DataType::Timestamp if !is_time => {
             refusal("its unit would be a guess: write it as a timestamp")
@@ -100,6 +100,10 @@ pub fn fill(batch: &mut RowBatch, first: usize, target: &Target, array: &ArrayRe
         (Arrow::Date32, DataType::Timestamp) => place.exact::<Date32Type>(array, DAY.into()),
         (Arrow::Float64, DataType::Double) => {
             place.cells(array.as_primitive::<Float64Type>().iter().map(|it| it.map(f64::to_bits)))
+        }
+        (Arrow::Float32, DataType::Double) => {
+            let values = array.as_primitive::<Float32Type>().iter();
+            place.cells(values.map(|it| Some(f64::from(it?).to_bits())))
         }
         (Arrow::Boolean, DataType::Boolean) => {
             place.cells(array.as_boolean().iter().map(|it| it.map(u64::from)))

@@ -34,6 +34,8 @@ pub struct Messages {
     has_begun: bool,
     /// A file must have its end, where a stream may just stop.
     is_file: bool,
+    /// Whether a stream has marked its end.
+    is_closed: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -63,6 +65,7 @@ impl Messages {
             lent: None,
             has_begun: false,
             is_file: false,
+            is_closed: false,
         }
     }
 
@@ -119,7 +122,12 @@ impl Messages {
     fn after_prefix(&mut self) -> Result<(Part, usize), Fault> {
         let is_first = !std::mem::replace(&mut self.has_begun, true);
         match self.prefix.as_chunks::<4>().0 {
-            [CONTINUATION, [0, 0, 0, 0]] => Ok((Part::Ended, 0)),
+            _ if self.is_closed => Err(goes_on()),
+            [CONTINUATION, [0, 0, 0, 0]] if self.is_file => Ok((Part::Ended, 0)),
+            [CONTINUATION, [0, 0, 0, 0]] => {
+                self.is_closed = true;
+                Ok((Part::Prefix, SIGNATURE.len()))
+            }
             &[CONTINUATION, length] => {
                 Ok((Part::Metadata, within_limit(i32::from_le_bytes(length).into())?))
             }
@@ -142,6 +150,7 @@ impl Messages {
             (false, _, 0) => return Err(Fault::new("the input is empty")),
             (false, _, filled) => return Err(not_arrow(&self.prefix[..filled])),
             (true, Part::Prefix, 0) if !self.is_file => self.part = Part::Ended,
+            _ if self.is_closed => return Err(goes_on()),
             _ => {
                 return Err(
                     Fault::new("the Arrow data is cut short").help("write or copy it again")
@@ -162,6 +171,11 @@ pub fn within_limit(bytes: i64) -> Result<usize, Fault> {
         .help("write shorter record batches, such as of 65,536 rows")),
         Err(_) => Err(corrupt("a length is negative")),
     }
+}
+
+fn goes_on() -> Fault {
+    Fault::new("more bytes follow the end of the Arrow stream")
+        .help("write all record batches to one stream")
 }
 
 fn not_arrow(start: &[u8]) -> Fault {

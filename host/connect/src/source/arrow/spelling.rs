@@ -34,6 +34,16 @@ pub fn of<'a>(
         Arrow::Utf8 => array.as_string::<i32>().value(row),
         Arrow::LargeUtf8 => array.as_string::<i64>().value(row),
         Arrow::Utf8View => array.as_string_view().value(row),
+        // The shortest digits of a large float, or of a narrow one, are not its value.
+        Arrow::Float32 | Arrow::Float64 if declared != DataType::Varchar => {
+            room.clear();
+            match float(array, row) {
+                whole if whole.fract() == 0.0 => display(room, format_args!("{whole:.0}")),
+                value if declared == DataType::Double => display(room, value),
+                _ => print(array, row, room),
+            }
+            room
+        }
         _ => {
             room.clear();
             print(array, row, room);
@@ -57,7 +67,6 @@ fn print(array: &ArrayRef, row: usize, out: &mut String) {
         Arrow::UInt16 => display(out, at::<UInt16Type>(array, row)),
         Arrow::UInt32 => display(out, at::<UInt32Type>(array, row)),
         Arrow::UInt64 => display(out, at::<UInt64Type>(array, row)),
-        // A whole number has no point here, so it fits an integer column.
         Arrow::Float32 => display(out, at::<Float32Type>(array, row)),
         Arrow::Float64 => display(out, at::<Float64Type>(array, row)),
         Arrow::Decimal32(_, scale) => {
@@ -84,6 +93,13 @@ fn print(array: &ArrayRef, row: usize, out: &mut String) {
             TimeUnit::Nanosecond => time(out, at::<TimestampNanosecondType>(array, row), 1, "ns"),
         },
         _ => unreachable!("the schema was checked"),
+    }
+}
+
+fn float(array: &ArrayRef, row: usize) -> f64 {
+    match array.as_primitive_opt::<Float32Type>() {
+        Some(singles) => singles.value(row).into(),
+        None => array.as_primitive::<Float64Type>().value(row),
     }
 }
 

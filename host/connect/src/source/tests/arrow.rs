@@ -74,6 +74,10 @@ fn a_value_is_taken_exactly_or_its_row_is_malformed() {
         (read_as(DataType::TinyInt, hidden), "NULL"),
         (read_as(DataType::BigInt, UInt64Array::from(vec![5, 1 << 63])), "5"),
         (read_as(DataType::Int, Float64Array::from(vec![3.0, 3.5])), "3"),
+        (
+            read_as(DataType::BigInt, Float64Array::from(vec![2_f64.powi(62), 1e19])),
+            "4611686018427387904",
+        ),
         (read_as(cents, Int16Array::from(vec![99, 100])), "99.00"),
         (read_as(cents, mills), "1.01"),
         (read_as(cents, Float32Array::from(vec![0.1, f32::NAN])), "0.10"),
@@ -130,6 +134,7 @@ fn what_is_not_arrow_is_named_and_so_is_arrow_read_as_text() {
     ] {
         read(&arrow, bytes).assert_error("FILE: ", part);
     }
+    read(&arrow, stream_of(&[cars()]).repeat(2)).assert_error("FILE: ", "follow the end");
     read(&arrow, b"\xff\xff\xff\xff\xff\xff\xff\x7f").assert_error("FILE: ", "limit of 1 GiB");
     read(&table(Format::Csv, OnError::Skip), file_of(&[cars()], None))
         .assert_error("FILE: ", "'format' = 'arrow'");
