@@ -108,6 +108,7 @@ INTERVAL_JOIN = Workload(
 NEAR = """
     t.seen BETWEEN c.seen - INTERVAL '8' SECOND AND c.seen + INTERVAL '8' SECOND
     AND t.x BETWEEN c.x - 50 AND c.x + 50 AND t.y BETWEEN c.y - 50 AND c.y + 50"""
+FLINK_SECOND = "(HOUR(seen) * 3600 + MINUTE(seen) * 60 + SECOND(seen))"
 PROXIMITY_JOIN = Workload(
     name="proximity-join",
     tables=["cars", "trucks"],
@@ -126,11 +127,19 @@ PROXIMITY_JOIN = Workload(
         SELECT c.seen, c.id, t.id FROM c JOIN trucks t
         ON c.cell = epoch_ms(t.seen) // 32768 * 65536 + (t.x // 200 + 1) * 256 + t.y // 200 + 1
         AND {NEAR}""",
+    # Flink reads one file far ahead of the other, so without time in its key it scans ever more.
     flink=f"""
+        WITH timed AS (SELECT *, {FLINK_SECOND} - 8 AS earliest FROM cars)
         SELECT c.seen, c.id, t.id
-        FROM (SELECT cars.*, (x + 50) / 100 * 256 + (y + 50) / 100 + corner AS cell
-              FROM cars CROSS JOIN UNNEST(ARRAY[0, 1, 256, 257]) AS corners(corner)) c
-        JOIN (SELECT *, (x / 100 + 1) * 256 + y / 100 + 1 AS cell FROM trucks) t
+        FROM (SELECT *, (earliest / 32 + corner / 4) * 65536
+                        + ((x + 150) / 200 + MOD(corner, 2)) * 256
+                        + (y + 150) / 200 + MOD(corner / 2, 2) AS cell
+              FROM timed CROSS JOIN UNNEST(ARRAY[0, 1, 2, 3, 4, 5, 6, 7]) AS corners(corner)
+              WHERE (corner < 4 OR MOD(earliest, 32) >= 32 - 16)
+              AND (MOD(corner, 2) = 0 OR MOD(x + 150, 200) >= 100)
+              AND (MOD(corner / 2, 2) = 0 OR MOD(y + 150, 200) >= 100)) c
+        JOIN (SELECT *, {FLINK_SECOND} / 32 * 65536 + (x / 200 + 1) * 256 + y / 200 + 1 AS cell
+              FROM trucks) t
         ON c.cell = t.cell AND {NEAR}""",
 )
 
