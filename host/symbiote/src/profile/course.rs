@@ -17,6 +17,8 @@ const MOST_PACED_ROWS: usize = 100_000;
 
 /// The most rows that go first, untimed, so that the operators have their usual state.
 const WARM_UP_ROWS: usize = 20_000;
+/// They go in short steps, so that sources are level in time when the paced rows begin.
+const WARM_UP_STEP: usize = 64;
 
 pub struct Course {
     rate: f64,
@@ -103,7 +105,9 @@ impl Course {
         driver: &mut Driver,
         service: Option<Service>,
     ) -> symbiote_model::Result<Laps> {
-        driver.take(self.warm_up_rows)?;
+        for taken in (0..self.warm_up_rows).step_by(WARM_UP_STEP) {
+            driver.take(WARM_UP_STEP.min(self.warm_up_rows - taken))?;
+        }
         driver.settle()?;
         driver.lap();
         let batches = self.pace(driver, service)?;
