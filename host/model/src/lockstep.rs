@@ -2,7 +2,7 @@
 
 /// Visits each place with the value beside it, until either runs out.
 ///
-/// [`Iterator::zip`] would do, but with optional values it is three times slower: the tags of the
+/// [`Iterator::zip`] would do, but with optional values it is slower: the tags of the
 /// nested options go through memory.
 #[inline(always)]
 pub fn lockstep<P, T>(
