@@ -61,6 +61,11 @@ pub trait Operator: Send {
         Ok(())
     }
 
+    /// About how much memory its state takes. The engine asks after every batch, so it is cheap.
+    fn held_bytes(&self) -> usize {
+        0
+    }
+
     /// What it has met so far.
     fn effort(&self) -> Effort {
         Effort::default()

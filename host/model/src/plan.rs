@@ -11,7 +11,8 @@ use std::sync::Arc;
 
 use crate::{Expr, Interval, Schema, Table, Watermark, Window};
 
-/// A query. Every node comes after its inputs, and the last gives the result.
+/// A query. Every node comes after its inputs, and the last gives the result, unless it is an
+/// [`Op::Write`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Plan {
     /// The nodes.
@@ -66,6 +67,8 @@ pub enum Op {
     Join(Join),
     /// Sums up each key in each window.
     Aggregate(Aggregate),
+    /// `INSERT INTO`: writes its input, which has the table's columns, and gives nothing.
+    Write(Arc<Table>),
 }
 
 /// `BSORT`. Each arrival releases the least of `slack + 1` rows, the earliest of equals first.

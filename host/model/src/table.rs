@@ -2,7 +2,12 @@
 
 use std::path::PathBuf;
 
-use crate::{Column, DataType, Interval, Schema};
+use crate::{Column, DataType, Interval, Schema, Spelling};
+
+/// The low bits of a row's position, which hold its line.
+pub const LINE_BITS: u32 = 38;
+/// The bits above those, which number the files of a glob.
+pub const PARTITION_BITS: u32 = 16;
 
 /// A declared source of rows.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,12 +26,26 @@ pub struct Table {
     pub event_time: Option<EventTime>,
     /// What a malformed row does.
     pub on_error: OnError,
+    /// In what order its rows are read, and for how long.
+    pub reading: Reading,
+    /// How its values are written.
+    pub spelling: Spelling,
+}
+
+/// In what order a table's rows are read, and for how long.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Reading {
+    /// Whether a file's end is only a pause, so that the table never ends.
+    pub follows: bool,
+    /// Whether it is read to its end before any table that is not, because a join looks rows up in
+    /// it. The planner sets this, and no answer depends on it.
+    pub is_first: bool,
 }
 
 impl Table {
-    /// The columns that a scan gives: those that it keeps, then the line on which the row starts.
+    /// The columns that a scan gives: those that it keeps, then the row's position.
     ///
-    /// Queries cannot name the line. It lets a late row be reported by place, even after a sort.
+    /// Queries cannot name the position. It breaks ties, and lets a late row be reported by place.
     pub fn scan_schema(&self) -> Schema {
         let kept = self.scanned.iter().map(|&column| self.schema.columns()[column].clone());
         Schema::new(kept.chain([Column::new("#line", DataType::BigInt)]))

@@ -221,8 +221,8 @@ impl Placer<'_> {
         let meter = UsageMeter::default();
         let stage = |(inputs, step)| match step {
             Step::Host(index, node, reason) => {
-                let is_source = matches!(node.op, Op::Scan(_) | Op::Watermark(_));
-                let site = Site::Host { node: *node, reason: (!is_source).then_some(reason) };
+                let is_edge = matches!(node.op, Op::Scan(_) | Op::Watermark(_) | Op::Write(_));
+                let site = Site::Host { node: *node, reason: (!is_edge).then_some(reason) };
                 Stage { inputs, site, duties: vec![Duty { node: index, line: None }] }
             }
             Step::Device(group) => {

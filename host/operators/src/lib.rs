@@ -35,7 +35,7 @@ pub fn build(node: &Node, batch_rows: usize) -> Option<Box<dyn Operator>> {
     let input = |index: usize| &node.inputs[index].schema;
     let output = &node.schema;
     Some(match &node.op {
-        Op::Scan(_) | Op::Watermark(_) => return None,
+        Op::Scan(_) | Op::Watermark(_) | Op::Write(_) => return None,
         Op::Filter(conjuncts) => Box::new(Filter::new(conjuncts, input(0))),
         Op::Map(exprs) => Box::new(Map::new(exprs, input(0), output)),
         Op::Union => Box::new(Union::default()),

@@ -3,6 +3,7 @@
 mod aggregate;
 mod data_type;
 mod expr;
+mod form;
 mod from;
 mod function;
 mod group;

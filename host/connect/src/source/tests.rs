@@ -31,6 +31,8 @@ fn table(format: Format, on_error: OnError) -> Table {
         format,
         event_time: None,
         on_error,
+        reading: Default::default(),
+        spelling: Default::default(),
     }
 }
 

@@ -142,6 +142,7 @@ impl Draft {
             }
             Op::Union | Op::BoundedSort(_) | Op::Join(_) => Self::met(inputs, node)?,
             Op::Windows { .. } => return Err("no core repeats a row for each window".into()),
+            Op::Write(_) => return Err("files are written on the host".into()),
             Op::Scan(_) | Op::Watermark(_) => return Err("sources are read on the host".into()),
         };
         draft.output = node.schema.clone();

@@ -52,7 +52,7 @@ pub fn nanoseconds(node: &Node, taken: f64, load: Load) -> f64 {
         Op::Watermark(_) => taken * GATE_ROW,
         Op::Filter(conjuncts) => narrowing(conjuncts, taken, load.rows) + load.rows * copy,
         Op::Map(exprs) => taken * exprs.iter().map(expression).sum::<f64>(),
-        Op::Union => 0.0,
+        Op::Union | Op::Write(_) => 0.0,
         Op::BoundedSort(_) => taken * SORTED_ROW,
         Op::Windows { .. } => load.rows * (WINDOW_ROW + copy),
         Op::Join(join) => probing(join, node, taken, load) + load.rows * JOIN_PAIR,

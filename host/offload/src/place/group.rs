@@ -123,7 +123,7 @@ impl Member {
             Op::BoundedSort(_) => Some(CoreKind::Bsort),
             Op::Join(_) => Some(CoreKind::Join),
             Op::Aggregate(_) => Some(CoreKind::Aggregate),
-            Op::Scan(_) | Op::Watermark(_) | Op::Windows { .. } => None,
+            _ => None,
         }
     }
 }

@@ -52,7 +52,23 @@ impl AggregateCall {
     }
 }
 
+pub fn names() -> impl Iterator<Item = &'static str> {
+    AGGREGATES.iter().map(|(name, _)| *name)
+}
+
 impl Scope<'_> {
+    /// The value of a call that reads more than one row, if this is one.
+    pub fn aggregate_or_over(&mut self, call: &ast::Function) -> Option<Result<Expr>> {
+        let ident = super::simple_name(&call.name).ok()?;
+        let (name, span) = (ident.value.to_uppercase(), ident.span);
+        if call.over.is_some() {
+            let instead = "aggregate over TUMBLE or HOP windows";
+            return Some(Err(QueryError::unsupported(span, format!("{name}(…) OVER"), instead)));
+        }
+        let (_, function) = AGGREGATES.iter().find(|(known, _)| *known == name)?;
+        Some(self.aggregate(*function, call).map_err(|error| error.or_at(span)))
+    }
+
     /// Records a call, and gives the column that stands for its result.
     pub fn aggregate(&mut self, function: Function, call: &ast::Function) -> Result<Expr> {
         if let Some(place) = self.forbids_calls {

@@ -5,8 +5,8 @@ use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::Span;
 use symbiote_model::{Arithmetic, Comparison, DataType, Expr, ExprKind, Interval};
 
+use super::form::unknown_operator;
 use super::mismatch::{arithmetic, case, cast, compare, mismatch};
-use super::refusal::{unknown_operator, unsupported};
 use super::scope::Scope;
 use super::{data_type, interval, literal};
 use crate::error::{QueryError, Result};
@@ -104,8 +104,10 @@ impl Scope<'_> {
                 data_type,
                 format: None,
             } => self.cast(kind, expr, data_type),
-            Sql::Function(call) => self.function(call),
-            other => Err(unsupported(other)),
+            Sql::Function(call) => {
+                self.aggregate_or_over(call).unwrap_or_else(|| self.function(call))
+            }
+            other => self.special_form(other),
         }
     }
 
@@ -163,7 +165,7 @@ impl Scope<'_> {
             BinaryOperator::LtEq => Comparison::LessOrEqual,
             BinaryOperator::Gt => Comparison::Greater,
             BinaryOperator::GtEq => Comparison::GreaterOrEqual,
-            _ => return Err(unknown_operator(op)),
+            _ => return self.special_operator(op, a, b),
         };
         compare(comparison, a, b)
     }

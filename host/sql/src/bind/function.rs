@@ -4,7 +4,6 @@ use sqlparser::ast::{self, Function, FunctionArg, FunctionArgExpr, FunctionArgum
 use sqlparser::tokenizer::Span;
 use symbiote_model::{Arithmetic, Comparison, DataType, Expr, ExprKind, Value};
 
-use super::aggregate::AGGREGATES;
 use super::mismatch::{arithmetic, case, common_type, compare, mismatch};
 use super::scope::Scope;
 use super::{interval, literal, simple_name};
@@ -30,8 +29,7 @@ const SCALARS: [(&str, &str); 11] = [
 const WHOLE_DOUBLE_DIGITS: u8 = 17;
 
 fn names() -> impl Iterator<Item = &'static str> {
-    let aggregates = AGGREGATES.iter().map(|(name, _)| *name);
-    SCALARS.iter().map(|(name, _)| *name).chain(aggregates)
+    SCALARS.iter().map(|(name, _)| *name).chain(super::aggregate::names())
 }
 
 /// What to say of a function that does not exist.
@@ -43,17 +41,6 @@ impl Scope<'_> {
     pub fn function(&mut self, call: &Function) -> Result<Expr> {
         let ident = simple_name(&call.name)?;
         let (name, span) = (ident.value.to_uppercase(), ident.span);
-        if call.over.is_some() {
-            let what = format!("{name}(…) OVER");
-            return Err(QueryError::unsupported(
-                span,
-                what,
-                "aggregate over TUMBLE or HOP windows",
-            ));
-        }
-        if let Some((_, function)) = AGGREGATES.iter().find(|(known, _)| *known == name) {
-            return self.aggregate(*function, call).map_err(|error| error.or_at(span));
-        }
         let Some((_, parameters)) = SCALARS.iter().find(|(known, _)| *known == name) else {
             return Err(unknown(&ident.value, span));
         };

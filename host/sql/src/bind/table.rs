@@ -1,6 +1,7 @@
 //! What `CREATE TABLE` means: its columns and its watermark.
 
 mod options;
+mod spelling;
 
 use std::sync::Arc;
 
@@ -32,6 +33,8 @@ pub fn bind(create: &CreateTable, budget: &Budget) -> Result<Relation> {
         location,
         event_time,
         on_error: options.on_error()?,
+        reading: options.reading()?,
+        spelling: spelling::bind(&options)?,
     });
     let slack = options.slack()?;
     Relation::new(Source::Scan { table, slack }, fields, create.name.span)

@@ -43,6 +43,7 @@ fn is_source(plan: &Plan, node: &Node) -> bool {
 fn check_node(node: &Node) {
     let input = node.inputs.first().map_or(&node.schema, |input| &input.schema);
     let expected = match &node.op {
+        Op::Write(table) => types(&table.schema),
         Op::Scan(table) => types(&table.scan_schema()),
         Op::Watermark(_) | Op::BoundedSort(_) => types(input),
         Op::Filter(conjuncts) => {

@@ -24,6 +24,7 @@ fn describe(node: &Node) -> String {
         }
         Op::Filter(conjuncts) => format!("filter {}", exprs(conjuncts, input)),
         Op::Map(values) => format!("map {}", exprs(values, input)),
+        Op::Write(table) => format!("write {}", table.name),
         Op::Union => "union".into(),
         Op::BoundedSort(sort) => {
             let holding = sort.time.map(|time| format!(", holding back {}", name(input, time)));

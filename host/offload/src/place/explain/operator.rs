@@ -31,14 +31,18 @@ pub fn describe(node: &Node) -> String {
         Op::Windows { time, window } => format!("windows {}", windows(*window, name(input, *time))),
         Op::Join(join) => describe_join(join, node),
         Op::Aggregate(aggregate) => describe_aggregate(aggregate, input),
+        Op::Write(table) => format!("write {} to {}", table.name, location(table)),
+    }
+}
+
+fn location(table: &Table) -> String {
+    match &table.location {
+        Location::File(path) => path.display().to_string(),
+        Location::Stdin => "standard input".into(),
     }
 }
 
 fn describe_scan(table: &Table) -> String {
-    let origin = match &table.location {
-        Location::File(path) => path.display().to_string(),
-        Location::Stdin => "standard input".into(),
-    };
     let kept = match table.scanned.len() {
         all if all == table.schema.width() => String::new(),
         0 => ", keeping no column".into(),
@@ -47,7 +51,7 @@ fn describe_scan(table: &Table) -> String {
             list(table.scanned.iter().map(|&it| name(&table.schema, it).into()))
         ),
     };
-    format!("scan {} from {origin}{kept}", table.name)
+    format!("scan {} from {}{kept}", table.name, location(table))
 }
 
 fn describe_join(join: &Join, node: &Node) -> String {

@@ -1,7 +1,7 @@
 //! The `WITH` options of a table.
 
 use sqlparser::ast::Ident;
-use symbiote_model::{Format, Location, OnError};
+use symbiote_model::{Format, Location, OnError, Reading};
 
 use crate::bind::same_name;
 use crate::error::{QueryError, Result};
@@ -35,8 +35,9 @@ impl<'a> Options<'a> {
         // Another connector's options would all be unknown, which says less than this does.
         options.choice("connector", &CONNECTORS)?;
         for (index, TableOption { key, .. }) in create.options.iter().enumerate() {
-            if !OPTIONS.iter().any(|known| same_name(known, &key.value)) {
-                return Err(QueryError::unknown(key.span, "option", &key.value, OPTIONS));
+            let known = || OPTIONS.iter().chain(super::spelling::OPTIONS).copied();
+            if !known().any(|known| same_name(known, &key.value)) {
+                return Err(QueryError::unknown(key.span, "option", &key.value, known()));
             }
             if create.options[..index].iter().any(|other| same_name(&other.key.value, &key.value)) {
                 let message = format!("the option `{}` is given twice", key.value);
@@ -46,12 +47,12 @@ impl<'a> Options<'a> {
         Ok(options)
     }
 
-    fn get(&self, key: &str) -> Option<&'a Ident> {
+    pub fn get(&self, key: &str) -> Option<&'a Ident> {
         let mut options = self.0.options.iter();
         Some(&options.find(|option| same_name(&option.key.value, key))?.value)
     }
 
-    fn choice<T: Copy>(&self, key: &str, choices: &[(&str, T)]) -> Result<Option<T>> {
+    pub fn choice<T: Copy>(&self, key: &str, choices: &[(&str, T)]) -> Result<Option<T>> {
         let Some(Ident { value, span, .. }) = self.get(key) else {
             return Ok(None);
         };
@@ -88,6 +89,10 @@ impl<'a> Options<'a> {
 
     pub fn on_error(&self) -> Result<OnError> {
         Ok(self.choice("on-error", &ON_ERROR)?.unwrap_or(OnError::Fail))
+    }
+
+    pub fn reading(&self) -> Result<Reading> {
+        Ok(Reading::default())
     }
 
     pub fn slack(&self) -> Result<usize> {
