@@ -101,6 +101,7 @@ impl Source {
             }
             #[cfg(feature = "arrow")]
             Format::Arrow => Box::new(arrow::ArrowReader::new(table, &input, crew)),
+            Format::Parquet => return Err(input.error(&Fault::new("Parquet is not in this build"))),
             #[cfg(not(feature = "arrow"))]
             Format::Arrow => {
                 return Err(Error::Input(format!(

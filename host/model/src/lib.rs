@@ -31,7 +31,9 @@ pub use lockstep::lockstep;
 pub use operator::{Downstream, Effort, Operator, Phase};
 pub use schema::{Column, Place, Schema};
 pub use spelling::Spelling;
-pub use table::{EventTime, Format, LINE_BITS, Location, OnError, PARTITION_BITS, Reading, Table};
+pub use table::{
+    Compression, EventTime, Format, LINE_BITS, Location, OnError, PARTITION_BITS, Reading, Table,
+};
 pub use time::{Interval, Watermark};
 pub use value::Value;
 pub use window::{Pane, Window};

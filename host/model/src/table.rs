@@ -1,6 +1,6 @@
 //! What `CREATE TABLE` declares.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::{Column, DataType, Interval, Schema, Spelling};
 
@@ -40,6 +40,12 @@ pub struct Reading {
     /// Whether it is read to its end before any table that is not, because a join looks rows up in
     /// it. The planner sets this, and no answer depends on it.
     pub is_first: bool,
+    /// Whether it is read whole, and its rows are then given in order of their event time.
+    pub is_sorted: bool,
+    /// How many rows of a file may arrive out of order.
+    pub slack: usize,
+    /// How far a row's time may leap ahead of those before it in its file.
+    pub max_jump: Option<Interval>,
 }
 
 impl Table {
@@ -60,7 +66,7 @@ impl Table {
 /// Where a table's rows come from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Location {
-    /// A file, relative to the working directory.
+    /// A file, a folder or a glob, relative to the working directory.
     File(PathBuf),
     /// Standard input.
     Stdin,
@@ -75,6 +81,45 @@ pub enum Format {
     JsonLines,
     /// Arrow IPC, as a file or a stream.
     Arrow,
+    /// Apache Parquet.
+    Parquet,
+}
+
+impl Format {
+    /// The format that a file's name suggests, by the extension before any `.gz` or `.zst`.
+    pub fn of_path(path: &Path) -> Self {
+        let inner = Compression::of_path(path).and(path.file_stem()).map_or(path, Path::new);
+        match extension(inner).as_str() {
+            "json" | "jsonl" | "ndjson" => Self::JsonLines,
+            "arrow" | "arrows" | "feather" | "ipc" => Self::Arrow,
+            "parquet" | "parq" | "pq" => Self::Parquet,
+            _ => Self::Csv,
+        }
+    }
+}
+
+/// How a whole file is compressed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Compression {
+    /// gzip.
+    Gzip,
+    /// Zstandard.
+    Zstd,
+}
+
+impl Compression {
+    /// The compression that a file's name suggests, if any.
+    pub fn of_path(path: &Path) -> Option<Self> {
+        match extension(path).as_str() {
+            "gz" | "gzip" => Some(Self::Gzip),
+            "zst" | "zstd" => Some(Self::Zstd),
+            _ => None,
+        }
+    }
+}
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }
 
 /// A table's event time.

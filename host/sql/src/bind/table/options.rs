@@ -1,14 +1,16 @@
 //! The `WITH` options of a table.
 
+mod reading;
+
 use sqlparser::ast::Ident;
-use symbiote_model::{Format, Location, OnError, Reading};
+use symbiote_model::{Format, Location, OnError};
 
 use crate::bind::same_name;
 use crate::error::{QueryError, Result};
-use crate::limits;
 use crate::syntax::{CreateTable, TableOption};
 
-const OPTIONS: [&str; 5] = ["connector", "path", "format", "on-error", "slack"];
+const OPTIONS: [&str; 8] =
+    ["connector", "path", "format", "on-error", "follow", "sort", "slack", "max-jump"];
 
 #[derive(Clone, Copy)]
 enum Connector {
@@ -18,11 +20,12 @@ enum Connector {
 
 const CONNECTORS: [(&str, Connector); 3] =
     [("file", Connector::File), ("filesystem", Connector::File), ("stdin", Connector::Stdin)];
-const FORMATS: [(&str, Format); 4] = [
+const FORMATS: [(&str, Format); 5] = [
     ("csv", Format::Csv),
     ("json", Format::JsonLines),
     ("jsonl", Format::JsonLines),
     ("arrow", Format::Arrow),
+    ("parquet", Format::Parquet),
 ];
 const ON_ERROR: [(&str, OnError); 2] = [("fail", OnError::Fail), ("skip", OnError::Skip)];
 
@@ -84,35 +87,13 @@ impl<'a> Options<'a> {
     }
 
     pub fn format(&self, location: &Location) -> Result<Format> {
-        Ok(self.choice("format", &FORMATS)?.unwrap_or(format_by_extension(location)))
+        Ok(self.choice("format", &FORMATS)?.unwrap_or(match location {
+            Location::File(path) => Format::of_path(path),
+            Location::Stdin => Format::Csv,
+        }))
     }
 
     pub fn on_error(&self) -> Result<OnError> {
         Ok(self.choice("on-error", &ON_ERROR)?.unwrap_or(OnError::Fail))
-    }
-
-    pub fn reading(&self) -> Result<Reading> {
-        Ok(Reading::default())
-    }
-
-    pub fn slack(&self) -> Result<usize> {
-        let Some(Ident { value, span, .. }) = self.get("slack") else {
-            return Ok(0);
-        };
-        if self.0.watermark.is_none() {
-            let error =
-                QueryError::new(*span, "'slack' sorts by event time, but the table has none");
-            return Err(error.help("add a WATERMARK clause, or sort with BSORT"));
-        }
-        limits::sorted_rows(value.trim().parse().ok(), "'slack'", *span)
-    }
-}
-
-fn format_by_extension(location: &Location) -> Format {
-    let Location::File(path) = location else { return Format::Csv };
-    match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("json" | "jsonl" | "ndjson") => Format::JsonLines,
-        Some("arrow" | "arrows" | "feather" | "ipc") => Format::Arrow,
-        _ => Format::Csv,
     }
 }

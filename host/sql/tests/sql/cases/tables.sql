@@ -77,7 +77,7 @@ CREATE TABLE t (n INT) WITH ('path' = 't', 'format' = 'avro'); SELECT n FROM t
 --> error: q.sql:2:55: unknown format `avro`
 -->   2 | CREATE TABLE t (n INT) WITH ('path' = 't', 'format' = 'avro'); SELECT n FROM t
 -->     |                                                       ^^^^^^
--->   help: choose from csv, json, jsonl, arrow
+-->   help: choose from csv, json, jsonl, arrow, parquet
 
 CREATE TABLE t (n INT) WITH ('path' = 't', 'on_error' = 'skip'); SELECT n FROM t
 --> error: q.sql:2:44: unknown option `on_error`
@@ -151,3 +151,47 @@ CREATE TABLE t (ts TIMESTAMP, WATERMARK FOR ts AS ts - 5) WITH ('path' = 't'); S
 -->   2 | CREATE TABLE t (ts TIMESTAMP, WATERMARK FOR ts AS ts - 5) WITH ('path' = 't'); SELECT ts FROM t
 -->     |                                                        ^
 -->   help: write it as INTERVAL '5' MINUTE
+
+-- The format is that of the extension before the compression's.
+CREATE TABLE t (n INT) WITH ('path' = 'days/*.JSONL.gz'); SELECT n FROM t
+--> 0 scan t (n): File("days/*.JSONL.gz"), JsonLines, Fail
+--> 1 map n
+--> = n INT
+
+CREATE TABLE t (n INT) WITH ('path' = 't.parquet', 'follow' = 'true'); SELECT n FROM t
+--> error: q.sql:2:63: cannot follow Arrow or Parquet
+-->   2 | CREATE TABLE t (n INT) WITH ('path' = 't.parquet', 'follow' = 'true'); SELECT n FROM t
+-->     |                                                               ^^^^^^
+-->   help: remove 'follow', or follow CSV or JSON Lines
+
+CREATE TABLE t (n INT) WITH ('path' = 't.csv.zst', 'follow' = 'true'); SELECT n FROM t
+--> error: q.sql:2:63: cannot follow a compressed file
+-->   2 | CREATE TABLE t (n INT) WITH ('path' = 't.csv.zst', 'follow' = 'true'); SELECT n FROM t
+-->     |                                                               ^^^^^^
+-->   help: remove 'follow', or follow the plain file
+
+CREATE TABLE t (n INT) WITH ('path' = '-', 'follow' = 'true'); SELECT n FROM t
+--> error: q.sql:2:55: cannot follow standard input
+-->   2 | CREATE TABLE t (n INT) WITH ('path' = '-', 'follow' = 'true'); SELECT n FROM t
+-->     |                                                       ^^^^^^
+-->   help: remove 'follow': a pipe is read as it comes
+
+CREATE TABLE t (n INT) WITH ('path' = 't.csv', 'sort' = 'true'); SELECT n FROM t
+--> error: q.sql:2:57: 'sort' sorts by event time, but the table has none
+-->   2 | CREATE TABLE t (n INT) WITH ('path' = 't.csv', 'sort' = 'true'); SELECT n FROM t
+-->     |                                                         ^^^^^^
+-->   help: add a WATERMARK clause, or sort with ORDER BY
+
+CREATE TABLE t (ts TIMESTAMP, WATERMARK FOR ts AS ts)
+WITH ('path' = 't.csv', 'sort' = 'true', 'follow' = 'true'); SELECT ts FROM t
+--> error: q.sql:3:53: cannot follow a table that 'sort' must read to its end
+-->   3 | WITH ('path' = 't.csv', 'sort' = 'true', 'follow' = 'true'); SELECT ts FROM t
+-->     |                                                     ^^^^^^
+-->   help: use 'slack' in place of 'sort'
+
+CREATE TABLE t (ts TIMESTAMP, WATERMARK FOR ts AS ts)
+WITH ('path' = 't.csv', 'max-jump' = '60'); SELECT ts FROM t
+--> error: q.sql:3:38: 'max-jump' must be a length of time above zero
+-->   3 | WITH ('path' = 't.csv', 'max-jump' = '60'); SELECT ts FROM t
+-->     |                                      ^^^^
+-->   help: write it as '1 day' or '90 minutes', in units from nanoseconds to weeks

@@ -1,0 +1,114 @@
+//! The options that say in what order a table's rows are read, and for how long.
+
+use sqlparser::ast::{self, Ident};
+use sqlparser::tokenizer::Span;
+use symbiote_model::{Compression, ExprKind, Format, Interval, Location, Reading, Value};
+
+use super::Options;
+use crate::bind::interval;
+use crate::error::{QueryError, Result};
+use crate::limits;
+
+const SWITCH: [(&str, bool); 2] = [("true", true), ("false", false)];
+
+/// The units as messages print them, so that a length can be copied from one.
+const SHORT_UNITS: [(&str, &str); 7] = [
+    ("d", "day"),
+    ("h", "hour"),
+    ("min", "minute"),
+    ("s", "second"),
+    ("ms", "millisecond"),
+    ("µs", "microsecond"),
+    ("ns", "nanosecond"),
+];
+
+impl Options<'_> {
+    pub fn reading(&self) -> Result<Reading> {
+        Ok(Reading {
+            follows: self.follows()?,
+            is_first: false,
+            is_sorted: self.is_sorted()?,
+            slack: self.slack()?,
+            max_jump: self.max_jump()?,
+        })
+    }
+
+    pub fn slack(&self) -> Result<usize> {
+        let Some(Ident { value, span, .. }) = self.get("slack") else {
+            return Ok(0);
+        };
+        self.require_time(*span, "'slack' sorts by", "or sort with BSORT")?;
+        let slack = limits::sorted_rows(value.trim().parse().ok(), "'slack'", *span)?;
+        Ok(if self.is_sorted()? { 0 } else { slack })
+    }
+
+    fn is_sorted(&self) -> Result<bool> {
+        let Some(span) = self.switched_on("sort")? else { return Ok(false) };
+        self.require_time(span, "'sort' sorts by", "or sort with ORDER BY")?;
+        Ok(true)
+    }
+
+    fn follows(&self) -> Result<bool> {
+        let Some(span) = self.switched_on("follow")? else { return Ok(false) };
+        let location = self.location()?;
+        let (what, help) = match (&location, self.format(&location)?) {
+            (Location::Stdin, _) => {
+                ("standard input", "remove 'follow': a pipe is read as it comes")
+            }
+            (_, Format::Arrow | Format::Parquet) => {
+                ("Arrow or Parquet", "remove 'follow', or follow CSV or JSON Lines")
+            }
+            (Location::File(path), _) if Compression::of_path(path).is_some() => {
+                ("a compressed file", "remove 'follow', or follow the plain file")
+            }
+            _ if self.is_sorted()? => {
+                ("a table that 'sort' must read to its end", "use 'slack' in place of 'sort'")
+            }
+            _ => return Ok(true),
+        };
+        Err(QueryError::new(span, format!("cannot follow {what}")).help(help))
+    }
+
+    fn max_jump(&self) -> Result<Option<Interval>> {
+        let Some(Ident { value, span, .. }) = self.get("max-jump") else {
+            return Ok(None);
+        };
+        self.require_time(*span, "'max-jump' limits", "or remove the option")?;
+        length(value).filter(|length| length.0 > 0).map(Some).ok_or_else(|| {
+            QueryError::new(*span, "'max-jump' must be a length of time above zero")
+                .help("write it as '1 day' or '90 minutes', in units from nanoseconds to weeks")
+        })
+    }
+
+    /// The place of an option's value, if that is `'true'`.
+    fn switched_on(&self, key: &str) -> Result<Option<Span>> {
+        let is_on = self.choice(key, &SWITCH)? == Some(true);
+        Ok(self.get(key).filter(|_| is_on).map(|value| value.span))
+    }
+
+    fn require_time(&self, span: Span, what: &str, otherwise: &str) -> Result<()> {
+        if self.0.watermark.is_some() {
+            return Ok(());
+        }
+        Err(QueryError::new(span, format!("{what} event time, but the table has none"))
+            .help(format!("add a WATERMARK clause, {otherwise}")))
+    }
+}
+
+/// Reads the text of an `INTERVAL`, or one amount with a short unit, as in `90 s` or `1d`.
+fn length(text: &str) -> Option<Interval> {
+    let (amount, unit) = text.split_at(text.find(char::is_alphabetic)?);
+    let long = SHORT_UNITS.iter().find(|(short, _)| *short == unit.trim());
+    let text = format!("{amount} {}", long.map_or(unit, |(_, long)| long));
+    let literal = ast::Interval {
+        value: Box::new(ast::Expr::value(ast::Value::SingleQuotedString(text))),
+        leading_field: None,
+        leading_precision: None,
+        last_field: None,
+        fractional_seconds_precision: None,
+    };
+    match interval::bind(&literal).ok()?.kind {
+        ExprKind::Literal(Value::Exact(nanoseconds)) => nanoseconds.try_into().ok().map(Interval),
+        _ => None,
+    }
+}
