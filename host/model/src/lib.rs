@@ -30,7 +30,7 @@ pub use expr::{Arithmetic, Comparison, Expr, ExprKind};
 pub use lockstep::lockstep;
 pub use operator::{Downstream, Effort, Operator, Phase};
 pub use schema::{Column, Place, Schema};
-pub use spelling::Spelling;
+pub use spelling::{EpochUnit, Spelling};
 pub use table::{
     Compression, EventTime, Format, LINE_BITS, Location, OnError, PARTITION_BITS, Reading, Table,
 };

@@ -1,15 +1,18 @@
 //! The options that say how a table's values are written.
 
 use sqlparser::ast::Ident;
-use symbiote_model::{Spelling, Zone};
+use symbiote_model::{EpochUnit, Spelling, Zone};
 
 use super::options::Options;
 use crate::error::{QueryError, Result, nearest};
 
-pub const OPTIONS: &[&str] = &["timezone"];
+pub const OPTIONS: &[&str] = &["timezone", "epoch-unit"];
 
 pub fn bind(options: &Options) -> Result<Spelling> {
-    Ok(Spelling { zone: options.get("timezone").map(zone).transpose()? })
+    Ok(Spelling {
+        zone: options.get("timezone").map(zone).transpose()?,
+        epoch_unit: options.choice("epoch-unit", &EpochUnit::NAMED)?,
+    })
 }
 
 fn zone(Ident { value, span, .. }: &Ident) -> Result<Zone> {
