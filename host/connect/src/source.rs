@@ -19,7 +19,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use symbiote_crew::Crew;
-use symbiote_model::{Error, Format, OnError, Result, RowBatch, Schema, Table};
+use symbiote_model::{Column, Error, Format, Location, OnError, Result, RowBatch, Schema, Table};
 
 pub use fault::Fault;
 use input::Input;
@@ -100,16 +100,11 @@ impl Source {
                 Box::new(TextReader::new(json::JsonDecoder::new(table), &input, None))
             }
             #[cfg(feature = "arrow")]
-            Format::Arrow => Box::new(arrow::ArrowReader::new(table, &input, crew)),
-            Format::Parquet => return Err(input.error(&Fault::new("Parquet is not in this build"))),
-            #[cfg(not(feature = "arrow"))]
-            Format::Arrow => {
-                return Err(Error::Input(format!(
-                    "cannot read {}: Arrow is not in this build\n  \
-                     help: build or install Symbiote with `--features arrow`",
-                    input.origin()
-                )));
+            Format::Arrow | Format::Parquet => {
+                Box::new(arrow::ArrowReader::new(table, &input, crew)?)
             }
+            #[cfg(not(feature = "arrow"))]
+            Format::Arrow | Format::Parquet => return Err(not_built(&input, table.format)),
         };
         Ok(Self { table: table.clone(), schema: table.scan_schema(), input, reader, failure: None })
     }
@@ -160,6 +155,21 @@ impl Source {
     ) -> Result<bool> {
         Input::wait_for_any(sources.into_iter().map(|source| &source.input), timeout)
     }
+}
+
+/// The columns of Arrow IPC or Parquet that a table could declare, with the types that hold them.
+///
+/// A struct's fields have dotted names. Lists, bytes and the like are left out.
+pub fn stored_columns(location: &Location, format: Format) -> Result<Vec<Column>> {
+    let input = Input::open(location)?;
+    #[cfg(feature = "arrow")]
+    return arrow::columns(&input, location, format);
+    #[cfg(not(feature = "arrow"))]
+    Err(not_built(&input, format))
+}
+
+fn not_built(input: &Input, format: Format) -> Error {
+    input.error(&Fault::new(crate::lacks(format)))
 }
 
 impl Judge<'_, '_> {

@@ -36,6 +36,7 @@
 //! | Feature | Adds | Needs |
 //! |---|---|---|
 //! | `arrow` (default) | Tables in Arrow IPC | A C compiler, for zstd |
+//! | `parquet` (default) | Tables in Parquet | The same |
 //! | `sim` (default) | The `sim` device | Verilator and a C++ compiler, to build |
 //! | `large` | The `sim:large` device | The same |
 //! | `vfio` (default) | `vfio:` devices | Linux |

@@ -1,10 +1,13 @@
-//! Arrow IPC, as a file or a stream. A row's number stands in for its line.
+//! Arrow IPC, as a file or a stream, and Parquet. A row's number stands in for its line.
 //!
 //! Rows are converted a column at a time. If any value among them does not fit, they are taken
 //! again singly and as text, so that the rules and the messages are those of CSV.
 
 mod column;
+mod fields;
 mod messages;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod spelling;
 mod stream;
 
@@ -13,14 +16,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, RecordBatch};
-use arrow_schema::ArrowError;
+use arrow_schema::{ArrowError, SchemaRef};
 use symbiote_crew::{Crew, Ticket};
-use symbiote_model::{Result, RowBatch, RowWriter, Schema, Table};
+use symbiote_model::{Column, Format, Location, Result, RowBatch, RowWriter, Schema, Table};
 
 use super::decoder::{MAX_RECORD_BYTES, Target};
 use super::input::Input;
 use super::{Fault, Judge, Poll, Reader};
-use stream::{Next, Stream};
+use stream::Stream;
 
 /// The rows that are converted at once: few enough to stay in the cache from column to column.
 const STEP_ROWS: usize = 1024;
@@ -31,10 +34,46 @@ const STEP_TEXT_BYTES: usize = 4 << 20;
 /// The batches that may be converted ahead of the reader.
 const BATCHES_AHEAD: usize = 8;
 
+/// A format that decodes into Arrow's record batches.
+trait RecordBatches: Send {
+    /// The schema, once it has come.
+    fn schema(&mut self) -> Result<Option<SchemaRef>>;
+
+    /// The next record batch. The schema drops those of `targets` that need no look at any value.
+    fn next(&mut self, targets: &mut Vec<Target>) -> Result<Next>;
+}
+
+enum Next {
+    /// It has a column for each target.
+    Batch(RecordBatch),
+    Pending,
+    End,
+}
+
+fn open(input: &Input, location: &Location, format: Format) -> Result<Box<dyn RecordBatches>> {
+    match (format, location) {
+        (Format::Arrow, _) => Ok(Box::new(Stream::new(input))),
+        #[cfg(feature = "parquet")]
+        (Format::Parquet, location) => Ok(Box::new(parquet::Parquet::new(input, location)?)),
+        _ => Err(super::not_built(input, format)),
+    }
+}
+
+/// The columns of an input that a table could declare. It waits for a pipe.
+pub fn columns(input: &Input, location: &Location, format: Format) -> Result<Vec<Column>> {
+    let mut batches = open(input, location, format)?;
+    loop {
+        match batches.schema()? {
+            Some(schema) => return Ok(fields::columns(&schema)),
+            None => Input::wait_for_any([input], None)?,
+        };
+    }
+}
+
 pub struct ArrowReader {
     schema: Schema,
     input: Input,
-    stream: Stream,
+    batches: Box<dyn RecordBatches>,
     /// The declared columns that the scan keeps, or whose values may not fit.
     targets: Vec<Target>,
     /// A column for each of those, and the rows of it that have been taken.
@@ -50,11 +89,11 @@ pub struct ArrowReader {
 }
 
 impl ArrowReader {
-    pub fn new(table: &Arc<Table>, input: &Input, crew: Option<&Crew>) -> Self {
-        Self {
+    pub fn new(table: &Arc<Table>, input: &Input, crew: Option<&Crew>) -> Result<Self> {
+        Ok(Self {
             schema: table.scan_schema(),
             input: input.clone(),
-            stream: Stream::new(input),
+            batches: open(input, &table.location, table.format)?,
             targets: Target::all(table),
             record_batch: None,
             taken: 0,
@@ -63,14 +102,14 @@ impl ArrowReader {
             spelled: String::new(),
             crew: crew.cloned(),
             ring: VecDeque::new(),
-        }
+        })
     }
 
     /// Goes on to the next record batch, or says why not.
     fn advance(&mut self) -> Result<Option<Poll>> {
         // Its memory is used again once nothing holds it.
         self.record_batch = None;
-        match self.stream.next(&mut self.targets)? {
+        match self.batches.next(&mut self.targets)? {
             Next::Pending => return Ok(Some(Poll::Pending)),
             Next::End => return Ok(Some(Poll::End)),
             Next::Batch(record_batch) => {

@@ -5,6 +5,8 @@ mod arrow;
 mod csv;
 mod json;
 mod live;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod plain;
 
 use std::path::Path;

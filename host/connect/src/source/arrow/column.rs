@@ -15,7 +15,8 @@ use crate::source::decoder::Target;
 const DAY: i64 = 86_400_000_000_000;
 
 /// Refuses a field whose values a column could never take, and says whether it takes them all.
-pub fn admit(arrow: &Arrow, Column { name, data_type }: &Column) -> Result<bool, Fault> {
+pub fn admit(arrow: &Arrow, target: &Target) -> Result<bool, Fault> {
+    let Column { name, data_type } = &target.column;
     let arrow = values_of(arrow);
     let is_time = matches!(arrow, Arrow::Timestamp(..) | Arrow::Date32 | Arrow::Date64);
     let refusal = |help| {

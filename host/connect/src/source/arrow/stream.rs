@@ -8,58 +8,65 @@ use arrow_buffer::Buffer;
 use arrow_ipc::convert::try_fb_to_schema;
 use arrow_ipc::reader::{read_dictionary, read_record_batch};
 use arrow_ipc::root_as_message;
-use arrow_schema::{Schema, SchemaRef};
+use arrow_schema::SchemaRef;
 use symbiote_model::Result;
 
-use super::column;
+use super::fields::{self, FieldPath};
 use super::messages::{Arrival, Messages, within_limit};
+use super::{Next, RecordBatches};
 use crate::source::Fault;
 use crate::source::decoder::Target;
-use crate::source::fault::listed;
 use crate::source::input::Input;
 
 pub struct Stream {
     input: Input,
     messages: Messages,
+    schema: Option<SchemaRef>,
     decoder: Option<Decoder>,
 }
 
 struct Decoder {
     schema: SchemaRef,
     /// The field of each target.
+    paths: Vec<FieldPath>,
+    /// The outermost fields among those.
     projection: Vec<usize>,
     dictionaries: HashMap<i64, ArrayRef>,
 }
 
-pub enum Next {
-    /// It has a column for each target.
-    Batch(RecordBatch),
-    Pending,
-    End,
-}
-
 impl Stream {
     pub fn new(input: &Input) -> Self {
-        Self { input: input.clone(), messages: Messages::new(input), decoder: None }
+        Self { input: input.clone(), messages: Messages::new(input), schema: None, decoder: None }
+    }
+}
+
+impl RecordBatches for Stream {
+    fn schema(&mut self) -> Result<Option<SchemaRef>> {
+        if self.schema.is_none() {
+            let schema = match self.messages.next()? {
+                Arrival::Pending => return Ok(None),
+                Arrival::End => Err(corrupt("it has no schema")),
+                Arrival::Message { metadata, .. } => read_schema(metadata),
+            };
+            self.schema = Some(schema.map_err(|fault| self.input.error(&fault))?);
+        }
+        Ok(self.schema.clone())
     }
 
-    /// The next record batch. The schema drops those of `targets` that need no look at any value.
-    pub fn next(&mut self, targets: &mut Vec<Target>) -> Result<Next> {
+    fn next(&mut self, targets: &mut Vec<Target>) -> Result<Next> {
+        let Some(schema) = self.schema()? else { return Ok(Next::Pending) };
+        let failed = |fault| self.input.error(&fault);
+        let decoder = match &mut self.decoder {
+            Some(decoder) => decoder,
+            None => self.decoder.insert(Decoder::new(schema, targets).map_err(failed)?),
+        };
         loop {
-            let decoded = match (self.messages.next()?, &mut self.decoder) {
-                (Arrival::Pending, _) => return Ok(Next::Pending),
-                (Arrival::End, Some(_)) => return Ok(Next::End),
-                (Arrival::End, None) => Err(corrupt("it has no schema")),
-                (Arrival::Message { metadata, body }, Some(decoder)) => {
-                    decoder.decode(metadata, &body)
-                }
-                (Arrival::Message { metadata, .. }, decoder) => Decoder::new(metadata, targets)
-                    .map(|new| {
-                        *decoder = Some(new);
-                        None
-                    }),
+            let decoded = match self.messages.next()? {
+                Arrival::Pending => return Ok(Next::Pending),
+                Arrival::End => return Ok(Next::End),
+                Arrival::Message { metadata, body } => decoder.decode(metadata, &body),
             };
-            if let Some(batch) = decoded.map_err(|fault| self.input.error(&fault))? {
+            if let Some(batch) = decoded.map_err(failed)? {
                 return Ok(Next::Batch(batch));
             }
         }
@@ -67,23 +74,11 @@ impl Stream {
 }
 
 impl Decoder {
-    fn new(metadata: &[u8], targets: &mut Vec<Target>) -> Result<Self, Fault> {
-        let schema = root_as_message(metadata).map_err(corrupt)?.header_as_schema();
-        let schema = schema.ok_or_else(|| corrupt("it does not start with a schema"))?;
-        if !schema.endianness().equals_to_target_endianness() {
-            return Err(Fault::new("the Arrow data has another byte order than this machine"));
-        }
-        let schema = try_fb_to_schema(schema).map_err(corrupt)?;
-        let mut projection = Vec::new();
-        for target in std::mem::take(targets) {
-            let field = find(&schema, &target)?;
-            let always_fits = column::admit(schema.field(field).data_type(), &target.column)?;
-            if target.position.is_some() || target.is_event_time || !always_fits {
-                projection.push(field);
-                targets.push(target);
-            }
-        }
-        Ok(Self { schema: schema.into(), projection, dictionaries: HashMap::new() })
+    fn new(schema: SchemaRef, targets: &mut Vec<Target>) -> Result<Self, Fault> {
+        let paths = fields::select(&schema, targets)?;
+        let is_needed = |&at: &usize| paths.iter().any(|path| path[0] == *schema.field(at).name());
+        let projection = (0..schema.fields().len()).filter(is_needed).collect();
+        Ok(Self { schema, paths, projection, dictionaries: HashMap::new() })
     }
 
     fn decode(&mut self, metadata: &[u8], body: &Buffer) -> Result<Option<RecordBatch>, Fault> {
@@ -103,22 +98,17 @@ impl Decoder {
         check_size(batch, body)?;
         let (schema, projection) = (self.schema.clone(), Some(&self.projection[..]));
         let read = read_record_batch(body, batch, schema, &self.dictionaries, projection, version);
-        read.map(Some).map_err(corrupt)
+        read.and_then(|batch| fields::pick(&batch, &self.paths)).map(Some).map_err(corrupt)
     }
 }
 
-fn find(schema: &Schema, target: &Target) -> Result<usize, Fault> {
-    let names: Vec<_> = schema.fields().iter().map(|field| field.name().clone()).collect();
-    let (name, mut matches) = (&target.column.name, target.places_among(&names));
-    match (matches.next(), matches.next()) {
-        (Some(field), None) => Ok(field),
-        (None, _) => {
-            Err(Fault::new(format!("the schema has no column `{name}`; it has {}", listed(&names)))
-                .help("columns match by name: declare this one as the schema spells it"))
-        }
-        _ => Err(Fault::new(format!("the schema names column `{name}` twice"))
-            .help("rename one of them")),
+fn read_schema(metadata: &[u8]) -> Result<SchemaRef, Fault> {
+    let schema = root_as_message(metadata).map_err(corrupt)?.header_as_schema();
+    let schema = schema.ok_or_else(|| corrupt("it does not start with a schema"))?;
+    if !schema.endianness().equals_to_target_endianness() {
+        return Err(Fault::new("the Arrow data has another byte order than this machine"));
     }
+    try_fb_to_schema(schema).map(SchemaRef::from).map_err(corrupt)
 }
 
 /// Refuses a batch that would outgrow the limit once it is decompressed, or whose rows are a lie.

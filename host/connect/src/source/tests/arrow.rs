@@ -8,11 +8,11 @@ use arrow_ipc::writer::{FileWriter, IpcWriteOptions, StreamWriter};
 
 use super::*;
 
-fn batch_of(columns: Vec<(&str, ArrayRef)>) -> RecordBatch {
+pub fn batch_of(columns: Vec<(&str, ArrayRef)>) -> RecordBatch {
     RecordBatch::try_from_iter(columns).unwrap()
 }
 
-fn file_of(batches: &[RecordBatch], compression: Option<CompressionType>) -> Vec<u8> {
+pub fn file_of(batches: &[RecordBatch], compression: Option<CompressionType>) -> Vec<u8> {
     let options = IpcWriteOptions::default().try_with_compression(compression).unwrap();
     let mut writer =
         FileWriter::try_new_with_options(Vec::new(), &batches[0].schema(), options).unwrap();
@@ -27,7 +27,7 @@ fn stream_of(batches: &[RecordBatch]) -> Vec<u8> {
 }
 
 /// Columns in another order and letter case than the table's, and one more.
-fn cars() -> RecordBatch {
+pub fn cars() -> RecordBatch {
     batch_of(vec![
         ("N", Arc::new(Int64Array::from(vec![Some(1), None, Some(3)]))),
         ("extra", Arc::new(BinaryArray::from_iter_values([b"x"; 3]))),
@@ -35,7 +35,20 @@ fn cars() -> RecordBatch {
     ])
 }
 
-const CARS: [&str; 3] = ["a|1|1", "|NULL|2", "NULL|3|3"];
+pub const CARS: [&str; 3] = ["a|1|1", "|NULL|2", "NULL|3|3"];
+
+/// A struct, whose second row is NULL though its fields have values there.
+pub fn nested() -> RecordBatch {
+    let field = |name| arrow_schema::Field::new(name, arrow_schema::DataType::Int32, true);
+    let values = |values: [i32; 2]| Arc::new(Int32Array::from(values.to_vec())) as ArrayRef;
+    let (fields, valid) = (vec![field("lon"), field("lat")], vec![true, false]);
+    let position = StructArray::new(
+        fields.into(),
+        vec![values([13, 14]), values([52, 53])],
+        Some(valid.into()),
+    );
+    batch_of(vec![("pos", Arc::new(position))])
+}
 
 /// Reads an array as the only column of a table that skips malformed rows.
 fn read_as(data_type: DataType, array: impl Array + 'static) -> Outcome {
