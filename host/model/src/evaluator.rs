@@ -5,6 +5,7 @@
 //! rules say so, and it becomes an error if it reaches the top.
 
 mod arithmetic;
+mod call;
 mod cast;
 mod failure;
 mod logic;
@@ -114,6 +115,7 @@ enum Step {
     IsNull,
     Case,
     Cast,
+    Call(Box<call::Call>),
 }
 
 impl Node {
@@ -129,6 +131,7 @@ impl Node {
             ExprKind::IsNull(_) => Step::IsNull,
             ExprKind::Case(..) => Step::Case,
             ExprKind::Cast(_) => Step::Cast,
+            ExprKind::Call(function, _) => Step::Call(call::Call::new(function)),
         };
         Self {
             step,
@@ -147,7 +150,7 @@ impl Node {
         }
         let out = &mut self.values;
         out.resize(picks.len());
-        match (&self.step, &mut self.operands[..]) {
+        match (&mut self.step, &mut self.operands[..]) {
             (Step::Column(column), _) => out.gather(rows, picks, *column),
             (Step::Literal(value), _) => out.fill(value),
             (Step::Arithmetic(op), [a, b]) => {
@@ -160,6 +163,7 @@ impl Node {
             (Step::IsNull, [a]) => logic::is_null(&a.values, out),
             (Step::Case, all) => logic::case(all, out),
             (Step::Cast, [a]) => cast::cast(&mut a.values, out),
+            (Step::Call(call), all) => call.run(all, out),
             _ => unreachable!("a step has the operands of its expression"),
         }
     }

@@ -4,8 +4,10 @@
 //! Below, *alike* means: both `DOUBLE`, both text, or both exact with the same scale.
 
 mod bounds;
+mod call;
 mod display;
 
+use crate::function::Function;
 use crate::{DataType, Value};
 
 /// An expression and its type.
@@ -42,6 +44,8 @@ pub enum ExprKind {
     Case(Vec<(Expr, Expr)>, Box<Expr>),
     /// The operand as the type of the whole.
     Cast(Box<Expr>),
+    /// A function of the operands.
+    Call(Function, Vec<Expr>),
 }
 
 /// An arithmetic operator.
@@ -143,7 +147,7 @@ impl Expr {
         match &self.kind {
             ExprKind::Column(_) | ExprKind::Literal(_) => vec![],
             ExprKind::Arithmetic(_, a, b) | ExprKind::Compare(_, a, b) => vec![a, b],
-            ExprKind::And(all) | ExprKind::Or(all) => all.iter().collect(),
+            ExprKind::And(all) | ExprKind::Or(all) | ExprKind::Call(_, all) => all.iter().collect(),
             ExprKind::Not(a) | ExprKind::IsNull(a) | ExprKind::Cast(a) => vec![a],
             ExprKind::Case(branches, otherwise) => {
                 let branches = branches.iter().flat_map(|(when, then)| [when, then]);
@@ -157,7 +161,9 @@ impl Expr {
         match &mut self.kind {
             ExprKind::Column(_) | ExprKind::Literal(_) => vec![],
             ExprKind::Arithmetic(_, a, b) | ExprKind::Compare(_, a, b) => vec![a, b],
-            ExprKind::And(all) | ExprKind::Or(all) => all.iter_mut().collect(),
+            ExprKind::And(all) | ExprKind::Or(all) | ExprKind::Call(_, all) => {
+                all.iter_mut().collect()
+            }
             ExprKind::Not(a) | ExprKind::IsNull(a) | ExprKind::Cast(a) => vec![a],
             ExprKind::Case(branches, otherwise) => {
                 let branches = branches.iter_mut().flat_map(|(when, then)| [when, then]);

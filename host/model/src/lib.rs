@@ -9,6 +9,7 @@ mod data_type;
 mod error;
 pub mod evaluator;
 mod expr;
+pub mod function;
 mod lockstep;
 pub mod number;
 mod operator;

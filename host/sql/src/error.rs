@@ -71,13 +71,17 @@ impl QueryError {
         self
     }
 
+    pub(crate) fn is_placed(&self) -> bool {
+        self.span.start.line != 0
+    }
+
     /// Places the error, unless it has a place already.
     pub(crate) fn or_at(self, span: Span) -> Self {
         self.or_else_at(|| span)
     }
 
     pub(crate) fn or_else_at(mut self, span: impl FnOnce() -> Span) -> Self {
-        if self.span.start.line == 0 {
+        if !self.is_placed() {
             self.span = span();
         }
         self

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use crate::function::Function;
 use crate::number::rescale;
 use crate::{Arithmetic, DataType, Expr, ExprKind, Storage, Value};
 
@@ -29,11 +30,12 @@ impl Expr {
                 let cast = |value| rescale(value, operand.data_type, self.data_type);
                 Some(cast(low)?..=cast(high)?)
             }
+            ExprKind::Call(function, operands) => function.bounds(operands, self.data_type),
             _ => Some(range),
         }
     }
 
-    /// False if no row can make it overflow, divide by zero or fail a cast.
+    /// False if no row can make it overflow, divide by zero, or fail a cast or a call.
     pub fn can_fail(&self) -> bool {
         self.last_step_can_fail() || self.operands().into_iter().any(Self::can_fail)
     }
@@ -48,7 +50,8 @@ impl Expr {
             ExprKind::Cast(operand) if operand.data_type == DataType::Varchar => {
                 self.data_type != DataType::Varchar
             }
-            ExprKind::Cast(_) => self.can_overflow(),
+            ExprKind::Cast(_) | ExprKind::Call(Function::Round(..), _) => self.can_overflow(),
+            ExprKind::Call(function, operands) => function.can_fail(operands),
             _ => false,
         }
     }

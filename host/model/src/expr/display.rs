@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use crate::function::Function;
 use crate::{Arithmetic, Comparison, DataType, Expr, ExprKind, Interval, Schema, Value, text};
 
 impl Expr {
@@ -50,6 +51,7 @@ impl<'a> Sql<'a> {
             }
             ExprKind::Not(_) => Precedence::Not,
             ExprKind::Compare(..) | ExprKind::IsNull(_) => Precedence::Comparison,
+            ExprKind::Call(Function::Like(_), _) => Precedence::Comparison,
             ExprKind::Arithmetic(Arithmetic::Add | Arithmetic::Subtract, ..) => Precedence::Sum,
             ExprKind::Arithmetic(..) => Precedence::Product,
             _ => Precedence::Atom,
@@ -69,6 +71,17 @@ impl<'a> Sql<'a> {
             f.write_str(if index == 0 { "" } else { separator })?;
             self.operand(f, operand, self.precedence())
         })
+    }
+
+    fn call(self, f: &mut Formatter<'_>, function: &Function, operands: &'a [Expr]) -> fmt::Result {
+        if let (Function::Like(like), [text, pattern]) = (function, operands) {
+            self.operand(f, text, Precedence::Sum)?;
+            f.write_str(if like.ignores_case { " ILIKE " } else { " LIKE " })?;
+            self.operand(f, pattern, Precedence::Sum)?;
+            return like.escape.map_or(Ok(()), |it| write!(f, " ESCAPE {}", quoted(it)));
+        }
+        let operands: Vec<_> = operands.iter().map(|it| self.of(it).to_string()).collect();
+        f.write_str(&function.spell(&operands, self.expr.data_type))
     }
 }
 
@@ -119,8 +132,14 @@ impl Display for Sql<'_> {
             ExprKind::Cast(operand) => {
                 write!(f, "CAST({} AS {})", self.of(operand), self.expr.data_type)
             }
+            ExprKind::Call(function, operands) => self.call(f, function, operands),
         }
     }
+}
+
+/// Text as a SQL literal.
+pub(super) fn quoted(text: impl ToString) -> String {
+    format!("'{}'", text.to_string().replace('\'', "''"))
 }
 
 struct Literal<'a>(&'a Value, DataType);
@@ -130,7 +149,7 @@ impl Display for Literal<'_> {
         let mut plain = String::new();
         text::print_value(&mut plain, self.0, self.1);
         match (self.0, self.1) {
-            (Value::Text(_), _) => write!(f, "'{}'", plain.replace('\'', "''")),
+            (Value::Text(_), _) => f.write_str(&quoted(plain)),
             (Value::Exact(_), DataType::Boolean) => f.write_str(&plain.to_uppercase()),
             (Value::Exact(_), DataType::Timestamp) => write!(f, "TIMESTAMP '{plain}'"),
             (Value::Exact(length), DataType::Interval) => {

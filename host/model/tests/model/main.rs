@@ -2,5 +2,6 @@
 
 mod batch;
 mod evaluator;
+mod like;
 mod naive;
 mod text;

@@ -3,9 +3,11 @@
 use rand::Rng;
 use rand::seq::IndexedRandom;
 use symbiote_model::DataType::{BigInt, Boolean, Int, TinyInt};
+use symbiote_model::function::{Function, Rounding};
 use symbiote_model::{Arithmetic, Comparison, DataType, Expr, ExprKind, Value};
 
 pub const COLUMNS: [DataType; 3] = [TinyInt, Int, BigInt];
+const FLOOR_TO_TENS: Function = Function::Round(Rounding::Floor, -1);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Failed;
@@ -18,7 +20,7 @@ pub fn random_value(rng: &mut impl Rng, data_type: DataType) -> Value {
 
 pub fn random_number(rng: &mut impl Rng, depth: u32) -> Expr {
     use Arithmetic::{Add, Divide, Multiply, Remainder, Subtract};
-    let choice = rng.random_range(0..if depth == 0 { 3 } else { 8 });
+    let choice = rng.random_range(0..if depth == 0 { 3 } else { 9 });
     let column = rng.random_range(0..COLUMNS.len());
     let op = *[Add, Subtract, Multiply, Divide, Remainder].choose(rng).unwrap();
     let operand = |rng: &mut _| Box::new(random_number(rng, depth - 1));
@@ -32,6 +34,7 @@ pub fn random_number(rng: &mut impl Rng, depth: u32) -> Expr {
                 [(); 2].map(|()| Expr { kind: ExprKind::Cast(operand(rng)), data_type: BigInt });
             (ExprKind::Case(vec![(when, then)], otherwise.into()), BigInt)
         }
+        5 => (ExprKind::Call(FLOOR_TO_TENS, vec![*operand(rng)]), BigInt),
         _ => (ExprKind::Arithmetic(op, operand(rng), operand(rng)), BigInt),
     };
     Expr { kind, data_type }
@@ -68,6 +71,7 @@ pub fn evaluate(expr: &Expr, row: &[Value]) -> Result<Option<i128>, Failed> {
         ExprKind::Not(a) => evaluate(a, row)?.map(|value| 1 - value),
         ExprKind::IsNull(a) => Some(evaluate(a, row)?.is_none().into()),
         ExprKind::Cast(a) => evaluate(a, row)?,
+        ExprKind::Call(_, all) => evaluate(&all[0], row)?.map(|it| it - it.rem_euclid(10)),
         ExprKind::Case(branches, otherwise) => {
             for (when, then) in branches {
                 if evaluate(when, row)? == Some(1) {

@@ -226,6 +226,7 @@ fn require_supported(expr: &Expr, schema: &Schema) -> Result<(), Reason> {
     let why = match &expr.kind {
         ExprKind::Arithmetic(Arithmetic::Divide | Arithmetic::Remainder, ..) => "never divide",
         ExprKind::Case(..) => "have no CASE, which ABS, COALESCE and FILTER also need",
+        ExprKind::Call(..) => "have no text, maths or time functions",
         ExprKind::Cast(_) if expr.scale_factor().is_none() => "only cast to a larger scale",
         ExprKind::Arithmetic(..) | ExprKind::Cast(_) => {
             if range.holds(LONG) || expr.bounds().is_some_and(fits) {

@@ -5,7 +5,7 @@ use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::Span;
 use symbiote_model::{Arithmetic, Comparison, DataType, Expr, ExprKind, Interval};
 
-use super::form::unknown_operator;
+use super::form::{needs_calendar, unknown_operator};
 use super::mismatch::{arithmetic, case, cast, compare, mismatch};
 use super::scope::Scope;
 use super::{data_type, interval, literal};
@@ -71,6 +71,7 @@ impl Scope<'_> {
             Sql::TypedString(typed) => literal::typed(typed),
             Sql::Interval(length) => interval::bind(length),
             Sql::Nested(inner) => self.expr(inner),
+            _ if needs_calendar(expr) => self.special_form(expr),
             Sql::UnaryOp { op, expr } => self.unary(op, expr),
             Sql::BinaryOp { op: op @ (BinaryOperator::And | BinaryOperator::Or), .. } => {
                 self.chain(op, expr)

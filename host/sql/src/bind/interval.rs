@@ -2,16 +2,19 @@
 
 use sqlparser::ast::{self, Spanned, UnaryOperator};
 use sqlparser::tokenizer::Span;
+use symbiote_model::function::Period;
 use symbiote_model::number::power_of_ten;
 use symbiote_model::text::parse_decimal;
 use symbiote_model::{DataType, Expr, Value};
 
 use crate::error::{QueryError, Result};
 
-const SECOND: i128 = 1_000_000_000;
+pub const SECOND: i128 = 1_000_000_000;
+pub const DAY: i128 = 86_400 * SECOND;
+const MONTHS: [(&str, i64); 3] = [("YEAR", 12), ("QUARTER", 3), ("MONTH", 1)];
 const UNITS: [(&str, i128); 8] = [
-    ("WEEK", 604_800 * SECOND),
-    ("DAY", 86_400 * SECOND),
+    ("WEEK", 7 * DAY),
+    ("DAY", DAY),
     ("HOUR", 3_600 * SECOND),
     ("MINUTE", 60 * SECOND),
     ("SECOND", SECOND),
@@ -23,18 +26,45 @@ const UNITS: [(&str, i128); 8] = [
 /// The digits after the point to which an amount is read.
 const SCALE: u8 = 18;
 
-/// The nanoseconds in a unit, singular or plural.
-pub fn unit(name: &str, span: Span) -> Result<i128> {
+/// A unit's name in capitals, without the `S` of a plural.
+pub fn singular(name: &str) -> String {
     let upper = name.to_uppercase();
-    let singular = upper.strip_suffix('S').unwrap_or(&upper);
-    match UNITS.iter().find(|(known, _)| *known == singular) {
-        Some((_, length)) => Ok(*length),
-        None if ["MONTH", "QUARTER", "YEAR"].contains(&singular) => {
-            let what = format!("the unit {singular}");
-            Err(QueryError::unsupported(span, what, "its length varies: count in DAY or WEEK"))
+    upper.strip_suffix('S').unwrap_or(&upper).into()
+}
+
+/// A unit of the clock or the calendar, singular or plural.
+pub fn period(name: &str, span: Span) -> Result<Period> {
+    let fixed = UNITS.iter().map(|(known, length)| (*known, Period::Fixed(*length as i64)));
+    let all = MONTHS.iter().map(|(known, months)| (*known, Period::Months(*months))).chain(fixed);
+    let found = all.clone().find(|(known, _)| *known == singular(name));
+    let unknown = || QueryError::unknown(span, "unit", name, all.map(|(known, _)| known));
+    found.map(|(_, period)| period).ok_or_else(unknown)
+}
+
+/// The nanoseconds in a unit.
+fn unit(name: &str, span: Span) -> Result<i128> {
+    match period(name, span)? {
+        Period::Fixed(length) => Ok(length.into()),
+        Period::Months(_) => {
+            let message = format!("a {} has no fixed length", singular(name));
+            Err(QueryError::new(span, message)
+                .help("add a whole number of them straight to a time, or count in DAY or WEEK"))
         }
-        None => Err(QueryError::unknown(span, "unit", name, UNITS.map(|(known, _)| known))),
     }
+}
+
+/// The months in an expression, if it is an interval of whole months, quarters or years.
+pub fn months(expr: &ast::Expr) -> Option<i64> {
+    let ast::Expr::Interval(interval @ ast::Interval { last_field: None, .. }) = expr else {
+        return None;
+    };
+    let text = text(&interval.value)?;
+    let (amount, name) = match &interval.leading_field {
+        Some(field) => (text.as_str(), field.to_string()),
+        None => text.split_once(' ').map(|(amount, name)| (amount, name.trim().into()))?,
+    };
+    let (_, months) = MONTHS.iter().find(|(known, _)| *known == singular(&name))?;
+    Some(i64::from(amount.parse::<i32>().ok()?) * months)
 }
 
 pub fn bind(interval: &ast::Interval) -> Result<Expr> {

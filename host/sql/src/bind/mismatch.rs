@@ -73,11 +73,9 @@ pub fn cast(value: Expr, to: DataType) -> Result<Expr> {
         return Ok(typing::cast(value, to));
     }
     let help = match (from, to) {
-        (DataType::Timestamp | DataType::Interval, _) => {
-            "count the units between two times with TIMESTAMPDIFF(SECOND, a, b)"
-        }
+        (DataType::Timestamp | DataType::Interval, _) => "count its seconds with EPOCH(x)",
         (_, DataType::Timestamp) => {
-            "count from the epoch: TIMESTAMPADD(SECOND, n, TIMESTAMP '1970-01-01')"
+            "use TO_TIMESTAMP(n) for seconds since 1970, or EPOCH_MS(n) for milliseconds"
         }
         _ => "choose the value with CASE",
     };

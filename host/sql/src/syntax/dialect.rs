@@ -71,6 +71,14 @@ impl Dialect for Streaming {
         true
     }
 
+    fn supports_comma_separated_trim(&self) -> bool {
+        true
+    }
+
+    fn allow_extract_single_quotes(&self) -> bool {
+        true
+    }
+
     /// `ROLLUP` and `CUBE` are parsed so that they can be refused by name.
     fn supports_group_by_expr(&self) -> bool {
         true

@@ -120,7 +120,7 @@ fn type_of(expr: &Expr, input: &Schema) -> DataType {
             branches.iter().all(fits) && otherwise.data_type == own
         }
         ExprKind::Cast(_) => operands[0] != own,
-        ExprKind::Literal(_) | ExprKind::IsNull(_) => true,
+        ExprKind::Literal(_) | ExprKind::IsNull(_) | ExprKind::Call(..) => true,
     };
     assert!(holds, "{expr:?} is ill typed");
     own
