@@ -45,7 +45,7 @@ pub fn nanoseconds(node: &Node, taken: f64, load: Load) -> f64 {
             let (price, fields) = match table.format {
                 Format::Csv => (CSV_FIELD, table.schema.width()),
                 Format::JsonLines => (JSON_FIELD, table.schema.width()),
-                Format::Arrow => (ARROW_FIELD, table.scanned.len() + 1),
+                Format::Arrow | Format::Parquet => (ARROW_FIELD, table.scanned.len() + 1),
             };
             load.rows * price * fields as f64
         }
