@@ -18,7 +18,7 @@ impl Regex {
             Some(error) => {
                 error.to_string().rsplit("error: ").next().unwrap_or_default().to_owned()
             }
-            None => "it is too large".to_owned(),
+            None => "it repeats too much to compile".to_owned(),
         })?;
         Ok(Self(Compiled::new(pattern, regex)))
     }

@@ -176,7 +176,7 @@ fn difference(call: &mut Call) -> Result<Expr> {
     arithmetic(Divide, length, exact(unit, BigInt))
 }
 
-/// The starts of a unit from one time to another. Without a unit, as in Flink, it is days, and
+/// The starts of a unit from one time to another. Without a unit, as in MySQL, it is days, and
 /// the later time comes first.
 fn boundaries(call: &mut Call) -> Result<Expr> {
     if !call.has(2) {

@@ -100,7 +100,7 @@ SELECT ABS(speed) AS a, GREATEST(id, 5) AS b, LEAST(3, 1, 2) AS c, GREATEST(1, N
 SELECT ROUND(speed) AS a, ROUND(id, 2) AS b, ROUND(-2.345, 2) AS c, ROUND(1.005e0, 2) AS d,
   ROUND(1e300, 2) AS e FROM cars
 --> 0 scan cars (id, speed): File("cars.csv"), Csv, Fail
---> 1 map CAST(speed AS DECIMAL(5, 0)), id, -2.35, 1.01, CASE WHEN FALSE THEN CAST(CAST(1e300 AS DECIMAL(19, 2)) AS DOUBLE) ELSE 1e300 END
+--> 1 map CAST(speed AS DECIMAL(5, 0)), id, -2.35, 1.01, 1e300
 --> = a DECIMAL(5, 0), b INT, c DECIMAL(4, 2), d DOUBLE, e DOUBLE
 
 -- A constant that fails is left to fail on a row that reaches it.
@@ -200,7 +200,7 @@ SELECT CAST(ts AS BIGINT) FROM cars
 --> error: q.sql:2:8: cannot cast TIMESTAMP to BIGINT
 -->   2 | SELECT CAST(ts AS BIGINT) FROM cars
 -->     |        ^^^^^^^^^^^^^^^^^^
--->   help: count the units between two times with TIMESTAMPDIFF(SECOND, a, b)
+-->   help: count its seconds with EPOCH(x)
 
 SELECT CAST(id AS INTT) FROM cars
 --> error: q.sql:2:8: unknown type `INTT`
@@ -209,10 +209,10 @@ SELECT CAST(id AS INTT) FROM cars
 -->   help: did you mean `INT`?
 
 SELECT INTERVAL '1' MONTH FROM cars
---> error: q.sql:2:8: the unit MONTH is not supported
+--> error: q.sql:2:8: a MONTH has no fixed length
 -->   2 | SELECT INTERVAL '1' MONTH FROM cars
 -->     |        ^^^^^^^^^^^^^^^^^^
--->   help: its length varies: count in DAY or WEEK
+-->   help: add a whole number of them straight to a time, or count in DAY or WEEK
 
 SELECT INTERVAL '0.0000000001' SECOND FROM cars
 --> error: q.sql:2:8: cannot read the interval '0.0000000001'
@@ -248,7 +248,7 @@ SELECT ROUND(speed, id) FROM cars
 --> error: q.sql:2:8: ROUND needs a constant number of digits
 -->   2 | SELECT ROUND(speed, id) FROM cars
 -->     |        ^^^^^
--->   help: give one from 0 to 21
+-->   help: give one from -21 to 21
 
 -- Carets take in whole parentheses.
 SELECT id FROM cars WHERE (id + 1) * 2 = (plate)

@@ -115,16 +115,15 @@ SELECT id FROM cars WHERE id IN (SELECT id FROM tolls)
 -->   help: put it in FROM, and join it within time bounds
 
 SELECT id FROM cars WHERE plate LIKE 'A%'
---> error: q.sql:2:27: matching a pattern with LIKE or its kin is not supported
--->   2 | SELECT id FROM cars WHERE plate LIKE 'A%'
--->     |                           ^^^^^^^^^^^^^^^
--->   help: compare text with =, IN or BETWEEN
+--> 0 scan cars (id, plate): File("cars.csv"), Csv, Fail
+--> 1 filter plate LIKE 'A%'
+--> 2 map id
+--> = id INT
 
 SELECT plate || '!' FROM cars
---> error: q.sql:2:8: the operator `||` is not supported
--->   2 | SELECT plate || '!' FROM cars
--->     |        ^^^^^^^^^^^^
--->   help: the operators are + - * / %, = <> < <= > >=, AND, OR and NOT
+--> 0 scan cars (plate): File("cars.csv"), Csv, Fail
+--> 1 map CONCAT(plate, '!')
+--> = plate || '!' VARCHAR
 
 SELECT LAG(id) OVER (PARTITION BY lane ORDER BY ts) FROM cars
 --> error: q.sql:2:8: LAG(…) OVER is not supported
@@ -133,10 +132,9 @@ SELECT LAG(id) OVER (PARTITION BY lane ORDER BY ts) FROM cars
 -->   help: aggregate over TUMBLE or HOP windows
 
 SELECT EXTRACT(HOUR FROM ts) FROM cars
---> error: q.sql:2:8: EXTRACT is not supported
--->   2 | SELECT EXTRACT(HOUR FROM ts) FROM cars
--->     |        ^^^^^^^^^^^^^^^^^^^^^
--->   help: the functions are ABS, COALESCE, GREATEST, IF, IFNULL, LEAST, MOD, NULLIF, ROUND, TIMESTAMPADD, TIMESTAMPDIFF, COUNT, SUM, MIN, MAX, AVG
+--> 0 scan cars (ts): File("cars.csv"), Csv, Fail
+--> 1 map EXTRACT(HOUR FROM ts)
+--> = EXTRACT(HOUR FROM ts) BIGINT
 
 SELECT COUNT(*) FROM cars GROUP BY ts, ROLLUP (lane)
 --> error: q.sql:2:40: ROLLUP, CUBE or GROUPING SETS is not supported
@@ -189,7 +187,6 @@ SELECT id FROM cars WHERE EXISTS (SELECT 1 FROM tolls)
 -->   help: put it in FROM, and join it within time bounds
 
 SELECT TRY_CAST(plate AS INT) FROM cars
---> error: q.sql:2:8: TRY_CAST is not supported
--->   2 | SELECT TRY_CAST(plate AS INT) FROM cars
--->     |        ^^^^^^^^^^^^^^^^^^^^^^
--->   help: use CAST, inside a CASE that keeps bad values from it
+--> 0 scan cars (plate): File("cars.csv"), Csv, Fail
+--> 1 map TRY_CAST(plate AS INT)
+--> = TRY_CAST(plate AS INT) INT
