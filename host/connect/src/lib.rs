@@ -1,12 +1,18 @@
 //! Sources, sinks and formats: where rows come from, and where they go.
 
+mod files;
 mod rejects;
 mod sink;
 mod source;
+mod spill;
+mod staged;
 
+pub use files::{Glob, located};
 pub use rejects::{Reject, Rejects};
-pub use sink::{LineSink, Sink, TableSink};
+pub use sink::{FileSink, LineSink, Sink, TableSink, columnar};
 pub use source::{Fault, Malformed, Poll, Source, stored_columns};
+pub use spill::{Run, Spill};
+pub use staged::StagedFile;
 
 /// What to say of a format whose cargo feature is off.
 fn lacks(format: symbiote_model::Format) -> String {

@@ -1,6 +1,9 @@
 //! Where results go.
 
+#[cfg(feature = "arrow")]
+mod columnar;
 mod csv;
+mod file;
 mod json;
 mod lines;
 mod spell;
@@ -8,12 +11,13 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-use std::io::{ErrorKind, Write};
+use std::io::{self, ErrorKind, Write};
 use std::sync::Arc;
 
 use symbiote_crew::Crew;
-use symbiote_model::{Error, Result, RowBatch};
+use symbiote_model::{Error, Format, Result, RowBatch, Schema};
 
+pub use file::FileSink;
 pub(crate) use json::{layout as json_layout, print_string};
 pub use lines::LineSink;
 pub use table::TableSink;
@@ -42,10 +46,33 @@ pub trait Sink {
     }
 }
 
+/// A sink that encodes rows for a writer.
+pub trait WritesTo<W>: Sink {
+    /// That writer.
+    fn writer(&mut self) -> &mut W;
+}
+
+/// A sink for [`Format::Arrow`] or [`Format::Parquet`], which are whole only once it has finished.
+#[cfg_attr(not(feature = "arrow"), expect(unused_variables))]
+pub fn columnar<'a, W: Write + 'a>(
+    format: Format,
+    schema: &Schema,
+    writer: W,
+) -> Result<Box<dyn WritesTo<W> + 'a>> {
+    #[cfg(feature = "arrow")]
+    return Ok(Box::new(columnar::ColumnarSink::new(format, schema, writer)?));
+    #[cfg(not(feature = "arrow"))]
+    Err(Error::Output(crate::lacks(format)))
+}
+
 /// Writes the text of a batch in one call, so that nothing lingers while the engine waits.
 fn send(writer: &mut impl Write, text: &[u8]) -> Result<()> {
-    writer.write_all(text).and_then(|()| writer.flush()).map_err(|error| match error.kind() {
+    writer.write_all(text).and_then(|()| writer.flush()).map_err(unwritable)
+}
+
+fn unwritable(error: io::Error) -> Error {
+    match error.kind() {
         ErrorKind::BrokenPipe => Error::OutputClosed,
         _ => Error::Output(format!("cannot write the results: {error}")),
-    })
+    }
 }

@@ -10,6 +10,7 @@ mod fault;
 mod feed;
 mod input;
 mod json;
+mod jump;
 mod line;
 #[cfg(test)]
 mod tests;
@@ -23,6 +24,7 @@ use symbiote_model::{Column, Error, Format, Location, OnError, Result, RowBatch,
 
 pub use fault::Fault;
 use input::Input;
+use jump::JumpLimit;
 use text::TextReader;
 
 /// Rows for which a new batch has room. A larger batch grows as it fills.
@@ -34,6 +36,7 @@ pub struct Source {
     schema: Schema,
     input: Input,
     reader: Box<dyn Reader>,
+    jump_limit: Option<JumpLimit>,
     /// An error that waits for the rows before it to leave.
     failure: Option<Error>,
 }
@@ -81,6 +84,11 @@ trait Reader: Send {
     fn absent_columns(&self) -> Vec<&str> {
         Vec::new()
     }
+
+    /// How far into its file it has come, from 0 to 1, if that can be known.
+    fn share_read(&self) -> Option<f64> {
+        None
+    }
 }
 
 /// Decides what a fault in the input costs.
@@ -106,7 +114,8 @@ impl Source {
             #[cfg(not(feature = "arrow"))]
             Format::Arrow | Format::Parquet => return Err(not_built(&input, table.format)),
         };
-        Ok(Self { table: table.clone(), schema: table.scan_schema(), input, reader, failure: None })
+        let (schema, jump_limit) = (table.scan_schema(), JumpLimit::new(table));
+        Ok(Self { table: table.clone(), schema, input, reader, jump_limit, failure: None })
     }
 
     /// What messages call the input: its path, or `<stdin>`.
@@ -119,6 +128,11 @@ impl Source {
         self.input.is_live()
     }
 
+    /// How far into its file it has come, from 0 to 1, if that can be known.
+    pub fn share_read(&self) -> Option<f64> {
+        self.reader.share_read()
+    }
+
     /// Declared columns that no row so far has named, if there were rows. They read as NULL.
     pub fn absent_columns(&self) -> Vec<&str> {
         self.reader.absent_columns()
@@ -128,6 +142,30 @@ impl Source {
     ///
     /// An error comes only after all the rows before it. With a crew, `rows` must not change.
     pub fn read(&mut self, rows: usize, report: &mut Report<'_>) -> Result<Poll> {
+        if self.jump_limit.is_none() {
+            return self.decode(rows, report);
+        }
+        // A row that stops the query is reported only if no leap before it has stopped it already.
+        let (on_error, mut last) = (self.table.on_error, None);
+        let mut poll = self.decode(rows, &mut |row| match on_error {
+            OnError::Skip => report(row),
+            OnError::Fail => {
+                last = Some((row.line, row.fault.clone(), row.text.to_vec()));
+                Ok(())
+            }
+        });
+        let mut judge = Judge { origin: self.input.origin(), on_error, report };
+        if let (Ok(Poll::Rows(batch)), Some(limit)) = (&mut poll, &mut self.jump_limit)
+            && let Err(failure) = limit.enforce(batch, &mut judge)
+        {
+            self.failure = Some(failure);
+        } else if let Some((line, fault, text)) = &last {
+            report(Malformed { line: *line, fault, text })?;
+        }
+        poll
+    }
+
+    fn decode(&mut self, rows: usize, report: &mut Report<'_>) -> Result<Poll> {
         if let Some(failure) = self.failure.take() {
             return Err(failure);
         }

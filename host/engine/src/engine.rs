@@ -1,40 +1,30 @@
 //! A running query: read a batch, push it through, and settle before any wait.
 
 use std::io::Write;
+use std::ops::ControlFlow;
 use std::sync::Arc;
+use std::time::Duration;
 
 use symbiote_connect::{Poll, Rejects, Sink, Source};
 use symbiote_crew::Crew;
-use symbiote_model::plan::{Node, Op};
-use symbiote_model::{Downstream, Error, Result, Table, Watermark};
+use symbiote_model::plan::Op;
+use symbiote_model::{Downstream, Error, Result, Watermark};
 use symbiote_offload::{Placement, Site, Stage, Usage, UsageMeter};
 
-use crate::Watch;
 use crate::graph::{Exits, Graph, StageCounts};
 use crate::ledger::{Ledger, SourceCounts};
+use crate::outlets::Outlets;
+use crate::scan::Scan;
 use crate::schedule::{Action, Schedule};
+use crate::{Progress, Settings, Watch};
 
-/// Rows in a batch, unless the user says otherwise.
-pub const DEFAULT_BATCH_ROWS: usize = 4096;
+/// The longest wait for input, after which the caller may stop the query.
+const LONGEST_WAIT: Duration = Duration::from_millis(100);
 
-/// How a query runs.
-#[derive(Clone, Copy, Debug)]
-pub struct Settings {
-    /// The most rows in a batch.
-    pub batch_rows: usize,
-    /// The threads that work, the caller's among them.
-    pub threads: usize,
-    /// The rows after which each source is taken to have ended.
-    pub rows_a_source: u64,
-}
+/// What is added to the name of a file whose query was stopped while it read a pipe.
+const PARTIAL: &str = ".partial";
 
-impl Default for Settings {
-    fn default() -> Self {
-        Self { batch_rows: DEFAULT_BATCH_ROWS, threads: 1, rows_a_source: u64::MAX }
-    }
-}
-
-/// Where everything that a query gives goes.
+/// Where everything that a query gives goes, but for the files that it writes.
 pub struct Outputs<'a> {
     /// Takes the results.
     pub sink: &'a mut dyn Sink,
@@ -49,49 +39,58 @@ pub struct Outputs<'a> {
 pub struct Report {
     /// Each table's name, and what was read from it.
     pub sources: Vec<(String, SourceCounts)>,
-    /// Rows that the sink took.
+    /// Rows of the result.
     pub rows_out: u64,
+    /// Each table that is written, and its rows.
+    pub sinks: Vec<(String, u64)>,
     /// What the superboxes used.
     pub usage: Usage,
 }
 
-/// A running query. Dropping it frees its share of the device.
+/// A running query. Dropping it frees its share of the device, and discards unfinished files.
 pub struct Engine<'a> {
     /// The sources, numbered as in the schedule, the graph and the ledger.
-    sources: Vec<Source>,
+    scans: Vec<Scan>,
     schedule: Schedule,
     graph: Graph,
     exits: Exits<'a>,
     meter: UsageMeter,
-    batch_rows: usize,
-    rows_a_source: u64,
+    settings: Settings,
 }
 
 impl<'a> Engine<'a> {
     /// Opens the sources and starts the operators. Nothing is read yet.
     pub fn start(placement: Placement, settings: Settings, outputs: Outputs<'a>) -> Result<Self> {
+        let Placement { stages, meter } = placement;
         let (batch_rows, threads) = (settings.batch_rows.max(1), settings.threads);
         let crew = (threads > 1).then(|| Crew::new(threads)).transpose();
         let crew =
             crew.map_err(|why| Error::Machine(format!("cannot start {threads} threads: {why}")))?;
-        if let Some(crew) = &crew {
-            outputs.sink.share_with(crew);
-        }
-        let tables: Vec<_> = placement.stages.iter().filter_map(scanned).collect();
-        let sources: Vec<_> =
-            tables.iter().map(|table| Source::open(table, crew.as_ref())).collect::<Result<_>>()?;
+        let scanned = |stage| match host_op(stage)? {
+            Op::Scan(table) => Some(table.clone()),
+            _ => None,
+        };
+        let tables: Vec<_> = stages.iter().filter_map(scanned).collect();
+        let mut outlets = Outlets::new(&stages, outputs.sink, settings.writes_files)?;
+        crew.iter().for_each(|crew| outlets.share_with(crew));
+        let mut graph = Graph::new(stages, batch_rows, crew.as_ref(), &outlets);
         let mut ledger = Ledger::new(outputs.rejects.map(Rejects::new), outputs.warn);
-        for (table, source) in tables.iter().zip(&sources) {
-            ledger.open_account(table, source);
+        let mut scans = Vec::new();
+        for (source, table) in tables.iter().enumerate() {
+            let scan = Scan::open(table, graph.gate(source).is_some(), &settings, crew.as_ref())?;
+            ledger.open_account(&scan, settings.rows_a_source);
+            scans.push(scan);
         }
+        let mut schedule = Schedule::new(scans.iter().map(Scan::is_live));
+        schedule.put_first(|source| tables[source].reading.is_first);
+        let exits = Exits { outlets, ledger, watch: None, failed: None };
         Ok(Self {
-            schedule: Schedule::new(sources.iter().map(Source::is_live)),
-            sources,
-            graph: Graph::new(placement.stages, batch_rows, crew.as_ref()),
-            exits: Exits { sink: outputs.sink, rows_out: 0, ledger, watch: None, failed: None },
-            meter: placement.meter,
-            batch_rows,
-            rows_a_source: settings.rows_a_source,
+            scans,
+            schedule,
+            graph,
+            exits,
+            meter,
+            settings: Settings { batch_rows, ..settings },
         })
     }
 
@@ -100,41 +99,80 @@ impl<'a> Engine<'a> {
         self.exits.watch = Some(watch);
     }
 
-    /// Runs until every source has ended, or something fails.
+    /// Runs until the query has given all its rows, or something fails.
     pub fn run(&mut self) -> Result<()> {
-        let ran = self.drain().and_then(|()| self.exits.sink.finish());
-        if matches!(ran, Err(Error::Evaluation(_))) {
-            self.graph.salvage(&mut self.exits);
-        }
-        let flushed = self.exits.sink.flush();
-        let closed = self.exits.ledger.close(&self.sources);
-        ran.and(flushed).and(closed)
+        self.run_while(&mut |_| ControlFlow::Continue(()))
     }
 
-    fn drain(&mut self) -> Result<()> {
-        while self.step(self.batch_rows)?.is_some() {}
-        self.settle()
+    /// The same, but that `goes_on` is asked after each batch and each wait, and may stop it.
+    ///
+    /// That is the only end of a query that follows a file, and so a success. Any other fails.
+    pub fn run_while(
+        &mut self,
+        goes_on: &mut dyn FnMut(Progress) -> ControlFlow<()>,
+    ) -> Result<()> {
+        let drained = self.drain(goes_on);
+        if matches!(drained, Err(Error::Evaluation(_))) {
+            self.graph.salvage(&mut self.exits);
+        }
+        let flushed = self.exits.outlets.each(|sink| sink.flush());
+        let closed = self.exits.ledger.close(&self.scans);
+        let is_stopped = drained?.is_break();
+        flushed.and(closed)?;
+        if is_stopped && !self.scans.iter().any(|scan| scan.table().reading.follows) {
+            self.keep_partial_files()?;
+            return Err(Error::Stopped);
+        }
+        self.exits.outlets.commit("").map(drop)
+    }
+
+    fn drain(
+        &mut self,
+        goes_on: &mut dyn FnMut(Progress) -> ControlFlow<()>,
+    ) -> Result<ControlFlow<()>> {
+        loop {
+            let has_ended = self.step(self.settings.batch_rows)?.is_none();
+            // What stops this query may have ended its input too, by stopping the writer of a pipe.
+            let verdict = goes_on(self.exits.ledger.progress());
+            if has_ended || verdict.is_break() {
+                return self.settle().map(|()| verdict);
+            }
+        }
+    }
+
+    /// A pipe cannot be read again, so what its rows gave is kept, but not as if it were all.
+    fn keep_partial_files(&mut self) -> Result<()> {
+        if self.scans.iter().any(Scan::is_live) {
+            for path in self.exits.outlets.commit(PARTIAL)? {
+                self.exits.ledger.warn(&format!("the rows so far are in {}", path.display()));
+            }
+        }
+        Ok(())
     }
 
     /// Reads a batch of up to `rows` and pushes it through, or waits for input.
     ///
-    /// Gives the rows that it read, or `None` once all sources have ended.
+    /// Gives the rows that it pushed, or `None` once no more are needed or there are none.
     pub fn step(&mut self, rows: usize) -> Result<Option<usize>> {
         match self.schedule.next() {
+            _ if self.exits.outlets.are_done() => Ok(None),
             Action::Read(source) => {
-                let rows = rows.clamp(1, self.batch_rows);
+                let rows = rows.clamp(1, self.settings.batch_rows);
                 let read = self.read(source, rows)?;
+                self.settings.check_state(&self.graph)?;
                 // More may well have come by now, but the engine has the time to give these first.
-                if self.sources[source].is_live() && (1..rows).contains(&read) {
+                if self.scans[source].is_live() && (1..rows).contains(&read) {
                     self.settle()?;
                 }
-                self.exits.sink.advance().map(|()| Some(read))
+                self.exits.outlets.each(|sink| sink.advance()).map(|()| Some(read))
             }
             Action::Wait { sources, timeout } => {
                 self.settle()?;
-                let sources = sources.iter().map(|&source| &self.sources[source]);
-                let has_input = Source::wait_for_any(sources, timeout)?;
-                self.schedule.waited(has_input);
+                if !self.exits.outlets.are_done() {
+                    let sources = sources.iter().filter_map(|&it| self.scans[it].source());
+                    let has_input = Source::wait_for_any(sources, timeout.or(Some(LONGEST_WAIT)))?;
+                    self.schedule.waited(has_input);
+                }
                 Ok(Some(0))
             }
             Action::Stop => Ok(None),
@@ -144,7 +182,7 @@ impl<'a> Engine<'a> {
     /// Gives out every result that the rows read so far allow.
     pub fn settle(&mut self) -> Result<()> {
         self.graph.settle(&mut self.exits)?;
-        self.exits.sink.flush()?;
+        self.exits.outlets.each(|sink| sink.flush())?;
         self.exits.ledger.flush()
     }
 
@@ -152,7 +190,8 @@ impl<'a> Engine<'a> {
     pub fn report(&self) -> Report {
         Report {
             sources: self.exits.ledger.counts(),
-            rows_out: self.exits.rows_out,
+            rows_out: self.exits.outlets.rows_out(),
+            sinks: self.exits.outlets.written(),
             usage: self.meter.read(),
         }
     }
@@ -163,42 +202,37 @@ impl<'a> Engine<'a> {
     }
 
     fn read(&mut self, source: usize, rows: usize) -> Result<usize> {
-        let left = self.rows_a_source.saturating_sub(self.exits.ledger.rows(source));
-        let poll = self.graph.scan(source, &mut self.exits).watched(0, |out| {
-            match left.min(rows as u64) {
-                0 => Ok(Poll::End),
-                rows => self.sources[source]
-                    .read(rows as usize, &mut |row| out.ledger().malformed(source, row)),
-            }
-        });
-        match poll {
+        let scan = &mut self.scans[source];
+        let mut out = self.graph.scan(source, &mut self.exits);
+        match out.watched(0, |out| scan.read(rows, &mut out.ledger().clerk(source))) {
             Ok(Poll::Rows(batch)) => {
                 let rows = batch.len();
-                self.exits.ledger.well_formed(source, rows);
+                self.graph.gate(source).into_iter().for_each(|gate| gate.hold(scan.frontier()));
                 self.graph.scan(source, &mut self.exits).rows(Arc::new(batch))?;
-                self.schedule.gave_rows(source, self.graph.event_time(source));
+                self.schedule.gave_rows(source, self.graph.gate(source).and_then(|it| it.time()));
                 return Ok(rows);
             }
             Ok(Poll::Pending) => self.schedule.ran_dry(source),
             Ok(Poll::End) => {
                 self.schedule.ended(source);
-                let mut out = self.graph.scan(source, &mut self.exits);
                 out.watermark(Watermark::END)?;
             }
             Err(failure) => {
                 // What the rows before a bad one give must not depend on what is still in flight.
                 self.settle()?;
-                return Err(failure);
+                if !self.exits.outlets.are_done() {
+                    return Err(failure);
+                }
             }
         }
         Ok(0)
     }
 }
 
-/// The table that a stage scans, if it is a scan.
-fn scanned(stage: &Stage) -> Option<Arc<Table>> {
+/// What a stage does, if it runs in software.
+pub fn host_op(stage: &Stage) -> Option<&Op> {
     match &stage.site {
-        Site::Host { node: Node { op: Op::Scan(table), .. }, .. } => Some(table.clone()),
-        _ => None,
+        Site::Host { node, .. } => Some(&node.op),
+        Site::Device(_) => None,
     }
 }

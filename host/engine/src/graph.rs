@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use symbiote_connect::Sink;
 use symbiote_crew::Crew;
 use symbiote_model::plan::Op;
 use symbiote_model::{Downstream, Effort, Operator, Phase, Result, RowBatch, Watermark};
-use symbiote_offload::{Site, Stage};
+use symbiote_offload::{Site, Stage, describe};
 
 use crate::Watch;
 use crate::gate::Gate;
 use crate::ledger::Ledger;
+use crate::outlets::Outlets;
 use crate::partitioned::Partitioned;
 
 pub struct Graph {
@@ -24,8 +24,7 @@ pub struct Graph {
 
 /// The ways out of a graph.
 pub struct Exits<'a> {
-    pub sink: &'a mut dyn Sink,
-    pub rows_out: u64,
+    pub outlets: Outlets<'a>,
     pub ledger: Ledger<'a>,
     pub watch: Option<&'a mut dyn Watch>,
     /// The last stage whose work has failed. Those that called it have failed with it.
@@ -43,6 +42,10 @@ pub struct StageCounts {
 
 struct Vertex {
     work: Work,
+    /// What messages call it.
+    name: String,
+    /// Where its rows leave the graph, if they do.
+    outlet: Option<usize>,
     /// Whether its operator gathers rounds of input for several threads.
     is_partitioned: bool,
     readers: Vec<Edge>,
@@ -51,6 +54,8 @@ struct Vertex {
 
 enum Work {
     Scan,
+    /// It hands its input to its outlet.
+    Write,
     Gate(Gate),
     Operator(Box<dyn Operator>),
 }
@@ -65,7 +70,12 @@ struct Edge {
 
 impl Graph {
     /// Starts the stages. Sources are numbered in the order of their scans.
-    pub fn new(stages: Vec<Stage>, batch_rows: usize, crew: Option<&Crew>) -> Self {
+    pub fn new(
+        stages: Vec<Stage>,
+        batch_rows: usize,
+        crew: Option<&Crew>,
+        outlets: &Outlets,
+    ) -> Self {
         let mut graph = Self { vertices: Vec::new(), scans: Vec::new(), gates: Vec::new() };
         // For each stage, the source from which its first input descends.
         let mut origins = Vec::new();
@@ -80,6 +90,10 @@ impl Graph {
                 (Site::Host { node, .. }, Some(crew)) => Partitioned::start(node, batch_rows, crew),
                 _ => None,
             };
+            let name = match &site {
+                Site::Host { node, .. } => format!("#{}, {}", index + 1, describe(node)),
+                Site::Device(_) => format!("#{}, the host's part of a superbox", index + 1),
+            };
             let is_partitioned = shared.is_some();
             let work = shared.map_or_else(|| Work::new(site, source, batch_rows), Work::Operator);
             match work {
@@ -88,9 +102,17 @@ impl Graph {
                     graph.gates.push(None);
                 }
                 Work::Gate(_) => graph.gates[source] = Some(index),
-                Work::Operator(_) => {}
+                Work::Write | Work::Operator(_) => {}
             }
-            graph.vertices.push(Vertex { work, is_partitioned, readers: Vec::new(), rows_out: 0 });
+            let (outlet, readers) = (outlets.of_stage(index), Vec::new());
+            graph.vertices.push(Vertex {
+                work,
+                name,
+                outlet,
+                is_partitioned,
+                readers,
+                rows_out: 0,
+            });
         }
         graph
     }
@@ -100,12 +122,20 @@ impl Graph {
         enter(&mut self.vertices, 0, self.scans[source], exits).1
     }
 
-    /// The greatest event time that has come through a source's gate.
-    pub fn event_time(&self, source: usize) -> Option<i64> {
-        match &self.vertices[self.gates[source]?].work {
-            Work::Gate(gate) => gate.greatest(),
+    /// A source's gate, if the query waits on its time.
+    pub fn gate(&mut self, source: usize) -> Option<&mut Gate> {
+        match &mut self.vertices[self.gates[source]?].work {
+            Work::Gate(gate) => Some(gate),
             _ => None,
         }
+    }
+
+    /// Each operator's name, and about how much memory its state takes.
+    pub fn held_bytes(&self) -> impl Iterator<Item = (&str, usize)> {
+        self.vertices.iter().filter_map(|Vertex { work, name, .. }| match work {
+            Work::Operator(operator) => Some((&**name, operator.held_bytes())),
+            _ => None,
+        })
     }
 
     pub fn counts(&self) -> Vec<StageCounts> {
@@ -113,7 +143,7 @@ impl Graph {
             rows_out: *rows_out,
             effort: match work {
                 Work::Operator(operator) => operator.effort(),
-                Work::Scan | Work::Gate(_) => Effort::default(),
+                _ => Effort::default(),
             },
         };
         self.vertices.iter().map(counts).collect()
@@ -150,6 +180,7 @@ impl Work {
         };
         match &node.op {
             Op::Scan(_) => Self::Scan,
+            Op::Write(_) => Self::Write,
             Op::Watermark(table) => Self::Gate(Gate::new(source, table)),
             _ => {
                 let operator = symbiote_operators::build(&node, batch_rows);
@@ -159,10 +190,11 @@ impl Work {
     }
 }
 
-/// Hands one vertex's results to its readers, or to the sink if it is the last.
+/// Hands one vertex's results to its readers, or to its outlet.
 pub struct Fanout<'a, 'exits> {
     /// The vertex's number.
     stage: usize,
+    outlet: Option<usize>,
     rows_out: &'a mut u64,
     readers: &'a [Edge],
     later: &'a mut [Vertex],
@@ -177,8 +209,8 @@ fn enter<'a, 'exits>(
     exits: &'a mut Exits<'exits>,
 ) -> (&'a mut Work, Fanout<'a, 'exits>) {
     let (earlier, later) = vertices.split_at_mut(index + 1);
-    let Vertex { work, readers, rows_out, .. } = &mut earlier[index];
-    let out = Fanout { stage: first + index, rows_out, readers, later, exits };
+    let Vertex { work, outlet, readers, rows_out, .. } = &mut earlier[index];
+    let out = Fanout { stage: first + index, outlet: *outlet, rows_out, readers, later, exits };
     (work, out)
 }
 
@@ -220,9 +252,9 @@ impl Downstream for Fanout<'_, '_> {
             return Ok(());
         }
         *self.rows_out += batch.len() as u64;
-        if self.later.is_empty() {
-            self.watched_as(self.stage + 1, batch.len(), |out| out.exits.sink.rows(&batch))?;
-            self.exits.rows_out += batch.len() as u64;
+        if let Some(outlet) = self.outlet {
+            let sink = self.stage + self.later.len() + 1;
+            self.watched_as(sink, batch.len(), |out| out.exits.outlets.rows(outlet, &batch))?;
         }
         for edge in self.readers {
             let (work, mut out) = enter(self.later, self.stage + 1, edge.skip, self.exits);
@@ -233,6 +265,7 @@ impl Downstream for Fanout<'_, '_> {
                     out.rows(on_time)?;
                     gate.advance().map_or(Ok(()), |watermark| out.watermark(watermark))
                 }
+                Work::Write => out.rows(batch.clone()),
                 Work::Scan => unreachable!("a scan has no inputs"),
             })?;
         }
@@ -240,6 +273,9 @@ impl Downstream for Fanout<'_, '_> {
     }
 
     fn watermark(&mut self, watermark: Watermark) -> Result<()> {
+        if let (Some(outlet), Watermark::END) = (self.outlet, watermark) {
+            self.exits.outlets.end(outlet);
+        }
         for edge in self.readers {
             match enter(self.later, self.stage + 1, edge.skip, self.exits) {
                 (Work::Operator(operator), mut out) => {

@@ -1,9 +1,15 @@
 //! Accounts for every row that is read: counts it, and records and warns of those left out.
 
-use std::sync::Arc;
+mod account;
+mod lateness;
 
-use symbiote_connect::{Malformed, Reject, Rejects, Source};
-use symbiote_model::{Interval, OnError, Result, Row, Table};
+pub use lateness::{Lateness, Leap, Mark};
+
+use symbiote_connect::{Malformed, Rejects};
+use symbiote_model::{OnError, Result, Row};
+
+use crate::scan::{Clerk, Scan, position};
+use account::Account;
 
 /// What was read from a table.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -16,23 +22,26 @@ pub struct SourceCounts {
     pub malformed: u64,
 }
 
+/// How far a query has come.
+#[derive(Clone, Copy, Debug)]
+pub struct Progress {
+    /// Rows read from all sources.
+    pub rows: u64,
+    /// The share of their bytes that those took, from 0 to 1, if that can be known.
+    pub share: Option<f64>,
+}
+
 pub struct Ledger<'a> {
     accounts: Vec<Account>,
     rejects: Option<Rejects<'a>>,
     warn: &'a mut dyn FnMut(&str),
 }
 
-struct Account {
-    table: Arc<Table>,
-    origin: String,
-    /// A live source may never end, so the first row that it loses is warned of at once.
-    is_live: bool,
-    counts: SourceCounts,
-    first_late_line: u64,
-    /// The least delay with which no row so far would have been late.
-    needed_delay: Interval,
-    /// The line of the first skipped row, and its fault.
-    first_skipped: Option<(u64, String)>,
+/// Keeps one source's account while that source is read.
+pub struct SourceClerk<'l, 'a> {
+    account: &'l mut Account,
+    rejects: Option<&'l mut Rejects<'a>>,
+    warn: &'l mut dyn FnMut(&str),
 }
 
 impl<'a> Ledger<'a> {
@@ -40,62 +49,38 @@ impl<'a> Ledger<'a> {
         Self { accounts: Vec::new(), rejects, warn }
     }
 
-    /// Adds the next source.
-    pub fn open_account(&mut self, table: &Arc<Table>, source: &Source) {
-        self.accounts.push(Account {
-            table: table.clone(),
-            origin: source.origin().to_owned(),
-            is_live: source.is_live(),
-            counts: SourceCounts::default(),
-            first_late_line: 0,
-            needed_delay: Interval(0),
-            first_skipped: None,
-        });
+    /// Adds the next source, which is taken to have ended after `most_rows`.
+    pub fn open_account(&mut self, scan: &Scan, most_rows: u64) {
+        self.accounts.push(Account::new(scan, most_rows));
     }
 
-    pub fn rows(&self, source: usize) -> u64 {
-        self.accounts[source].counts.rows
+    pub fn clerk(&mut self, source: usize) -> SourceClerk<'_, 'a> {
+        let (account, rejects) = (&mut self.accounts[source], self.rejects.as_mut());
+        SourceClerk { account, rejects, warn: self.warn }
     }
 
-    pub fn well_formed(&mut self, source: usize, rows: usize) {
-        self.accounts[source].counts.rows += rows as u64;
-    }
-
-    pub fn malformed(&mut self, source: usize, row: Malformed<'_>) -> Result<()> {
-        let account = &mut self.accounts[source];
-        account.counts.rows += 1;
-        account.counts.malformed += 1;
-        let reason = row.fault.reason();
-        if account.first_skipped.is_none() && account.table.on_error == OnError::Skip {
-            account.first_skipped = Some((row.line, reason.to_owned()));
-            if let Some(warning) = account.skipped_warning().filter(|_| account.is_live) {
-                (self.warn)(&warning);
-            }
-        }
-        match &mut self.rejects {
-            Some(rejects) => rejects.malformed(account.reject(row.line, reason), row.text),
-            None => Ok(()),
-        }
-    }
-
-    /// Takes a row of a scan that is `behind` the greatest time before it.
+    /// Takes a late row of a scan.
     #[cold]
-    pub fn late(&mut self, source: usize, row: Row<'_>, behind: Interval) -> Result<()> {
+    pub fn late(&mut self, source: usize, row: Row<'_>, lateness: Lateness) -> Result<()> {
         let account = &mut self.accounts[source];
-        let line = row.int(account.table.scanned.len()) as u64;
+        let position = row.int(account.table.scanned.len()) as u64;
         account.counts.late += 1;
-        account.needed_delay = account.needed_delay.max(behind);
-        if account.counts.late == 1 {
-            account.first_late_line = line;
-            if let Some(warning) = account.late_warning().filter(|_| account.is_live) {
-                (self.warn)(&warning);
-            }
+        let (_, worst) = account.late.get_or_insert((position, lateness));
+        if lateness.behind > worst.behind {
+            *worst = lateness;
+        }
+        if account.counts.late == 1 && account.is_live {
+            account.late_warning().iter().for_each(|warning| (self.warn)(warning));
         }
         let Some(rejects) = &mut self.rejects else {
             return Ok(());
         };
-        let reason = format!("its time is {behind} behind that of an earlier row");
-        rejects.late(account.reject(line, &reason), row)
+        let reason = format!("its time is {} behind that of an earlier row", lateness.behind);
+        rejects.late(account.reject(position, &reason), row)
+    }
+
+    pub fn warn(&mut self, warning: &str) {
+        (self.warn)(warning);
     }
 
     pub fn counts(&self) -> Vec<(String, SourceCounts)> {
@@ -103,65 +88,66 @@ impl<'a> Ledger<'a> {
         self.accounts.iter().map(named).collect()
     }
 
+    pub fn progress(&self) -> Progress {
+        let bytes = self.accounts.iter().try_fold((0.0, 0.0), |(read, all), account| {
+            account.bytes.map(|bytes| (read + bytes.0, all + bytes.1))
+        });
+        Progress {
+            rows: self.accounts.iter().map(|account| account.counts.rows).sum(),
+            share: bytes.filter(|&(_, all)| all > 0.0).map(|(read, all)| (read / all).min(1.0)),
+        }
+    }
+
     pub fn flush(&mut self) -> Result<()> {
         self.rejects.as_mut().map_or(Ok(()), Rejects::flush)
     }
 
     /// Warns of all that the query left out, unless that was said already.
-    pub fn close(&mut self, sources: &[Source]) -> Result<()> {
-        for (account, source) in self.accounts.iter().zip(sources) {
+    pub fn close(&mut self, scans: &[Scan]) -> Result<()> {
+        for (source, scan) in scans.iter().enumerate() {
+            scan.close(&mut self.clerk(source));
+            let account = &self.accounts[source];
             let is_news = |count| count > u64::from(account.is_live);
             let SourceCounts { late, malformed, .. } = account.counts;
             let warnings = [
                 account.late_warning().filter(|_| is_news(late)),
                 account.skipped_warning().filter(|_| is_news(malformed)),
-                account.absent_warning(&source.absent_columns()),
+                account.absent_warning(),
             ];
-            for warning in warnings.iter().flatten() {
-                (self.warn)(warning);
-            }
+            warnings.iter().flatten().for_each(|warning| self.warn(warning));
         }
         self.flush()
     }
 }
 
-impl Account {
-    fn reject<'a>(&'a self, line: u64, reason: &'a str) -> Reject<'a> {
-        Reject { table: &self.table, origin: &self.origin, line, reason }
+impl Clerk for SourceClerk<'_, '_> {
+    fn allowance(&self) -> u64 {
+        self.account.most_rows.saturating_sub(self.account.counts.rows)
     }
 
-    fn late_warning(&self) -> Option<String> {
-        let delay = self.table.event_time?.delay;
-        let (lost, them) = match self.counts.late {
-            0 => return None,
-            1 => ("a late row".into(), "it"),
-            late => (format!("{late} late rows, the first here,"), "them"),
-        };
-        Some(format!(
-            "{}:{}: dropped {lost} from `{}`\n  \
-             help: the watermark's delay is {delay}; a delay of {} would have kept {them}",
-            self.origin, self.first_late_line, self.table.name, self.needed_delay
-        ))
+    fn well_formed(&mut self, rows: usize, bytes: Option<f64>) {
+        let Account { counts, bytes: so_far, .. } = self.account;
+        counts.rows += rows as u64;
+        *so_far = so_far.zip(bytes).map(|((read, all), more)| (read + more, all));
     }
 
-    fn skipped_warning(&self) -> Option<String> {
-        let (line, reason) = self.first_skipped.as_ref()?;
-        let lost = match self.counts.malformed {
-            1 => "a malformed row".into(),
-            malformed => format!("{malformed} malformed rows, the first here,"),
-        };
-        let (origin, table) = (&self.origin, &self.table.name);
-        Some(format!("{origin}:{line}: skipped {lost} of `{table}`: {reason}"))
+    fn malformed(&mut self, file: usize, row: Malformed<'_>) -> Result<()> {
+        let (account, position) = (&mut *self.account, position(file, row.line));
+        account.counts.rows += 1;
+        account.counts.malformed += 1;
+        if account.first_skipped.is_none() && account.table.on_error == OnError::Skip {
+            account.first_skipped = Some((position, row.fault.to_string()));
+            if let Some(warning) = account.skipped_warning().filter(|_| account.is_live) {
+                (self.warn)(&warning);
+            }
+        }
+        let reject = account.reject(position, row.fault.reason());
+        self.rejects.as_mut().map_or(Ok(()), |rejects| rejects.malformed(reject, row.text))
     }
 
-    fn absent_warning(&self, columns: &[&str]) -> Option<String> {
-        (!columns.is_empty()).then(|| {
-            format!(
-                "{}: no row has the key `{}`, so it was NULL throughout\n  \
-                 help: columns match by name: declare each as the input spells it",
-                self.origin,
-                columns.join("` or `")
-            )
-        })
+    fn absent(&mut self, file: usize, columns: &[&str]) {
+        if !columns.is_empty() {
+            self.account.absent.get_or_insert_with(|| (file, columns.join("` or `")));
+        }
     }
 }

@@ -27,6 +27,8 @@ pub struct Partitioned {
     /// The watermark that follows the waiting rows' results.
     watermark: Watermark,
     output: Output,
+    /// What the partitions held after the last round.
+    held_bytes: usize,
 }
 
 enum Event {
@@ -46,6 +48,7 @@ impl Partitioned {
             waiting_rows: 0,
             watermark: Watermark::START,
             output: Output::new(&node.schema, batch_rows),
+            held_bytes: 0,
         }))
     }
 
@@ -72,6 +75,7 @@ impl Partitioned {
         while let Some((end, rows)) = self.next_window().filter(|&(end, _)| end <= closing) {
             self.round(vec![Event::Watermark(0, end)], rows, out)?;
         }
+        self.held_bytes = self.partitions.iter_mut().map(|it| it.operator().held_bytes()).sum();
         self.output.watermark(self.watermark.max(closing), out)
     }
 
@@ -170,5 +174,9 @@ impl Operator for Partitioned {
     fn settle(&mut self, out: &mut dyn Downstream) -> Result<()> {
         self.catch_up(out)?;
         self.output.flush(out)
+    }
+
+    fn held_bytes(&self) -> usize {
+        self.held_bytes
     }
 }

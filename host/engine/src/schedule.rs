@@ -1,5 +1,7 @@
 //! Chooses the source to read next, so that sources keep in step by event time.
 //!
+//! A table in which a join looks rows up is read to its end before any other.
+//!
 //! The source that is furthest behind goes first. When that one is live and has nothing ready:
 //!
 //! - A file that is ahead of it waits, for its rows would only pile up in the operators.
@@ -26,6 +28,8 @@ pub enum Action {
 pub struct Schedule {
     /// The sources that have not ended. Those level in time take turns, from the front.
     open: Vec<Entry>,
+    /// Those that wait for all of the others to end.
+    deferred: Vec<Entry>,
 }
 
 struct Entry {
@@ -48,7 +52,14 @@ impl Schedule {
             is_dry: false,
             is_silent: false,
         };
-        Self { open: are_live.into_iter().enumerate().map(entry).collect() }
+        Self { open: are_live.into_iter().enumerate().map(entry).collect(), deferred: Vec::new() }
+    }
+
+    /// Has these sources, if there are any, read to their end before the others.
+    pub fn put_first(&mut self, is_first: impl Fn(usize) -> bool) {
+        if self.open.iter().any(|entry| is_first(entry.source)) {
+            self.deferred = self.open.extract_if(.., |entry| !is_first(entry.source)).collect();
+        }
     }
 
     pub fn next(&self) -> Action {
@@ -88,6 +99,9 @@ impl Schedule {
 
     pub fn ended(&mut self, source: usize) {
         self.open.retain(|entry| entry.source != source);
+        if self.open.is_empty() {
+            self.open.append(&mut self.deferred);
+        }
     }
 
     /// A wait is over, because there is input or because its time ran out.
@@ -140,6 +154,17 @@ mod tests {
             schedule.gave_rows(source, None);
         }
         schedule.ran_dry(1);
+        assert_eq!(schedule.next(), Action::Read(0));
+    }
+
+    #[test]
+    fn a_source_that_is_first_is_waited_for_and_read_to_its_end() {
+        let mut schedule = at_times(&[(false, 10), (true, 20)]);
+        schedule.put_first(|source| source == 1);
+        assert_eq!(schedule.next(), Action::Read(1));
+        schedule.ran_dry(1);
+        assert_eq!(schedule.next(), wait(&[1], None));
+        schedule.ended(1);
         assert_eq!(schedule.next(), Action::Read(0));
     }
 

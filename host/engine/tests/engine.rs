@@ -105,7 +105,9 @@ fn lateness_is_the_same_at_every_batch_size() {
 #[test]
 fn the_warning_gives_the_delay_that_would_have_kept_every_row() {
     let warning = "a:5: dropped 2 late rows, the first here, from `a`\n  \
-        help: the watermark's delay is 10 s; a delay of 90 s would have kept them";
+        note: a:6 moved the watermark, with the time 2024-03-01T08:03:00Z\n  \
+        help: the watermark's delay is 10 s; a delay of 90 s would have kept them\n  \
+        help: for rows that are not in order of time, set 'sort' = 'true'";
     assert_eq!(disordered("").run(SUM_BY_MINUTE, 2).warnings, [warning]);
 }
 
@@ -122,6 +124,39 @@ fn slack_sorts_rows_before_they_are_judged() {
     let outcome = disordered(", 'slack' = '2'").run(SUM_BY_MINUTE, 2);
     assert_eq!(outcome.rows, ["9", "38", "16"]);
     assert_eq!(outcome.report.sources, counts(6, 0, 0));
+}
+
+#[test]
+fn sort_puts_every_row_in_order_though_the_query_does_not_read_the_time() {
+    let tables = disordered(", 'sort' = 'true'");
+    assert_eq!(tables.run(SUM_BY_MINUTE, 2).rows, ["9", "38", "16"]);
+    assert_eq!(tables.run("SELECT v FROM a", 4).rows, ["1", "8", "4", "2", "32", "16"]);
+}
+
+fn leaping(options: &str) -> Tables {
+    Tables::new().with("a", options, &[(0, "1"), (3000, "2"), (3001, "4"), (5, "8"), (6, "x")])
+}
+
+#[test]
+fn the_warning_names_a_leap_that_is_to_blame() {
+    let warning = &leaping(", 'on-error' = 'skip'").run(SUM_BY_MINUTE, 2).warnings[0];
+    assert!(warning.contains("a:3 moved the watermark, with the time 2024-03-01T08:50:00Z"));
+    assert!(warning.contains("set 'max-jump' = '1 minute'"), "{warning}");
+}
+
+#[test]
+fn a_row_that_leaps_too_far_is_malformed_in_any_query() {
+    for (select, rows) in [(SUM_BY_MINUTE, &["9"][..]), ("SELECT v FROM a", &["1", "8"])] {
+        for batch_rows in [1, 100] {
+            let skipped =
+                leaping(", 'max-jump' = '5 s', 'on-error' = 'skip'").run(select, batch_rows);
+            assert_eq!(skipped.rows, rows);
+            assert_eq!(skipped.report.sources, counts(5, 0, 3));
+            let failed = leaping(", 'max-jump' = '1 minute'").run(select, batch_rows);
+            assert!(failed.ended.unwrap_err().to_string().contains("a:3: its time 2024"));
+            assert_eq!(failed.report.sources, counts(2, 0, 1));
+        }
+    }
 }
 
 #[test]

@@ -15,6 +15,12 @@ pub enum Error {
     /// Whoever reads the results has stopped reading.
     #[error("the reader of the results has gone")]
     OutputClosed,
+    /// The query holds more state than it may.
+    #[error("{0}")]
+    Limit(String),
+    /// The caller has stopped the query.
+    #[error("the query was stopped before its end")]
+    Stopped,
     /// The operating system refuses what the query needs.
     #[error("{0}")]
     Machine(String),

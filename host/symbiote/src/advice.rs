@@ -53,7 +53,9 @@ impl Advice {
     }
 }
 
-/// Runs the start of the query in software. A pipe is never touched, and a failure gives no sample.
+/// Runs the start of the query in software. It touches no pipe and writes no sink.
+///
+/// A failure gives no sample.
 fn sample(plan: &Plan) -> Option<(u64, Vec<Load>)> {
     let is_live = |op: &Op| matches!(op, Op::Scan(table) if !can_be_reread(table));
     if plan.nodes.iter().any(|node| is_live(&node.op)) {
@@ -61,22 +63,28 @@ fn sample(plan: &Plan) -> Option<(u64, Vec<Load>)> {
     }
     let mut sink = Batches(|_: &Arc<RowBatch>| ControlFlow::Continue(()));
     let outputs = Outputs { sink: &mut sink, rejects: None, warn: &mut |_| () };
-    let mut engine = Engine::start(place(plan, None), Settings::default(), outputs).ok()?;
+    // This ends a table that is sorted, or is read first, or whose rows are all skipped.
+    let settings = Settings { rows_a_source: SAMPLE_ROWS, ..Settings::default() };
+    let mut engine = Engine::start(place(plan, None), settings, outputs).ok()?;
     let steps = |engine: &Engine| {
         engine.stage_counts().iter().map(|it| it.effort.steps + it.rows_out).sum::<u64>()
     };
-    let (mut read, mut held) = (0, vec![0; plan.nodes.len()]);
-    // Skipped rows count as read, or a file of nothing else would be sampled to its end.
-    while read < SAMPLE_ROWS
+    let streamed = |engine: &Engine| {
+        let is_stream = |op: &Op| matches!(op, Op::Scan(table) if !table.reading.is_first);
+        let stages = engine.stage_counts().into_iter().zip(&plan.nodes);
+        stages.filter(|(_, node)| is_stream(&node.op)).map(|(it, _)| it.rows_out).sum::<u64>()
+    };
+    let mut held = vec![0; plan.nodes.len()];
+    while streamed(&engine) < SAMPLE_ROWS
         && steps(&engine) < SAMPLE_STEPS
         && engine.step(STEP_ROWS).ok()?.is_some()
     {
-        read = engine.report().sources.iter().map(|(_, counts)| counts.rows).sum();
         for (most, counts) in held.iter_mut().zip(engine.stage_counts()) {
             *most = counts.effort.held.max(*most);
         }
     }
     engine.settle().ok()?;
+    let read = engine.report().sources.iter().map(|(_, counts)| counts.rows).sum();
     let stages = engine.stage_counts().into_iter().zip(held).zip(&plan.nodes);
     let loads = stages.map(|((mut counts, held), node)| {
         counts.effort.held = held;

@@ -27,7 +27,7 @@ pub enum ErrorKind {
     Input,
     /// An expression or a sum has no value: overflow, division by zero, a bad cast.
     Evaluation,
-    /// Results or rejected rows cannot be written.
+    /// Results, a sink or rejected rows cannot be written.
     Output,
     /// Whoever reads the results has stopped reading.
     OutputClosed,
@@ -35,6 +35,10 @@ pub enum ErrorKind {
     Device,
     /// The operating system refuses what the run needs, such as its threads.
     Machine,
+    /// The query holds more state than [`Run::max_state`](crate::Run::max_state) allows.
+    Limit,
+    /// [`Run::on_progress`](crate::Run::on_progress) has stopped the query before its end.
+    Stopped,
 }
 
 impl Error {
@@ -65,6 +69,8 @@ impl Error {
             Inner::Output(_) => ErrorKind::Output,
             Inner::OutputClosed => ErrorKind::OutputClosed,
             Inner::Machine(_) => ErrorKind::Machine,
+            Inner::Limit(_) => ErrorKind::Limit,
+            Inner::Stopped => ErrorKind::Stopped,
             Inner::Device(_) => ErrorKind::Device,
         };
         Self::new(kind, error.to_string())

@@ -46,7 +46,9 @@ mod device;
 mod error;
 mod platform;
 mod profile;
+mod progress;
 mod query;
+mod roles;
 mod run;
 mod statistics;
 mod units;
@@ -56,8 +58,11 @@ pub use device::{Capacities, Device};
 pub use error::{Error, ErrorKind, Result};
 pub use platform::Link;
 pub use profile::{Profile, ProfileOptions};
+pub use progress::Progress;
 pub use query::Query;
 pub use run::{Format, Offload, Results, Run};
-pub use statistics::{DeviceStatistics, OperatorStatistics, SourceStatistics, Statistics};
+pub use statistics::{
+    DeviceStatistics, OperatorStatistics, SinkStatistics, SourceStatistics, Statistics,
+};
 pub use symbiote_offload::Overflows;
 pub use value::Value;

@@ -25,7 +25,7 @@ use symbiote_model::Table;
 
 use crate::advice::Advice;
 use crate::platform::Platform;
-use crate::query::can_be_reread;
+use crate::query::{can_be_reread, fitted};
 use crate::{Device, Error, ErrorKind, Offload, Query, Result};
 use course::Course;
 use findings::{Findings, Side};
@@ -74,15 +74,16 @@ impl Profile {
             return Err(Error::usage(what, "profile on `sim` or `sim:large`"));
         };
         query.tables().try_for_each(require_replayable)?;
+        let plan = fitted(&query.plan)?;
         let own = device.platform();
         let platform = Platform { link: options.link.clone().unwrap_or(own.link), ..own };
         let advice = Advice::new(
-            &query.plan,
+            &plan,
             &accelerator.sibling((simulation.start)()?).map_err(Error::running)?,
             &platform,
         );
         let kept = if options.offload == Offload::Cost { &advice.costs.kept[..] } else { &[] };
-        let software = Bench { plan: &query.plan, rows_a_source: options.rows, fabric: None };
+        let software = Bench { plan: &plan, rows_a_source: options.rows, fabric: None };
         let fabric = Some(Fabric { accelerator, simulation, platform: &platform, kept });
         let hardware = Bench { fabric, ..software };
 
@@ -99,7 +100,7 @@ impl Profile {
         let offloaded = Side { whole: on_device, laps };
         warnings.extend(platform.clock.warning());
         let findings = Findings::new(
-            &query.plan,
+            &plan,
             options,
             [&cpu, &offloaded],
             device.name(),
@@ -114,8 +115,9 @@ fn require_replayable(table: &Table) -> Result<()> {
     if can_be_reread(table) {
         return Ok(());
     }
+    let why = if table.reading.follows { "never ends" } else { "can be read only once" };
     Err(Error::usage(
-        format!("`{}` can be read only once, and a profile takes several runs", table.name),
+        format!("`{}` {why}, and a profile takes several runs", table.name),
         "save some of its rows to a file, and point the table at that",
     ))
 }

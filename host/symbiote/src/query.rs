@@ -3,19 +3,22 @@
 use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use symbiote_engine::fit_to_globs;
 use symbiote_model::plan::{Op, Plan};
 use symbiote_model::{Location, Schema, Table};
 use symbiote_offload::place;
 use symbiote_sql::Scans;
 
+use crate::roles::path_of;
 use crate::{Device, Error, ErrorKind, Profile, ProfileOptions, Result, Run};
 
 /// The longest file that is read as a query. A longer one is most likely the data, by mistake.
 const MAX_FILE_BYTES: u64 = 4 << 20;
 
-/// A planned script: any number of `CREATE TABLE` and `CREATE VIEW`, then one `SELECT`.
+/// A planned script: any number of `CREATE TABLE`, `CREATE VIEW` and `INSERT INTO`, and at most
+/// one `SELECT`.
 ///
 /// Planning opens no table. A query may run many times, on any device.
 ///
@@ -37,6 +40,8 @@ pub struct Query {
     pub(crate) plan: Plan,
     /// The same, but that its scans keep every column, so that a late row can be recorded whole.
     pub(crate) whole_plan: Plan,
+    /// The file from which it was read.
+    pub(crate) script: Option<PathBuf>,
 }
 
 impl Query {
@@ -50,7 +55,7 @@ impl Query {
         let name = path.as_ref().display().to_string();
         let sql = read_script(path.as_ref())
             .map_err(|why| Error::new(ErrorKind::Query, format!("cannot read {name}: {why}")))?;
-        Self::plan(&sql, &name)
+        Ok(Self { script: Some(path.as_ref().into()), ..Self::plan(&sql, &name)? })
     }
 
     fn plan(sql: &str, name: &str) -> Result<Self> {
@@ -61,20 +66,32 @@ impl Query {
                 Error::new(ErrorKind::Query, message)
             })
         };
-        Ok(Self { plan: plan(Scans::Narrow)?, whole_plan: plan(Scans::Whole)? })
+        Ok(Self { plan: plan(Scans::Narrow)?, whole_plan: plan(Scans::Whole)?, script: None })
     }
 
-    /// The names of the result's columns, in order.
+    /// The names of the result's columns, in order. There are none if the script only inserts.
     pub fn columns(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.schema().columns().iter().map(|column| &*column.name)
+        self.schema().map_or(&[][..], Schema::columns).iter().map(|column| &*column.name)
     }
 
-    /// The files that the query reads.
+    /// The files that the query reads. A glob or a folder is given as it was written.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.tables().filter_map(|table| match &table.location {
-            Location::File(path) => Some(&**path),
-            Location::Stdin => None,
-        })
+        self.tables().filter_map(path_of)
+    }
+
+    /// The files that its `INSERT INTO` statements write.
+    pub fn sinks(&self) -> impl Iterator<Item = &Path> {
+        self.written().map(|table| path_of(table).unwrap_or(Path::new("/dev/stdout")))
+    }
+
+    /// Whether one of its tables is standard input.
+    pub fn reads_stdin(&self) -> bool {
+        self.tables().any(|table| table.location == Location::Stdin)
+    }
+
+    /// Whether it may never end: it reads standard input or a pipe, or follows a file.
+    pub fn is_live(&self) -> bool {
+        !self.tables().all(can_be_reread)
     }
 
     /// A run on this device, to be given its options and started.
@@ -86,12 +103,16 @@ impl Query {
     ///
     /// It opens no table. [`Run::explain`] adds the cost model's estimates.
     pub fn explain(&self, device: &Device) -> String {
-        place(&self.plan, device.accelerator.as_ref()).to_string()
+        fitted(&self.plan).map_or_else(
+            |refusal| refusal.to_string(),
+            |plan| place(&plan, device.accelerator.as_ref()).to_string(),
+        )
     }
 
     /// Runs the query on the CPU and on a simulated device, and compares their speed.
     ///
-    /// Both results are held in memory. It runs on a fabric of its own, of the size of the device.
+    /// Both results are held in memory, and no sink is written. It runs on a fabric of its own, of
+    /// the size of the device.
     ///
     /// # Errors
     ///
@@ -106,8 +127,17 @@ impl Query {
         Profile::take(self, device, options)
     }
 
-    pub(crate) fn schema(&self) -> &Schema {
-        &self.plan.nodes.last().expect("a plan has a result").schema
+    /// The columns of the result, if there is one.
+    pub(crate) fn schema(&self) -> Option<&Schema> {
+        let last = self.plan.nodes.last().filter(|node| !matches!(node.op, Op::Write(_)));
+        last.map(|node| &node.schema)
+    }
+
+    pub(crate) fn written(&self) -> impl Iterator<Item = &Table> {
+        self.plan.nodes.iter().filter_map(|node| match &node.op {
+            Op::Write(table) => Some(&**table),
+            _ => None,
+        })
     }
 
     pub(crate) fn tables(&self) -> impl Iterator<Item = &Table> {
@@ -118,10 +148,15 @@ impl Query {
     }
 }
 
-/// Whether reading a table takes nothing from its next reader, as it would from a pipe.
+/// A plan as it runs on the files that are there now.
+pub(crate) fn fitted(plan: &Plan) -> Result<Plan> {
+    fit_to_globs(plan).map_err(|refusal| Error::new(ErrorKind::Query, refusal))
+}
+
+/// Whether a table ends, and reading it takes nothing from its next reader.
 pub(crate) fn can_be_reread(table: &Table) -> bool {
     let is_live = |path: &Path| path.metadata().is_ok_and(|is| !is.is_file() && !is.is_dir());
-    matches!(&table.location, Location::File(path) if !is_live(path))
+    matches!(&table.location, Location::File(path) if !is_live(path)) && !table.reading.follows
 }
 
 fn read_script(path: &Path) -> io::Result<String> {

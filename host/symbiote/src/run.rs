@@ -5,14 +5,15 @@ use std::io::Write;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use symbiote_connect::{LineSink, Sink, TableSink};
+use symbiote_connect::{LineSink, Sink, TableSink, columnar};
 use symbiote_engine::{Engine, Outputs, Settings};
-use symbiote_model::RowBatch;
 use symbiote_model::plan::Plan;
+use symbiote_model::{Format as Stored, RowBatch};
 use symbiote_offload::{Placement, place, place_but};
 
 use crate::advice::Advice;
-use crate::{Device, Error, ErrorKind, Query, Result, Statistics, Value};
+use crate::query::fitted;
+use crate::{Device, Error, ErrorKind, Progress, Query, Result, Statistics, Value};
 
 const MAX_BATCH_ROWS: usize = 1 << 20;
 const MAX_THREADS: usize = 256;
@@ -20,7 +21,8 @@ const MAX_THREADS: usize = 256;
 /// A run that has yet to start. [`Query::on`] makes one.
 ///
 /// [`write`](Self::write), [`for_each`](Self::for_each) and [`collect`](Self::collect) each run
-/// the query from the calling thread, and return when its sources have ended.
+/// the query from the calling thread, and return when it has given all its rows. The files of
+/// `INSERT INTO` get their names only then, and only if nothing has failed.
 ///
 /// ```
 /// use symbiote::{Device, Format, Query};
@@ -51,6 +53,7 @@ pub struct Run<'a> {
     offload: Offload,
     rejects: Option<Box<dyn Write + Send + 'a>>,
     warn: Box<dyn FnMut(&str) + Send + 'a>,
+    goes_on: Box<dyn FnMut(Progress) -> ControlFlow<()> + Send + 'a>,
 }
 
 /// How results are written.
@@ -63,6 +66,10 @@ pub enum Format {
     Csv,
     /// One JSON object a line.
     JsonLines,
+    /// An Arrow IPC file. It needs the feature `arrow`.
+    Arrow,
+    /// Parquet. It needs the feature `parquet`.
+    Parquet,
 }
 
 /// Which operators go to the device.
@@ -90,10 +97,11 @@ impl<'a> Run<'a> {
         Self {
             query,
             device,
-            settings: Settings::default(),
+            settings: Settings { writes_files: true, ..Settings::default() },
             offload: Offload::All,
             rejects: None,
             warn: Box::new(|_| ()),
+            goes_on: Box::new(|_| ControlFlow::Continue(())),
         }
     }
 
@@ -110,6 +118,13 @@ impl<'a> Run<'a> {
         self
     }
 
+    /// Sets the bytes that the state of all operators may take, which are 2 GiB unless this is
+    /// called. A run that needs more fails with [`ErrorKind::Limit`].
+    pub fn max_state(mut self, bytes: u64) -> Self {
+        self.settings.max_state_bytes = bytes;
+        self
+    }
+
     /// Sets which operators go to the device. It is [`Offload::All`] unless this is called.
     pub fn offload(mut self, offload: Offload) -> Self {
         self.offload = offload;
@@ -120,8 +135,13 @@ impl<'a> Run<'a> {
     ///
     /// For that it runs the first rows of the query's files in software. It never reads a pipe.
     pub fn explain(self) -> String {
-        let advice = self.advice();
-        let placement = self.place(advice.as_ref().filter(|_| self.offload == Offload::Cost));
+        let plan = match self.plan() {
+            Ok(plan) => plan,
+            Err(refusal) => return refusal.to_string(),
+        };
+        let advice = self.advice(&plan);
+        let placement =
+            self.place(&plan, advice.as_ref().filter(|_| self.offload == Offload::Cost));
         format!("{placement}{}", advice.map(|advice| advice.to_string()).unwrap_or_default())
     }
 
@@ -137,17 +157,35 @@ impl<'a> Run<'a> {
         self
     }
 
+    /// Calls `goes_on` after each batch, and ten times a second while waiting for input.
+    ///
+    /// A break stops the run. A query that follows a file then succeeds, with the rows so far. Any
+    /// other fails with [`ErrorKind::Stopped`].
+    pub fn on_progress(
+        mut self,
+        goes_on: impl FnMut(Progress) -> ControlFlow<()> + Send + 'a,
+    ) -> Self {
+        self.goes_on = Box::new(goes_on);
+        self
+    }
+
     /// Runs the query, and writes its results as they come.
     pub fn write(self, format: Format, writer: impl Write) -> Result<Statistics> {
-        let schema = self.query.schema();
+        let Some(schema) = self.query.schema() else {
+            return self.for_each(|_| ControlFlow::Continue(()));
+        };
+        let stored = |format, writer| columnar(format, schema, writer).map_err(Error::running);
         match format {
             Format::Table => self.pour(&mut TableSink::new(schema, writer)),
             Format::Csv => self.pour(&mut LineSink::csv(schema, writer)),
             Format::JsonLines => self.pour(&mut LineSink::json(schema, writer)),
+            Format::Arrow => self.pour(&mut *stored(Stored::Arrow, writer)?),
+            Format::Parquet => self.pour(&mut *stored(Stored::Parquet, writer)?),
         }
     }
 
-    /// Runs the query, and calls `each` with every row as it comes. A break ends the run early.
+    /// Runs the query, and calls `each` with every row as it comes. A break ends the run early,
+    /// once its sinks are whole.
     pub fn for_each(self, mut each: impl FnMut(&[Value]) -> ControlFlow<()>) -> Result<Statistics> {
         let mut values = Vec::new();
         let ran = self.pour(&mut Batches(|batch: &Arc<RowBatch>| {
@@ -173,20 +211,18 @@ impl<'a> Run<'a> {
         Ok(Results { rows, statistics })
     }
 
-    fn plan(&self) -> &Plan {
-        if self.rejects.is_some() { &self.query.whole_plan } else { &self.query.plan }
+    fn plan(&self) -> Result<Plan> {
+        fitted(if self.rejects.is_some() { &self.query.whole_plan } else { &self.query.plan })
     }
 
-    fn advice(&self) -> Option<Advice> {
-        Some(Advice::new(self.plan(), self.device.accelerator.as_ref()?, &self.device.platform()))
+    fn advice(&self, plan: &Plan) -> Option<Advice> {
+        Some(Advice::new(plan, self.device.accelerator.as_ref()?, &self.device.platform()))
     }
 
-    fn place(&self, advice: Option<&Advice>) -> Placement {
+    fn place(&self, plan: &Plan, advice: Option<&Advice>) -> Placement {
         match (&self.device.accelerator, advice) {
-            (Some(accelerator), Some(advice)) => {
-                place_but(self.plan(), accelerator, &advice.costs.kept)
-            }
-            (accelerator, _) => place(self.plan(), accelerator.as_ref()),
+            (Some(accelerator), Some(advice)) => place_but(plan, accelerator, &advice.costs.kept),
+            (accelerator, _) => place(plan, accelerator.as_ref()),
         }
     }
 
@@ -196,11 +232,13 @@ impl<'a> Run<'a> {
             let what = format!("a query cannot run on {} threads", self.settings.threads);
             return Err(Error::usage(what, &format!("choose from 1 to {MAX_THREADS}")));
         }
-        let advice = (self.offload == Offload::Cost).then(|| self.advice()).flatten();
+        self.query.check_outputs(&[])?;
+        let plan = self.plan()?;
+        let advice = (self.offload == Offload::Cost).then(|| self.advice(&plan)).flatten();
         if let Some(warning) = advice.as_ref().and_then(Advice::warning) {
             (self.warn)(&warning);
         }
-        let placement = self.place(advice.as_ref());
+        let placement = self.place(&plan, advice.as_ref());
         let outputs = Outputs {
             sink,
             rejects: self.rejects.as_mut().map(|writer| writer as &mut dyn Write),
@@ -208,7 +246,8 @@ impl<'a> Run<'a> {
         };
         let engine = Engine::start(placement, self.settings, outputs);
         let mut engine = engine.map_err(Error::running)?;
-        let ran = engine.run();
+        let ran =
+            engine.run_while(&mut |it| (self.goes_on)(Progress { rows: it.rows, share: it.share }));
         let statistics = Statistics::new(engine.report(), self.device);
         match ran {
             Ok(()) => Ok(statistics),

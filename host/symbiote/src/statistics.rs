@@ -16,6 +16,9 @@ pub struct Statistics {
     pub sources: BTreeMap<String, SourceStatistics>,
     /// Rows of the result.
     pub rows_out: u64,
+    /// Each table that `INSERT INTO` writes, by name.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub sinks: BTreeMap<String, SinkStatistics>,
     /// What the FPGA did, or `None` on `cpu`.
     pub device: Option<DeviceStatistics>,
 }
@@ -30,6 +33,14 @@ pub struct SourceStatistics {
     pub late: u64,
     /// Rows that could not be read.
     pub malformed: u64,
+}
+
+/// What was written to a table.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct SinkStatistics {
+    /// Rows written.
+    pub rows: u64,
 }
 
 /// What the FPGA did for one query.
@@ -72,11 +83,12 @@ pub struct OperatorStatistics {
 
 impl Statistics {
     pub(crate) fn new(report: Report, device: &Device) -> Self {
-        let sources = report.sources.into_iter();
+        let (sources, sinks) = (report.sources.into_iter(), report.sinks.into_iter());
         let usage = device.accelerator.as_ref().map(|_| &report.usage);
         Self {
             sources: sources.map(|(name, counts)| (name, source(counts))).collect(),
             rows_out: report.rows_out,
+            sinks: sinks.map(|(name, rows)| (name, SinkStatistics { rows })).collect(),
             device: usage.map(fabric),
         }
     }

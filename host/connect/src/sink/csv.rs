@@ -17,7 +17,7 @@ pub fn header(schema: &Schema) -> Vec<u8> {
 pub fn layout(schema: &Schema) -> Layout {
     let field = |column| Field::new(separator(column).into(), schema, column);
     let fields = (0..schema.width()).map(field).collect();
-    Layout { fields, ending: "", null: "", print_text, quote: "" }
+    Layout { fields, ending: String::new(), null: "", print_text, quote: "" }
 }
 
 fn separator(column: usize) -> &'static str {

@@ -8,7 +8,7 @@ use symbiote_crew::{Crew, Ticket};
 use symbiote_model::{DataType, Place, Result, Row, RowBatch, Schema};
 
 use super::spell::{self, Speller};
-use super::{Sink, csv, json, send};
+use super::{Sink, WritesTo, csv, json, send};
 
 /// A shorter batch is printed sooner than it is handed to another thread.
 const FEWEST_SHARED_ROWS: usize = 256;
@@ -32,7 +32,7 @@ pub struct LineSink<W> {
 /// How a format lays out the leading columns of a row.
 pub struct Layout {
     pub fields: Vec<Field>,
-    pub ending: &'static str,
+    pub ending: String,
     pub null: &'static str,
     pub print_text: fn(&mut Vec<u8>, &str),
     /// What stands around a value that is neither a number nor text.
@@ -42,6 +42,7 @@ pub struct Layout {
 pub struct Field {
     /// What goes before the value.
     opening: String,
+    column: usize,
     place: Place,
     data_type: DataType,
 }
@@ -56,6 +57,11 @@ impl<W: Write> LineSink<W> {
     /// Writes an object for each row, with its keys in the order of the columns.
     pub fn json(schema: &Schema, writer: W) -> Self {
         Self::new(json::layout(schema, schema.width()), writer)
+    }
+
+    /// The same, but that a column named `a.b` is the key `b` of an object under the key `a`.
+    pub(super) fn nested_json(schema: &Schema, writer: W) -> Self {
+        Self::new(json::nested_layout(schema), writer)
     }
 
     fn new(layout: Layout, writer: W) -> Self {
@@ -114,9 +120,15 @@ impl<W: Write> Sink for LineSink<W> {
     }
 }
 
+impl<W: Write> WritesTo<W> for LineSink<W> {
+    fn writer(&mut self) -> &mut W {
+        &mut self.writer
+    }
+}
+
 impl Field {
     pub fn new(opening: String, schema: &Schema, column: usize) -> Self {
-        Self { opening, place: schema.place(column), data_type: schema.data_type(column) }
+        Self { opening, column, place: schema.place(column), data_type: schema.data_type(column) }
     }
 }
 
@@ -136,7 +148,7 @@ impl Layout {
 
     #[inline]
     fn print_with(&self, spellers: &mut [Speller], out: &mut Vec<u8>, row: Row<'_>) {
-        for (column, (field, speller)) in self.fields.iter().zip(spellers).enumerate() {
+        for (field, speller) in self.fields.iter().zip(spellers) {
             spell::short(out, &field.opening);
             let Some(cell) = row.cell_at(field.place) else {
                 spell::short(out, self.null);
@@ -144,7 +156,7 @@ impl Layout {
             };
             let quote = match field.data_type {
                 DataType::Varchar => {
-                    (self.print_text)(out, row.text(column));
+                    (self.print_text)(out, row.text(field.column));
                     continue;
                 }
                 DataType::Timestamp | DataType::Interval => self.quote,
@@ -152,9 +164,9 @@ impl Layout {
                 _ => "",
             };
             spell::short(out, quote);
-            speller.value(out, field.data_type, cell, (row, column));
+            speller.value(out, field.data_type, cell, (row, field.column));
             spell::short(out, quote);
         }
-        spell::short(out, self.ending);
+        spell::short(out, &self.ending);
     }
 }

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use symbiote::Device;
+use symbiote::{Device, Query};
+use symbiote_engine::Size;
 
 /// Streaming SQL that moves filters, joins and window aggregates onto an FPGA
 #[derive(Parser)]
@@ -26,10 +27,29 @@ pub enum Command {
 }
 
 #[derive(Args)]
-pub struct Run {
+#[group(required = true, multiple = false)]
+pub struct Script {
     /// The file that holds the query
     #[arg(value_name = "QUERY.sql")]
-    pub query: PathBuf,
+    query: Option<PathBuf>,
+    /// The query itself, in place of a file
+    #[arg(short, long, value_name = "SQL", allow_hyphen_values = true)]
+    execute: Option<String>,
+}
+
+impl Script {
+    pub fn plan(&self) -> symbiote::Result<Query> {
+        match &self.query {
+            Some(file) => Query::from_file(file),
+            None => Query::new(self.execute.as_deref().unwrap_or_default()),
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct Run {
+    #[command(flatten)]
+    pub script: Script,
     /// Where to run: cpu, sim, sim:large, udp:HOST:PORT or vfio:ADDRESS
     #[arg(long, default_value = "cpu")]
     pub device: String,
@@ -51,6 +71,9 @@ pub struct Run {
     /// The most rows in a batch
     #[arg(long, value_name = "N", default_value_t = symbiote_engine::DEFAULT_BATCH_ROWS)]
     pub batch_rows: usize,
+    /// Fail if the operators' state takes more memory than this, such as 512MiB or 8GB
+    #[arg(long, value_name = "SIZE", default_value_t = Size(symbiote_engine::DEFAULT_MAX_STATE_BYTES))]
+    pub max_state: Size,
     /// Write a VCD waveform of the simulated device to this file
     #[arg(long, value_name = "FILE")]
     pub trace: Option<PathBuf>,
@@ -58,9 +81,8 @@ pub struct Run {
 
 #[derive(Args)]
 pub struct Explain {
-    /// The file that holds the query
-    #[arg(value_name = "QUERY.sql")]
-    pub query: PathBuf,
+    #[command(flatten)]
+    pub script: Script,
     /// The device to plan for: cpu, sim, sim:large, udp:HOST:PORT or vfio:ADDRESS
     #[arg(long, default_value = "cpu")]
     pub device: String,
@@ -71,9 +93,8 @@ pub struct Explain {
 
 #[derive(Args)]
 pub struct Profile {
-    /// The file that holds the query
-    #[arg(value_name = "QUERY.sql")]
-    pub query: PathBuf,
+    #[command(flatten)]
+    pub script: Script,
     /// The device to compare with the CPU: sim or sim:large
     #[arg(long, default_value = "sim")]
     pub device: String,
@@ -152,4 +173,6 @@ pub enum Format {
     Table,
     Csv,
     Jsonl,
+    Arrow,
+    Parquet,
 }

@@ -12,12 +12,15 @@ pub enum Failure {
     Running(String),
     /// The reader of the results has all that it wants, as `head` has.
     OutputClosed,
+    /// A signal has stopped the run, which says enough.
+    Stopped,
 }
 
 impl Failure {
     pub fn report(self) -> ExitCode {
         let (status, message) = match self {
             Self::OutputClosed => return ExitCode::SUCCESS,
+            Self::Stopped => return ExitCode::FAILURE,
             Self::Running(message) => (1, message),
             Self::Usage(message) => (2, message),
         };
@@ -31,6 +34,7 @@ impl From<Error> for Failure {
         match error.kind() {
             ErrorKind::Query | ErrorKind::Usage => Self::Usage(error.to_string()),
             ErrorKind::OutputClosed => Self::OutputClosed,
+            ErrorKind::Stopped => Self::Stopped,
             _ => Self::Running(error.to_string()),
         }
     }

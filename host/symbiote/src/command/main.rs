@@ -3,31 +3,38 @@
 mod arguments;
 mod devices;
 mod failure;
-mod files;
+mod meter;
+mod outputs;
 mod profile;
 mod run;
+mod signals;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
-use symbiote::{Device, Query};
+use symbiote::Device;
 
 use arguments::{Arguments, Command, Explain};
 use failure::Failure;
+use signals::Stop;
 
 fn main() -> ExitCode {
+    let stop = Stop::default();
     let done = match Arguments::parse().command {
-        Command::Run(arguments) => run::run(&arguments),
+        Command::Run(arguments) => run::run(&arguments, &stop),
         Command::Explain(arguments) => explain(&arguments),
         Command::Profile(arguments) => profile::profile(&arguments),
         Command::Devices(arguments) => devices::devices(&arguments),
     };
-    done.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    let status = done.map_or_else(Failure::report, |()| ExitCode::SUCCESS);
+    stop.obey();
+    status
 }
 
 fn explain(arguments: &Explain) -> Result<(), Failure> {
-    let query = Query::from_file(&arguments.query)?;
+    let query = arguments.script.plan()?;
+    query.check_outputs(&[])?;
     let device = Device::open(&arguments.device)?.shared_by(1);
     print(&query.on(&device).offload(arguments::offload_on(&device, arguments.offload)).explain())
 }

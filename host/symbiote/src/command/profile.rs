@@ -1,14 +1,12 @@
 //! `symbiote profile`.
 
-use std::io::Write;
-
-use symbiote::{Device, Profile, ProfileOptions, Query};
+use symbiote::{Device, Profile, ProfileOptions};
 
 use crate::failure::{self, Failure};
-use crate::{arguments, files, print};
+use crate::{arguments, outputs, print};
 
 pub fn profile(arguments: &arguments::Profile) -> Result<(), Failure> {
-    let query = Query::from_file(&arguments.query)?;
+    let query = arguments.script.plan()?;
     let mut options = ProfileOptions::default()
         .rate(arguments.rate)
         .batch_rows(arguments.batch_rows)
@@ -22,14 +20,12 @@ pub fn profile(arguments: &arguments::Profile) -> Result<(), Failure> {
     }
     let device = Device::open(&arguments.device)?.shared_by(1);
     let path = arguments.html.as_ref().and_then(Option::as_ref);
-    files::refuse_to_overwrite(&query, &arguments.query, &[("--html", path)])?;
-    let page = path.map(|path| Ok::<_, Failure>((path, files::create(path)?))).transpose()?;
+    outputs::check(&query, &[("--html", path)])?;
+    let page = outputs::start(path)?;
 
     let profile = query.profile_with(&device, &options)?;
     profile.warnings().for_each(failure::warn);
-    if let Some((path, mut file)) = page {
-        file.write_all(profile.to_html().as_bytes()).map_err(files::unwritable(path))?;
-    }
+    outputs::finish(page, || profile.to_html())?;
     let printed = print(&match arguments.html {
         _ if arguments.json => profile.to_json(),
         Some(None) => profile.to_html(),

@@ -1,67 +1,114 @@
 //! `symbiote run`, and the files that it writes beside the results.
 
-use std::fs::File;
 use std::io::{self, IsTerminal, Write};
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::time::Instant;
 
 use symbiote::{Device, Format, Query, Statistics};
+use symbiote_connect::StagedFile;
 
 use crate::arguments::{self, Run};
 use crate::failure::{self, Failure};
-use crate::files::{create, refuse_to_overwrite, unwritable};
+use crate::meter::{Beside, Meter};
+use crate::outputs;
+use crate::signals::Stop;
 
-pub fn run(arguments: &Run) -> Result<(), Failure> {
-    let query = Query::from_file(&arguments.query)?;
-    let outputs = [
-        ("--stats", &arguments.stats),
-        ("--rejects", &arguments.rejects),
-        ("--trace", &arguments.trace),
-    ];
-    refuse_to_overwrite(
-        &query,
-        &arguments.query,
-        &outputs.map(|(flag, path)| (flag, path.as_ref())),
-    )?;
-    let device = match &arguments.trace {
+pub fn run(arguments: &Run, stop: &Stop) -> Result<(), Failure> {
+    let query = arguments.script.plan()?;
+    let Run { stats, rejects, trace, .. } = arguments;
+    let flags = [("--stats", stats), ("--rejects", rejects), ("--trace", trace)];
+    outputs::check(&query, &flags.map(|(flag, path)| (flag, path.as_ref())))?;
+    let format = format(arguments.format)?;
+    let device = match trace {
         Some(file) => Device::open_traced(&arguments.device, file)?,
         None => Device::open(&arguments.device)?,
     };
     let device = device.shared_by(1);
+    // A live query may never end, and its rejects are wanted before then.
+    let start = if query.is_live() { StagedFile::in_place } else { StagedFile::create };
+    let mut rejects = rejects.as_deref().map(start).transpose().map_err(outputs::unwritable)?;
+    let stats = outputs::start(stats.as_ref())?;
+    // Files need ending, and a line of progress needs wiping.
+    if stats.is_some() || rejects.is_some() || query.sinks().count() > 0 || shows_progress(&query) {
+        stop.listen().map_err(|why| Failure::Running(format!("cannot catch signals: {why}")))?;
+    }
+
     let mut run = query
         .on(&device)
         .batch_rows(arguments.batch_rows)
         .threads(arguments.threads)
+        .max_state(arguments.max_state.0)
         .offload(arguments::offload_on(&device, arguments.offload));
-    if let Some(path) = &arguments.rejects {
-        run = run.rejects(create(path)?);
+    if let Some(file) = &mut rejects {
+        run = run.rejects(file);
     }
-    let stats = match &arguments.stats {
-        Some(path) => Some((path, create(path)?)),
-        None => None,
-    };
-    let run = run.on_warning(failure::warn);
-    let ran = run.write(format(arguments.format), io::stdout().lock());
+    let ran = attend(run, format, shows_progress(&query), stop);
     let statistics = ran.as_ref().map_or_else(|error| error.statistics(), Some);
-    let saved = match stats.zip(statistics) {
-        Some(((path, file), statistics)) => save(statistics, file).map_err(unwritable(path)),
-        None => Ok(()),
-    };
+    let saved = statistics.map_or(Ok(()), |statistics| {
+        outputs::finish(rejects, String::new).and(outputs::finish(stats, || json(statistics)))
+    });
     match ran.map_err(Failure::from) {
         Ok(_) | Err(Failure::OutputClosed) => saved,
         Err(failure) => Err(failure),
     }
 }
 
-fn format(chosen: Option<arguments::Format>) -> Format {
-    match chosen {
-        Some(arguments::Format::Table) => Format::Table,
-        Some(arguments::Format::Csv) => Format::Csv,
-        Some(arguments::Format::Jsonl) => Format::JsonLines,
-        None if io::stdout().is_terminal() => Format::Table,
-        None => Format::Csv,
-    }
+/// Runs a query to standard output, with its warnings and progress, until it ends or is stopped.
+fn attend(
+    run: symbiote::Run<'_>,
+    format: Format,
+    shows_progress: bool,
+    stop: &Stop,
+) -> symbiote::Result<Statistics> {
+    let meter = Meter::new(io::stderr(), Instant::now());
+    let warn = |warning: &str| {
+        meter.wipe(Instant::now());
+        failure::warn(warning);
+    };
+    let run = run.on_warning(warn).on_progress(|progress| {
+        if shows_progress {
+            meter.show(progress, Instant::now());
+        }
+        if stop.is_asked() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    let results: &mut dyn Write = match shows_progress && may_reach_terminal("/dev/stdout".as_ref())
+    {
+        true => &mut Beside(&meter, io::stdout().lock()),
+        false => &mut io::stdout().lock(),
+    };
+    let ran = run.write(format, results);
+    meter.wipe(Instant::now());
+    ran
 }
 
-fn save(statistics: &Statistics, mut file: File) -> io::Result<()> {
-    let json = serde_json::to_string_pretty(statistics)?;
-    writeln!(file, "{json}")
+/// It must not get in the way of rows that are being typed, or of a sink that is on show.
+fn shows_progress(query: &Query) -> bool {
+    let is_typed = query.reads_stdin() && io::stdin().is_terminal();
+    io::stderr().is_terminal() && !is_typed && !query.sinks().any(may_reach_terminal)
+}
+
+/// What goes into a pipe may well come out on the terminal, as from `head`.
+fn may_reach_terminal(path: &Path) -> bool {
+    let is_null = path.canonicalize().is_ok_and(|path| path == Path::new("/dev/null"));
+    path.metadata().is_ok_and(|metadata| !metadata.is_file()) && !is_null
+}
+
+fn format(chosen: Option<arguments::Format>) -> Result<Format, Failure> {
+    use arguments::Format as Named;
+    Ok(match (chosen, io::stdout().is_terminal()) {
+        (Some(Named::Table), _) | (None, true) => Format::Table,
+        (Some(Named::Csv), _) | (None, false) => Format::Csv,
+        (Some(Named::Jsonl), _) => Format::JsonLines,
+        (Some(Named::Arrow), false) => Format::Arrow,
+        (Some(Named::Parquet), false) => Format::Parquet,
+        (Some(Named::Arrow | Named::Parquet), true) => {
+            let help = "help: send standard output to a file or a pipe";
+            return Err(Failure::Usage(format!("a terminal cannot show this format\n  {help}")));
+        }
+    })
+}
+
+fn json(statistics: &Statistics) -> String {
+    serde_json::to_string_pretty(statistics).expect("every key is a string") + "\n"
 }

@@ -49,6 +49,7 @@ fn a_live_source_warns_at_once_and_goes_on() {
     let next = lines(child.stderr.take().unwrap());
     writeln!(stdin, "{CARS}noon,1").unwrap();
     assert!(next().starts_with("warning: <stdin>:5: skipped a malformed row"));
+    assert!(next().starts_with("  help: "));
     writeln!(stdin, "2024-03-01 08:00:00,99").unwrap();
     assert!(next().starts_with("warning: <stdin>:6: dropped a late row"));
     drop(stdin);

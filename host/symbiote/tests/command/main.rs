@@ -1,6 +1,7 @@
 //! Runs the `symbiote` command as a user does, each test in a folder of its own.
 
 mod devices;
+mod globs;
 mod live;
 #[cfg(feature = "sim")]
 mod profile;
@@ -13,6 +14,8 @@ use std::fs;
 use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
+
+const SYMBIOTE: &str = env!("CARGO_BIN_EXE_symbiote");
 
 const CARS: &str = "seen,speed\n\
     2024-03-01 08:00:10,52\n\
@@ -66,23 +69,33 @@ impl Folder {
     }
 
     fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_symbiote"));
+        let mut command = Command::new(SYMBIOTE);
         command.current_dir(&self.0).args(arguments.split_whitespace());
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
 
     fn symbiote(&self, arguments: &str) -> Ended {
-        let output = self.command(arguments).output().unwrap();
-        Ended {
+        Ended::of(&mut self.command(arguments))
+    }
+
+    /// Runs a line in which `symbiote` is the command under test.
+    fn in_shell(&self, line: &str) -> Ended {
+        let line = line.replace("symbiote", "\"$0\"");
+        Ended::of(Command::new("sh").current_dir(&self.0).args(["-c", &line, SYMBIOTE]))
+    }
+}
+
+impl Ended {
+    fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        Self {
             status: output.status.code(),
             stdout: String::from_utf8(output.stdout).unwrap(),
             stderr: String::from_utf8(output.stderr).unwrap(),
         }
     }
-}
 
-impl Ended {
     /// The output of a run that succeeded with nothing to say.
     #[track_caller]
     fn output(self) -> String {

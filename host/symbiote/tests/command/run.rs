@@ -88,3 +88,12 @@ fn a_column_that_the_query_does_not_read_is_still_checked() {
     folder.write("cars.csv", &(crate::CARS.to_owned() + "2024-03-01 08:05:00,fast\n"));
     folder.symbiote("run q.sql").assert_failed(1, "cars.csv:5: column `speed`");
 }
+
+#[test]
+fn a_query_may_be_given_inline() {
+    let folder = Folder::new(FASTEST);
+    let sql = format!("-- a comment first\n{}", folder.read("q.sql"));
+    let output = folder.command("run -e").arg(&sql).output().unwrap();
+    assert_eq!(output.stdout, FASTEST_CSV.as_bytes());
+    assert_eq!(folder.command("run q.sql -e").arg(&sql).output().unwrap().status.code(), Some(2));
+}

@@ -1,0 +1,49 @@
+//! What a glob changes in a plan. The planner cannot know of one, for it looks at no file.
+
+use symbiote_connect::Glob;
+use symbiote_model::Table;
+use symbiote_model::plan::{Op, Plan};
+
+/// The plan to place and run, or why there is none for the files that are there now.
+///
+/// A glob's `'slack'` is for each file, so its scan sees to that and the plan's own sort goes.
+pub fn fit_to_globs(plan: &Plan) -> Result<Plan, String> {
+    let mut fitted = Plan { nodes: Vec::new() };
+    // For each node, its place in the fitted plan, and the glob that gives its rows in no one order.
+    let mut places: Vec<usize> = Vec::new();
+    let mut globs: Vec<Option<(&Table, Glob)>> = Vec::new();
+    for node in &plan.nodes {
+        let input = node.inputs.first().map(|input| input.node);
+        let glob = match &node.op {
+            Op::Scan(table) if table.reading.is_sorted => None,
+            Op::Scan(table) => Glob::of(&table.location).map(|glob| (&**table, glob)),
+            _ => input.and_then(|input| globs[input].clone()),
+        };
+        if let Some((table, _)) = glob.as_ref().filter(|(table, _)| table.reading.follows) {
+            return Err(format!(
+                "cannot follow `{}`, whose path is a glob or a folder\n  \
+                 help: name one file, or remove 'follow'",
+                table.name
+            ));
+        }
+        globs.push(glob.clone());
+        if let (Op::BoundedSort(_), Some(input), Some((table, glob))) = (&node.op, input, glob) {
+            if table.reading.slack > 0 && matches!(plan.nodes[input].op, Op::Scan(_)) {
+                places.push(places[input]);
+                continue;
+            }
+            if let Ok(files @ 2..) = glob.files().map(|files| files.len()) {
+                return Err(format!(
+                    "the input of BSORT has no one order: `{}` is {files} files\n  \
+                     help: set 'sort' = 'true' or 'slack' on the table, or name one file",
+                    table.name
+                ));
+            }
+        }
+        let mut node = node.clone();
+        node.inputs.iter_mut().for_each(|input| input.node = places[input.node]);
+        places.push(fitted.nodes.len());
+        fitted.nodes.push(node);
+    }
+    Ok(fitted)
+}

@@ -1,0 +1,154 @@
+//! A table's rows, from one file or many, in the order that its options ask for.
+
+mod file;
+mod in_step;
+mod in_turn;
+mod slack;
+mod sorted;
+
+use std::sync::Arc;
+
+use symbiote_connect::{Malformed, Poll, Source};
+use symbiote_crew::Crew;
+use symbiote_model::{LINE_BITS, Result, RowBatch, Table};
+
+use crate::Settings;
+use file::{File, Files};
+use in_step::InStep;
+use in_turn::InTurn;
+use sorted::Sorted;
+
+/// Reads a table in batches. It never waits for input.
+pub struct Scan {
+    table: Arc<Table>,
+    files: Arc<Files>,
+    order: Box<dyn Order>,
+    is_live: bool,
+}
+
+/// An order in which to give the rows of some files.
+trait Order {
+    /// The next rows, up to `rows`. There are none after a step that only prepared some.
+    fn read(&mut self, rows: usize, clerk: &mut dyn Clerk) -> Result<Poll>;
+
+    /// The one file that is being read, if there is just one.
+    fn current(&self) -> Option<&File> {
+        None
+    }
+
+    /// As [`Scan::frontier`].
+    fn frontier(&self) -> Option<i64> {
+        None
+    }
+}
+
+/// Hears of each row as it is read from its file, which may be long before it is given.
+///
+/// By default it heeds nothing.
+pub trait Clerk {
+    /// How many more rows may be read.
+    fn allowance(&self) -> u64 {
+        u64::MAX
+    }
+
+    /// Counts rows, and the bytes of their file that they took if that can be known.
+    fn well_formed(&mut self, _rows: usize, _bytes: Option<f64>) {}
+
+    fn malformed(&mut self, _file: usize, _row: Malformed<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Hears of the declared columns that no row of a file has named.
+    fn absent(&mut self, _file: usize, _columns: &[&str]) {}
+}
+
+/// A row's position, from its file's number and its line.
+pub fn position(file: usize, line: u64) -> u64 {
+    (file as u64) << LINE_BITS | line
+}
+
+/// The file's number and the line that a position holds.
+pub fn place(position: u64) -> (usize, u64) {
+    ((position >> LINE_BITS) as usize, position & ((1 << LINE_BITS) - 1))
+}
+
+impl Scan {
+    /// Finds a table's files. If the query `waits` on its time, they are read in step by that.
+    pub fn open(
+        table: &Arc<Table>,
+        waits: bool,
+        settings: &Settings,
+        crew: Option<&Crew>,
+    ) -> Result<Self> {
+        let files = Arc::new(Files::find(table, crew)?);
+        let order: Box<dyn Order> = if table.reading.is_sorted {
+            Box::new(Sorted::new(&files, settings)?)
+        } else if waits && files.count() > 1 {
+            Box::new(InStep::new(&files))
+        } else {
+            Box::new(InTurn::new(&files)?)
+        };
+        let is_live = order.current().is_some_and(|file| file.source().is_live());
+        Ok(Self { table: table.clone(), files, order, is_live })
+    }
+
+    pub fn table(&self) -> &Arc<Table> {
+        &self.table
+    }
+
+    /// What messages call each file.
+    pub fn origins(&self) -> Vec<String> {
+        match self.source() {
+            Some(only) if self.files.count() == 1 => vec![only.origin().into()],
+            _ => self.files.names(),
+        }
+    }
+
+    /// The length of all its files, unless it is live.
+    pub fn bytes(&self) -> Option<u64> {
+        (0..self.files.count()).map(|file| self.files.bytes(file).filter(|_| !self.is_live)).sum()
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.is_live
+    }
+
+    /// What to wait for when the scan is pending.
+    pub fn source(&self) -> Option<&Source> {
+        self.order.current().map(File::source)
+    }
+
+    /// How far in time the file that is furthest behind has come, if files are read in step. Each
+    /// batch is then from one file.
+    pub fn frontier(&self) -> Option<i64> {
+        self.order.frontier()
+    }
+
+    /// The rows that are ready, up to `rows`. An error comes only after the rows before it.
+    pub fn read(&mut self, rows: usize, clerk: &mut dyn Clerk) -> Result<Poll> {
+        Ok(match self.order.read(rows, clerk)? {
+            Poll::Rows(batch) => Poll::Rows(self.narrow(batch)),
+            stop => stop,
+        })
+    }
+
+    /// Ends the reading, perhaps in the middle of a file.
+    pub fn close(&self, clerk: &mut dyn Clerk) {
+        self.order.current().into_iter().for_each(|file| file.close(clerk));
+    }
+
+    /// Drops the event time, if only the table's options needed it.
+    fn narrow(&self, batch: RowBatch) -> RowBatch {
+        let width = batch.schema().width();
+        if width == self.table.scanned.len() + 1 {
+            return batch;
+        }
+        let mut narrow = RowBatch::new(&self.table.scan_schema());
+        narrow.resize(batch.len());
+        let rows: Vec<_> = (0..batch.len() as u32).collect();
+        for (to, from) in (0..width).filter(|&column| column != self.files.time()).enumerate() {
+            narrow.copy_column((to, 0), &batch, from, &rows);
+        }
+        narrow
+    }
+}

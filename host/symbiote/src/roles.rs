@@ -1,0 +1,61 @@
+//! What a file is to a query, so that nothing that the query needs or gives is overwritten.
+
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use symbiote_connect::{Glob, located};
+use symbiote_model::{Location, Table};
+
+use crate::{Error, Query, Result};
+
+impl Query {
+    /// Refuses files that the caller means to write, each beside its name for messages, if one is
+    /// the query's script, an input, one of its sinks, or another of these. Every run checks the
+    /// sinks themselves.
+    pub fn check_outputs(&self, outputs: &[(&str, &Path)]) -> Result<()> {
+        let sinks = self.written().filter_map(|table| Some((&*table.name, path_of(table)?)));
+        let outputs: Vec<_> = sinks.chain(outputs.iter().copied()).collect();
+        for (index, &(name, path)) in outputs.iter().enumerate() {
+            let role = if self.tables().any(|table| is_read_by(table, path)) {
+                "an input"
+            } else if self.script.as_deref().is_some_and(|script| is_same_file(script, path)) {
+                "the query"
+            } else if outputs[..index].iter().any(|(_, other)| is_same_file(other, path)) {
+                "another output"
+            } else {
+                continue;
+            };
+            let what = format!("`{name}` would overwrite {}, which is {role}", path.display());
+            return Err(Error::usage(what, "name another file"));
+        }
+        Ok(())
+    }
+}
+
+pub fn path_of(table: &Table) -> Option<&Path> {
+    match &table.location {
+        Location::File(path) => Some(path),
+        Location::Stdin => None,
+    }
+}
+
+/// Whether a table reads a file, or would once it is there.
+fn is_read_by(table: &Table, file: &Path) -> bool {
+    let Some(glob) = Glob::of(&table.location) else {
+        return is_same_file(path_of(table).unwrap_or(Path::new("/dev/stdin")), file);
+    };
+    glob.would_name(file)
+        || file.is_file()
+            && glob.files().is_ok_and(|all| all.iter().any(|it| is_same_file(it, file)))
+}
+
+/// Whether two paths lead to one regular file. A terminal or `/dev/null` may well be shared.
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    match (fs::metadata(one), fs::metadata(other)) {
+        (Ok(one), Ok(other)) => {
+            one.is_file() && (one.dev(), one.ino()) == (other.dev(), other.ino())
+        }
+        _ => located(one) == located(other),
+    }
+}
