@@ -12,9 +12,11 @@ mod input;
 mod json;
 mod jump;
 mod line;
+mod survey;
 #[cfg(test)]
 mod tests;
 mod text;
+mod value;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -25,6 +27,7 @@ use symbiote_model::{Column, Error, Format, Location, OnError, Result, RowBatch,
 pub use fault::Fault;
 use input::Input;
 use jump::JumpLimit;
+pub use survey::{Disorder, Remarked, Setting, Survey};
 use text::TextReader;
 
 /// Rows for which a new batch has room. A larger batch grows as it fills.
@@ -102,6 +105,7 @@ impl Source {
     /// Opens a table's input. Nothing is read yet. A crew converts CSV and Arrow in advance.
     pub fn open(table: &Arc<Table>, crew: Option<&Crew>) -> Result<Self> {
         let input = Input::open(&table.location)?;
+        let input = if table.reading.follows { input.followed(&table.location) } else { input };
         let reader: Box<dyn Reader> = match table.format {
             Format::Csv => Box::new(TextReader::new(csv::CsvDecoder::new(table), &input, crew)),
             Format::JsonLines => {

@@ -26,12 +26,13 @@ mod zone;
 pub use batch::{Row, RowBatch, RowWriter, text_cell};
 pub use bounds::Bounds;
 pub use data_type::{DataType, Storage};
+pub use encoding_rs::Encoding;
 pub use error::{Error, Result};
 pub use expr::{Arithmetic, Comparison, Expr, ExprKind};
 pub use lockstep::lockstep;
 pub use operator::{Downstream, Effort, Operator, Phase};
 pub use schema::{Column, Place, Schema};
-pub use spelling::{EpochUnit, Spelling};
+pub use spelling::{DateOrder, DecimalMark, EpochUnit, Spelling};
 pub use table::{
     Compression, EventTime, Format, LINE_BITS, Location, OnError, PARTITION_BITS, Reading, Table,
 };

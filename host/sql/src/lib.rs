@@ -28,6 +28,7 @@ mod emit;
 mod error;
 mod event_time;
 mod limits;
+mod name;
 mod optimize;
 mod relation;
 mod simplify;
@@ -39,6 +40,7 @@ use std::{panic, thread};
 use symbiote_model::plan::Plan;
 
 pub use error::QueryError;
+pub use name::written_name;
 
 /// The columns that a plan's scans give.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

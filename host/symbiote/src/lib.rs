@@ -42,6 +42,7 @@
 //! | `vfio` (default) | `vfio:` devices | Linux |
 
 mod advice;
+mod describe;
 mod device;
 mod error;
 mod platform;
@@ -54,6 +55,7 @@ mod statistics;
 mod units;
 mod value;
 
+pub use describe::describe;
 pub use device::{Capacities, Device};
 pub use error::{Error, ErrorKind, Result};
 pub use platform::Link;

@@ -1,11 +1,13 @@
 //! What is wrong with a piece of input, in words.
 
+mod value;
+
 use std::fmt;
 
-use symbiote_model::text::ParseError;
-use symbiote_model::{Column, DataType};
+use symbiote_model::Column;
 
-use super::decoder::MAX_RECORD_BYTES;
+use super::decoder::{Doubt, MAX_RECORD_BYTES};
+pub use value::{ENCODING_ADVICE, is_null_word};
 
 /// Characters of a value that a message shows.
 const EXCERPT_CHARS: usize = 60;
@@ -23,6 +25,18 @@ pub struct Fault(Box<Wording>);
 struct Wording {
     reason: String,
     help: Vec<String>,
+    cost: Cost,
+}
+
+/// What a fault in a row costs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cost {
+    /// That row.
+    Row,
+    /// The query, even one that skips malformed rows, for the other rows are as doubtful.
+    Query,
+    /// The query, unless the rest of the input settles a doubt.
+    Doubt(Doubt),
 }
 
 impl Fault {
@@ -33,11 +47,20 @@ impl Fault {
 
     #[cold]
     pub(super) fn new(reason: impl Into<String>) -> Self {
-        Self(Box::new(Wording { reason: reason.into(), help: Vec::new() }))
+        Self(Box::new(Wording { reason: reason.into(), help: Vec::new(), cost: Cost::Row }))
     }
 
     pub(super) fn help(mut self, help: impl Into<String>) -> Self {
         self.0.help.push(help.into());
+        self
+    }
+
+    pub(super) fn cost(&self) -> Cost {
+        self.0.cost
+    }
+
+    pub(super) fn costing(mut self, cost: Cost) -> Self {
+        self.0.cost = cost;
         self
     }
 
@@ -51,24 +74,6 @@ impl Fault {
     pub(super) fn no_event_time(Column { name, .. }: &Column) -> Self {
         Self::new(format!("column `{name}` is the event time, but it has no value"))
     }
-
-    #[cold]
-    pub(super) fn bad_value(column: &Column, value: &[u8], error: ParseError) -> Self {
-        let Column { name, data_type } = column;
-        let but = format!("column `{name}` is {data_type}, but the value");
-        let shown = excerpt(value);
-        let Ok(value) = str::from_utf8(value) else {
-            return Self::new(format!("{but} {shown} is not UTF-8")).help("save the file as UTF-8");
-        };
-        if error == ParseError::OutOfRange {
-            return Self::new(format!("{but} {shown} is out of its range"));
-        }
-        let fault = Self::new(format!("{but} is {shown}"));
-        match advice(*data_type, value.trim()) {
-            Some(advice) => fault.help(advice),
-            None => fault,
-        }
-    }
 }
 
 impl fmt::Display for Fault {
@@ -76,23 +81,6 @@ impl fmt::Display for Fault {
         f.write_str(self.reason())?;
         let mut help = self.0.help.iter();
         help.try_for_each(|help| write!(f, "\n  help: {help}"))
-    }
-}
-
-/// How to write a value that was likely meant for this type.
-fn advice(data_type: DataType, value: &str) -> Option<&'static str> {
-    let is_null = |word: &&str| value.eq_ignore_ascii_case(word);
-    if ["", "null", "na", "n/a", "\\n", "none"].iter().any(is_null) {
-        return Some("NULL is an empty field in CSV, and a bare null in JSON");
-    }
-    match data_type {
-        DataType::Timestamp => Some("write times as 2024-03-01 08:00:00 or 2024-03-01T08:00:00.5Z"),
-        DataType::Boolean => Some("write true or false"),
-        _ if value.contains(',') => Some("write numbers with a decimal point, and no commas"),
-        _ if data_type.is_integer() && value.parse::<f64>().is_ok() => {
-            Some("declare the column as DECIMAL or DOUBLE, if it can hold fractions")
-        }
-        _ => None,
     }
 }
 

@@ -1,11 +1,13 @@
 //! A file or a pipe, read without ever waiting.
 
+mod follow;
+
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::os::fd::AsFd;
 use std::os::unix::fs::FileExt;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{Mode, OFlags};
@@ -13,6 +15,10 @@ use rustix::io::retry_on_intr;
 use symbiote_model::{Error, Location, Result};
 
 use super::Fault;
+use follow::Follower;
+
+/// How often a followed file is looked at, for a file is always ready to `poll`.
+const FOLLOW_INTERVAL: Duration = Duration::from_millis(20);
 
 /// An open input. Clones share it, and its position.
 #[derive(Clone)]
@@ -22,6 +28,7 @@ pub struct Input {
     is_live: bool,
     /// The length of a file that was opened by name, and so is read from its start.
     length: Option<u64>,
+    follower: Option<Arc<Follower>>,
 }
 
 impl Input {
@@ -42,7 +49,28 @@ impl Input {
             file: Arc::new(file),
             is_live: !metadata.is_file(),
             length: (metadata.is_file() && *location != Location::Stdin).then_some(metadata.len()),
+            follower: None,
         })
+    }
+
+    /// The same input, with the end of a file as only a pause. A pipe still ends with its writer.
+    pub fn followed(self, location: &Location) -> Self {
+        match (location, self.length) {
+            (Location::File(path), Some(_)) => {
+                let follower = Some(Arc::new(Follower::new(path)));
+                Self { is_live: true, length: None, follower, ..self }
+            }
+            _ => self,
+        }
+    }
+
+    /// Whether [`Input::read_at`] can look at any part of it.
+    pub fn can_look_ahead(&self) -> bool {
+        self.length.is_some() || self.is_followed()
+    }
+
+    pub fn is_followed(&self) -> bool {
+        self.follower.is_some()
     }
 
     pub fn origin(&self) -> &str {
@@ -61,6 +89,9 @@ impl Input {
     /// Reads some bytes, which are none at the end. Gives `None` if that would wait.
     pub fn read(&self, buffer: &mut [u8]) -> Result<Option<usize>> {
         let unreadable = |error| unreadable(&self.origin, &error);
+        if let Some(follower) = &self.follower {
+            return follower.read(&self.file, buffer).map_err(|fault| self.error(&fault));
+        }
         // Standard input is shared with other processes, so it must stay in blocking mode.
         if self.is_live && !any_ready([self], Some(&Timespec::default())).map_err(unreadable)? {
             return Ok(None);
@@ -72,6 +103,11 @@ impl Input {
                 read => return read.map(Some).map_err(unreadable),
             }
         }
+    }
+
+    /// The offset at which the next read starts.
+    pub fn position(&self) -> Option<u64> {
+        (&*self.file).stream_position().ok()
     }
 
     /// Makes the next read start at an offset.
@@ -94,9 +130,21 @@ impl Input {
         inputs: impl IntoIterator<Item = &'a Self>,
         timeout: Option<Duration>,
     ) -> Result<bool> {
-        let timeout = timeout.and_then(|timeout| Timespec::try_from(timeout).ok());
-        any_ready(inputs, timeout.as_ref())
-            .map_err(|error| Error::Input(format!("cannot wait for input: {error}")))
+        let (files, pipes): (Vec<_>, Vec<_>) = inputs.into_iter().partition(|it| it.is_followed());
+        let has_news = |input: &&Self| input.follower.iter().any(|it| it.has_news(&input.file));
+        let start = Instant::now();
+        while !files.iter().any(has_news) {
+            let left = timeout.map(|timeout| timeout.saturating_sub(start.elapsed()));
+            let interval = (!files.is_empty()).then_some(FOLLOW_INTERVAL);
+            let nap = left.into_iter().chain(interval).min();
+            let is_ready =
+                any_ready(pipes.iter().copied(), nap.and_then(|it| it.try_into().ok()).as_ref())
+                    .map_err(|error| Error::Input(format!("cannot wait for input: {error}")))?;
+            if is_ready || nap == left {
+                return Ok(is_ready);
+            }
+        }
+        Ok(true)
     }
 }
 

@@ -3,11 +3,13 @@
 #[cfg(feature = "arrow")]
 mod arrow;
 mod csv;
+mod encoding;
 mod json;
 mod live;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod plain;
+mod values;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -131,19 +133,4 @@ fn a_missing_file_is_named() {
     let table = table(Format::Csv, OnError::Fail);
     let error = open(&table, Path::new("no/such.csv")).err().unwrap().to_string();
     assert!(error.starts_with("cannot read no/such.csv: "), "{error}");
-}
-
-#[test]
-fn what_is_not_utf8_text_is_named_for_what_it_is() {
-    let inputs: [(&[u8], _); 4] = [
-        (b"\xFF\xFEn\0a\0", "UTF-16"),
-        (b"n\0a\0m\0e\0", "UTF-16"),
-        (b"\x1F\x8B\x08\0", "gzip"),
-        (b"PK\x03\x04", "spreadsheet"),
-    ];
-    for format in [Format::Csv, Format::JsonLines] {
-        for (bytes, what) in inputs {
-            read(&table(format, OnError::Skip), bytes).assert_error("FILE: the input is", what);
-        }
-    }
 }

@@ -1,10 +1,13 @@
 //! Reads a text format: runs of plain rows in bulk, and any other record on its own.
 
+mod scout;
+
 use symbiote_crew::Crew;
 use symbiote_model::{Result, RowBatch};
 
 use super::ahead::Ahead;
 use super::decoder::{Decoder, Edge, Step};
+use super::fault::Cost;
 use super::feed::Feed;
 use super::input::Input;
 use super::{Judge, Poll, Reader, line};
@@ -18,24 +21,22 @@ pub struct TextReader<D> {
     ahead: Option<Ahead>,
     /// The line on which the unread bytes start.
     line: u64,
-    /// Whether the rest of this line belongs to a row that was already rejected.
-    discarding: bool,
     /// How many tries at plain rows in a row have found none, and the records until the next.
     misses: usize,
     respite: usize,
 }
 
 impl<D: Decoder> TextReader<D> {
-    pub fn new(decoder: D, input: &Input, crew: Option<&Crew>) -> Self {
-        let (feed, ahead) = (Feed::new(input), crew.and_then(|crew| Ahead::new(input, crew)));
-        Self { feed, decoder, ahead, line: 1, discarding: false, misses: 0, respite: 0 }
+    pub fn new(mut decoder: D, input: &Input, crew: Option<&Crew>) -> Self {
+        let feed = Feed::new(input, decoder.columns().encoding());
+        let ahead = crew.and_then(|crew| Ahead::new(input, crew));
+        Self { feed, decoder, ahead, line: 1, misses: 0, respite: 0 }
     }
 
     /// Takes up to `rows` plain rows that start before the offset `until`, and counts them.
     fn plain_rows(&mut self, batch: &mut RowBatch, rows: usize, until: u64) -> usize {
         self.respite = self.respite.saturating_sub(1);
-        let is_worth_trying = self.respite == 0 && !self.discarding;
-        let Some(plain) = self.decoder.plain().filter(|_| is_worth_trying) else { return 0 };
+        let Some(plain) = self.decoder.plain().filter(|_| self.respite == 0) else { return 0 };
         let (before, bytes) = (batch.len(), self.feed.window().bytes);
         let starts_before = (until - self.feed.offset()).min(bytes.len() as u64) as usize;
         self.feed.consume(plain.decode(bytes, starts_before, batch, rows));
@@ -59,9 +60,6 @@ impl<D: Decoder> TextReader<D> {
         if window.bytes.is_empty() {
             return Ok(false);
         }
-        if self.discarding {
-            return Ok(self.discard_line());
-        }
         let line_column = batch.schema().width() - 1;
         let mut row = batch.push();
         row.set_int(line_column, self.line as i64);
@@ -72,11 +70,18 @@ impl<D: Decoder> TextReader<D> {
         let extent = match step {
             Step::Incomplete => return Ok(false),
             Step::Row(extent) | Step::NoRow(extent) => extent,
-            Step::Fatal(fault) => return Err(judge.error(self.line, &fault)),
-            Step::Malformed(extent, fault) => {
+            Step::Fatal(line, fault) => return Err(judge.error(line, &fault)),
+            Step::Malformed(extent, fault) if fault.cost() == Cost::Row => {
                 let text = line::without_ending(&window.bytes[..extent.bytes]);
                 judge.reject(self.line, &fault, text)?;
                 extent
+            }
+            Step::Malformed(_, fault) => {
+                let is_settled = match fault.cost() {
+                    Cost::Doubt(doubt) => scout::settle(doubt, &mut self.decoder, &self.feed),
+                    Cost::Row | Cost::Query => false,
+                };
+                return if is_settled { Ok(true) } else { Err(judge.error(self.line, &fault)) };
             }
             // The row is recorded up to the end of its line, wherever a read happened to stop.
             Step::Broken(at, _)
@@ -85,11 +90,11 @@ impl<D: Decoder> TextReader<D> {
                 return Ok(false);
             }
             Step::Broken(at, fault) => {
-                self.line += line::count(&window.bytes[..at]);
+                let line = self.line + line::count(&window.bytes[..at]);
                 let end = at + line::first(&window.bytes[at..]).len();
-                judge.reject(self.line, &fault, line::without_ending(&window.bytes[..end]))?;
-                self.feed.consume(at);
-                self.discarding = true;
+                judge.reject(line, &fault, line::without_ending(&window.bytes[..end]))?;
+                self.feed.drop_line(at);
+                self.line = line + 1;
                 return Ok(true);
             }
         };
@@ -97,26 +102,11 @@ impl<D: Decoder> TextReader<D> {
         self.line += extent.lines;
         Ok(true)
     }
-
-    /// Drops bytes up to the end of the line, and says whether there were any to drop.
-    fn discard_line(&mut self) -> bool {
-        let window = self.feed.window();
-        let bytes = match line::end(window, 0) {
-            Some(end) => {
-                self.discarding = false;
-                self.line += 1;
-                end
-            }
-            None => line::first(window.bytes).len(),
-        };
-        self.feed.consume(bytes);
-        bytes > 0
-    }
 }
 
 impl<D: Decoder> Reader for TextReader<D> {
     fn prepared(&mut self, rows: usize) -> Option<RowBatch> {
-        let plain = self.decoder.plain().filter(|_| !self.discarding)?;
+        let plain = self.decoder.plain().filter(|_| self.feed.can_skip())?;
         let mut batch = self.ahead.as_mut()?.next(&mut self.feed, plain, rows)?;
         self.number_lines(&mut batch, 0);
         Some(batch)
@@ -138,13 +128,20 @@ impl<D: Decoder> Reader for TextReader<D> {
             } else if self.next_record(batch, judge)? {
                 records += 1;
             } else if self.feed.has_ended() {
-                self.decoder.finish().map_err(|fault| judge.error(self.line, &fault))?;
+                let finished = self.decoder.finish();
+                finished.map_err(|(line, fault)| judge.error(line, &fault))?;
                 return Ok(Some(Poll::End));
-            } else if !self.feed.refill()? {
+            } else if self.feed.refill()? {
+                records += usize::from(self.feed.is_dropping());
+            } else {
                 return Ok(Some(Poll::Pending));
             }
         }
         Ok(None)
+    }
+
+    fn share_read(&self) -> Option<f64> {
+        self.feed.share_read()
     }
 
     fn absent_columns(&self) -> Vec<&str> {

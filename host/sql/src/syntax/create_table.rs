@@ -15,6 +15,7 @@ pub struct CreateTable {
     pub options: Vec<TableOption>,
 }
 
+/// A column. The fields of a `ROW` are columns, named by their paths.
 pub struct ColumnClause {
     pub name: Ident,
     pub data_type: ast::DataType,
@@ -33,6 +34,9 @@ pub struct TableOption {
     pub value: Ident,
 }
 
+/// How many `ROW`s may enclose a column.
+const ROW_DEPTH: usize = 16;
+
 /// Words that start a clause which is refused, with its name and what to do.
 const REFUSED: [(&[Keyword], &str, &str); 3] = [
     (&[Keyword::NOT, Keyword::NULL], "NOT NULL", "remove it: every column is nullable"),
@@ -42,18 +46,18 @@ const REFUSED: [(&[Keyword], &str, &str); 3] = [
 
 /// What follows the table's name.
 pub(super) fn parse(parser: &mut Parser, name: Ident) -> Parsed<CreateTable> {
-    let (mut columns, mut watermark) = (Vec::new(), None);
+    let (mut columns, mut watermark) = (Columns::default(), None);
     parser.expect_token(&Token::LParen)?;
     loop {
         refuse_constraint(parser)?;
-        let name = parser.parse_identifier()?;
+        let name = path(parser)?;
         if name.value.eq_ignore_ascii_case("watermark") && parser.parse_keyword(Keyword::FOR) {
             if watermark.replace(watermark_clause(parser)?).is_some() {
                 let error = QueryError::new(name.span, "the table has a WATERMARK already");
                 return Err(error.help("a table has one event time: keep one clause").into());
             }
         } else {
-            columns.push(column(parser, name)?);
+            columns.column(parser, name)?;
         }
         if parser.consume_token(&Token::RParen) {
             break;
@@ -78,23 +82,90 @@ pub(super) fn parse(parser: &mut Parser, name: Ident) -> Parsed<CreateTable> {
         })?;
         parser.expect_token(&Token::RParen)?;
     }
-    Ok(CreateTable { name, columns, watermark, options })
+    Ok(CreateTable { name, columns: columns.clauses, watermark, options })
 }
 
 fn watermark_clause(parser: &mut Parser) -> Parsed<WatermarkClause> {
-    let column = parser.parse_identifier()?;
+    let column = path(parser)?;
     parser.expect_keyword_is(Keyword::AS)?;
     Ok(WatermarkClause { column, expr: parser.parse_expr()? })
 }
 
-fn column(parser: &mut Parser, name: Ident) -> Parsed<ColumnClause> {
-    refuse_constraint(parser)?;
-    let type_span = parser.peek_token_ref().span;
-    let data_type = parser.parse_data_type()?;
-    refuse_constraint(parser)?;
-    let _ = parser.parse_keyword(Keyword::NULL);
-    skip_comment(parser)?;
-    Ok(ColumnClause { name, data_type, type_span })
+/// A name, or the names of nested fields joined into one, as in `pos.lat`.
+fn path(parser: &mut Parser) -> Parsed<Ident> {
+    let mut path = parser.parse_identifier()?;
+    while parser.consume_token(&Token::Period) {
+        path = nested(&path, &parser.parse_identifier()?, path.span);
+    }
+    Ok(path)
+}
+
+fn nested(outer: &Ident, inner: &Ident, from: Span) -> Ident {
+    Ident::with_span(from.union(&inner.span), format!("{}.{}", outer.value, inner.value))
+}
+
+/// The columns so far, with each `ROW` flattened.
+#[derive(Default)]
+struct Columns {
+    clauses: Vec<ColumnClause>,
+    /// How many `ROW`s are open.
+    depth: usize,
+    /// Whether the last token was `>>`, and its second half has yet to close a `ROW`.
+    has_spare_bracket: bool,
+}
+
+impl Columns {
+    fn column(&mut self, parser: &mut Parser, name: Ident) -> Parsed<()> {
+        refuse_constraint(parser)?;
+        let type_span = parser.peek_token_ref().span;
+        if parser.parse_keyword(Keyword::ROW) {
+            self.row(parser, &name, type_span)?;
+        } else {
+            let data_type = parser.parse_data_type()?;
+            self.clauses.push(ColumnClause { name, data_type, type_span });
+        }
+        refuse_constraint(parser)?;
+        let _ = parser.parse_keyword(Keyword::NULL);
+        skip_comment(parser)
+    }
+
+    /// The fields of `ROW<…>` or `ROW(…)`.
+    fn row(&mut self, parser: &mut Parser, name: &Ident, span: Span) -> Parsed<()> {
+        if self.depth == ROW_DEPTH {
+            let error = QueryError::new(span, format!("ROW is nested more than {ROW_DEPTH} deep"));
+            return Err(error.help("name a deeper field by its path, as in `a.b.c` INT").into());
+        }
+        let is_angled = !parser.consume_token(&Token::LParen);
+        if is_angled {
+            parser.expect_token(&Token::Lt)?;
+        }
+        self.depth += 1;
+        loop {
+            let field = parser.parse_identifier()?;
+            self.column(parser, nested(name, &field, field.span))?;
+            if self.has_spare_bracket || !parser.consume_token(&Token::Comma) {
+                break;
+            }
+        }
+        self.depth -= 1;
+        self.close(parser, is_angled)
+    }
+
+    fn close(&mut self, parser: &mut Parser, is_angled: bool) -> Parsed<()> {
+        let is_closed = match (is_angled, std::mem::take(&mut self.has_spare_bracket)) {
+            (true, true) => true,
+            (true, false) => {
+                self.has_spare_bracket = self.depth > 0 && parser.consume_token(&Token::ShiftRight);
+                self.has_spare_bracket || parser.consume_token(&Token::Gt)
+            }
+            (false, has_spare) => !has_spare && parser.consume_token(&Token::RParen),
+        };
+        if !is_closed {
+            let expected = if is_angled { "`,` or `>`" } else { "`,` or `)`" };
+            parser.expected(expected, parser.peek_token())?
+        }
+        Ok(())
+    }
 }
 
 fn skip_comment(parser: &mut Parser) -> Parsed<()> {

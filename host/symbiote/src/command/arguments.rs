@@ -22,6 +22,8 @@ pub enum Command {
     Explain(Explain),
     /// Run a query in hardware and in software, and compare them
     Profile(Profile),
+    /// Print a CREATE TABLE that reads a file
+    Describe(Describe),
     /// List the devices that can be found, and what each holds
     Devices(Devices),
 }
@@ -126,6 +128,13 @@ pub struct Profile {
     /// Fail if the fabric takes more simulated cycles than this for each row read
     #[arg(long, value_name = "N", value_parser = amount)]
     pub max_cycles_per_row: Option<f64>,
+}
+
+#[derive(Args)]
+pub struct Describe {
+    /// A file, a folder, or a glob in quotes
+    #[arg(value_name = "FILE")]
+    pub path: PathBuf,
 }
 
 #[derive(Args)]

@@ -15,7 +15,7 @@ use std::process::ExitCode;
 use clap::Parser;
 use symbiote::Device;
 
-use arguments::{Arguments, Command, Explain};
+use arguments::{Arguments, Command, Describe, Explain};
 use failure::Failure;
 use signals::Stop;
 
@@ -25,6 +25,7 @@ fn main() -> ExitCode {
         Command::Run(arguments) => run::run(&arguments, &stop),
         Command::Explain(arguments) => explain(&arguments),
         Command::Profile(arguments) => profile::profile(&arguments),
+        Command::Describe(arguments) => describe(&arguments),
         Command::Devices(arguments) => devices::devices(&arguments),
     };
     let status = done.map_or_else(Failure::report, |()| ExitCode::SUCCESS);
@@ -37,6 +38,10 @@ fn explain(arguments: &Explain) -> Result<(), Failure> {
     query.check_outputs(&[])?;
     let device = Device::open(&arguments.device)?.shared_by(1);
     print(&query.on(&device).offload(arguments::offload_on(&device, arguments.offload)).explain())
+}
+
+fn describe(arguments: &Describe) -> Result<(), Failure> {
+    print(&symbiote::describe(&arguments.path)?)
 }
 
 fn print(text: &str) -> Result<(), Failure> {

@@ -1,5 +1,6 @@
 //! Runs the `symbiote` command as a user does, each test in a folder of its own.
 
+mod describe;
 mod devices;
 mod globs;
 mod live;

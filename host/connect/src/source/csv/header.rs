@@ -1,20 +1,26 @@
-//! Matches a CSV header to the declared columns, and explains a mismatch.
+//! Matches a CSV header to the declared columns, and rows to the header.
 
+use super::dialect::Dialect;
+use super::split::{Field, Record};
 use crate::source::Fault;
 use crate::source::decoder::Target;
-use crate::source::fault::listed;
+use crate::source::fault::{ENCODING_ADVICE, listed};
 
-const JSON_HELP: &str = "this looks like JSON Lines: set 'format' = 'json'";
-
+#[derive(Clone)]
 pub struct Header {
-    /// Fields in every record.
+    pub dialect: Dialect,
+    names: Vec<String>,
+    /// Its fields, and how many of them it takes to hold every name.
     pub width: usize,
+    named_width: usize,
+    /// The fields of the first row, which shows whether lines end in a separator.
+    usual_width: Option<usize>,
     /// The field that holds each declared column.
     pub positions: Vec<usize>,
 }
 
 impl Header {
-    pub fn new(names: &[String], targets: &[Target]) -> Result<Self, Fault> {
+    pub fn new(names: &[String], dialect: Dialect, targets: &[Target]) -> Result<Self, Fault> {
         let position = |target: &Target| {
             let mut matches = target.places_among(names);
             match (matches.next(), matches.next()) {
@@ -23,19 +29,59 @@ impl Header {
                 (Some(first), Some(second)) => Err(repeated(target, first, second)),
             }
         };
+        let positions: Vec<_> = targets.iter().map(position).collect::<Result<_, _>>()?;
+        let last_named = names.iter().rposition(|name| !name.is_empty());
+        let last_needed = positions.iter().copied().chain(last_named).max();
         Ok(Self {
+            dialect,
+            names: names.into(),
             width: names.len(),
-            positions: targets.iter().map(position).collect::<Result<_, _>>()?,
+            named_width: last_needed.map_or(0, |last| last + 1),
+            usual_width: None,
+            positions,
         })
+    }
+
+    pub fn usual_width(&self) -> Option<usize> {
+        self.usual_width
+    }
+
+    /// Whether a row may have this many fields.
+    ///
+    /// It may have more than the header only as the first row did. One that alone ends in a
+    /// separator may as well have one in a value, which has shifted the rest.
+    #[inline]
+    pub fn allows(&self, fields: usize) -> bool {
+        (self.named_width..=self.width).contains(&fields) || Some(fields) == self.usual_width
+    }
+
+    /// Checks that a row's fields line up with the names.
+    #[inline]
+    pub fn admit(&mut self, fields: &[Field]) -> Result<(), Fault> {
+        let rest_is_empty = fields.iter().skip(self.width).all(Field::is_null);
+        if rest_is_empty && fields.len() >= self.named_width {
+            self.usual_width.get_or_insert(fields.len());
+        }
+        if rest_is_empty && self.allows(fields.len()) {
+            return Ok(());
+        }
+        Err(wrong_width(fields.len(), self.width))
+    }
+
+    pub fn is_repeated_in(&self, record: &mut Record, bytes: &[u8]) -> bool {
+        record.fields.len() == self.width && record.names(bytes) == self.names
     }
 }
 
-/// Explains a header that cannot be split into fields.
-pub fn unreadable(fault: Fault, bytes: &[u8]) -> Fault {
-    match bytes {
-        [b'{', ..] => Fault::new("the first line is not a CSV header").help(JSON_HELP),
-        _ => fault,
+#[cold]
+fn wrong_width(fields: usize, expected: usize) -> Fault {
+    let plural = if fields == 1 { "" } else { "s" };
+    let fault =
+        Fault::new(format!("the row has {fields} field{plural}, but the header has {expected}"));
+    if fields > expected {
+        return fault.help("put a value that holds the separator in double quotes");
     }
+    fault
 }
 
 fn repeated(target: &Target, first: usize, second: usize) -> Fault {
@@ -51,15 +97,15 @@ fn missing(target: &Target, names: &[String], targets: &[Target]) -> Fault {
 }
 
 fn likely_cause(names: &[String], targets: &[Target]) -> &'static str {
-    let header = names.join(",");
     let is_declared = |name: &String| targets.iter().any(|target| target.is_named(name));
-    if header.contains(char::REPLACEMENT_CHARACTER) {
-        "the header is not UTF-8: save the file as UTF-8"
-    } else if header.starts_with('{') {
-        JSON_HELP
-    } else if names.iter().any(is_declared) {
-        "columns match by name: declare this one as the header spells it"
-    } else {
-        "the first line must name the columns: remove any title above it, or add a header"
+    match names {
+        _ if names.concat().contains(char::REPLACEMENT_CHARACTER) => ENCODING_ADVICE,
+        _ if names.iter().any(is_declared) => {
+            "columns match by name: declare this one as the header spells it"
+        }
+        [only] if targets.len() > 1 && only.contains(&*targets[0].column.name) => {
+            "name the character between the fields, as in 'delimiter' = ' '"
+        }
+        _ => "a line above the rows must name the columns; `symbiote describe` shows what it finds",
     }
 }

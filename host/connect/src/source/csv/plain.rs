@@ -4,12 +4,13 @@
 //! once. At the first thing that it is not sure of, this stops before the row and leaves it to the
 //! general decoder. So it reports no errors, and cannot change what a file means.
 
-use symbiote_model::text::{parse_double, parse_exact};
-use symbiote_model::{DataType, Place, RowBatch, Schema, Storage, text_cell};
+use symbiote_model::{DataType, DecimalMark, Place, RowBatch, Schema, Storage, text_cell};
 
+use super::dialect::Dialect;
 use super::header::Header;
 use super::scan::{self, Clock, LOOKAHEAD};
 use crate::source::decoder::Target;
+use crate::source::value::Parsed;
 
 /// Rows are added this many at a time, so that few are zeroed in vain before an odd one.
 const STEP_ROWS: usize = 64;
@@ -29,18 +30,28 @@ struct Field {
     form: Form,
     /// Where its value goes, unless the scan only checks it.
     place: Option<Place>,
-    is_event_time: bool,
-    data_type: DataType,
+    /// There is none if it is not declared.
+    target: Option<Target>,
 }
 
 /// The spelling that a field is expected to have. Any other takes [`Field::read_any`].
 #[derive(Clone)]
 enum Form {
-    Integer { least: i64, greatest: i64 },
-    Decimal { scale: u8, greatest: i64 },
+    Integer {
+        least: i64,
+        greatest: i64,
+    },
+    Decimal {
+        scale: u8,
+        greatest: i64,
+        mark: Option<u8>,
+    },
     Timestamp(Clock),
+    /// Text, which is taken as it stands if it is ASCII.
+    Text,
+    /// Nothing, after a separator that ends each line.
+    Padding,
     Other,
-    Undeclared,
 }
 
 /// The row that is being filled in.
@@ -52,19 +63,21 @@ struct Draft<'a> {
 }
 
 impl Plain {
-    pub fn new(schema: Schema, separator: u8, header: &Header, targets: &[Target]) -> Self {
-        let (form, data_type) = (Form::Undeclared, DataType::Varchar);
-        let mut fields =
-            vec![Field { form, place: None, is_event_time: false, data_type }; header.width];
+    /// There is none before the first row, or where separators are hard to tell from values.
+    pub fn new(schema: &Schema, header: &Header, targets: &[Target]) -> Option<Self> {
+        let Dialect { separator, is_spaced } = header.dialect;
+        let width = header.usual_width().filter(|_| !is_spaced && !b" .:-".contains(&separator))?;
+        let form = |position| if position < header.width { Form::Other } else { Form::Padding };
+        let undeclared = |position| Field { form: form(position), place: None, target: None };
+        let mut fields: Vec<_> = (0..width).map(undeclared).collect();
         for (target, &position) in targets.iter().zip(&header.positions) {
             fields[position] = Field {
-                form: Form::of(target.column.data_type),
+                form: Form::of(target, separator),
                 place: target.position.map(|column| schema.place(column)),
-                is_event_time: target.is_event_time,
-                data_type: target.column.data_type,
+                target: Some(target.clone()),
             };
         }
-        Self { schema, separator, fields, text: Vec::new() }
+        Some(Self { schema: schema.clone(), separator, fields, text: Vec::new() })
     }
 
     /// An empty batch with room for up to `rows`, from this many bytes.
@@ -136,14 +149,26 @@ fn row(
 }
 
 impl Form {
-    fn of(data_type: DataType) -> Self {
-        let range = data_type.range().filter(|_| data_type.storage() == Storage::Int);
+    fn of(target: &Target, separator: u8) -> Self {
+        let Target { reader, null, .. } = target;
+        let data_type = target.column.data_type;
+        if data_type == DataType::Varchar && null.is_none() {
+            return Self::Text;
+        }
+        let null_has_digits = null.iter().any(|null| null.bytes().any(|it| it.is_ascii_digit()));
+        let is_scanned = data_type.storage() == Storage::Int && !null_has_digits;
+        let range = data_type.range().filter(|_| is_scanned);
         let Some((least, greatest)) = range.map(|it| (*it.start() as i64, *it.end() as i64)) else {
             return Self::Other;
         };
         match data_type {
-            DataType::Timestamp => Self::Timestamp(Clock::default()),
-            DataType::Decimal { scale, .. } => Self::Decimal { scale, greatest },
+            DataType::Timestamp if reader.has_sure_dates => {
+                Clock::new(reader.zone()).map_or(Self::Other, Self::Timestamp)
+            }
+            DataType::Decimal { scale, .. } => {
+                let mark = reader.decimal_mark().map(DecimalMark::byte);
+                Self::Decimal { scale, greatest, mark: mark.filter(|&mark| mark != separator) }
+            }
             _ if data_type.is_integer() => Self::Integer { least, greatest },
             _ => Self::Other,
         }
@@ -156,11 +181,11 @@ impl Form {
             Self::Integer { least, greatest } => {
                 scan::integer(ahead).filter(|(value, _)| (*least..=*greatest).contains(value))
             }
-            Self::Decimal { scale, greatest } => {
-                scan::decimal(ahead, *scale).filter(|(value, _)| value.abs() <= *greatest)
+            Self::Decimal { scale, greatest, mark } => {
+                scan::decimal(ahead, *scale, *mark).filter(|(value, _)| value.abs() <= *greatest)
             }
             Self::Timestamp(clock) => clock.read(ahead),
-            Self::Other | Self::Undeclared => None,
+            Self::Text | Self::Padding | Self::Other => None,
         }
     }
 }
@@ -170,16 +195,15 @@ impl Field {
     #[inline]
     fn read_any(&self, bytes: &[u8], separator: u8, draft: &mut Draft) -> Option<usize> {
         let (start, length, is_ascii) = scan::field(bytes, separator)?;
-        let value = &bytes[start..][..length];
-        match self.data_type {
-            _ if matches!(self.form, Form::Undeclared) => {}
-            DataType::Varchar if length + start > 0 => {
-                if !is_ascii {
-                    str::from_utf8(value).ok()?;
-                }
+        match (&self.form, &self.target) {
+            (Form::Text, _) if is_ascii && length + start > 0 => {
                 self.set_text(&bytes[start..], length, draft);
             }
-            _ => self.set_other(value, draft)?,
+            (Form::Padding, _) if length + start > 0 => return None,
+            (_, Some(target)) => {
+                self.set_other(target, &bytes[start..][..length], start == 1, draft)?
+            }
+            (_, None) => {}
         }
         Some(length + 2 * start)
     }
@@ -198,10 +222,16 @@ impl Field {
     }
 
     #[inline(never)]
-    fn set_other(&self, value: &[u8], draft: &mut Draft) -> Option<()> {
-        if value.trim_ascii_start().is_empty() {
+    fn set_other(
+        &self,
+        target: &Target,
+        value: &[u8],
+        is_quoted: bool,
+        draft: &mut Draft,
+    ) -> Option<()> {
+        if target.is_null_in_csv(value, is_quoted) {
             // Whether a line of spaces is a row depends on the file.
-            if self.is_event_time || !value.is_empty() {
+            if target.is_event_time || value.first().is_some_and(u8::is_ascii_whitespace) {
                 return None;
             }
             if let Some(place) = self.place {
@@ -209,17 +239,15 @@ impl Field {
             }
             return Some(());
         }
-        let (storage, data_type) = (self.data_type.storage(), self.data_type);
-        let number = match storage {
-            Storage::Float => parse_double(value).ok()?.to_bits().into(),
-            _ => parse_exact(value, data_type).ok()?,
-        };
-        match self.place {
-            Some(Place { offset, .. }) if storage == Storage::Wide => {
+        let is_wide = target.column.data_type.storage() == Storage::Wide;
+        match (target.reader.peek(value).ok()?, self.place) {
+            (Parsed::Text(text), _) => self.set_text(text.as_bytes(), text.len(), draft),
+            (Parsed::Exact(number), Some(Place { offset, .. })) if is_wide => {
                 draft.cells[offset..][..2].copy_from_slice(&bytemuck::cast::<_, [u64; 2]>(number));
             }
-            Some(place) => draft.cells[place.offset] = number as u64,
-            None => {}
+            (Parsed::Exact(number), Some(place)) => draft.cells[place.offset] = number as u64,
+            (Parsed::Float(number), Some(place)) => draft.cells[place.offset] = number.to_bits(),
+            (_, None) => {}
         }
         Some(())
     }

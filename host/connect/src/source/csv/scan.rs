@@ -2,8 +2,11 @@
 //!
 //! Each reader gives a value and the bytes that it took. It is right only if the field ends there.
 
+use symbiote_model::Zone;
 use symbiote_model::text::parse_timestamp;
 use wide::u8x16;
+
+use crate::source::value::steady_offset;
 
 /// The bytes that a reader may look at.
 pub const LOOKAHEAD: usize = 32;
@@ -46,11 +49,11 @@ pub fn integer(ahead: &[u8; LOOKAHEAD]) -> Option<(i64, usize)> {
     }
 }
 
-/// A number times `10^scale`, if nothing need be rounded.
+/// A number times `10^scale`, if nothing need be rounded. With no `mark` it has no fraction.
 #[inline]
-pub fn decimal(ahead: &[u8; LOOKAHEAD], scale: u8) -> Option<(i64, usize)> {
+pub fn decimal(ahead: &[u8; LOOKAHEAD], scale: u8, mark: Option<u8>) -> Option<(i64, usize)> {
     let (whole, point) = integer(ahead)?;
-    let has_point = ahead.get(point) == Some(&b'.');
+    let has_point = Some(*ahead.get(point)?) == mark;
     let (fraction, places) = if has_point { digits(ahead, point + 1)? } else { (0, 0) };
     let fraction = fraction * POWERS.get(usize::from(scale).checked_sub(places)?)?;
     let value = whole.abs().checked_mul(*POWERS.get(usize::from(scale))?)?.checked_add(fraction)?;
@@ -62,15 +65,15 @@ pub fn decimal(ahead: &[u8; LOOKAHEAD], scale: u8) -> Option<(i64, usize)> {
 pub struct Clock {
     minute: [u8; 16],
     nanoseconds: i64,
-}
-
-impl Default for Clock {
-    fn default() -> Self {
-        Self { minute: *b"1970-01-01 00:00", nanoseconds: 0 }
-    }
+    zone: Option<Zone>,
 }
 
 impl Clock {
+    pub fn new(zone: Option<Zone>) -> Option<Self> {
+        let mut clock = Self { minute: [0; 16], nanoseconds: 0, zone };
+        clock.turn_to(b"2000-01-01 00:00").and(Some(clock))
+    }
+
     #[inline]
     pub fn read(&mut self, ahead: &[u8; LOOKAHEAD]) -> Option<(i64, usize)> {
         let (minute, &[b':', tens @ b'0'..=b'5', ones @ b'0'..=b'9', point, ..]) =
@@ -84,14 +87,15 @@ impl Clock {
         let (fraction, end) = if point == b'.' { fraction(ahead)? } else { (0, 19) };
         let second = i64::from((tens - b'0') * 10 + (ones - b'0'));
         let time = self.nanoseconds.checked_add(second * POWERS[9] + fraction)?;
-        Some((time, end + usize::from(ahead[end] == b'Z')))
+        Some((time, end + usize::from((ahead[end] == b'Z') & self.zone.is_none())))
     }
 
     #[inline(never)]
     fn turn_to(&mut self, minute: &[u8; 16]) -> Option<()> {
         // The parser would also take a bare date, with spaces around it.
-        let nanoseconds = parse_timestamp(minute).ok().filter(|_| minute[13] == b':')?;
-        *self = Self { minute: *minute, nanoseconds };
+        let local = parse_timestamp(minute).ok().filter(|_| minute[13] == b':')?;
+        let offset = self.zone.map_or(Some(0), |zone| steady_offset(zone, local.into()))?;
+        (self.minute, self.nanoseconds) = (*minute, local.checked_sub(offset as i64)?);
         Some(())
     }
 }

@@ -7,6 +7,7 @@ use wide::u8x16;
 
 use super::dialect::Dialect;
 use crate::source::decoder::{Edge, Extent, MAX_RECORD_BYTES, Step, Window};
+use crate::source::value::decode_name;
 use crate::source::{Fault, line};
 
 /// Where a field's value lies in a window, without its quotes.
@@ -51,28 +52,62 @@ impl Field {
     }
 }
 
-/// Finds the fields of the record at the start of a window, or the step to take instead.
-#[inline]
-pub fn record(
-    window: Window<'_>,
-    dialect: Dialect,
-    fields: &mut Vec<Field>,
-) -> Result<Extent, Step> {
-    fields.clear();
-    let (rest, ending) = if dialect.is_spaced {
-        (0, None)
-    } else {
-        leading_bare_fields(window.bytes, dialect.separator, fields)
-    };
-    let (ending, lines) = match ending {
-        Some(ending) => (ending, 1),
-        None => {
-            let ending = any_fields(window, dialect, rest, fields)?;
-            (ending, 1 + line::count(&window.bytes[rest..ending]))
+/// The fields of the record at hand.
+#[derive(Clone, Default)]
+pub struct Record {
+    pub fields: Vec<Field>,
+    /// Room for a field whose quotes are doubled.
+    pub unescaped: Vec<u8>,
+}
+
+impl Record {
+    /// Finds the fields of the record at the start of a window, or the step to take instead.
+    #[inline]
+    pub fn split(&mut self, window: Window<'_>, dialect: Dialect) -> Result<Extent, Step> {
+        self.fields.clear();
+        let (rest, ending) = if dialect.is_spaced {
+            (0, None)
+        } else {
+            leading_bare_fields(window.bytes, dialect.separator, &mut self.fields)
+        };
+        let (ending, lines) = match ending {
+            Some(ending) => (ending, 1),
+            None => {
+                let ending = any_fields(window, dialect, rest, &mut self.fields)?;
+                (ending, 1 + line::count(&window.bytes[rest..ending]))
+            }
+        };
+        let bytes = line::past_ending(window, ending).ok_or_else(|| window.overrun())?;
+        Ok(Extent { bytes, lines })
+    }
+
+    /// Whether it is a blank line, or nothing but separators, in a file of so many columns.
+    #[inline]
+    pub fn is_wholly_empty(&self, bytes: &[u8], width: usize) -> bool {
+        match &self.fields[..] {
+            // In a file of one column, spaces are a value.
+            [only] if width > 1 => {
+                only.quoting == Quoting::Bare && bytes[only.start..only.end].trim_ascii().is_empty()
+            }
+            fields => fields.iter().all(Field::is_null),
         }
-    };
-    let bytes = line::past_ending(window, ending).ok_or_else(|| window.overrun())?;
-    Ok(Extent { bytes, lines })
+    }
+
+    /// Its fields, as the names in a header.
+    pub fn names(&mut self, bytes: &[u8]) -> Vec<String> {
+        let is_padding = |it: char| it.is_whitespace() || it == '\u{feff}';
+        let name = |field: &Field| {
+            let name = decode_name(field.value(bytes, &mut self.unescaped));
+            name.trim_matches(is_padding).to_owned()
+        };
+        self.fields.iter().map(name).collect()
+    }
+}
+
+/// Whether a line ends inside a quoted field.
+pub fn leaves_quote_open(line: &[u8], dialect: Dialect) -> bool {
+    let window = Window { bytes: line, edge: Edge::Unread };
+    matches!(any_fields(window, dialect, 0, &mut Vec::new()), Err(Step::Incomplete))
 }
 
 /// The usual case, sixteen bytes at a time. It stops at a quote, or near the end of the bytes.
@@ -158,14 +193,14 @@ fn quoted_field(window: Window<'_>, open: usize) -> Result<Field, Step> {
     })
 }
 
-fn unclosed_quote(how: &str) -> Fault {
+pub fn unclosed_quote(how: &str) -> Fault {
     Fault::new(format!("a quote opens on this line and {how}"))
 }
 
 /// A quoted field that other text follows. If it spans lines, its last quote likely opens another.
 fn stray_quote(field: &[u8]) -> Fault {
     if line::count(field) > 0 {
-        return unclosed_quote("is not closed at the end of a field");
+        return unclosed_quote("is not closed");
     }
     Fault::new("text follows the closing quote of a field")
         .help("write a quote inside a quoted field twice, as in \"5\"\" nail\"")

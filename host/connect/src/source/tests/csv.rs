@@ -38,12 +38,43 @@ fn every_line_ending_and_a_byte_order_mark_read_alike() {
 
 #[test]
 fn the_header_shows_the_separator() {
-    for separator in [",", ";", "\t", "|", ", ", "; "] {
+    for separator in [",", ";", "\t", "|", ", ", "; ", "^"] {
         let text = "\"name\"_n\n\"a,;|\"_1\nb_\nthe third if any_\"3\"\n";
         let rows = strict(text.replace('_', separator)).rows;
         assert_eq!(rows, ["a,;||1|2", "b|NULL|3", "the third if any|3|4"]);
     }
     assert_eq!(strict("n,a;b;c;d,name\n1,,x;y\n").rows, ["x;y|1|2"]);
+}
+
+#[test]
+fn the_separator_may_be_stated_by_an_option_or_as_excel_does() {
+    assert_eq!(strict("sep=/\r\nname/n\r\na;b/1\r\n").rows, ["a;b|1|3"]);
+    let mut table = table(Format::Csv, OnError::Fail);
+    table.spelling.delimiter = Some(b'-');
+    assert_eq!(read(&table, "name-n\na-1\n").rows, ["a|1|2"]);
+}
+
+#[test]
+fn titles_above_the_header_are_passed_over() {
+    for titles in ["Speeds\n\n", "name,A1\n\"Export,,\n", "n by name\n;;\n", "# one\n# two\n# "] {
+        assert_eq!(strict(format!("{titles}name,n\na,1\n")).rows, ["a|1|4"], "{titles:?}");
+    }
+    assert_eq!(strict("title\n".repeat(100) + "name,n\na,1\n").rows, ["a|1|102"]);
+    strict("title\n".repeat(101) + "name,n\n").assert_error("FILE:1: ", "no column `name`");
+}
+
+#[test]
+fn a_repeated_header_is_no_row() {
+    assert_eq!(strict("name,n\na,1\n\u{feff}name,n\nb,2\n").rows, ["a|1|2", "b|2|4"]);
+}
+
+#[test]
+fn lines_may_end_in_a_separator_if_the_first_row_does() {
+    for text in ["name,n\na,1,\nb,2,\n", "name,n,\na,1\nb,2,\n", "name,n\na,1,\nb,2\n"] {
+        assert_eq!(strict(text).rows, ["a|1|2", "b|2|3"], "{text:?}");
+    }
+    assert_eq!(lenient("name,n\na,1\nb,2,\n").malformed_lines(), [3]);
+    assert_eq!(lenient("name,n\na,1,\nb,2,5\n").malformed_lines(), [3]);
 }
 
 #[test]
@@ -78,7 +109,7 @@ fn a_bad_value_stops_the_read_after_the_rows_before_it() {
 
 #[test]
 fn skipping_costs_each_bad_row_and_no_other() {
-    let outcome = lenient(b"name,n\na\nb,1,2\nc,3000000000\n\xE9,1\n\"d\"x,1\n\"e,1\nf,6\n");
+    let outcome = lenient(b"name,n\na\nb,1,2\nc,3000000000\n\xFF,1\n\"d\"x,1\n\"e,1\nf,6\n");
     assert_eq!(outcome.malformed_lines(), [2, 3, 4, 5, 6, 7]);
     assert_eq!(outcome.rows, ["f|6|8"]);
 }
@@ -87,6 +118,19 @@ fn skipping_costs_each_bad_row_and_no_other() {
 fn an_unclosed_quote_is_reported_where_it_opens() {
     strict("name,n\na,1\n\"b,2\nc,3\n").assert_error("FILE:3: a quote opens", "never closed");
     strict("name,n\n\"b,2\n\"c\",3\n").assert_error("FILE:2: a quote opens", "not closed");
+}
+
+#[test]
+fn an_unclosed_quote_costs_its_row_alone_though_a_later_one_seems_to_close_it() {
+    let outcome = lenient("name,n\n\"a,1\nb,2\nc,3\"\nd,4\n");
+    assert_eq!(outcome.malformed_lines(), [2, 4]);
+    assert_eq!(outcome.rows, ["b|2|3", "d|4|5"]);
+
+    let table = Table { on_error: OnError::Skip, ..timed_table(Format::Csv) };
+    let outcome = read(&table, "ts,x\n2024-03-01,\"a\n\n2024-03-02,b\n2024-03-03,5\"\n");
+    assert_eq!(outcome.malformed_lines(), [2]);
+    assert_eq!(outcome.rows, ["2024-03-02T00:00:00Z|4", "2024-03-03T00:00:00Z|5"]);
+    assert_eq!(read(&table, "ts,x\n2024-03-01,\"a\nb,c\"\n").rows, ["2024-03-01T00:00:00Z|2"]);
 }
 
 #[test]
@@ -110,10 +154,12 @@ fn a_header_that_does_not_fit_is_explained_even_when_rows_are_skipped() {
         ("name,n,N\n", "twice, as fields 2 and 3"),
         ("name;m\n", "it has \"name\", \"m\""),
         ("{\"name\":\"a\",\"n\":1}\n", "'format' = 'json'"),
-        ("Speeds in March\nname,n\n", "title"),
+        ("a,1\nb,2\n", "a line above the rows must name the columns"),
+        ("name/n\n", "'delimiter'"),
     ] {
         lenient(text).assert_error("FILE:1: ", part);
     }
+    lenient("Speeds, in March\n\nname,m\na,1\n").assert_error("FILE:3: ", "no column `n`");
 }
 
 #[test]

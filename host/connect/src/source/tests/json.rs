@@ -46,10 +46,46 @@ fn each_kind_of_bad_line_is_explained() {
 }
 
 #[test]
-fn an_event_time_must_be_there_and_be_text() {
-    let table = timed_table(Format::JsonLines);
+fn an_event_time_must_be_there_and_a_number_needs_its_unit() {
+    let mut table = timed_table(Format::JsonLines);
     read(&table, "{}").assert_error("FILE:1: column `ts`", "event time");
-    read(&table, r#"{"ts": 1709280000}"#).assert_error("FILE:1: column `ts`", "unit");
+    read(&table, r#"{"ts": 1709280000}"#).assert_error("FILE:1: column `ts`", "'epoch-unit'");
+    table.spelling.epoch_unit = Some(symbiote_model::EpochUnit::Seconds);
+    assert_eq!(read(&table, r#"{"ts": 1709280000.5}"#).rows, ["2024-03-01T08:00:00.500Z|1"]);
+}
+
+#[test]
+fn a_nested_field_is_the_column_that_its_path_names() {
+    let columns = ["pos.lat", "pos.fix.n"].map(|name| Column::new(name, DataType::Int));
+    let table = Table { schema: Schema::new(columns), ..table(Format::JsonLines, OnError::Skip) };
+    let lines = [
+        r#"{"POS": {"fix": {"n": 2}, "lat": 1, "lon": [3]}, "lat": 9}"#,
+        r#"{"pos.lat": 1, "pos": {"fix.n": 2}}"#,
+        r#"{"pos": null}"#,
+        r#"{"pos": "none"}"#,
+        r#"{"pos.lat": 1, "pos": {"lat": 2}}"#,
+    ];
+    let outcome = read(&table, lines.join("\n"));
+    assert_eq!(outcome.rows, ["1|2|1", "1|2|2", "NULL|NULL|3"]);
+    assert_eq!(outcome.malformed_lines(), [4, 5]);
+}
+
+#[test]
+fn a_json_document_stops_even_a_table_that_skips() {
+    let table = table(Format::JsonLines, OnError::Skip);
+    let long = format!("[{}{{}}]", "{},".repeat(MAX_RECORD_BYTES));
+    for text in ["[\n{\"n\": 1}\n]", "[{\"n\": 1}]", &long] {
+        read(&table, text).assert_error("FILE:1: the input is one JSON array", "jq -c");
+    }
+    read(&table, "\n{\n  \"n\": 1\n}").assert_error("FILE:2: ", "pretty-printed");
+    assert_eq!(read(&table, "{\n{\"n\": 1}").rows, ["NULL|1|2"]);
+}
+
+#[test]
+fn nesting_has_a_limit() {
+    let nested = |depth| format!("{{\"x\":{}\"[\\\"[\"{}}}", "[".repeat(depth), "]".repeat(depth));
+    assert_eq!(strict(nested(127)).rows, ["NULL|NULL|1"]);
+    strict(nested(128)).assert_error("FILE:1: ", "limit of 128 levels");
 }
 
 #[test]

@@ -1,3 +1,4 @@
+use std::fs::{self, File};
 use std::io::{self, PipeWriter, Write};
 use std::os::fd::AsRawFd;
 use std::time::Duration;
@@ -8,7 +9,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::*;
 
-fn pipe(table: &Table) -> (Source, PipeWriter) {
+pub fn pipe(table: &Table) -> (Source, PipeWriter) {
     let (reader, writer) = io::pipe().unwrap();
     let path = format!("/dev/fd/{}", reader.as_raw_fd());
     (open(table, Path::new(&path)).unwrap(), writer)
@@ -53,4 +54,59 @@ fn any_text_reads_the_same_a_byte_at_a_time_as_from_a_file() {
             assert_eq!(outcome, read(&table, &text), "{text:?}");
         }
     }
+}
+
+#[test]
+fn neither_an_unclosed_quote_nor_a_wrong_header_waits_for_more() {
+    let (mut source, mut writer) =
+        pipe(&Table { on_error: OnError::Skip, ..timed_table(Format::Csv) });
+    let mut outcome = Outcome::default();
+    writer.write_all(b"ts,x\n2024-03-01,\"a\n2024-03-02,b\n").unwrap();
+    assert!(outcome.take_ready(&mut source, 100));
+    assert_eq!((outcome.malformed_lines(), outcome.rows.len()), (vec![2], 1));
+
+    let (mut source, mut writer) = pipe(&table(Format::Csv, OnError::Skip));
+    writer.write_all(b"name,m,x\na,1,2\n").unwrap();
+    assert!(!outcome.take_ready(&mut source, 100));
+    outcome.assert_error("FILE:1: ", "no column `n`");
+}
+
+/// A source that has read all there is of a file, which ends in half a line.
+fn follow(path: &Path) -> (Source, Outcome) {
+    fs::write(path, "name,n\na,1\nb,2").unwrap();
+    let mut table = table(Format::Csv, OnError::Skip);
+    table.reading.follows = true;
+    let (mut source, mut outcome) = (open(&table, path).unwrap(), Outcome::default());
+    assert!(source.is_live() && outcome.take_ready(&mut source, 100));
+    assert!(!Source::wait_for_any([&source], Some(Duration::from_millis(1))).unwrap());
+    (source, outcome)
+}
+
+#[test]
+fn a_followed_file_never_ends_and_half_a_line_waits() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let (mut source, mut outcome) = follow(file.path());
+    assert_eq!(outcome.rows, ["a|1|2"]);
+    File::options().append(true).open(&file).unwrap().write_all(b"3\n").unwrap();
+    assert!(Source::wait_for_any([&source], None).unwrap());
+    assert!(outcome.take_ready(&mut source, 100));
+    assert_eq!(outcome.rows, ["a|1|2", "b|23|3"]);
+}
+
+#[test]
+fn a_followed_file_that_does_anything_but_grow_is_an_error() {
+    let check = |fate: &str, change: fn(&Path) -> io::Result<()>| {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("log.csv");
+        let (mut source, mut outcome) = follow(&path);
+        change(&path).unwrap();
+        assert!(Source::wait_for_any([&source], None).unwrap());
+        assert!(!outcome.take_ready(&mut source, 100));
+        assert_eq!(outcome.rows, ["a|1|2"]);
+        outcome.assert_error("FILE: the file was", fate);
+    };
+    check("truncated", |path| fs::write(path, ""));
+    check("rewritten", |path| fs::write(path, "name,n\nc,3\nd,4\ne,5\n"));
+    check("removed", |path| fs::remove_file(path));
+    check("replaced", |path| fs::rename(path, path.with_extension("1")).and(fs::write(path, "")));
 }

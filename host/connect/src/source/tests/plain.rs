@@ -3,19 +3,24 @@
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use symbiote_model::RowWriter;
+use symbiote_model::{DecimalMark, RowWriter, Spelling, Zone};
 
 use super::*;
 use crate::source::csv::CsvDecoder;
-use crate::source::decoder::{Decoder, Step, Window};
+use crate::source::decoder::{Columns, Decoder, Edge, Step, Window};
 use crate::source::text::TextReader;
 
 /// The decoder, without its fast way.
+#[derive(Clone)]
 struct Singly(CsvDecoder);
 
 impl Decoder for Singly {
     fn decode(&mut self, window: Window<'_>, row: &mut RowWriter<'_>) -> Step {
         self.0.decode(window, row)
+    }
+
+    fn columns(&mut self) -> &mut Columns {
+        self.0.columns()
     }
 }
 
@@ -29,6 +34,11 @@ const TIMES: &[&str] = &[
     "1677-09-21 00:12:44.12345678",
     "2024-03-01 08:00:00+01:00",
     "2024-02-29 23:59:59.25",
+    "2024-10-27 02:59:00",
+    "2024-10-27 02:01:00",
+    "2024-10-27 03:00:00",
+    "2024-03-31 02:30:00",
+    "1 Mar 2024 8:00 pm",
 ];
 const NUMBERS: &[&str] = &[
     "0",
@@ -86,6 +96,12 @@ fn random_table(random: &mut ChaCha8Rng) -> Table {
         scanned: (0..schema.width()).filter(|_| random.random_ratio(4, 5)).collect(),
         event_time: time.map(|column| EventTime { column, delay: symbiote_model::Interval(0) }),
         schema,
+        spelling: Spelling {
+            zone: Zone::named("Europe/Berlin").filter(|_| random.random()),
+            null: random.random_ratio(1, 4).then(|| ["7", "a"].choose(random).unwrap().to_string()),
+            decimal_mark: random.random_ratio(1, 4).then_some(DecimalMark::Comma),
+            ..Spelling::default()
+        },
         ..table(Format::Csv, OnError::Skip)
     }
 }
@@ -111,6 +127,11 @@ fn random_file(table: &Table, random: &mut ChaCha8Rng) -> Vec<u8> {
         }
         file.extend(line);
     }
+    if random.random_ratio(1, 4) {
+        let continental =
+            |byte| b".,".iter().position(|&it| it == byte).map_or(byte, |at| b",;"[at]);
+        file = file.into_iter().map(continental).collect();
+    }
     file
 }
 
@@ -129,7 +150,7 @@ fn plain_rows_and_chunks_read_as_the_general_decoder_reads_them() {
         assert_eq!(read(&table, bytes), expected, "seed {seed}");
         (rows, malformed) = (rows + expected.rows.len(), malformed + expected.malformed.len());
     }
-    assert!(rows > 15_000 && malformed > 5_000, "{rows} rows, {malformed} malformed");
+    assert!(rows > 10_000 && malformed > 5_000, "{rows} rows, {malformed} malformed");
 }
 
 #[test]
@@ -145,8 +166,9 @@ fn the_fast_way_takes_the_usual_spellings() {
     );
     let table = Table { schema, scanned: vec![0, 1, 2, 3], ..table(Format::Csv, OnError::Fail) };
     let (mut decoder, mut batch) = (CsvDecoder::new(&table), RowBatch::new(&table.scan_schema()));
-    let header = Window { bytes: b"a,b,c,d\n", edge: crate::source::decoder::Edge::End };
-    decoder.decode(header, &mut batch.clone().push());
+    for bytes in ["a,b,c,d\n", "2024-03-01,1,0.5,a\n"].map(str::as_bytes) {
+        decoder.decode(Window { bytes, edge: Edge::End }, &mut batch.clone().push());
+    }
     let rows = "2024-03-01 08:00:00.5,-12,3.5,car\n2024-03-01T08:00:01Z,,4,\"a, b\"\r\n";
     let bytes = rows.to_owned() + &" ".repeat(64);
     assert_eq!(

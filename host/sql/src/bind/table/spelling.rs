@@ -1,18 +1,45 @@
 //! The options that say how a table's values are written.
 
 use sqlparser::ast::Ident;
-use symbiote_model::{EpochUnit, Spelling, Zone};
+use symbiote_model::{DateOrder, DecimalMark, Encoding, EpochUnit, Spelling, Zone};
 
 use super::options::Options;
 use crate::error::{QueryError, Result, nearest};
 
-pub const OPTIONS: &[&str] = &["timezone", "epoch-unit"];
+pub const OPTIONS: &[&str] = &[
+    "timezone",
+    "epoch-unit",
+    "date-order",
+    "decimal",
+    "null",
+    "delimiter",
+    "encoding",
+    "csv.null-literal",
+    "csv.field-delimiter",
+];
 
 pub fn bind(options: &Options) -> Result<Spelling> {
+    let delimiter_option = either(options, "delimiter", "csv.field-delimiter")?;
     Ok(Spelling {
         zone: options.get("timezone").map(zone).transpose()?,
         epoch_unit: options.choice("epoch-unit", &EpochUnit::NAMED)?,
+        date_order: options.choice("date-order", &DateOrder::NAMED)?,
+        decimal_mark: options.get("decimal").map(decimal_mark).transpose()?,
+        null: either(options, "null", "csv.null-literal")?.map(|null| null.value.clone()),
+        delimiter: delimiter_option.map(delimiter).transpose()?,
+        encoding: options.get("encoding").map(encoding).transpose()?,
     })
+}
+
+/// An option that Flink has under another name.
+fn either<'a>(options: &Options<'a>, key: &str, flink_key: &str) -> Result<Option<&'a Ident>> {
+    match (options.get(key), options.get(flink_key)) {
+        (Some(_), Some(second)) => {
+            let message = format!("'{key}' and '{flink_key}' are the same option");
+            Err(QueryError::new(second.span, message).help("remove one of them"))
+        }
+        (own, flink) => Ok(own.or(flink)),
+    }
 }
 
 fn zone(Ident { value, span, .. }: &Ident) -> Result<Zone> {
@@ -22,5 +49,32 @@ fn zone(Ident { value, span, .. }: &Ident) -> Result<Zone> {
             None => "write a name such as 'Europe/Berlin', or an offset such as '+05:30'".into(),
         };
         QueryError::new(*span, format!("unknown time zone `{value}`")).help(help)
+    })
+}
+
+fn decimal_mark(Ident { value, span, .. }: &Ident) -> Result<DecimalMark> {
+    let named = DecimalMark::NAMED.into_iter().find(|(name, _)| name == value);
+    named.map(|(_, mark)| mark).ok_or_else(|| {
+        QueryError::new(*span, format!("`{value}` is not a decimal mark")).help("write '.' or ','")
+    })
+}
+
+fn delimiter(Ident { value, span, .. }: &Ident) -> Result<u8> {
+    match *value.as_bytes() {
+        [b'\\', b't'] | [b't', b'a', b'b'] => Ok(b'\t'),
+        [byte] if !byte.is_ascii_alphanumeric() && !b"\"\r\n".contains(&byte) => Ok(byte),
+        _ => Err(QueryError::new(*span, format!("`{value}` cannot separate fields")).help(
+            "write one ASCII character that is no letter, digit or quote, or '\\t' for a tab",
+        )),
+    }
+}
+
+fn encoding(Ident { value, span, .. }: &Ident) -> Result<&'static Encoding> {
+    // Python and Java spell some names with another dash than the WHATWG does.
+    let labels = [value.clone(), value.replace('-', ""), value.replace('_', "-")];
+    let known = labels.iter().find_map(|it| Encoding::for_label_no_replacement(it.as_bytes()));
+    known.ok_or_else(|| {
+        QueryError::new(*span, format!("unknown encoding `{value}`"))
+            .help("write a name such as 'utf-8', 'utf-16le', 'windows-1250' or 'shift_jis'")
     })
 }
