@@ -1,10 +1,10 @@
 //! Why a value does not fit its column, and the option that would make it fit.
 
 use symbiote_model::text::ParseError;
-use symbiote_model::{Column, DataType};
+use symbiote_model::{Column, DataType, DecimalMark};
 
 use super::{Fault, excerpt};
-use crate::source::value::{Belief, Ground, Snag, time};
+use crate::source::value::{Belief, Ground, Snag, number, time};
 
 /// What programs write for a missing value, in lower case.
 const NULL_WORDS: [&str; 9] = ["null", "na", "n/a", "#n/a", "\\n", "none", "nan", "nat", "-"];
@@ -74,6 +74,9 @@ fn unit_advice(number: &[u8]) -> String {
     let whole = number.trim_ascii().iter().take_while(|byte| byte.is_ascii_digit()).count();
     match time::likely_unit(whole) {
         Some(unit) => format!("{advice}; '{}' gives a date of our times", unit.name()),
+        None if whole == 5 => {
+            format!("if it is a spreadsheet's count of days, export it as a date; {advice}")
+        }
         None => advice.into(),
     }
 }
@@ -81,6 +84,7 @@ fn unit_advice(number: &[u8]) -> String {
 /// How to write a value that was likely meant for this type.
 fn advice(data_type: DataType, value: &str) -> Option<String> {
     let is_number = value.replacen(',', ".", 1).parse::<f64>().is_ok();
+    let is_grouped = number::respell(value.as_bytes(), DecimalMark::Comma).is_some();
     let advice = match data_type {
         _ if value.is_empty() => "NULL is an empty field in CSV, and a bare null in JSON",
         _ if is_null_word(value) => {
@@ -88,6 +92,9 @@ fn advice(data_type: DataType, value: &str) -> Option<String> {
         }
         DataType::Timestamp => "write times as 2024-03-01 08:00:00 or 2024-03-01T09:00:00.5+01:00",
         DataType::Boolean => "write true or false",
+        _ if data_type.is_integer() && value.contains('.') && is_grouped => {
+            "set 'decimal' = ',' if points stand between thousands, or else declare it as DECIMAL"
+        }
         _ if is_number && data_type.is_integer() => {
             "declare the column as DECIMAL or DOUBLE, if it can hold fractions"
         }

@@ -171,11 +171,16 @@ fn pretty_printed(reason: &str) -> Fault {
 #[cold]
 fn not_an_object(line: &str, error: &serde_json::Error) -> Fault {
     let shown = excerpt(line.as_bytes());
+    let rest = line.as_bytes().get(error.column().saturating_sub(1)..).unwrap_or_default();
     match line.trim_start().as_bytes() {
         [b'[', ..] => array("the line starts an array, not an object"),
         b"{" => pretty_printed("the object does not end on its line"),
         [b'{', ..] if error.classify() == Category::Eof => {
             Fault::new("the line ends before its JSON object does")
+        }
+        [b'{', ..] if rest.starts_with(b"NaN") || rest.starts_with(b"Infinity") => {
+            Fault::new(format!("invalid JSON at byte {}: a bare NaN or Infinity", error.column()))
+                .help("JSON has neither: write null, or put the word in quotes")
         }
         [b'{', ..] => {
             let message = error.to_string();

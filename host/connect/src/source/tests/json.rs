@@ -33,6 +33,7 @@ fn each_kind_of_bad_line_is_explained() {
     for (line, part) in [
         (r#"{"n": "8O"}"#, "column `n` is INT, but the value is \"8O\""),
         (r#"{"n": 1.5}"#, "DECIMAL or DOUBLE"),
+        (r#"{"n": -Infinity}"#, "a bare NaN or Infinity"),
         (r#"{"n": [1]}"#, "an array"),
         (r#"{"n": 1, "N": 2}"#, "twice"),
         (r#"{"name": "\ud800"}"#, "Unicode"),

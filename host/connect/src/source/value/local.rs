@@ -25,8 +25,15 @@ pub struct WallClock {
     pub zone: Zone,
     disorder: i128,
     /// The last time that it resolved, and the last of those that the clocks show only once.
-    last: Option<i128>,
-    last_sure: Option<i128>,
+    last: Option<Run>,
+    last_sure: Option<Run>,
+}
+
+/// Rows that follow one another with the same time.
+#[derive(Clone, Copy)]
+struct Run {
+    instant: i128,
+    rows: u64,
 }
 
 impl WallClock {
@@ -36,23 +43,32 @@ impl WallClock {
     }
 
     /// The instant of the next time that has no [`steady_offset`], unless the clocks skip it.
-    ///
-    /// Of two, it is the first that goes on in the direction in which the file entered the hour.
     pub fn resolve(&mut self, local: i128) -> Option<i128> {
-        let instant = match self.zone.instants(local) {
+        let (instant, is_sure) = match self.zone.instants(local) {
             Instants::Never => return None,
-            Instants::Once(only) => *self.last_sure.insert(only),
-            Instants::Twice(early, late) => {
-                let is_near = |time: &i128| (early - 2 * NEAR..late + 2 * NEAR).contains(time);
-                let runs_backward = self.last_sure.filter(is_near).is_some_and(|sure| sure > late);
-                match self.last.filter(is_near) {
-                    Some(last) if runs_backward && late <= last + self.disorder => late,
-                    Some(last) if !runs_backward && early < last - self.disorder => late,
-                    _ => early,
-                }
-            }
+            Instants::Once(only) => (only, true),
+            Instants::Twice(early, late) => (self.choose(early, late), false),
         };
-        self.last = Some(instant);
-        self.last
+        let earlier_rows = self.last.filter(|it| it.instant == instant).map_or(0, |it| it.rows);
+        self.last = Some(Run { instant, rows: earlier_rows + 1 });
+        self.last_sure = if is_sure { self.last } else { self.last_sure };
+        Some(instant)
+    }
+
+    /// The first of two instants that goes on in the direction in which the file entered the hour.
+    fn choose(&self, early: i128, late: i128) -> i128 {
+        let is_near = |run: &Run| (early - 2 * NEAR..late + 2 * NEAR).contains(&run.instant);
+        let Some(last) = self.last.filter(is_near) else { return early };
+        let entry = self.last_sure.filter(is_near);
+        let runs_backward = entry.is_some_and(|entry| entry.instant > late);
+        let (first, second) = if runs_backward { (late, early) } else { (early, late) };
+        let steps_back = (last.instant - first) * (second - first).signum() > self.disorder;
+        // Hourly rows never step back. Their hour is over once it has as many as the one before.
+        let is_full = entry.is_some_and(|entry| {
+            last.instant == first
+                && first - entry.instant == second - first
+                && last.rows >= entry.rows
+        });
+        if steps_back || is_full { second } else { first }
     }
 }
