@@ -8,6 +8,7 @@ mod decoder;
 mod encoding;
 mod fault;
 mod feed;
+mod gauge;
 mod input;
 mod json;
 mod jump;
@@ -25,6 +26,7 @@ use symbiote_crew::Crew;
 use symbiote_model::{Column, Error, Format, Location, OnError, Result, RowBatch, Schema, Table};
 
 pub use fault::Fault;
+use gauge::Gauge;
 use input::Input;
 use jump::JumpLimit;
 pub use survey::{Disorder, Remarked, Setting, Survey};
@@ -40,6 +42,7 @@ pub struct Source {
     input: Input,
     reader: Box<dyn Reader>,
     jump_limit: Option<JumpLimit>,
+    gauge: Option<Gauge>,
     /// An error that waits for the rows before it to leave.
     failure: Option<Error>,
 }
@@ -119,7 +122,9 @@ impl Source {
             Format::Arrow | Format::Parquet => return Err(not_built(&input, table.format)),
         };
         let (schema, jump_limit) = (table.scan_schema(), JumpLimit::new(table));
-        Ok(Self { table: table.clone(), schema, input, reader, jump_limit, failure: None })
+        let is_text = matches!(table.format, Format::Csv | Format::JsonLines);
+        let gauge = is_text.then(|| Gauge::new(&input)).flatten();
+        Ok(Self { table: table.clone(), schema, input, reader, jump_limit, gauge, failure: None })
     }
 
     /// What messages call the input: its path, or `<stdin>`.
@@ -132,9 +137,9 @@ impl Source {
         self.input.is_live()
     }
 
-    /// How far into its file it has come, from 0 to 1, if that can be known.
-    pub fn share_read(&self) -> Option<f64> {
-        self.reader.share_read()
+    /// About how far into its file it has come with this line, from 0 to 1, if that can be known.
+    pub fn share_read(&self, line: u64) -> Option<f64> {
+        self.reader.share_read().or_else(|| Some(self.gauge.as_ref()?.share_before(line)))
     }
 
     /// Declared columns that no row so far has named, if there were rows. They read as NULL.

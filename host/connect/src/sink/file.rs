@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use flate2::write::GzEncoder;
 use symbiote_crew::Crew;
-use symbiote_model::{Compression, Format, Location, Result, RowBatch, Table};
+use symbiote_model::{Compression, Error, Format, Location, Result, RowBatch, Table};
 
 use super::{LineSink, Sink, WritesTo, columnar, unwritable};
 use crate::StagedFile;
@@ -24,13 +24,20 @@ enum Packer {
 impl FileSink {
     /// Starts the file. Whatever has its name stays as it is.
     pub fn create(table: &Table) -> Result<Self> {
+        if let Some(other) = table.spelling.encoding.filter(|&it| it != encoding_rs::UTF_8) {
+            return Err(Error::Output(format!(
+                "cannot write `{}` in {}\n  help: remove 'encoding': files are written in UTF-8",
+                table.name,
+                other.name()
+            )));
+        }
         let packer = Packer::create(match &table.location {
             Location::File(path) => path,
             Location::Stdin => Path::new("/dev/stdout"),
         });
         let (schema, packer) = (&table.schema, packer.map_err(unwritable)?);
         Ok(Self(match table.format {
-            Format::Csv => Box::new(LineSink::csv(schema, packer)),
+            Format::Csv => Box::new(LineSink::table_csv(table, packer)),
             Format::JsonLines => Box::new(LineSink::nested_json(schema, packer)),
             Format::Arrow | Format::Parquet => columnar(table.format, schema, packer)?,
         }))

@@ -1,8 +1,8 @@
 //! Results as JSON Lines. JSON has no number for NaN or an infinity, so those are strings.
 
-use symbiote_model::Schema;
+use symbiote_model::{DataType, Schema};
 
-use super::lines::{Field, Layout};
+use super::lines::{Field, Layout, Syntax};
 
 /// An object of the first `columns` of a schema, which are at least one.
 pub fn layout(schema: &Schema, columns: usize) -> Layout {
@@ -45,7 +45,17 @@ fn layout_of(schema: &Schema, paths: Vec<(usize, Vec<&str>)>) -> Layout {
         open = objects;
     }
     let ending = "}".repeat(open.len() + 1);
-    Layout { fields, ending, null: "null", print_text: print_string, quote: "\"" }
+    Layout { fields, ending, null: "null".into(), blank: None, syntax: Syntax::Json }
+}
+
+/// What stands around a value other than text.
+#[inline]
+pub fn quote(data_type: DataType, cell: u64) -> &'static str {
+    match data_type {
+        DataType::Timestamp | DataType::Interval => "\"",
+        DataType::Double if !f64::from_bits(cell).is_finite() => "\"",
+        _ => "",
+    }
 }
 
 /// Appends a JSON string.

@@ -5,10 +5,11 @@ use std::io::Write;
 use std::sync::Arc;
 
 use symbiote_crew::{Crew, Ticket};
-use symbiote_model::{DataType, Place, Result, Row, RowBatch, Schema};
+use symbiote_model::{DataType, Place, Result, Row, RowBatch, Schema, Table};
 
+use super::csv::Dialect;
 use super::spell::{self, Speller};
-use super::{Sink, WritesTo, csv, json, send};
+use super::{Sink, WritesTo, json, send};
 
 /// A shorter batch is printed sooner than it is handed to another thread.
 const FEWEST_SHARED_ROWS: usize = 256;
@@ -33,10 +34,15 @@ pub struct LineSink<W> {
 pub struct Layout {
     pub fields: Vec<Field>,
     pub ending: String,
-    pub null: &'static str,
-    pub print_text: fn(&mut Vec<u8>, &str),
-    /// What stands around a value that is neither a number nor text.
-    pub quote: &'static str,
+    pub null: String,
+    /// What stands for a row that would be nothing but separators.
+    pub blank: Option<Vec<u8>>,
+    pub syntax: Syntax,
+}
+
+pub enum Syntax {
+    Csv(Dialect),
+    Json,
 }
 
 pub struct Field {
@@ -51,7 +57,15 @@ impl<W: Write> LineSink<W> {
     /// Writes a header, then a record for each row. NULL is a bare empty field, and empty text is
     /// quoted.
     pub fn csv(schema: &Schema, writer: W) -> Self {
-        Self { header: csv::header(schema), ..Self::new(csv::layout(schema), writer) }
+        let dialect = Dialect::default();
+        Self { header: dialect.header(schema), ..Self::new(dialect.layout(schema), writer) }
+    }
+
+    /// The same, as a table's options say, and so that the table reads every row back.
+    pub(super) fn table_csv(table: &Table, writer: W) -> Self {
+        let (dialect, schema) = (Dialect::of(table), &table.schema);
+        let (header, blank) = (dialect.header(schema), dialect.blank_row(schema));
+        Self { header, ..Self::new(Layout { blank, ..dialect.layout(schema) }, writer) }
     }
 
     /// Writes an object for each row, with its keys in the order of the columns.
@@ -136,7 +150,14 @@ impl Layout {
     fn lines(&self, batch: &RowBatch, mut out: Vec<u8>) -> Vec<u8> {
         let mut spellers = vec![Speller::default(); self.fields.len()];
         for row in batch.rows() {
+            let start = out.len();
             self.print_with(&mut spellers, &mut out, row);
+            if let Some(blank) =
+                self.blank.as_ref().filter(|_| out.len() - start < self.fields.len())
+            {
+                out.truncate(start);
+                out.extend_from_slice(blank);
+            }
             out.push(b'\n');
         }
         out
@@ -151,21 +172,28 @@ impl Layout {
         for (field, speller) in self.fields.iter().zip(spellers) {
             spell::short(out, &field.opening);
             let Some(cell) = row.cell_at(field.place) else {
-                spell::short(out, self.null);
+                spell::short(out, &self.null);
                 continue;
             };
-            let quote = match field.data_type {
-                DataType::Varchar => {
-                    (self.print_text)(out, row.text(field.column));
-                    continue;
+            let (start, data_type) = (out.len(), field.data_type);
+            match (&self.syntax, data_type) {
+                (Syntax::Csv(csv), DataType::Varchar) => {
+                    csv.print_text(out, row.text(field.column))
                 }
-                DataType::Timestamp | DataType::Interval => self.quote,
-                DataType::Double if !f64::from_bits(cell).is_finite() => self.quote,
-                _ => "",
-            };
-            spell::short(out, quote);
-            speller.value(out, field.data_type, cell, (row, field.column));
-            spell::short(out, quote);
+                (Syntax::Json, DataType::Varchar) => {
+                    json::print_string(out, row.text(field.column))
+                }
+                (Syntax::Csv(csv), _) => {
+                    speller.value(out, data_type, cell, (row, field.column));
+                    csv.adapt(out, start, data_type);
+                }
+                (Syntax::Json, _) => {
+                    let quote = json::quote(data_type, cell);
+                    spell::short(out, quote);
+                    speller.value(out, data_type, cell, (row, field.column));
+                    spell::short(out, quote);
+                }
+            }
         }
         spell::short(out, &self.ending);
     }

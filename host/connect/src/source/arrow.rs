@@ -4,6 +4,7 @@
 //! again singly and as text, so that the rules and the messages are those of CSV.
 
 mod column;
+mod contents;
 mod fields;
 mod messages;
 #[cfg(feature = "parquet")]
@@ -39,6 +40,9 @@ trait RecordBatches: Send {
     /// The schema, once it has come.
     fn schema(&mut self) -> Result<Option<SchemaRef>>;
 
+    /// How far it has come once these rows have been taken, from 0 to 1, if that can be known.
+    fn share_read(&self, rows: u64) -> Option<f64>;
+
     /// The next record batch. The schema drops those of `targets` that need no look at any value.
     fn next(&mut self, targets: &mut Vec<Target>) -> Result<Next>;
 }
@@ -52,7 +56,7 @@ enum Next {
 
 fn open(input: &Input, location: &Location, format: Format) -> Result<Box<dyn RecordBatches>> {
     match (format, location) {
-        (Format::Arrow, _) => Ok(Box::new(Stream::new(input))),
+        (Format::Arrow, _) => Ok(Box::new(Stream::new(input)?)),
         #[cfg(feature = "parquet")]
         (Format::Parquet, location) => Ok(Box::new(parquet::Parquet::new(input, location)?)),
         _ => Err(super::not_built(input, format)),
@@ -155,12 +159,12 @@ impl ArrowReader {
         row: &mut RowWriter,
     ) -> Result<(), Fault> {
         let mut text_bytes = 0;
-        for (target, array) in self.targets.iter().zip(columns) {
+        for (target, array) in self.targets.iter_mut().zip(columns) {
             let value = spelling::of(array, index, target.column.data_type, &mut self.spelled);
             text_bytes += value.map_or(0, str::len);
             match value {
                 _ if text_bytes > MAX_RECORD_BYTES => return Err(Fault::too_long()),
-                Some(value) => target.set(row, value.as_bytes())?,
+                Some(value) => column::parse(target, value, row)?,
                 None => target.set_null(row)?,
             }
         }
@@ -191,6 +195,10 @@ fn append(batch: &mut RowBatch, rows: usize, targets: &[Target], columns: &[Arra
 }
 
 impl Reader for ArrowReader {
+    fn share_read(&self) -> Option<f64> {
+        self.batches.share_read(self.rows_read)
+    }
+
     fn prepared(&mut self, rows: usize) -> Option<RowBatch> {
         let (crew, at_hand) = self.crew.as_ref().zip(self.record_batch.as_ref())?;
         if self.row_text_bytes > MAX_RECORD_BYTES.min(STEP_TEXT_BYTES / rows) {

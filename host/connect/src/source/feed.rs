@@ -1,6 +1,6 @@
 //! The text of an input, unpacked and decoded, through a buffer of fixed size.
 
-mod bytes;
+pub(super) mod bytes;
 mod transcode;
 
 use std::io::{Cursor, ErrorKind, Read};

@@ -16,7 +16,7 @@ fn start(folder: &Folder, arguments: &str) -> Child {
 }
 
 /// Gives a stream's next line on each call, and fails rather than waits for ever.
-fn lines(stream: impl Read + Send + 'static) -> impl Fn() -> String {
+pub fn lines(stream: impl Read + Send + 'static) -> impl Fn() -> String {
     let (sender, receiver) = mpsc::channel();
     let mut lines = BufReader::new(stream).lines().map_while(Result::ok);
     thread::spawn(move || lines.try_for_each(|line| sender.send(line)));

@@ -5,12 +5,12 @@ use arrow_array::types::*;
 use arrow_array::{Array, ArrayRef, GenericStringArray, OffsetSizeTrait, PrimitiveArray};
 use arrow_schema::{ArrowError, DataType as Arrow, TimeUnit};
 use symbiote_model::number::power_of_ten;
-use symbiote_model::text::{check, parse_column};
-use symbiote_model::{Column, DataType, RowBatch, Storage, text_cell};
+use symbiote_model::{Column, DataType, RowBatch, RowWriter, Storage, text_cell};
 
 use super::spelling;
 use crate::source::Fault;
 use crate::source::decoder::Target;
+use crate::source::value::Parsed;
 
 const DAY: i64 = 86_400_000_000_000;
 
@@ -28,13 +28,31 @@ pub fn admit(arrow: &Arrow, target: &Target) -> Result<bool, Fault> {
         _ if !spelling::is_known(arrow) => refusal("leave it out of the table, or convert it"),
         DataType::Varchar if !is_time => Ok(true),
         _ if arrow.is_string() => Ok(false),
-        DataType::Timestamp if !is_time => {
-            refusal("its unit would be a guess: write it as a timestamp")
+        DataType::Timestamp if !is_time && epoch_unit(target).is_none() => {
+            refusal("its unit would be a guess: set 'epoch-unit' to 's', 'ms', 'us' or 'ns'")
         }
         DataType::Timestamp => Ok(false),
         _ if is_time => refusal("declare it as TIMESTAMP"),
         _ => Ok(holds_every(*data_type, arrow)),
     }
+}
+
+/// The nanoseconds that the number one stands for in a `TIMESTAMP` column, if the table says.
+fn epoch_unit(target: &Target) -> Option<i128> {
+    match target.reader.peek(b"1") {
+        Ok(Parsed::Exact(unit)) if target.column.data_type == DataType::Timestamp => Some(unit),
+        _ => None,
+    }
+}
+
+/// Sets a column of one row from a value's text. Times teach the target, as they do in CSV.
+pub fn parse(target: &mut Target, text: &str, row: &mut RowWriter) -> Result<(), Fault> {
+    if target.column.data_type != DataType::Timestamp {
+        return target.set(row, text.as_bytes());
+    }
+    let time = target.reader.read(text.as_bytes());
+    target.store(row, time.map_err(|snag| Fault::of_value(&target.column, text.as_bytes(), snag))?);
+    Ok(())
 }
 
 fn holds_every(declared: DataType, arrow: &Arrow) -> bool {
@@ -76,17 +94,22 @@ pub fn fill(batch: &mut RowBatch, first: usize, target: &Target, array: &ArrayRe
     }
     let declared = target.column.data_type;
     let mut place = Destination { batch, first, column: target.position, declared };
+    let epoch_unit = epoch_unit(target);
     let is_number = declared.is_integer() || matches!(declared, DataType::Decimal { .. });
-    let unit = power_of_ten(declared.scale());
+    let is_count = is_number || epoch_unit.is_some();
+    let unit = epoch_unit.unwrap_or(power_of_ten(declared.scale()));
     match (array.data_type(), declared) {
-        (Arrow::Int8, _) if is_number => place.exact::<Int8Type>(array, unit),
-        (Arrow::Int16, _) if is_number => place.exact::<Int16Type>(array, unit),
-        (Arrow::Int32, _) if is_number => place.exact::<Int32Type>(array, unit),
-        (Arrow::Int64, _) if is_number => place.exact::<Int64Type>(array, unit),
-        (Arrow::UInt8, _) if is_number => place.exact::<UInt8Type>(array, unit),
-        (Arrow::UInt16, _) if is_number => place.exact::<UInt16Type>(array, unit),
-        (Arrow::UInt32, _) if is_number => place.exact::<UInt32Type>(array, unit),
-        (Arrow::UInt64, _) if is_number => place.exact::<UInt64Type>(array, unit),
+        (Arrow::Timestamp(_, None) | Arrow::Date32, _) if target.reader.zone().is_some() => {
+            place.spelled(array, target)
+        }
+        (Arrow::Int8, _) if is_count => place.exact::<Int8Type>(array, unit),
+        (Arrow::Int16, _) if is_count => place.exact::<Int16Type>(array, unit),
+        (Arrow::Int32, _) if is_count => place.exact::<Int32Type>(array, unit),
+        (Arrow::Int64, _) if is_count => place.exact::<Int64Type>(array, unit),
+        (Arrow::UInt8, _) if is_count => place.exact::<UInt8Type>(array, unit),
+        (Arrow::UInt16, _) if is_count => place.exact::<UInt16Type>(array, unit),
+        (Arrow::UInt32, _) if is_count => place.exact::<UInt32Type>(array, unit),
+        (Arrow::UInt64, _) if is_count => place.exact::<UInt64Type>(array, unit),
         (&Arrow::Decimal128(_, scale), _)
             if is_number && u8::try_from(scale) == Ok(declared.scale()) =>
         {
@@ -111,7 +134,7 @@ pub fn fill(batch: &mut RowBatch, first: usize, target: &Target, array: &ArrayRe
         }
         (Arrow::Utf8, DataType::Varchar) => place.contiguous_texts(array.as_string::<i32>()),
         (Arrow::LargeUtf8, DataType::Varchar) => place.contiguous_texts(array.as_string::<i64>()),
-        _ => place.spelled(array),
+        _ => place.spelled(array, target),
     }
 }
 
@@ -188,20 +211,18 @@ impl Destination<'_> {
         }
     }
 
-    /// Takes values of any type, by way of their text.
-    fn spelled(&mut self, array: &ArrayRef) -> bool {
+    /// Takes values of any type, by way of their text. A time that would teach the target, as one
+    /// near a change of the clocks does, is left to be taken in order.
+    fn spelled(&mut self, array: &ArrayRef, target: &Target) -> bool {
         let mut room = String::new();
         (0..array.len()).all(|index| {
             let mut row = self.batch.row_mut(self.first + index);
-            match (spelling::of(array, index, self.declared, &mut room), self.column) {
-                (Some(text), Some(column)) => {
-                    parse_column(text, &mut row, column, self.declared).is_ok()
+            match spelling::of(array, index, self.declared, &mut room) {
+                Some(text) if self.declared == DataType::Timestamp => {
+                    target.reader.peek(text.as_bytes()).map(|it| target.store(&mut row, it)).is_ok()
                 }
-                (Some(text), None) => check(text.as_bytes(), self.declared).is_ok(),
-                (None, column) => {
-                    column.into_iter().for_each(|column| row.set_null(column));
-                    true
-                }
+                Some(text) => target.set(&mut row, text.as_bytes()).is_ok(),
+                None => target.set_null(&mut row).is_ok(),
             }
         })
     }

@@ -7,6 +7,7 @@ use arrow_buffer::{Buffer, MutableBuffer};
 use arrow_ipc::root_as_message;
 use symbiote_model::Result;
 
+use super::contents::Contents;
 use super::stream::corrupt;
 use crate::source::input::Input;
 use crate::source::{Fault, encoding};
@@ -22,6 +23,7 @@ const GROWTH_BYTES: usize = 4 << 20;
 
 pub struct Messages {
     input: Input,
+    pub contents: Contents,
     /// The part that is awaited, its length, and how much of it has come.
     part: Part,
     length: usize,
@@ -53,9 +55,10 @@ pub enum Arrival<'a> {
 }
 
 impl Messages {
-    pub fn new(input: &Input) -> Self {
-        Self {
+    pub fn new(input: &Input) -> Result<Self> {
+        Ok(Self {
             input: input.clone(),
+            contents: Contents::new(input)?,
             part: Part::Prefix,
             length: SIGNATURE.len(),
             filled: 0,
@@ -66,7 +69,7 @@ impl Messages {
             has_begun: false,
             is_file: false,
             is_closed: false,
-        }
+        })
     }
 
     pub fn next(&mut self) -> Result<Arrival<'_>> {
@@ -103,7 +106,7 @@ impl Messages {
         };
         let end = self.length.min(self.filled + GROWTH_BYTES);
         buffer.resize(buffer.len().max(end), 0);
-        self.input.read(&mut buffer[self.filled..end])
+        self.contents.read(&mut buffer[self.filled..end])
     }
 
     /// The part that follows the one that has just come whole, and its length.

@@ -16,6 +16,7 @@ use parquet::arrow::arrow_reader::{
 use parquet::basic::Compression;
 use symbiote_model::{Location, Result};
 
+use super::contents::Contents;
 use super::fields::{self, FieldPath};
 use super::{Next, RecordBatches};
 use crate::source::decoder::Target;
@@ -30,20 +31,26 @@ type Builder = ParquetRecordBatchReaderBuilder<File>;
 
 pub struct Parquet {
     input: Input,
+    contents: Contents,
     file: File,
     /// The footer comes first, so a pipe or a compressed file is copied to a temporary one.
     is_whole: bool,
     reader: Option<(ParquetRecordBatchReader, Vec<FieldPath>)>,
+    /// The rows that the footer claims.
+    rows: i64,
 }
 
 impl Parquet {
     pub fn new(input: &Input, location: &Location) -> Result<Self> {
-        let (file, is_whole) = match (location, input.length()) {
-            (Location::File(path), Some(_)) => (File::open(path).map_err(unreadable), true),
+        let contents = Contents::new(input)?;
+        let (file, is_whole) = match location {
+            Location::File(path) if contents.are_stored() => {
+                (File::open(path).map_err(unreadable), true)
+            }
             _ => (tempfile::tempfile().map_err(uncopied), false),
         };
         let file = file.map_err(|fault| input.error(&fault))?;
-        Ok(Self { input: input.clone(), file, is_whole, reader: None })
+        Ok(Self { input: input.clone(), contents, file, is_whole, reader: None, rows: 0 })
     }
 
     /// Copies what is ready of the input, and says whether that was all of it.
@@ -51,7 +58,7 @@ impl Parquet {
         let mut buffer = Vec::new();
         while !self.is_whole {
             buffer.resize(COPY_BYTES, 0);
-            let Some(bytes) = self.input.read(&mut buffer)? else { break };
+            let Some(bytes) = self.contents.read(&mut buffer)? else { break };
             let copied = self.file.write_all(&buffer[..bytes]);
             copied.map_err(|error| self.input.error(&uncopied(error)))?;
             self.is_whole = bytes == 0;
@@ -70,7 +77,11 @@ impl Parquet {
     fn decode(&mut self, targets: &mut Vec<Target>) -> Result<Next, Fault> {
         let (reader, paths) = match &mut self.reader {
             Some(started) => started,
-            None => self.reader.insert(start(self.footer()?, targets)?),
+            None => {
+                let footer = self.footer()?;
+                self.rows = footer.metadata().file_metadata().num_rows();
+                self.reader.insert(start(footer, targets)?)
+            }
         };
         let batch = guarded(|| reader.next().map(|it| fields::pick(&it?, paths)).transpose())?;
         Ok(batch.map_or(Next::End, Next::Batch))
@@ -81,6 +92,10 @@ impl RecordBatches for Parquet {
     fn schema(&mut self) -> Result<Option<SchemaRef>> {
         let footer = self.gather()?.then(|| self.footer()).transpose();
         Ok(footer.map_err(|fault| self.input.error(&fault))?.map(|it| it.schema().clone()))
+    }
+
+    fn share_read(&self, rows: u64) -> Option<f64> {
+        Some((rows as f64 / self.rows.max(1) as f64).min(1.0))
     }
 
     fn next(&mut self, targets: &mut Vec<Target>) -> Result<Next> {

@@ -47,6 +47,13 @@ pub fn of<'a>(
         _ => {
             room.clear();
             print(array, row, room);
+            // With no zone of its own, a time is local to the table's.
+            if matches!(
+                array.data_type(),
+                Arrow::Timestamp(_, None) | Arrow::Date32 | Arrow::Date64
+            ) {
+                room.truncate(room.trim_end_matches('Z').len());
+            }
             room
         }
     };

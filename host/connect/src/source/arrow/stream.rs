@@ -35,8 +35,13 @@ struct Decoder {
 }
 
 impl Stream {
-    pub fn new(input: &Input) -> Self {
-        Self { input: input.clone(), messages: Messages::new(input), schema: None, decoder: None }
+    pub fn new(input: &Input) -> Result<Self> {
+        Ok(Self {
+            input: input.clone(),
+            messages: Messages::new(input)?,
+            schema: None,
+            decoder: None,
+        })
     }
 }
 
@@ -51,6 +56,10 @@ impl RecordBatches for Stream {
             self.schema = Some(schema.map_err(|fault| self.input.error(&fault))?);
         }
         Ok(self.schema.clone())
+    }
+
+    fn share_read(&self, _: u64) -> Option<f64> {
+        self.messages.contents.share_read()
     }
 
     fn next(&mut self, targets: &mut Vec<Target>) -> Result<Next> {

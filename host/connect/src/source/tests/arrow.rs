@@ -113,6 +113,21 @@ fn a_value_is_taken_exactly_or_its_row_is_malformed() {
 }
 
 #[test]
+fn times_follow_the_tables_zone_and_epoch_unit() {
+    let mut table = timed_table(Format::Arrow);
+    table.spelling.zone = symbiote_model::Zone::named("Europe/Berlin");
+    table.spelling.epoch_unit = Some(symbiote_model::EpochUnit::Milliseconds);
+    let times = |array: ArrayRef| read(&table, stream_of(&[batch_of(vec![("ts", array)])])).rows;
+    assert_eq!(times(Arc::new(Int64Array::from(vec![1500]))), ["1970-01-01T00:00:01.500Z|1"]);
+    assert_eq!(times(Arc::new(Date32Array::from(vec![1]))), ["1970-01-01T23:00:00Z|1"]);
+    let instants = TimestampSecondArray::from(vec![0]).with_timezone("UTC");
+    assert_eq!(times(Arc::new(instants)), ["1970-01-01T00:00:00Z|1"]);
+    // 02:50 and then 02:10, in the hour that the clocks repeat.
+    let local = TimestampSecondArray::from(vec![1_729_997_400, 1_729_995_000]);
+    assert_eq!(times(Arc::new(local)), ["2024-10-27T00:50:00Z|1", "2024-10-27T01:10:00Z|2"]);
+}
+
+#[test]
 fn a_fault_names_its_row_or_its_column() {
     let wide = batch_of(vec![
         ("name", Arc::new(NullArray::new(2))),

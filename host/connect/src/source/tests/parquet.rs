@@ -77,7 +77,8 @@ fn a_mistaken_format_is_named() {
     read(&parquet, "name,n\na,1\n").assert_error("FILE: the input is not Parquet", "'csv'");
     read(&parquet, file_of(&[cars()], None)).assert_error("FILE: ", "'format' = 'arrow'");
     read(&parquet, &bytes[..bytes.len() - 1]).assert_error("FILE: ", "cut short");
-    read(&table(Format::Csv, OnError::Skip), bytes).assert_error("FILE: the input is Parquet", "");
+    read(&table(Format::Csv, OnError::Skip), bytes)
+        .assert_error("FILE: the input is Parquet", "'format' = 'parquet'");
 }
 
 #[test]
