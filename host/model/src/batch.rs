@@ -108,6 +108,14 @@ impl RowBatch {
         self.adopt_text(start + left.cells.len() - 1, right);
     }
 
+    /// Adds a row that has the columns of `row` from `first` on, and NULL in all others.
+    pub fn push_padded(&mut self, first: usize, row: Row<'_>) {
+        let others = (0..first).chain(first + row.schema().width()..self.schema.width());
+        let mut result = self.push();
+        result.copy_all(first, row);
+        others.for_each(|column| result.set_null(column));
+    }
+
     /// Replaces a row by a copy of one that has the same column types. The old text stays.
     #[inline]
     pub fn set_row(&mut self, index: usize, row: Row<'_>) {
@@ -131,6 +139,11 @@ impl RowBatch {
     /// Bytes of text, with those that rewritten and truncated rows left behind.
     pub fn text_bytes(&self) -> usize {
         self.text.len()
+    }
+
+    /// The memory that it takes.
+    pub fn bytes(&self) -> usize {
+        self.cells.capacity() * size_of::<u64>() + self.text.capacity()
     }
 
     /// Drops rows from the end, or adds them as [`RowBatch::push`] does, until there are `rows`.

@@ -38,5 +38,5 @@ pub use table::{
 };
 pub use time::{Interval, Watermark};
 pub use value::Value;
-pub use window::{Pane, Window};
+pub use window::{Pane, Window, out_of_range};
 pub use zone::{Instants, Zone};

@@ -61,7 +61,7 @@ pub trait Operator: Send {
         Ok(())
     }
 
-    /// About how much memory its state takes. The engine asks after every batch, so it is cheap.
+    /// About how much memory its state takes. It may walk that state, so it is asked seldom.
     fn held_bytes(&self) -> usize {
         0
     }

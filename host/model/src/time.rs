@@ -6,6 +6,13 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Interval(pub i64);
 
+impl Interval {
+    /// The nearest length that fits.
+    pub fn saturating(nanoseconds: i128) -> Self {
+        Self(nanoseconds.clamp(i64::MIN.into(), i64::MAX.into()) as i64)
+    }
+}
+
 impl fmt::Display for Interval {
     /// Writes the length in the largest unit that divides it, as in `15 min`.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -192,6 +192,11 @@ impl Merge {
         }
     }
 
+    pub fn held_bytes(&self) -> usize {
+        let pairs = if let Held::Pairs(pairs) = &self.held { pairs.held_bytes() } else { 0 };
+        pairs + self.outlet.held_bytes()
+    }
+
     pub fn settle(&mut self, out: &mut dyn Downstream) -> Result<()> {
         self.outlet.settle(out)
     }

@@ -52,7 +52,7 @@ pub enum Site {
     /// In software.
     Host {
         /// The operator. [`Stage::inputs`] says what it reads.
-        node: Node,
+        node: Box<Node>,
         /// Why it is not on the device, if there is one.
         reason: Option<String>,
     },
@@ -66,7 +66,7 @@ pub fn place(plan: &Plan, accelerator: Option<&Accelerator>) -> Placement {
         let stage = |(index, node): (usize, &Node)| Stage {
             duties: vec![Duty { node: index, line: None }],
             inputs: node.inputs.iter().map(|input| input.node).collect(),
-            site: Site::Host { node: node.clone(), reason: None },
+            site: Site::Host { node: node.clone().into(), reason: None },
         };
         return Placement {
             stages: plan.nodes.iter().enumerate().map(stage).collect(),
@@ -221,8 +221,9 @@ impl Placer<'_> {
         let meter = UsageMeter::default();
         let stage = |(inputs, step)| match step {
             Step::Host(index, node, reason) => {
-                let is_edge = matches!(node.op, Op::Scan(_) | Op::Watermark(_) | Op::Write(_));
-                let site = Site::Host { node: *node, reason: (!is_edge).then_some(reason) };
+                let is_edge =
+                    matches!(node.op, Op::Scan(_) | Op::Watermark(_) | Op::Write(_) | Op::Shift(_));
+                let site = Site::Host { node, reason: (!is_edge).then_some(reason) };
                 Stage { inputs, site, duties: vec![Duty { node: index, line: None }] }
             }
             Step::Device(group) => {

@@ -175,4 +175,8 @@ impl Operator for Running {
         out.turns_to(Phase::Merge);
         self.merge.settle(out)
     }
+
+    fn held_bytes(&self) -> usize {
+        self.merge.held_bytes()
+    }
 }

@@ -3,15 +3,9 @@
 //! A row updates one group, however many windows hold it. Windows leave in order of their end, and
 //! empty ones cost nothing.
 
-mod accumulator;
-mod fold;
-mod keys;
 mod panes;
 mod sliding;
 
-pub use fold::Partial;
-
-use std::iter::repeat;
 use std::sync::Arc;
 
 use symbiote_model::evaluator::VECTOR_ROWS;
@@ -20,19 +14,10 @@ use symbiote_model::{
     Downstream, Effort, Operator, Pane, Result, Row, RowBatch, Schema, Watermark, Window,
 };
 
-use crate::Output;
+use crate::fold::{Accumulators, GroupOutput, Partial};
 use crate::key::Key;
-use accumulator::{Accumulators, Totals};
-use fold::Results;
-use keys::Keys;
 use panes::Panes;
 use sliding::Sliding;
-
-/// `window_start` and `window_end` come before the keys.
-const EDGES: usize = 2;
-
-/// The rows of a result that are written between two looks at how much text its batch holds.
-const ROWS_WITH_TEXT: usize = 32;
 
 /// The window aggregate. Rows and partials may be mixed freely, but none may be behind the
 /// watermark. [`Operator::watermark`] gives the windows that it closes.
@@ -47,28 +32,27 @@ pub struct WindowAggregate {
     /// Room for the rows in hand, and for the group of each.
     picks: Vec<u32>,
     groups: Vec<u32>,
-    output: Output,
-    rows_at_once: usize,
+    output: GroupOutput,
     effort: Effort,
 }
 
 impl WindowAggregate {
     /// An aggregate over rows of `input`. `output` is the schema of its node.
     pub fn new(plan: &Aggregate, input: &Schema, output: &Schema, batch_rows: usize) -> Self {
-        let keys = Schema::new(plan.keys.iter().map(|&key| input.columns()[key].clone()));
+        let input_key = Key::new(plan.keys.iter().copied(), input);
+        let keys = input_key.schema(input);
         let mut accumulators = Accumulators::new(&plan.calls, input, output);
         Self {
             time: plan.time,
             window: plan.window,
-            input_key: Key::new(plan.keys.iter().copied(), input),
+            input_key,
             partial_key: Key::new(0..keys.width(), &keys),
             sliding: Sliding::new(&keys, &mut accumulators),
             accumulators,
             panes: Panes::new(keys),
             picks: Vec::new(),
             groups: Vec::new(),
-            output: Output::new(output, batch_rows),
-            rows_at_once: if output.has_text() { ROWS_WITH_TEXT } else { VECTOR_ROWS },
+            output: GroupOutput::new(output, batch_rows),
             effort: Effort::default(),
         }
     }
@@ -130,23 +114,18 @@ impl WindowAggregate {
         self.window.slide <= self.window.size || self.window.first_start(pane.start) <= pane.start
     }
 
-    /// The end of the next window that is not empty, and about how many rows it has.
-    pub(crate) fn next_window(&self) -> Option<(i128, usize)> {
+    /// The next window that is not empty, and about how many rows it has.
+    pub(crate) fn next_window(&self) -> Option<(Pane, usize)> {
         let first = self.panes.first();
         let of_first_pane = || Some(self.window.first_start(first?.0.start));
         let start = self.sliding.next_start().or_else(of_first_pane)?;
         let rows = self.sliding.live.len().max(first.map_or(0, |(_, keys)| keys));
-        Some((start + i128::from(self.window.size.0), rows))
+        Some((Pane { start, end: self.window.end(start) }, rows))
     }
 
     /// Gives the rows of the next window.
-    fn close(&mut self, end: i128, out: &mut dyn Downstream) -> Result<()> {
-        let start = end - i128::from(self.window.size.0);
-        let mut result = WindowResult {
-            edges: self.window.edges(start)?,
-            output: &mut self.output,
-            rows_at_once: self.rows_at_once,
-        };
+    fn close(&mut self, Pane { start, end }: Pane, out: &mut dyn Downstream) -> Result<()> {
+        let edges = self.window.edges(start)?;
         let overlaps = self.window.size > self.window.slide;
         while let Some((pane, open)) = self.panes.close(end) {
             if overlaps {
@@ -154,60 +133,17 @@ impl WindowAggregate {
             } else {
                 self.groups.clear();
                 self.groups.extend(0..open.keys.len() as u32);
-                result.give(
-                    &open.keys,
-                    &self.groups,
-                    &self.accumulators,
-                    (open.table, None),
-                    out,
-                )?;
+                let totals = self.accumulators.totals(open.table, None);
+                self.output.give(&edges, &open.keys, &self.groups, totals, out)?;
                 self.accumulators.free(open.table);
             }
             self.panes.recycle(open.keys);
         }
         if overlaps {
-            let Sliding { keys, live, front, back, .. } = &self.sliding;
-            result.give(keys, live, &self.accumulators, (*front, Some(*back)), out)?;
-            self.sliding.slide_to(start + i128::from(self.window.slide.0), &mut self.accumulators);
-        }
-        Ok(())
-    }
-}
-
-struct WindowResult<'a> {
-    edges: [i64; EDGES],
-    output: &'a mut Output,
-    rows_at_once: usize,
-}
-
-impl WindowResult<'_> {
-    /// Gives a row for each of `groups`, which number both the keys and the totals.
-    fn give(
-        &mut self,
-        keys: &Keys,
-        mut groups: &[u32],
-        accumulators: &Accumulators,
-        totals: Totals,
-        out: &mut dyn Downstream,
-    ) -> Result<()> {
-        while !groups.is_empty() {
-            let some;
-            (some, groups) =
-                groups.split_at(groups.len().min(self.output.room()).min(self.rows_at_once));
-            self.output.extend(some.len(), out, |batch, first| {
-                for (column, edge) in self.edges.into_iter().enumerate() {
-                    batch.set_cells(column, first, repeat(Some(edge as u64)));
-                }
-                for column in 0..keys.schema().width() {
-                    let rows = some.iter().map(|&group| keys.get(group));
-                    batch.copy_from_rows((EDGES + column, first), rows, (keys.schema(), column));
-                }
-                accumulators.write(
-                    totals,
-                    some,
-                    &mut Results { batch, first, window_start: self.edges[0] },
-                )
-            })?;
+            let Sliding { keys, live, stacks, .. } = &self.sliding;
+            let totals = self.accumulators.totals(stacks.front, Some(stacks.back));
+            self.output.give(&edges, keys, live, totals, out)?;
+            self.sliding.slide_to(self.window.next_start(start), &mut self.accumulators);
         }
         Ok(())
     }
@@ -225,14 +161,18 @@ impl Operator for WindowAggregate {
         watermark: Watermark,
         out: &mut dyn Downstream,
     ) -> Result<()> {
-        while let Some((end, _)) = self.next_window().filter(|&(end, _)| watermark.closes(end)) {
-            self.close(end, out)?;
+        while let Some((next, _)) = self.next_window().filter(|(it, _)| watermark.closes(it.end)) {
+            self.close(next, out)?;
         }
-        self.output.watermark(watermark, out)
+        self.output.rows.watermark(watermark, out)
     }
 
     fn settle(&mut self, out: &mut dyn Downstream) -> Result<()> {
-        self.output.flush(out)
+        self.output.rows.flush(out)
+    }
+
+    fn held_bytes(&self) -> usize {
+        self.accumulators.bytes() + self.panes.bytes() + self.sliding.bytes()
     }
 
     fn effort(&self) -> Effort {

@@ -2,8 +2,9 @@
 //!
 //! Each row probes the earlier arrivals of the other side, and is then held until the watermark is
 //! strictly past its last possible match. If it has none by then, an outer join gives its NULL row.
+//!
+//! A join to a table is the same with no times: a row is held until the other input ends.
 
-mod expiry;
 mod grid;
 mod index;
 mod matches;
@@ -15,8 +16,10 @@ pub use side::Held;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use symbiote_model::plan::Join;
-use symbiote_model::{Downstream, Effort, Operator, Result, Row, RowBatch, Schema, Watermark};
+use symbiote_model::plan::{Join, Lookup};
+use symbiote_model::{
+    Downstream, Effort, Interval, Operator, Result, Row, RowBatch, Schema, Watermark,
+};
 
 use grid::Grid;
 use index::Listed;
@@ -48,6 +51,8 @@ pub struct Arrival {
 /// The latter also expires rows, so it must follow every pair of the rows that came before it.
 pub struct IntervalJoin {
     plan: Join,
+    /// The side that is a table, if one is. Every row then counts as being of one instant.
+    table: Option<usize>,
     grid: Grid,
     sides: [Side; 2],
     watermarks: [Watermark; 2],
@@ -62,14 +67,29 @@ impl IntervalJoin {
     pub fn new(plan: &Join, inputs: [&Schema; 2], output: &Schema, batch_rows: usize) -> Self {
         Self {
             plan: plan.clone(),
+            table: None,
             grid: Grid::new(&plan.conditions, inputs),
             found: Vec::new(),
             candidates: 0,
             sides: [0, 1]
                 .map(|side| Side::new(plan.keys.iter().map(|key| key[side]), inputs[side])),
             watermarks: [Watermark::START; 2],
-            matches: Matches::new(&plan.conditions, inputs[0].width(), output, batch_rows),
+            matches: Matches::new(plan, inputs, output, batch_rows),
         }
+    }
+
+    /// A join to a table.
+    pub(crate) fn to_table(
+        plan: &Lookup,
+        inputs: [&Schema; 2],
+        output: &Schema,
+        batch_rows: usize,
+    ) -> Self {
+        let Lookup { table, outer, keys, conditions, marks } = plan.clone();
+        let (time, zero) = ([0; 2], Interval(0));
+        let (lower, upper, watermark_shift) = (zero, zero, [zero; 2]);
+        let plan = Join { outer, keys, time, lower, upper, conditions, marks, watermark_shift };
+        Self { table: Some(table), ..Self::new(&plan, inputs, output, batch_rows) }
     }
 
     /// Keeps a row, and pairs it with those rows of the other side whose home is the host.
@@ -80,7 +100,7 @@ impl IntervalJoin {
         home: Home,
         out: &mut dyn Downstream,
     ) -> Result<Arrival> {
-        let time = row.int(self.plan.time[side]);
+        let time = if self.table.is_some() { 0 } else { row.int(self.plan.time[side]) };
         let held = self.sides[side].hold(row, time);
         let (own, other) = (&self.sides[side], &self.sides[1 - side]);
         let may_match = (home == Home::Host || other.has_findable()) && !own.key.has_null(row);
@@ -99,7 +119,7 @@ impl IntervalJoin {
             let pair = if side == 0 { [held.slot(), found] } else { [found, held.slot()] };
             self.matches.offer(&self.sides, pair, out)?;
         }
-        if home == Home::Host {
+        if home == Home::Host && self.watermarks[1 - side] != Watermark::END {
             let digest = grid::within(digest, self.grid.cell(point));
             self.sides[side].make_findable(digest, Listed { time, point, slot: held.slot() });
         }
@@ -175,15 +195,25 @@ impl IntervalJoin {
 
     fn expire(&mut self, out: &mut dyn Downstream) -> Result<()> {
         self.matches.decide(&self.sides, out)?;
-        for (side, horizon) in self.plan.horizons(self.watermarks).into_iter().enumerate() {
+        let watermarks = match self.table {
+            Some(_) => self.watermarks.map(only_the_end),
+            None => self.watermarks,
+        };
+        for (side, horizon) in self.plan.horizons(watermarks).into_iter().enumerate() {
             while let Some((row, matched)) = self.sides[side].expire(horizon) {
-                if self.plan.outer[side] && !matched {
+                if self.plan.marks && side == 0 {
+                    self.matches.give_marked(row, matched, out)?;
+                } else if self.plan.outer[side] && !matched {
                     self.matches.give_unmatched(side, row, out)?;
                 }
             }
         }
         Ok(())
     }
+}
+
+fn only_the_end(watermark: Watermark) -> Watermark {
+    if watermark == Watermark::END { watermark } else { Watermark::START }
 }
 
 impl Operator for IntervalJoin {
@@ -197,7 +227,8 @@ impl Operator for IntervalJoin {
         watermark: Watermark,
         out: &mut dyn Downstream,
     ) -> Result<()> {
-        self.watermarks[input] = watermark;
+        self.watermarks[input] =
+            if self.table == Some(input) { only_the_end(watermark) } else { watermark };
         self.expire(out)?;
         let watermark = self.plan.watermark(self.watermarks);
         self.matches.output.watermark(watermark, out)
@@ -206,6 +237,10 @@ impl Operator for IntervalJoin {
     fn settle(&mut self, out: &mut dyn Downstream) -> Result<()> {
         self.matches.decide(&self.sides, out)?;
         self.matches.output.flush(out)
+    }
+
+    fn held_bytes(&self) -> usize {
+        self.sides.iter().map(Side::bytes).sum()
     }
 
     fn effort(&self) -> Effort {

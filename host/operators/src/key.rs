@@ -1,7 +1,9 @@
 //! Hashes and compares the key of a row where it lies, with no copy.
 
+mod numbers;
 mod table;
 
+pub(crate) use numbers::Keys;
 pub(crate) use table::DigestTable;
 
 use std::hash::{BuildHasher, Hash, Hasher};
@@ -38,6 +40,11 @@ impl Key {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.columns.is_empty()
+    }
+
+    /// The key's columns alone.
+    pub fn schema(&self, of: &Schema) -> Schema {
+        Schema::new(self.columns.iter().map(|&(column, _)| of.columns()[column].clone()))
     }
 
     /// The column, if the key is nothing more than a 64-bit integer.

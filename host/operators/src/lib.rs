@@ -4,19 +4,31 @@
 //! operator, so that both devices give their results through the same code.
 
 mod aggregate;
+mod as_of;
+mod expiry;
 mod filter;
+mod fold;
 mod join;
 mod key;
+mod limit;
 mod map;
+mod order;
 mod output;
+mod over;
 mod partition;
+mod recency;
+mod sessions;
+mod shift;
 mod slots;
 mod sort;
+mod totals;
 mod union;
+mod waiting;
 mod windows;
 
-pub use aggregate::{Partial, WindowAggregate};
+pub use aggregate::WindowAggregate;
 pub use filter::Filter;
+pub use fold::Partial;
 pub use join::{Arrival, Held, Home, IntervalJoin};
 pub use map::Map;
 pub use output::Output;
@@ -28,11 +40,20 @@ pub use windows::Windows;
 use symbiote_model::Operator;
 use symbiote_model::plan::{Node, Op};
 
+use as_of::AsOfJoin;
+use limit::Limit;
+use order::Order;
+use over::Over;
+use sessions::Sessions;
+use shift::Shift;
+use totals::Totals;
+
 /// The operator for a node of a plan. Scans and their watermarks have none: the engine runs those.
 ///
 /// It gives batches of at most `batch_rows` rows, or at most as many as it took in one.
 pub fn build(node: &Node, batch_rows: usize) -> Option<Box<dyn Operator>> {
     let input = |index: usize| &node.inputs[index].schema;
+    let pair = || [input(0), input(1)];
     let output = &node.schema;
     Some(match &node.op {
         Op::Scan(_) | Op::Watermark(_) | Op::Write(_) => return None,
@@ -41,10 +62,15 @@ pub fn build(node: &Node, batch_rows: usize) -> Option<Box<dyn Operator>> {
         Op::Union => Box::new(Union::default()),
         Op::BoundedSort(sort) => Box::new(Sort::new(sort, output, batch_rows)),
         Op::Windows { time, window } => Box::new(Windows::new(*time, *window, output, batch_rows)),
-        Op::Join(join) => {
-            let inputs = [input(0), input(1)];
-            Box::new(IntervalJoin::new(join, inputs, output, batch_rows))
-        }
+        Op::Join(plan) => Box::new(IntervalJoin::new(plan, pair(), output, batch_rows)),
+        Op::Lookup(plan) => Box::new(IntervalJoin::to_table(plan, pair(), output, batch_rows)),
+        Op::AsOf(plan) => Box::new(AsOfJoin::new(plan, pair(), output, batch_rows)),
         Op::Aggregate(plan) => Box::new(WindowAggregate::new(plan, input(0), output, batch_rows)),
+        Op::Totals(plan) => Box::new(Totals::new(plan, input(0), output, batch_rows)),
+        Op::Sessions(plan) => Box::new(Sessions::new(plan, input(0), output, batch_rows)),
+        Op::Order(plan) => Box::new(Order::new(plan, output, batch_rows)),
+        Op::Over(plan) => Box::new(Over::new(plan, input(0), output, batch_rows)),
+        Op::Limit { skip, take } => Box::new(Limit::new(*skip, *take)),
+        Op::Shift(by) => Box::new(Shift(*by)),
     })
 }

@@ -5,7 +5,7 @@
 
 use foldhash::fast::FixedState;
 use symbiote_model::plan::{Node, Op};
-use symbiote_model::{Downstream, Operator, Result, RowBatch, Watermark};
+use symbiote_model::{Downstream, Operator, Pane, Result, RowBatch, Watermark};
 
 use crate::join::Stripes;
 use crate::key::Key;
@@ -67,6 +67,14 @@ impl Partition {
         }
     }
 
+    /// As [`Operator::held_bytes`].
+    pub fn held_bytes(&self) -> usize {
+        match &self.operator {
+            Keyed::Join(join) => join.held_bytes(),
+            Keyed::Aggregate(aggregate) => aggregate.held_bytes(),
+        }
+    }
+
     /// Whether its results have an order: that of the ends of their windows.
     pub fn has_windows(&self) -> bool {
         matches!(self.operator, Keyed::Aggregate(_))
@@ -75,7 +83,7 @@ impl Partition {
     /// The least watermark that closes a window, and about how many rows that has.
     pub fn next_window(&self) -> Option<(Watermark, usize)> {
         let Keyed::Aggregate(aggregate) = &self.operator else { return None };
-        let (end, rows) = aggregate.next_window()?;
+        let (Pane { end, .. }, rows) = aggregate.next_window()?;
         let end = i64::try_from(end).ok().filter(|&end| end < i64::MAX);
         Some((end.map_or(Watermark::END, Watermark::at), rows))
     }

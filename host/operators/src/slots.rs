@@ -32,6 +32,10 @@ impl RowSlots {
         self.pages.iter().map(|page| &page.rows)
     }
 
+    pub fn bytes(&self) -> usize {
+        self.pages().map(|page| size_of::<Page>() + page.bytes()).sum()
+    }
+
     /// The row that was last written to a slot.
     #[inline]
     pub fn get(&self, slot: usize) -> Row<'_> {
@@ -82,6 +86,42 @@ impl Page {
         self.rows.rows().for_each(|row| rows.push_row(row));
         self.text_limit = 2 * rows.text_bytes() + SPARE_TEXT_BYTES;
         self.rows = rows;
+    }
+}
+
+/// Rows that are each kept for a while, in a slot that is then used again.
+pub(crate) struct RowStore {
+    rows: RowSlots,
+    free: FreeSlots,
+}
+
+impl RowStore {
+    pub fn new(schema: &Schema) -> Self {
+        Self { rows: RowSlots::new(schema), free: FreeSlots::default() }
+    }
+
+    #[inline]
+    pub fn hold(&mut self, row: Row<'_>) -> u32 {
+        let slot = self.free.take();
+        self.rows.set(slot as usize, row);
+        slot
+    }
+
+    #[inline]
+    pub fn get(&self, slot: u32) -> Row<'_> {
+        self.rows.get(slot as usize)
+    }
+
+    /// Frees a slot, and gives its row for the last time.
+    #[inline]
+    pub fn release(&mut self, slot: u32) -> Row<'_> {
+        self.free.give_back(slot);
+        self.get(slot)
+    }
+
+    /// The memory of the rows, if the holder keeps `beside` more bytes for each.
+    pub fn bytes(&self, beside: usize) -> usize {
+        self.rows.bytes() + self.free.issued() * beside
     }
 }
 

@@ -104,4 +104,8 @@ impl Operator for Sort {
     fn settle(&mut self, out: &mut dyn Downstream) -> Result<()> {
         self.slots.settle(out)
     }
+
+    fn held_bytes(&self) -> usize {
+        self.slots.bytes() + self.heap.len() * size_of::<Entry>()
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use symbiote_model::{Downstream, Operator, Result, RowBatch, Schema, Watermark, Window};
+use symbiote_model::{Downstream, Operator, Result, Row, RowBatch, Schema, Watermark, Window};
 
 use crate::Output;
 
@@ -20,21 +20,23 @@ impl Windows {
     }
 }
 
+#[inline]
+pub(crate) fn push_with_edges(batch: &mut RowBatch, row: Row<'_>, [start, end]: [i64; 2]) {
+    let (width, mut result) = (row.schema().width(), batch.push());
+    result.copy_all(0, row);
+    result.set_int(width, start);
+    result.set_int(width + 1, end);
+}
+
 impl Operator for Windows {
     fn rows(&mut self, _: usize, batch: Arc<RowBatch>, out: &mut dyn Downstream) -> Result<()> {
-        let width = batch.schema().width();
         for row in batch.rows() {
             let time = row.int(self.time).into();
             let mut start = self.window.first_start(time);
             while start <= time {
                 let edges = self.window.edges(start)?;
-                self.output.push(out, |batch| {
-                    let mut result = batch.push();
-                    result.copy_all(0, row);
-                    result.set_int(width, edges[0]);
-                    result.set_int(width + 1, edges[1]);
-                })?;
-                start += i128::from(self.window.slide.0);
+                self.output.push(out, |batch| push_with_edges(batch, row, edges))?;
+                start = self.window.next_start(start);
             }
         }
         Ok(())

@@ -69,7 +69,7 @@ fn check(name: &str, mut operator: impl Operator, inputs: usize) {
 fn memory_stays_flat_while_keys_keep_changing() {
     let input = schema_of(&[Timestamp, Varchar]);
     for (slide, size) in [(100, 100), (100, 250)] {
-        let window = Window { slide: Interval(slide), size: Interval(size) };
+        let window = Window::new(Interval(slide), Interval(size));
         let calls = vec![Call::CountRows, Call::Max(1)];
         let plan = Aggregate { time: 0, window, keys: vec![1], calls };
         let output = schema_of(&[Timestamp, Timestamp, Varchar, BigInt, Varchar]);
@@ -77,6 +77,7 @@ fn memory_stays_flat_while_keys_keep_changing() {
     }
     let plan = Join {
         outer: [true, false],
+        marks: false,
         keys: vec![[1, 1]],
         time: [0, 0],
         lower: Interval(0),

@@ -1,62 +1,88 @@
 //! Syntax trees to relations: resolves names, gives types, and writes views out in full.
 
 mod aggregate;
+mod as_of;
 mod data_type;
+mod derived;
 mod expr;
 mod form;
 mod from;
 mod function;
 mod group;
+mod insert;
 mod interval;
 mod join;
 mod literal;
 mod mismatch;
+mod order;
+mod over;
 mod query;
 mod refusal;
 mod scope;
 mod select;
+mod subquery;
 mod table;
 mod table_function;
 
 use std::collections::HashSet;
+use std::iter::successors;
+use std::sync::Arc;
 
 use sqlparser::ast::{Ident, ObjectName, Spanned};
+use symbiote_model::Table;
 
 use crate::error::{QueryError, Result};
 use crate::limits::Budget;
-use crate::relation::{Field, Relation};
-use crate::syntax::{Declaration, Script, Tokens};
+use crate::relation::{Field, Relation, Source};
+use crate::syntax::{self, Script, Tokens};
 
-/// The relation that the script's query gives.
-pub fn bind(script: &Script, budget: &Budget) -> Result<Relation> {
-    let mut binder = Binder { tokens: &script.tokens, budget, declared: Vec::new() };
-    for declaration in &script.declarations {
-        let (name, relation) = match declaration {
-            Declaration::Table(create) => (&create.name, table::bind(create, budget)?),
-            Declaration::View(view) => {
-                let mut relation = binder.query(&view.query, view.name.span)?;
-                rename(&mut relation, &view.name, view.columns.iter())?;
-                (&view.name, relation)
-            }
-        };
-        binder.declare(name, relation, 0)?;
-    }
-    let mut result = binder.query(&script.query, script.span)?;
-    number_repeats(&mut result.fields);
-    Ok(result)
+/// A query of the script, and the table that it writes unless it gives the result.
+pub struct Statement {
+    pub relation: Relation,
+    pub sink: Option<Arc<Table>>,
 }
 
-struct Binder<'a> {
+pub fn bind(script: &Script, budget: &Budget) -> Result<Vec<Statement>> {
+    let mut binder = Binder { tokens: &script.tokens, budget, declared: Vec::new(), outer: None };
+    let (mut tables, mut statements) = (Vec::new(), Vec::new());
+    for statement in &script.statements {
+        match statement {
+            syntax::Statement::Table(create) => {
+                let relation = table::bind(create, budget)?;
+                if let Source::Scan { table, .. } = &relation.source {
+                    tables.push(table.clone());
+                }
+                binder.declare(&create.name, relation)?;
+            }
+            syntax::Statement::View(view) => {
+                let mut relation = binder.query(&view.query, view.name.span)?;
+                rename(&mut relation, &view.name, view.columns.iter())?;
+                binder.declare(&view.name, relation)?;
+            }
+            syntax::Statement::Insert(insert) => statements.push(binder.insert(insert, &tables)?),
+            syntax::Statement::Select(query, span) => {
+                let mut relation = binder.query(query, *span)?;
+                number_repeats(&mut relation.fields);
+                statements.push(Statement { relation, sink: None });
+            }
+        }
+    }
+    insert::check_script(&statements)?;
+    Ok(statements)
+}
+
+pub(crate) struct Binder<'a> {
     tokens: &'a Tokens,
     budget: &'a Budget,
-    /// Tables, views and `WITH` queries. A later one hides an earlier one of its name.
+    /// The script's tables and views, or the `WITH` queries of one query.
     declared: Vec<(String, Relation)>,
+    /// The names that those hide.
+    outer: Option<&'a Binder<'a>>,
 }
 
 impl Binder<'_> {
-    /// Declares a name, which must differ from those declared from the `first` on.
-    fn declare(&mut self, name: &Ident, relation: Relation, first: usize) -> Result<()> {
-        if self.declared[first..].iter().any(|(other, _)| same_name(other, &name.value)) {
+    fn declare(&mut self, name: &Ident, relation: Relation) -> Result<()> {
+        if self.declared.iter().any(|(other, _)| same_name(other, &name.value)) {
             return Err(declared_twice(name));
         }
         self.declared.push((name.value.clone(), relation));
@@ -65,9 +91,10 @@ impl Binder<'_> {
 
     /// One more use of a table or view.
     fn lookup(&self, name: &Ident) -> Result<Relation> {
-        let mut declared = self.declared.iter();
-        let Some((_, relation)) = declared.rfind(|(known, _)| same_name(known, &name.value)) else {
-            let known = self.declared.iter().map(|(known, _)| known.as_str());
+        let declared = || successors(Some(self), |it| it.outer).flat_map(|it| &it.declared);
+        let Some((_, relation)) = declared().find(|(known, _)| same_name(known, &name.value))
+        else {
+            let known = declared().map(|(known, _)| known.as_str());
             return Err(QueryError::unknown(name.span, "table", &name.value, known));
         };
         let mut relation = relation.copy(self.budget, name.span)?;

@@ -1,62 +1,89 @@
-//! Writes an optimized relation as a plan: only the columns needed, and each table read once.
+//! Writes optimized statements as a plan: only the columns needed, and each table read once.
 
-mod source;
+mod aggregate;
+mod join;
+mod order;
+mod scan;
+mod union;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use symbiote_model::plan::{Input, Node, Op, Plan};
-use symbiote_model::{Column, Expr, Schema, Table};
+use symbiote_model::{Column, Expr, Interval, Schema};
 
 use crate::Scans;
+use crate::bind::Statement;
 use crate::error::Result;
 use crate::relation::{Field, Relation, Source};
+use scan::Scan;
 
-pub fn emit(result: &Relation, scans: Scans) -> Result<Plan> {
-    let mut emitter = Emitter::new(result, Vec::new());
-    emitter.result(result)?;
-    if scans == Scans::Narrow {
-        // A scan is shared, so what it must keep is known only once every reader has been met.
-        emitter = Emitter::new(result, emitter.scans);
-        emitter.result(result)?;
+pub fn emit(statements: &[Statement], scans: Scans) -> Result<Plan> {
+    // A scan is shared, so how it is used is known only once every reader has been met.
+    let mut survey = Emitter::default();
+    survey.statements(statements)?;
+    if scans == Scans::Whole {
+        survey.scans.iter_mut().for_each(Scan::keep_all);
     }
+    let mut emitter = Emitter { surveyed: survey.scans, ..Emitter::default() };
+    emitter.statements(statements)?;
     Ok(Plan { nodes: emitter.nodes })
 }
 
-/// Whether any operator waits on event time.
-fn waits(relation: &Relation) -> bool {
-    matches!(relation.source, Source::Join(_) | Source::Aggregate { .. })
-        || relation.source.inputs().iter().any(waits)
-}
-
+#[derive(Default)]
 struct Emitter {
     nodes: Vec<Node>,
     /// The tables read so far.
     scans: Vec<Scan>,
-    /// Those of an earlier pass, which tell what each scan can leave out.
+    /// Those of an earlier pass.
     surveyed: Vec<Scan>,
+    /// Whether the statement in hand waits on time, and so has watermarks and drops late rows.
     waits: bool,
+    /// Whether a join holds the relation in hand as its table.
+    is_in_table: bool,
 }
 
-struct Scan {
-    declared: Arc<Table>,
-    /// The same, with the columns that the scan keeps.
-    table: Arc<Table>,
-    /// The node that its readers share.
-    node: usize,
-    /// The columns that those have asked for.
-    needed: BTreeSet<usize>,
+/// What a reader asks of a relation's fields, or of a source's columns.
+#[derive(Clone, Default)]
+struct Wants {
+    columns: BTreeSet<usize>,
+    /// The one for which watermarks must speak.
+    awaited: Option<usize>,
+    /// Whether it must be able to put rows in an order that owes nothing to their arrival.
+    ties: bool,
+}
+
+impl Wants {
+    fn and(mut self, columns: impl IntoIterator<Item = usize>) -> Self {
+        self.columns.extend(columns);
+        self
+    }
+
+    fn awaiting(self, awaited: Option<usize>) -> Self {
+        Self { awaited, ..self }.and(awaited)
+    }
+
+    /// Without the columns from `width` on, which the operator adds to those of its input.
+    fn below(mut self, width: usize) -> Self {
+        self.columns.retain(|&column| column < width);
+        self
+    }
 }
 
 /// A node, and where among its columns each of those asked for lies.
 struct Placed {
     node: usize,
     layout: BTreeMap<usize, usize>,
+    /// The columns that break ties, if those were asked for. No two rows are level in them all.
+    ties: Vec<usize>,
 }
 
 impl Placed {
     fn rewrite(&self, expr: &Expr) -> Expr {
         expr.substitute(&|column, data_type| Expr::column(self.layout[&column], data_type))
+    }
+
+    fn all(&self, columns: &[usize]) -> Vec<usize> {
+        columns.iter().map(|column| self.layout[column]).collect()
     }
 }
 
@@ -69,16 +96,30 @@ enum Prune {
 }
 
 impl Emitter {
-    fn new(result: &Relation, surveyed: Vec<Scan>) -> Self {
-        Self { nodes: Vec::new(), scans: Vec::new(), surveyed, waits: waits(result) }
-    }
-
-    fn result(&mut self, result: &Relation) -> Result<()> {
-        let (node, fields) = self.filtered(result, result.fields.clone(), None)?;
-        if self.nodes[node].schema != schema(&fields) || !self.is_identity(node, &fields) {
-            self.map(node, fields);
+    /// Statements that write one table do so through one node, after the last of them.
+    fn statements(&mut self, statements: &[Statement]) -> Result<()> {
+        let mut unwritten = BTreeMap::new();
+        for (index, Statement { relation, sink }) in statements.iter().enumerate() {
+            self.waits = relation.waits();
+            let mut node = self.result(relation)?;
+            let Some(table) = sink else { continue };
+            if let Some(earlier) = unwritten.remove(&table.name) {
+                node = self.push(Op::Union, &[earlier, node], table.schema.clone());
+            }
+            if statements[index + 1..].iter().any(|later| later.sink == *sink) {
+                unwritten.insert(&table.name, node);
+            } else {
+                self.pipe(Op::Write(table.clone()), node);
+            }
         }
         Ok(())
+    }
+
+    fn result(&mut self, result: &Relation) -> Result<usize> {
+        let all = Wants::default().and(0..result.fields.len());
+        let (node, fields) = self.filtered(result, &all)?;
+        let is_it = self.nodes[node].schema == schema(&fields) && self.is_identity(node, &fields);
+        Ok(if is_it { node } else { self.map(node, fields) })
     }
 
     fn push(&mut self, op: Op, inputs: &[usize], schema: Schema) -> usize {
@@ -91,6 +132,17 @@ impl Emitter {
     /// Adds an operator that gives the columns that it takes.
     fn pipe(&mut self, op: Op, input: usize) -> usize {
         self.push(op, &[input], self.schema(input))
+    }
+
+    /// Makes watermarks speak for a time that is at least `gap` after the one that they do.
+    fn shift(&mut self, placed: Placed, gap: Option<i128>) -> Placed {
+        match gap {
+            None | Some(0 | 1) => placed,
+            Some(gap) => {
+                let node = self.pipe(Op::Shift(Interval::saturating(gap)), placed.node);
+                Placed { node, ..placed }
+            }
+        }
     }
 
     fn schema(&self, node: usize) -> Schema {
@@ -108,22 +160,39 @@ impl Emitter {
         fields.iter().map(|field| field.expr.as_column()).eq(all)
     }
 
-    /// Emits a relation's source and filter, and rewrites `fields` over the last node's columns.
-    /// `awaited` is the field of the relation for which its watermarks must speak.
-    fn filtered(
-        &mut self,
-        relation: &Relation,
-        mut fields: Vec<Field>,
-        awaited: Option<usize>,
-    ) -> Result<(usize, Vec<Field>)> {
+    /// Emits at least the wanted columns of a relation's source.
+    fn source(&mut self, relation: &Relation, wants: Wants) -> Result<Placed> {
+        match &relation.source {
+            Source::Scan { table, slack } => self.scan(table, *slack, &wants, relation.span),
+            Source::Sort { input, key, slack } => self.bounded_sort(input, *key, *slack, wants),
+            Source::Union(inputs) => self.union(inputs, wants),
+            Source::Windows(windowed) => self.windows(windowed, wants),
+            Source::Aggregate(windowed, grouped) => {
+                self.aggregate(&relation.source, windowed, grouped, &wants)
+            }
+            Source::Totals(input, grouped) => self.totals(input, grouped, &wants),
+            Source::Join(join) => self.join(join, wants),
+            Source::Order(order) => self.order(order, wants),
+            Source::Over(over) => self.over(over, wants),
+        }
+    }
+
+    /// Emits a relation's source and filter. Gives the wanted fields and then those that break
+    /// ties, all over the last node's columns.
+    fn filtered(&mut self, relation: &Relation, wants: &Wants) -> Result<(usize, Vec<Field>)> {
+        let mut fields: Vec<_> =
+            wants.columns.iter().map(|&field| relation.fields[field].clone()).collect();
         let exprs = fields.iter().map(|field| &field.expr).chain(&relation.filter);
-        let needed = exprs.flat_map(Expr::columns).collect();
-        let awaited =
-            awaited.and_then(|field| relation.time_column(field)).map(|(column, _)| column);
-        let source = self.source(relation, needed, awaited)?;
+        let columns = exprs.flat_map(Expr::columns).collect();
+        let awaited = wants.awaited.and_then(|field| Some(relation.time_column(field)?.0));
+        let source = self.source(relation, Wants { columns, awaited, ties: wants.ties })?;
         for field in &mut fields {
             field.expr = source.rewrite(&field.expr);
         }
+        let schema = self.schema(source.node);
+        fields.extend(source.ties.iter().filter(|_| wants.ties).map(|&tie| {
+            Field::new(&schema.columns()[tie].name, Expr::column(tie, schema.data_type(tie)))
+        }));
         if relation.filter.is_empty() {
             return Ok((source.node, fields));
         }
@@ -131,28 +200,31 @@ impl Emitter {
         Ok((self.pipe(Op::Filter(conjuncts.collect()), source.node), fields))
     }
 
-    /// Emits the `needed` fields of an operator's input, wherever they come to lie.
-    fn input(
-        &mut self,
-        relation: &Relation,
-        needed: BTreeSet<usize>,
-        awaited: Option<usize>,
-        prune: Prune,
-    ) -> Result<Placed> {
-        let fields = needed.iter().map(|&field| relation.fields[field].clone());
-        let (node, fields) = self.filtered(relation, fields.collect(), awaited)?;
+    /// Emits the wanted fields of an operator's input, wherever they come to lie.
+    fn input(&mut self, relation: &Relation, wants: Wants, prune: Prune) -> Result<Placed> {
+        let (node, fields) = self.filtered(relation, &wants)?;
         let columns: Option<Vec<usize>> =
             fields.iter().map(|field| field.expr.as_column()).collect();
         let width = self.nodes[node].schema.width();
-        let (node, columns) = match columns {
-            Some(columns)
-                if prune == Prune::Never || BTreeSet::from_iter(&columns).len() == width =>
-            {
-                (node, columns)
-            }
-            _ => (self.map(node, fields), (0..needed.len()).collect()),
+        let is_kept = |columns: &Vec<usize>| {
+            prune == Prune::Never || [0, width].contains(&BTreeSet::from_iter(columns).len())
         };
-        Ok(Placed { node, layout: needed.into_iter().zip(columns).collect() })
+        let (node, mut columns) = match columns.filter(is_kept) {
+            Some(columns) => (node, columns),
+            None => {
+                let mut distinct = Vec::<Field>::new();
+                let place = |field: Field| {
+                    distinct.iter().position(|it| it.expr == field.expr).unwrap_or_else(|| {
+                        distinct.push(field);
+                        distinct.len() - 1
+                    })
+                };
+                let columns = fields.into_iter().map(place).collect();
+                (self.map(node, distinct), columns)
+            }
+        };
+        let ties = columns.split_off(wants.columns.len());
+        Ok(Placed { node, layout: wants.columns.into_iter().zip(columns).collect(), ties })
     }
 }
 

@@ -1,8 +1,10 @@
-//! Which columns are event times, and how far apart two of them can be.
+//! Which columns are event times: those for which watermarks can speak.
 
-use symbiote_model::{Arithmetic, DataType, Expr, ExprKind, Interval, Value};
+mod gap;
 
-use crate::relation::{Join, Relation, Source, Windowed};
+use symbiote_model::{Arithmetic, DataType, Expr, ExprKind, Interval, Table, Value, Zone};
+
+use crate::relation::{Pairing, Relation, Source, WINDOW_COLUMNS, Windowing};
 
 pub fn earlier(time: Expr, by: Interval) -> Expr {
     let by = Expr::literal(Value::Exact(by.0.into()), DataType::Interval);
@@ -16,9 +18,22 @@ pub fn last_instant(window_end: Expr) -> Expr {
     earlier(window_end, Interval(1))
 }
 
+/// Where the event time in a column of a source comes from.
+enum Origin<'a> {
+    Table(&'a Table),
+    /// It is this field of each of these inputs, unchanged.
+    Passed(&'a [Relation], usize),
+    /// It is an edge of the windows of this field.
+    Edge {
+        input: &'a Relation,
+        time: usize,
+        is_start: bool,
+    },
+}
+
 impl Relation {
-    /// Whether watermarks can speak for a field: it is a table's event time or a window's end,
-    /// passed on unchanged and never padded with NULL.
+    /// Whether a field is a table's event time or a window's edge, passed on unchanged, never
+    /// padded with NULL and never held without bound.
     pub fn is_event_time(&self, field: usize) -> bool {
         self.why_not_event_time(field).is_none()
     }
@@ -32,59 +47,7 @@ impl Relation {
         let Some((column, _)) = self.time_column(field) else {
             return Some("it is computed: use the column of a WATERMARK clause, unchanged".into());
         };
-        match &self.source {
-            Source::Scan { table, .. } => match table.event_time {
-                Some(time) if time.column == column => None,
-                Some(time) => {
-                    let name = &table.schema.columns()[time.column].name;
-                    Some(format!("the event time of `{}` is `{name}`", table.name))
-                }
-                None => {
-                    let name = &table.schema.columns()[column].name;
-                    Some(format!("add `WATERMARK FOR {name} AS {name}` to table `{}`", table.name))
-                }
-            },
-            Source::Union(inputs) => inputs.iter().find_map(|side| side.why_not_event_time(column)),
-            Source::Sort { input, .. } => input.why_not_event_time(column),
-            Source::Windows(windowed) if column < windowed.input.fields.len() => {
-                windowed.input.why_not_event_time(column)
-            }
-            source if source.window_end() == Some(column) => None,
-            // A window of one instant starts at its last.
-            Source::Aggregate { windowed, .. } if column == 0 && windowed.window.size.0 == 1 => {
-                None
-            }
-            Source::Windows(_) | Source::Aggregate { .. } => {
-                Some("the event time of a window is `window_time`: select that, and use it".into())
-            }
-            Source::Join(join) => match join.locate(column) {
-                (side, _) if join.pads(side) => Some(
-                    "an outer join can make it NULL: use the time of a side that is never padded"
-                        .into(),
-                ),
-                (side, field) => join.inputs[side].why_not_event_time(field),
-            },
-        }
-    }
-
-    /// The least that event time `x` less event time `y` can be, within one row.
-    ///
-    /// The joins below must have their bounds.
-    pub fn least_gap(&self, x: usize, y: usize) -> i128 {
-        let [(x, x_offset), (y, y_offset)] =
-            [x, y].map(|field| self.time_column(field).expect("it is an event time"));
-        x_offset - y_offset
-            + match &self.source {
-                _ if x == y => 0,
-                Source::Join(join) => join.least_gap(x, y),
-                Source::Windows(windowed) => windowed.least_gap(x, y),
-                Source::Aggregate { windowed, .. } => {
-                    (x as i128 - y as i128) * i128::from(windowed.window.size.0)
-                }
-                source => {
-                    source.inputs().iter().map(|input| input.least_gap(x, y)).min().unwrap_or(0)
-                }
-            }
+        self.source.why_not_event_time(column)
     }
 
     /// The column of the source that a time comes from, and the nanoseconds added to it.
@@ -95,51 +58,136 @@ impl Relation {
             (*expr == last_instant(Expr::column(end, DataType::Timestamp))).then_some((end, -1))
         })
     }
+
+    /// The best of some fields to wait on, if any is an event time. A window's start is the worst,
+    /// for watermarks must be moved to speak for it.
+    pub fn best_event_time(&self, fields: impl IntoIterator<Item = usize>) -> Option<usize> {
+        let times = fields.into_iter().filter(|&field| self.is_event_time(field));
+        times.min_by_key(|&field| self.is_window_start(field))
+    }
+
+    pub fn is_window_start(&self, field: usize) -> bool {
+        self.time_column(field).is_some_and(|(column, _)| self.source.is_window_start(column))
+    }
+
+    /// Whether every row to come has a time that is past the watermark, and not merely at it.
+    pub fn is_ahead_of_watermark(&self, field: usize) -> bool {
+        match (&self.source, self.fields[field].expr.as_column()) {
+            (Source::Over(over), Some(column)) if over.time == Some(column) => {
+                !over.plan.is_by_time && over.input.is_ahead_of_watermark(column)
+            }
+            (source, column) => column.is_some() && source.window_end() == column,
+        }
+    }
+
+    /// The time zone of each table that an event time comes from.
+    pub fn zones(&self, field: usize) -> Vec<Option<Zone>> {
+        match self.time_column(field).map(|(column, _)| self.source.origin(column)) {
+            Some(Ok(Origin::Table(table))) => vec![table.spelling.zone],
+            Some(Ok(Origin::Passed(inputs, field))) => {
+                inputs.iter().flat_map(|input| input.zones(field)).collect()
+            }
+            Some(Ok(Origin::Edge { input, time, .. })) => input.zones(time),
+            _ => Vec::new(),
+        }
+    }
 }
 
 impl Source {
     pub fn window_end(&self) -> Option<usize> {
         match self {
             Self::Windows(windowed) => Some(windowed.input.fields.len() + 1),
-            Self::Aggregate { .. } => Some(1),
+            Self::Aggregate(..) => Some(1),
             _ => None,
         }
     }
-}
 
-impl Windowed {
-    /// The gap between two different columns, of which one may be the window's end.
-    fn least_gap(&self, x: usize, y: usize) -> i128 {
-        let Self { input, time, window } = self;
-        match [x, y].map(|column| column >= input.fields.len()) {
-            [true, _] => 1 + input.least_gap(*time, y),
-            [_, true] => input.least_gap(x, *time) - i128::from(window.size.0),
-            _ => input.least_gap(x, y),
+    /// Its columns that are event times, with the starts of windows last.
+    pub fn event_times(&self) -> Vec<usize> {
+        let is_time = |&column: &usize| self.why_not_event_time(column).is_none();
+        let mut times: Vec<_> = (0..self.width()).filter(is_time).collect();
+        times.sort_by_key(|&column| self.is_window_start(column));
+        times
+    }
+
+    fn why_not_event_time(&self, column: usize) -> Option<String> {
+        match self.origin(column) {
+            Ok(Origin::Passed(inputs, field)) => {
+                inputs.iter().find_map(|input| input.why_not_event_time(field))
+            }
+            origin => origin.err(),
+        }
+    }
+
+    fn is_window_start(&self, column: usize) -> bool {
+        match self.origin(column) {
+            Ok(Origin::Passed(inputs, field)) => inputs[0].is_window_start(field),
+            Ok(Origin::Edge { is_start, .. }) => is_start,
+            _ => false,
+        }
+    }
+
+    fn origin(&self, column: usize) -> Result<Origin<'_>, String> {
+        let passed = |field| Ok(Origin::Passed(self.inputs(), field));
+        let at_end = |what| Err(format!("{what} gives its rows only when its input ends"));
+        match self {
+            Self::Scan { table, .. } => origin_in_table(table, column),
+            Self::Union(_) | Self::Sort { .. } => passed(column),
+            Self::Windows(_) | Self::Aggregate(..) => self.origin_in_windows(column),
+            Self::Totals(..) => at_end("an aggregate with no window"),
+            Self::Order(order) if order.keys.is_empty() || order.time().is_some() => passed(column),
+            Self::Order(_) => at_end("an ORDER BY that does not start with an event time"),
+            Self::Over(over) if column >= over.input.fields.len() => {
+                Err("it is computed: use the time of the row itself".into())
+            }
+            Self::Over(over) if over.time.is_some() => passed(column),
+            Self::Over(_) => at_end("an OVER that is not ordered by an event time"),
+            Self::Join(join) => match (join.locate(column), join.pairing) {
+                ((side, _), _) if join.pads(side) => Err(
+                    "an outer join can make it NULL: use the time of a side that is never padded"
+                        .into(),
+                ),
+                ((0, _), Pairing::AsOf([time, _], _)) if !join.inputs[0].is_event_time(time) => {
+                    at_end("an ASOF join that compares no event time")
+                }
+                ((1, _), Pairing::AsOf(..)) => {
+                    Err("the right side of an ASOF join can be any age: use the left's time".into())
+                }
+                ((side, field), _) => Ok(Origin::Passed(&join.inputs[side..=side], field)),
+            },
+        }
+    }
+
+    fn origin_in_windows(&self, column: usize) -> Result<Origin<'_>, String> {
+        let (windowed, start, keys) = match self {
+            Self::Aggregate(windowed, grouped) => (windowed, 0, Some(&grouped.keys)),
+            Self::Windows(windowed) => (windowed, windowed.input.fields.len(), None),
+            _ => unreachable!("only these have windows"),
+        };
+        let (input, time) = (&windowed.input, windowed.time);
+        let passed = |field| Ok(Origin::Passed(self.inputs(), field));
+        let key = || keys?.get(column.checked_sub(WINDOW_COLUMNS.len())?);
+        match (&windowed.windowing, key()) {
+            _ if column == start + 1 => Ok(Origin::Edge { input, time, is_start: false }),
+            (Windowing::Fixed(_), _) if column == start => {
+                Ok(Origin::Edge { input, time, is_start: true })
+            }
+            (Windowing::Fixed(_), _) if column < start => passed(column),
+            (Windowing::Instants { .. }, _) if column == start => passed(time),
+            (Windowing::Instants { .. }, Some(&key)) => passed(key),
+            _ => Err("the event time of a window is `window_time`: select that, and use it".into()),
         }
     }
 }
 
-impl Join {
-    fn least_gap(&self, x: usize, y: usize) -> i128 {
-        let ((x_side, x), (y_side, y)) = (self.locate(x), self.locate(y));
-        if x_side == y_side {
-            return self.inputs[x_side].least_gap(x, y);
+fn origin_in_table(table: &Table, column: usize) -> Result<Origin<'_>, String> {
+    let name = |column: usize| &table.schema.columns()[column].name;
+    match table.event_time {
+        Some(time) if time.column == column => Ok(Origin::Table(table)),
+        Some(time) => Err(format!("the event time of `{}` is `{}`", table.name, name(time.column))),
+        None => {
+            let name = name(column);
+            Err(format!("add `WATERMARK FOR {name} AS {name}` to table `{}`", table.name))
         }
-        let across = [-i128::from(self.band.upper.0), self.band.lower.0.into()][x_side];
-        self.inputs[x_side].least_gap(x, self.band.time[x_side])
-            + across
-            + self.inputs[y_side].least_gap(self.band.time[y_side], y)
-    }
-
-    /// What to add to the inputs' watermarks, which speak for the joined times, so that the
-    /// result's speaks for the column that its reader waits on.
-    pub fn watermark_shift(&self, awaited: Option<usize>) -> [Interval; 2] {
-        let (side, field) = awaited.map_or((0, self.band.time[0]), |column| self.locate(column));
-        let gap = self.inputs[side].least_gap(field, self.band.time[side]);
-        let shifts = [[0, -self.band.upper.0], [self.band.lower.0, 0]][side];
-        shifts.map(|shift| {
-            let shift = i128::from(shift) + gap;
-            Interval(shift.clamp(i64::MIN.into(), i64::MAX.into()) as i64)
-        })
     }
 }

@@ -51,7 +51,8 @@ pub enum Scans {
     Whole,
 }
 
-/// Plans a script: any number of `CREATE TABLE` and `CREATE VIEW`, then one `SELECT`.
+/// Plans a script: any number of `CREATE TABLE`, `CREATE VIEW` and `INSERT INTO`, then at most
+/// one `SELECT`.
 ///
 /// It reads no file. Whatever the text, the answer is a plan or an error, and it comes quickly.
 pub fn plan(text: &str) -> Result<Plan, QueryError> {
@@ -77,7 +78,9 @@ fn plan_script(text: &str, scans: Scans) -> error::Result<Plan> {
     let budget = limits::Budget::new();
     let script = syntax::parse(text)?;
     let cover = |error: QueryError| error.widened(|span, opener| script.tokens.cover(span, opener));
-    let mut result = bind::bind(&script, &budget).map_err(cover)?;
-    optimize::optimize(&mut result, &budget)?;
-    emit::emit(&result, scans)
+    let mut statements = bind::bind(&script, &budget).map_err(cover)?;
+    for statement in &mut statements {
+        optimize::optimize(&mut statement.relation, &budget)?;
+    }
+    emit::emit(&statements, scans)
 }

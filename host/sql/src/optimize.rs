@@ -2,6 +2,7 @@
 
 mod band;
 mod join;
+mod top;
 
 use std::mem::{replace, take};
 
@@ -9,7 +10,7 @@ use symbiote_model::Expr;
 
 use crate::error::Result;
 use crate::limits::Budget;
-use crate::relation::{Relation, Source};
+use crate::relation::{Relation, Source, Windowing};
 use crate::simplify::{conjuncts, simplify};
 use crate::typing::null;
 
@@ -32,18 +33,41 @@ pub fn optimize(relation: &mut Relation, budget: &Budget) -> Result<()> {
             filter.clear();
         }
         Source::Windows(windowed) => {
-            let width = windowed.input.fields.len();
-            let moves = |conjunct: &mut Expr| {
-                !conjunct.can_fail() && conjunct.columns().iter().all(|&column| column < width)
+            // Any row shapes the sessions of its key, so only whole keys can go first.
+            let columns: Vec<_> = match &windowed.windowing {
+                Windowing::Sessions { keys, .. } => keys.clone(),
+                _ => (0..windowed.input.fields.len()).collect(),
             };
-            for conjunct in filter.extract_if(.., moves) {
-                windowed.input.restrict(conjunct, budget)?;
-            }
-            optimize(&mut windowed.input, budget)?;
+            push_down(&mut filter, &columns, &mut windowed.input, budget)?;
         }
-        Source::Aggregate { windowed, .. } => optimize(&mut windowed.input, budget)?,
+        Source::Aggregate(windowed, _) => optimize(&mut windowed.input, budget)?,
+        Source::Totals(input, _) => optimize(input, budget)?,
+        Source::Order(order) => {
+            let width = if order.limit.is_none() { order.input.fields.len() } else { 0 };
+            push_down(&mut filter, &Vec::from_iter(0..width), &mut order.input, budget)?;
+        }
+        Source::Over(over) => {
+            push_down(&mut filter, &over.plan.keys, &mut over.input, budget)?;
+            over.keep = top::keep(over, &filter);
+        }
         Source::Join(join) => filter = join::optimize(join, filter, relation.span, budget)?,
     }
     relation.filter = filter;
     Ok(())
+}
+
+/// Moves into an input the conjuncts that read only these of its fields, and optimizes it.
+fn push_down(
+    filter: &mut Vec<Expr>,
+    fields: &[usize],
+    input: &mut Relation,
+    budget: &Budget,
+) -> Result<()> {
+    let moves = |conjunct: &mut Expr| {
+        !conjunct.can_fail() && conjunct.columns().iter().all(|column| fields.contains(column))
+    };
+    for conjunct in filter.extract_if(.., moves) {
+        input.restrict(conjunct, budget)?;
+    }
+    optimize(input, budget)
 }

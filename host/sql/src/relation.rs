@@ -3,11 +3,14 @@
 //! A [`Relation`] is a source, then a filter, then a map. The filter and the map are both written
 //! over the columns of the source, so stacked views merge as they are bound.
 
-use std::sync::Arc;
+mod extent;
+mod source;
 
 use sqlparser::tokenizer::Span;
-use symbiote_model::plan::Call;
-use symbiote_model::{Column, Expr, Interval, Schema, Table, Window};
+use symbiote_model::{Column, Expr, Schema};
+
+pub use extent::is_endless;
+pub use source::{Band, Grouped, Join, Order, Over, Pairing, Source, Windowed, Windowing};
 
 use crate::error::Result;
 use crate::limits::{self, Budget};
@@ -46,58 +49,6 @@ pub enum Reach {
     Qualified,
     /// Only by its name: `*` leaves it out.
     Named,
-}
-
-/// An operator. Its indices are those of its inputs' fields.
-#[derive(Clone)]
-pub enum Source {
-    Scan {
-        table: Arc<Table>,
-        slack: usize,
-    },
-    Union(Box<[Relation; 2]>),
-    Sort {
-        input: Box<Relation>,
-        key: usize,
-        slack: usize,
-    },
-    /// The input's columns, then `window_start` and `window_end`.
-    Windows(Box<Windowed>),
-    /// `window_start`, `window_end`, the keys, then the calls.
-    Aggregate {
-        windowed: Box<Windowed>,
-        keys: Vec<usize>,
-        calls: Vec<(Call, Column)>,
-    },
-    /// The left input's columns, then the right's.
-    Join(Box<Join>),
-}
-
-/// A relation, and the windows that its rows fall in.
-#[derive(Clone)]
-pub struct Windowed {
-    pub input: Relation,
-    pub time: usize,
-    pub window: Window,
-}
-
-#[derive(Clone)]
-pub struct Join {
-    pub inputs: [Relation; 2],
-    pub outer: [bool; 2],
-    /// At first the whole of `ON`. Optimizing moves keys, bounds and one-sided conditions out.
-    pub conditions: Vec<Expr>,
-    /// Values that must be equal, each over the columns of its input's source.
-    pub keys: Vec<[Field; 2]>,
-    pub band: Band,
-}
-
-/// A join's time bounds: `lower <= right time - left time <= upper`.
-#[derive(Clone, Copy, Default)]
-pub struct Band {
-    pub time: [usize; 2],
-    pub lower: Interval,
-    pub upper: Interval,
 }
 
 impl Field {
@@ -200,6 +151,17 @@ impl Relation {
         Ok(())
     }
 
+    /// The index of a field that holds an expression over the fields, which is added if need be.
+    pub fn compute(&mut self, expr: &Expr, budget: &Budget) -> Result<usize> {
+        let value = self.inline(budget.copy(expr, self.span)?, budget)?;
+        Ok(self.provide(Field::new(self.describe(expr), value)))
+    }
+
+    /// The value of a field, as an expression over the fields.
+    pub fn column(&self, field: usize) -> Expr {
+        Expr::column(field, self.fields[field].expr.data_type)
+    }
+
     /// The index of a field with this one's value, which is added if there is none.
     pub fn provide(&mut self, field: Field) -> usize {
         let found = self.fields.iter().position(|own| own.expr == field.expr);
@@ -215,48 +177,4 @@ pub fn check_width(columns: usize, span: Span) -> Result<()> {
         return Err(limits::too_large(span, "the row", limits::COLUMNS, "columns"));
     }
     Ok(())
-}
-
-impl Source {
-    pub fn inputs(&self) -> &[Relation] {
-        match self {
-            Self::Scan { .. } => &[],
-            Self::Union(inputs) => inputs.as_slice(),
-            Self::Join(join) => &join.inputs,
-            Self::Sort { input, .. } => std::slice::from_ref(input),
-            Self::Windows(windowed) | Self::Aggregate { windowed, .. } => {
-                std::slice::from_ref(&windowed.input)
-            }
-        }
-    }
-
-    fn operators(&self) -> usize {
-        let below = self.inputs().iter().map(|input| input.source.operators());
-        1 + below.sum::<usize>()
-    }
-}
-
-impl Join {
-    /// The side that a column of the result comes from, and its index there.
-    pub fn locate(&self, column: usize) -> (usize, usize) {
-        match column.checked_sub(self.inputs[0].fields.len()) {
-            None => (0, column),
-            Some(column) => (1, column),
-        }
-    }
-
-    /// Whether an expression reads no column of the other side.
-    pub fn reads_only(&self, side: usize, expr: &Expr) -> bool {
-        expr.columns().into_iter().all(|column| self.locate(column).0 == side)
-    }
-
-    /// Rewrites an expression that reads one side as one over that side's fields.
-    pub fn localize(&self, expr: &Expr) -> Expr {
-        expr.substitute(&|column, data_type| Expr::column(self.locate(column).1, data_type))
-    }
-
-    /// Whether a side's columns can be NULL for want of a match.
-    pub fn pads(&self, side: usize) -> bool {
-        self.outer[1 - side]
-    }
 }

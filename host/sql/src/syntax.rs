@@ -12,28 +12,30 @@ use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Span, Token};
 
 pub use create_table::{CreateTable, TableOption, WatermarkClause};
+pub use dialect::partitioned;
 pub use tokens::Tokens;
 
 use crate::error::{QueryError, Result, nearest};
 use dialect::Streaming;
 
-/// Declarations, then the query that gives the result.
 pub struct Script {
-    pub declarations: Vec<Declaration>,
-    pub query: Box<ast::Query>,
-    /// The query's first token.
-    pub span: Span,
+    /// There is at least one query, and only the last statement may be a `SELECT`.
+    pub statements: Vec<Statement>,
     pub tokens: Tokens,
 }
 
-pub enum Declaration {
+pub enum Statement {
     Table(Box<CreateTable>),
-    View(CreateView),
+    View(NamedQuery),
+    Insert(NamedQuery),
+    /// The query, and its first token.
+    Select(Box<ast::Query>, Span),
 }
 
-pub struct CreateView {
+/// A view, or the rows for a sink.
+pub struct NamedQuery {
     pub name: Ident,
-    /// New names for the columns, or none.
+    /// The names of the columns, or none.
     pub columns: Vec<Ident>,
     pub query: Box<ast::Query>,
 }
@@ -43,9 +45,7 @@ pub fn parse(text: &str) -> Result<Script> {
     let tokens = Tokens::new(text, &dialect)?;
     let mut parser = dialect.parser(tokens.all());
     let error = match statements(&mut parser) {
-        Ok((declarations, query, span)) => {
-            return Ok(Script { declarations, query, span, tokens });
-        }
+        Ok(statements) => return Ok(Script { statements, tokens }),
         Err(Stop::Grammar(error)) => tokens.diagnose(error, &dialect),
         Err(Stop::Refused(error)) => error,
     };
@@ -72,30 +72,67 @@ impl From<QueryError> for Stop {
     }
 }
 
-fn statements(parser: &mut Parser) -> Parsed<(Vec<Declaration>, Box<ast::Query>, Span)> {
-    let mut declarations = Vec::new();
+fn statements(parser: &mut Parser) -> Parsed<Vec<Statement>> {
+    let mut statements = Vec::new();
     while parser.consume_token(&Token::SemiColon) {}
-    while parser.parse_keyword(Keyword::CREATE) {
-        declarations.push(declaration(parser)?);
-        end_of_statement(parser)?;
-    }
-    let first = parser.peek_token();
-    match &first.token {
-        Token::Word(word) if matches!(word.keyword, Keyword::SELECT | Keyword::WITH) => {}
-        Token::LParen => {}
-        Token::EOF => {
-            let error = QueryError::unplaced("the script has no SELECT");
-            return Err(error.help("end it with the query to run").into());
+    while parser.peek_token_ref().token != Token::EOF {
+        if let Some(Statement::Select(..)) = statements.last() {
+            let error = QueryError::unplaced("a statement follows the SELECT");
+            let help = "a script ends with its one SELECT; make others views, or INSERT them";
+            return Err(error.help(help).into());
         }
-        other => return Err(unknown_statement(&other.to_string(), first.span).into()),
+        if !statement_set(parser) {
+            statements.push(statement(parser)?);
+            end_of_statement(parser)?;
+        }
     }
-    let query = parser.parse_query()?;
-    end_of_statement(parser)?;
-    if parser.peek_token_ref().token != Token::EOF {
-        let error = QueryError::unplaced("a statement follows the SELECT");
-        return Err(error.help("a script ends with its one query; make others views").into());
+    if !statements.iter().any(|it| matches!(it, Statement::Insert(_) | Statement::Select(..))) {
+        let error = QueryError::unplaced("the script has no SELECT");
+        return Err(error.help("end it with the query to run").into());
     }
-    Ok((declarations, query, first.span))
+    Ok(statements)
+}
+
+fn statement(parser: &mut Parser) -> Parsed<Statement> {
+    let first = parser.peek_token();
+    if parser.parse_keyword(Keyword::CREATE) {
+        declaration(parser)
+    } else if parser.parse_keyword(Keyword::INSERT) {
+        // A sink is always written anew.
+        parser.expect_one_of_keywords(&[Keyword::INTO, Keyword::OVERWRITE])?;
+        let (name, columns) = (parser.parse_identifier()?, column_names(parser)?);
+        Ok(Statement::Insert(NamedQuery { name, columns, query: parser.parse_query()? }))
+    } else if opens_query(&first.token) {
+        Ok(Statement::Select(parser.parse_query()?, first.span))
+    } else {
+        Err(unknown_statement(&first.token.to_string(), first.span).into())
+    }
+}
+
+/// Passes over the words that Flink puts around `INSERT`s that run together, as all do here.
+fn statement_set(parser: &mut Parser) -> bool {
+    use Keyword::{BEGIN, END, EXECUTE, SET, STATEMENT};
+    let forms = [&[EXECUTE, STATEMENT, SET, BEGIN][..], &[BEGIN, STATEMENT, SET], &[END]];
+    let found = forms.iter().any(|words| parser.parse_keywords(words));
+    while found && parser.consume_token(&Token::SemiColon) {}
+    found
+}
+
+fn opens_query(token: &Token) -> bool {
+    match token {
+        Token::Word(word) => matches!(word.keyword, Keyword::SELECT | Keyword::WITH),
+        other => *other == Token::LParen,
+    }
+}
+
+/// The names in parentheses that may follow a view's or a sink's.
+fn column_names(parser: &mut Parser) -> Parsed<Vec<Ident>> {
+    if opens_query(&parser.peek_nth_token_ref(1).token) || !parser.consume_token(&Token::LParen) {
+        return Ok(Vec::new());
+    }
+    let names = parser.parse_comma_separated(Parser::parse_identifier)?;
+    parser.expect_token(&Token::RParen)?;
+    Ok(names)
 }
 
 fn end_of_statement(parser: &mut Parser) -> Parsed<()> {
@@ -107,15 +144,15 @@ fn end_of_statement(parser: &mut Parser) -> Parsed<()> {
 }
 
 fn unknown_statement(word: &str, span: Span) -> QueryError {
-    let help = match nearest(word, ["CREATE", "SELECT", "WITH"]) {
+    let help = match nearest(word, ["CREATE", "INSERT", "SELECT", "WITH"]) {
         Some(near) => format!("did you mean `{near}`?"),
-        None => "a script has CREATE TABLE and CREATE VIEW statements, then one SELECT".into(),
+        None => "a script has CREATE TABLE, CREATE VIEW and INSERT INTO, then one SELECT".into(),
     };
     QueryError::unsupported(span, format!("the statement `{word}`"), &help)
 }
 
 /// What follows `CREATE`.
-fn declaration(parser: &mut Parser) -> Parsed<Declaration> {
+fn declaration(parser: &mut Parser) -> Parsed<Statement> {
     // Nothing outlives its script, so every declaration is temporary.
     let _ = parser.parse_keyword(Keyword::TEMPORARY);
     let is_table = parser.parse_keyword(Keyword::TABLE);
@@ -125,14 +162,10 @@ fn declaration(parser: &mut Parser) -> Parsed<Declaration> {
     let _ = parser.parse_keywords(&[Keyword::IF, Keyword::NOT, Keyword::EXISTS]);
     let name = parser.parse_identifier()?;
     if is_table {
-        return Ok(Declaration::Table(create_table::parse(parser, name)?.into()));
+        return Ok(Statement::Table(create_table::parse(parser, name)?.into()));
     }
-    let mut columns = Vec::new();
-    if parser.consume_token(&Token::LParen) {
-        columns = parser.parse_comma_separated(Parser::parse_identifier)?;
-        parser.expect_token(&Token::RParen)?;
-    }
+    let columns = column_names(parser)?;
     parser.expect_keyword_is(Keyword::AS)?;
     let query = parser.parse_query()?;
-    Ok(Declaration::View(CreateView { name, columns, query }))
+    Ok(Statement::View(NamedQuery { name, columns, query }))
 }

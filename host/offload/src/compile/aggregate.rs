@@ -22,8 +22,8 @@ impl<'a> Plan<'a> {
     /// Finds a lane for each call, if rows may be sent up to `passes` times.
     pub fn new(aggregate: &'a Aggregate, passes: usize) -> Result<Self, Reason> {
         let (mut lanes, mut calls) = (Vec::new(), vec![None; aggregate.calls.len()]);
-        let mut order: Vec<_> =
-            aggregate.calls.iter().map(|&call| lane_of(call)).enumerate().collect();
+        let order = aggregate.calls.iter().enumerate().map(|(at, &call)| Ok((at, lane_of(call)?)));
+        let mut order = order.collect::<Result<Vec<_>, Reason>>()?;
         // Every lane counts its values, so a count goes last, and takes any lane of its column.
         order.sort_by_key(|(_, lane)| lane.is_some_and(|(fold, _)| fold == Fold::Count));
         for (call, wanted) in order.into_iter().filter_map(|(call, lane)| Some((call, lane?))) {
@@ -96,14 +96,15 @@ fn slots_taken(keys: &[(usize, bool)]) -> usize {
     keys.last().map_or(0, |&(first, is_wide)| first + 1 + usize::from(is_wide))
 }
 
-fn lane_of(call: Call) -> Option<(Fold, usize)> {
-    match call {
+fn lane_of(call: Call) -> Result<Option<(Fold, usize)>, Reason> {
+    Ok(match call {
         Call::CountRows => None,
         Call::Count(column) => Some((Fold::Count, column)),
         Call::Sum(column) | Call::Avg(column) => Some((Fold::Sum, column)),
         Call::Min(column) => Some((Fold::Min, column)),
         Call::Max(column) => Some((Fold::Max, column)),
-    }
+        _ => return Err(format!("the aggregate core has no {}", call.map(|_| "…"))),
+    })
 }
 
 fn constant_key(key: &Expr, literals: &mut Literals) -> Option<Encoding> {

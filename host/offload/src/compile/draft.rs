@@ -131,6 +131,9 @@ impl Draft {
     /// The drafts of a node's inputs, with that node added. Of a filter, only the first
     /// `offloaded` conjuncts are for the device.
     pub fn grow(inputs: Vec<Self>, node: &Node, offloaded: usize) -> Result<Self, Reason> {
+        if let Some(reason) = why_no_core(&node.op) {
+            return Err(reason.into());
+        }
         if inputs.iter().any(|input| input.aggregate.is_some()) {
             return Err("the host builds windows from the aggregate's partials".into());
         }
@@ -140,10 +143,7 @@ impl Draft {
             Op::Aggregate(plan) => {
                 Self { aggregate: Some(plan.clone()), ..Self::chained(inputs, |_| Ok(()))? }
             }
-            Op::Union | Op::BoundedSort(_) | Op::Join(_) => Self::met(inputs, node)?,
-            Op::Windows { .. } => return Err("no core repeats a row for each window".into()),
-            Op::Write(_) => return Err("files are written on the host".into()),
-            Op::Scan(_) | Op::Watermark(_) => return Err("sources are read on the host".into()),
+            _ => Self::met(inputs, node)?,
         };
         draft.output = node.schema.clone();
         draft.require_order_of_cores()?;
@@ -193,6 +193,21 @@ impl Draft {
     pub fn works_after(&self, after: &Chain) -> bool {
         !after.conjuncts.is_empty() || after.computes() || self.aggregate.is_some()
     }
+}
+
+fn why_no_core(op: &Op) -> Option<&'static str> {
+    Some(match op {
+        Op::Join(Join { marks: true, .. }) => "the join core gives pairs, and not each row once",
+        Op::Filter(_) | Op::Map(_) | Op::Union | Op::BoundedSort(_) => return None,
+        Op::Join(_) | Op::Aggregate(_) => return None,
+        Op::Scan(_) | Op::Watermark(_) | Op::Write(_) => "files are read and written on the host",
+        Op::Windows { .. } => "no core repeats a row for each window",
+        Op::Lookup(_) | Op::AsOf(_) => "the join core holds rows only within time bounds",
+        Op::Totals(_) | Op::Sessions(_) => "the aggregate core holds only windows with fixed edges",
+        Op::Order(_) => "the sort core holds a few rows, by one key",
+        Op::Over(_) => "no core reads a row's neighbours",
+        Op::Limit { .. } | Op::Shift(_) => "it does no work on rows",
+    })
 }
 
 /// The chain that turns the legs' input rows, side by side, into their outputs side by side.

@@ -19,6 +19,9 @@ const COPIED_CELL: f64 = 1.0;
 
 const SORTED_ROW: f64 = 25.0;
 
+/// One rough price for the operators that no core runs. It is the same on both sides of a choice.
+const HOST_ONLY_ROW: f64 = 60.0;
+
 const JOIN_ROW: f64 = 95.0;
 /// For finding its bucket among many.
 const JOIN_INDEX: f64 = 80.0;
@@ -52,8 +55,12 @@ pub fn nanoseconds(node: &Node, taken: f64, load: Load) -> f64 {
         Op::Watermark(_) => taken * GATE_ROW,
         Op::Filter(conjuncts) => narrowing(conjuncts, taken, load.rows) + load.rows * copy,
         Op::Map(exprs) => taken * exprs.iter().map(expression).sum::<f64>(),
-        Op::Union | Op::Write(_) => 0.0,
+        Op::Union | Op::Write(_) | Op::Limit { .. } | Op::Shift(_) => 0.0,
         Op::BoundedSort(_) => taken * SORTED_ROW,
+        Op::Lookup(_) | Op::AsOf(_) | Op::Order(_) | Op::Over(_) | Op::Sessions(_) => {
+            taken * HOST_ONLY_ROW + load.rows * copy
+        }
+        Op::Totals(totals) => taken * (AGGREGATE_ROW + AGGREGATE_CALL * totals.calls.len() as f64),
         Op::Windows { .. } => load.rows * (WINDOW_ROW + copy),
         Op::Join(join) => probing(join, node, taken, load) + load.rows * JOIN_PAIR,
         Op::Aggregate(aggregate) => {

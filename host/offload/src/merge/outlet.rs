@@ -48,6 +48,10 @@ impl Outlet {
         Open { outlet: self, out }
     }
 
+    pub fn held_bytes(&self) -> usize {
+        self.aggregate.as_ref().map_or(0, |(windows, _)| windows.held_bytes())
+    }
+
     pub fn settle(&mut self, out: &mut dyn Downstream) -> Result<()> {
         self.aggregate.as_mut().map_or(Ok(()), |(windows, _)| windows.settle(out))
     }

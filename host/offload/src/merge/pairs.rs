@@ -89,6 +89,10 @@ impl Pairs {
     }
 
     #[inline]
+    pub fn held_bytes(&self) -> usize {
+        self.join.held_bytes()
+    }
+
     fn pair(&mut self, news: News) -> Result<[Held; 2]> {
         match (self.arriving, *self.at_address(news)?) {
             (Some((id, side, arriving)), Some((other, stored)))

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use symbiote_model::{Pane, Schema};
 
-use super::accumulator::{Accumulators, Table};
-use super::keys::Keys;
+use crate::fold::{Accumulators, Table};
+use crate::key::Keys;
 
 pub(super) struct OpenPane {
     pub keys: Keys,
@@ -31,6 +31,10 @@ impl Panes {
             keys: self.spare.pop().unwrap_or_else(|| Keys::new(&self.key_schema)),
             table: accumulators.new_table(),
         })
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.open.values().map(|open| size_of::<(Pane, OpenPane)>() + open.keys.bytes()).sum()
     }
 
     /// The earliest pane, and how many keys it has.

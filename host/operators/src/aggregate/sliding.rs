@@ -1,20 +1,15 @@
 //! The closed panes that overlapping windows still need, aggregated as two stacks.
 //!
-//! The older panes form the *front*, and the newer ones the *back*. Each has a table of totals by
-//! key, so a window costs one merge a key. A pane in the front holds, in place of its own groups,
-//! what the front's totals were without it, and leaves by putting those back. When the front is
-//! empty, the back becomes the front.
-//!
-//! So a group is touched three times in its life, whatever the size and the slide, and always in a
-//! loop over its whole pane. Nothing is subtracted, which `MIN`, `MAX` and `DOUBLE` would not bear.
+//! A window costs one merge a key. A group is touched three times in its life, whatever the size
+//! and the slide, and always in a loop over its whole pane. [`Stacks`] says how.
 
 use std::collections::VecDeque;
 
 use symbiote_model::Schema;
 
-use super::accumulator::{Accumulators, Table};
-use super::keys::Keys;
 use super::panes::OpenPane;
+use crate::fold::{Accumulators, Part, Stacks, Table};
+use crate::key::Keys;
 
 pub(super) struct Sliding {
     pub keys: Keys,
@@ -25,8 +20,7 @@ pub(super) struct Sliding {
     panes: VecDeque<ClosedPane>,
     /// How many of those form the front.
     front_panes: usize,
-    pub front: Table,
-    pub back: Table,
+    pub stacks: Stacks,
     start: i128,
     /// The room that the last pane to leave had for its keys.
     spare: Vec<u32>,
@@ -39,6 +33,12 @@ struct ClosedPane {
     table: Table,
 }
 
+impl ClosedPane {
+    fn part(&self) -> Part<'_> {
+        Part { table: self.table, first: 0, keys: &self.keys }
+    }
+}
+
 impl Sliding {
     pub fn new(key_schema: &Schema, accumulators: &mut Accumulators) -> Self {
         Self {
@@ -47,11 +47,15 @@ impl Sliding {
             uses: Vec::new(),
             panes: VecDeque::new(),
             front_panes: 0,
-            front: accumulators.new_table(),
-            back: accumulators.new_table(),
+            stacks: accumulators.new_stacks(),
             start: 0,
             spare: Vec::new(),
         }
+    }
+
+    pub fn bytes(&self) -> usize {
+        let panes = self.panes.iter().map(|pane| size_of_val(pane) + size_of_val(&*pane.keys));
+        self.keys.bytes() + panes.sum::<usize>()
     }
 
     /// The start of the next window, if any pane here belongs to it.
@@ -74,11 +78,12 @@ impl Sliding {
             *uses += 1;
         }
         self.live.sort();
-        for totals in [self.front, self.back] {
+        for totals in [self.stacks.front, self.stacks.back] {
             accumulators.each(|call| call.grow(totals, self.keys.issued()));
         }
-        accumulators.each(|call| call.merge(self.back, pane.table, &keys));
-        self.panes.push_back(ClosedPane { start, keys, table: pane.table });
+        let pane = ClosedPane { start, keys, table: pane.table };
+        accumulators.each(|call| call.enter(self.stacks, pane.part()));
+        self.panes.push_back(pane);
     }
 
     /// Drops the panes that lie before the window that starts at `start`.
@@ -88,12 +93,12 @@ impl Sliding {
             if self.front_panes == 0 {
                 self.flip(accumulators);
             }
-            let Some(ClosedPane { keys, table, .. }) = self.panes.pop_front() else { break };
+            let Some(pane) = self.panes.pop_front() else { break };
             self.front_panes -= 1;
-            accumulators.each(|call| call.unstack(self.front, table, &keys));
-            accumulators.free(table);
-            keys.iter().for_each(|&key| self.uses[key as usize] -= 1);
-            self.spare = keys;
+            accumulators.each(|call| call.leave(self.stacks, pane.part()));
+            accumulators.free(pane.table);
+            pane.keys.iter().for_each(|&key| self.uses[key as usize] -= 1);
+            self.spare = pane.keys;
         }
         for key in self.live.extract_if(.., |key| self.uses[*key as usize] == 0) {
             self.keys.remove(key);
@@ -103,9 +108,9 @@ impl Sliding {
     /// Makes every pane part of the front.
     fn flip(&mut self, accumulators: &mut Accumulators) {
         for pane in self.panes.iter().rev() {
-            accumulators.each(|call| call.stack(self.front, pane.table, &pane.keys));
+            accumulators.each(|call| call.stack(self.stacks, pane.part()));
         }
-        accumulators.each(|call| call.empty(self.back, &self.live));
+        accumulators.each(|call| call.stacked(self.stacks, &self.live));
         self.front_panes = self.panes.len();
     }
 }

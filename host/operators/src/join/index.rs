@@ -42,6 +42,12 @@ impl Index {
         self.table.is_empty()
     }
 
+    /// The memory of the buckets, without their rows.
+    pub fn bytes(&self) -> usize {
+        let bucket = size_of::<Bucket>() + KEPT_ROWS / 2 * size_of::<Listed>();
+        self.table.bytes() + self.buckets.len() * bucket
+    }
+
     #[inline]
     fn bucket(&self, digest: Digest, same_key: impl Fn(u32) -> bool) -> Option<u32> {
         self.table.find(digest, |bucket| same_key(self.buckets[bucket as usize].rows[0].slot))

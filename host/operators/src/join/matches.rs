@@ -1,7 +1,8 @@
 //! Tests a join's conditions on many pairs at once, and builds the rows of its result.
 
 use symbiote_model::evaluator::{Predicate, Rows, VECTOR_ROWS};
-use symbiote_model::{Downstream, Expr, Result, Row, Schema};
+use symbiote_model::plan::Join;
+use symbiote_model::{Downstream, Result, Row, Schema};
 
 use super::side::Side;
 use crate::Output;
@@ -12,16 +13,24 @@ pub(super) struct Matches {
     candidates: Vec<[u32; 2]>,
     picks: Vec<u32>,
     left_width: usize,
+    /// Whether a match is only noted.
+    marks: bool,
     pub output: Output,
 }
 
 impl Matches {
-    pub fn new(conditions: &[Expr], left_width: usize, output: &Schema, batch_rows: usize) -> Self {
+    pub fn new(
+        plan: &Join,
+        [left, right]: [&Schema; 2],
+        output: &Schema,
+        batch_rows: usize,
+    ) -> Self {
         Self {
-            conditions: Predicate::new(conditions, output),
+            conditions: Predicate::new(&plan.conditions, &left.concat(right)),
             candidates: Vec::new(),
             picks: Vec::new(),
-            left_width,
+            left_width: left.width(),
+            marks: plan.marks,
             output: Output::new(output, batch_rows),
         }
     }
@@ -70,7 +79,24 @@ impl Matches {
         out: &mut dyn Downstream,
     ) -> Result<()> {
         let (left, right) = (sides[0].matched_row(pair[0]), sides[1].matched_row(pair[1]));
+        if self.marks {
+            return Ok(());
+        }
         self.output.push(out, |batch| batch.push_pair(left, right))
+    }
+
+    /// Gives a left row, and whether it has a match.
+    pub fn give_marked(
+        &mut self,
+        row: Row<'_>,
+        matched: bool,
+        out: &mut dyn Downstream,
+    ) -> Result<()> {
+        self.output.push(out, |batch| {
+            let mut result = batch.push();
+            result.copy_all(0, row);
+            result.set_int(self.left_width, matched.into());
+        })
     }
 
     /// Gives a row of one side beside NULLs.
@@ -80,14 +106,7 @@ impl Matches {
         row: Row<'_>,
         out: &mut dyn Downstream,
     ) -> Result<()> {
-        self.output.push(out, |batch| {
-            let columns = [0..self.left_width, self.left_width..batch.schema().width()];
-            let mut result = batch.push();
-            result.copy_all(columns[side].start, row);
-            for column in columns[1 - side].clone() {
-                result.set_null(column);
-            }
-        })
+        self.output.push(out, |batch| batch.push_padded(side * self.left_width, row))
     }
 }
 

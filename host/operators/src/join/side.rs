@@ -5,9 +5,9 @@ use std::ops::RangeInclusive;
 
 use symbiote_model::{Row, Schema, Watermark};
 
-use super::expiry::Expiry;
 use super::grid::Point;
 use super::index::{Index, Listed};
+use crate::expiry::Expiry;
 use crate::key::{Digest, Key};
 use crate::slots::{FreeSlots, RowSlots, grown};
 
@@ -71,6 +71,11 @@ impl Side {
 
     pub fn len(&self) -> usize {
         self.expiry.len()
+    }
+
+    pub fn bytes(&self) -> usize {
+        let beside_row = size_of::<Tenant>() + size_of::<Listed>() + size_of::<(i64, u32)>();
+        self.rows.bytes() + self.tenants.len() * beside_row + self.index.bytes()
     }
 
     #[inline]

@@ -32,6 +32,10 @@ impl DigestTable {
         self.entries.is_empty()
     }
 
+    pub fn bytes(&self) -> usize {
+        self.entries.allocation_size()
+    }
+
     /// `has_key` is asked about a number only if the digest is not exact.
     #[inline]
     pub fn find(&self, digest: Digest, has_key: impl Fn(u32) -> bool) -> Option<u32> {

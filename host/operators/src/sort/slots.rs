@@ -34,6 +34,11 @@ impl SortSlots {
         }
     }
 
+    /// The memory that the rows take.
+    pub fn bytes(&self) -> usize {
+        self.rows.bytes()
+    }
+
     /// Keeps a row in a slot that is empty.
     #[inline]
     pub fn put(&mut self, slot: usize, row: Row<'_>) {

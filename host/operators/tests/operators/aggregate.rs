@@ -14,7 +14,7 @@ use crate::harness::*;
 const END: usize = 1;
 
 fn plan(slide: i64, size: i64, keys: &[usize], calls: &[Call]) -> Aggregate {
-    let window = Window { slide: Interval(slide), size: Interval(size) };
+    let window = Window::new(Interval(slide), Interval(size));
     Aggregate { time: TIME, window, keys: keys.to_vec(), calls: calls.to_vec() }
 }
 
@@ -30,6 +30,7 @@ fn output(plan: &Aggregate) -> Schema {
         CountRows | Count(_) => DataType::BigInt,
         Avg(_) => DataType::Double,
         Sum(column) | Min(column) | Max(column) => schema().data_type(column),
+        _ => unreachable!("the property test has the others"),
     });
     let keys = plan.keys.iter().map(|&key| schema().data_type(key));
     schema_of([DataType::Timestamp; 2].into_iter().chain(keys).chain(calls))
@@ -44,7 +45,7 @@ fn plain(value: &Value) -> Value {
 }
 
 fn evaluate(call: Call, rows: &[&Values]) -> Value {
-    let column = call.column().unwrap_or(TIME);
+    let column = call.columns().pop().unwrap_or(TIME);
     let values = rows.iter().map(|row| plain(&row[column])).filter(|value| *value != Value::Null);
     let count = values.clone().count();
     let sum = || {
@@ -63,6 +64,7 @@ fn evaluate(call: Call, rows: &[&Values]) -> Value {
             Value::Float(sum) => Value::Float(sum / divisor),
             sum => Value::Float(number(&sum) as f64 / divisor),
         }),
+        _ => unreachable!("the property test has the others"),
     };
     value.unwrap_or(Value::Null)
 }
@@ -115,7 +117,7 @@ fn windows_agree_with_batch_sql_and_close_as_the_watermark_reaches_their_end() {
 /// Adds rows of one pane and key as a device would report them.
 fn add_as_partial(aggregate: &mut WindowAggregate, plan: &Aggregate, rows: &[&Values]) {
     let partial = |&call: &Call| Partial {
-        count: number(&evaluate(Count(call.column().unwrap_or(TIME)), rows)) as u64,
+        count: number(&evaluate(Count(call.columns().pop().unwrap_or(TIME)), rows)) as u64,
         value: match evaluate(if let Avg(column) = call { Sum(column) } else { call }, rows) {
             Value::Exact(value) => value,
             _ => i128::MAX,

@@ -12,6 +12,7 @@ use crate::harness::*;
 
 fn plan(outer: [bool; 2], lower: i64, upper: i64) -> Join {
     Join {
+        marks: false,
         outer,
         keys: Vec::new(),
         time: [TIME; 2],

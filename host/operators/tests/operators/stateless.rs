@@ -102,7 +102,7 @@ fn a_row_is_repeated_for_each_window_that_holds_it() {
             let windows = windows_of(&row[TIME], slide, size);
             expected.extend(windows.map(|edges| [&row[..], &edges].concat()));
         }
-        let window = Window { slide: Interval(slide), size: Interval(size) };
+        let window = Window::new(Interval(slide), Interval(size));
         let output = schema().concat(&schema_of([DataType::Timestamp; 2]));
         let mut windows = build(Op::Windows { time: TIME, window }, output);
         assert_eq!(Reader::new(Some(TIME)).run(&mut *windows, &steps), expected, "seed {seed}");

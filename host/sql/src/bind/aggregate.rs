@@ -1,76 +1,104 @@
 //! Calls of aggregate functions.
 
-use sqlparser::ast::{self, DuplicateTreatment, FunctionArg, FunctionArgExpr, FunctionArguments};
-use sqlparser::tokenizer::Span;
-use symbiote_model::plan::Call;
-use symbiote_model::{Column, DataType, Expr};
+mod parts;
 
-use super::function::{plain_arguments, unnamed};
+use sqlparser::ast::{self, Spanned};
+use symbiote_model::plan::{Call, Fraction, Pick, Spread};
+use symbiote_model::{Column, DataType, Expr, Storage, Value};
+
+use super::derived::Derived;
 use super::mismatch::{case, mismatch};
 use super::scope::Scope;
 use super::select::name_of;
+use super::{over, simple_name};
 use crate::error::{QueryError, Result};
-use crate::relation::check_width;
-use crate::simplify::unwiden;
-use crate::typing::{cast, exact_literal, is_number, null, truth};
+use crate::simplify::{simplify, unwiden};
+use crate::typing::{self, cast, exact_literal, is_number, null, truth};
+pub use parts::Parts;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Function {
     Count,
+    CountIf,
+    ApproximateDistinct,
     Sum,
     Min,
     Max,
     Avg,
+    Every,
+    Any,
+    Spread { is_sample: bool, is_root: bool },
+    Median,
+    Percentile { interpolates: bool },
+    Edge { is_last: bool },
+    By { is_greatest: bool },
 }
 
-pub const AGGREGATES: [(&str, Function); 5] = [
-    ("COUNT", Function::Count),
-    ("SUM", Function::Sum),
-    ("MIN", Function::Min),
-    ("MAX", Function::Max),
-    ("AVG", Function::Avg),
+/// Each function, and its names.
+const AGGREGATES: [(Function, &[&str]); 20] = [
+    (Function::Count, &["COUNT"]),
+    (Function::CountIf, &["COUNT_IF"]),
+    (Function::ApproximateDistinct, &["APPROX_COUNT_DISTINCT"]),
+    (Function::Sum, &["SUM"]),
+    (Function::Min, &["MIN"]),
+    (Function::Max, &["MAX"]),
+    (Function::Avg, &["AVG", "MEAN"]),
+    (Function::Every, &["BOOL_AND", "EVERY"]),
+    (Function::Any, &["BOOL_OR"]),
+    (Function::Spread { is_sample: true, is_root: true }, &["STDDEV", "STDDEV_SAMP"]),
+    (Function::Spread { is_sample: false, is_root: true }, &["STDDEV_POP"]),
+    (Function::Spread { is_sample: true, is_root: false }, &["VARIANCE", "VAR_SAMP"]),
+    (Function::Spread { is_sample: false, is_root: false }, &["VAR_POP"]),
+    (Function::Median, &["MEDIAN"]),
+    (
+        Function::Percentile { interpolates: true },
+        &["PERCENTILE_CONT", "PERCENTILE", "QUANTILE_CONT"],
+    ),
+    (
+        Function::Percentile { interpolates: false },
+        &["PERCENTILE_DISC", "QUANTILE_DISC", "QUANTILE", "APPROX_PERCENTILE", "APPROX_QUANTILE"],
+    ),
+    (Function::Edge { is_last: false }, &["FIRST_VALUE", "FIRST", "ANY_VALUE"]),
+    (Function::Edge { is_last: true }, &["LAST_VALUE", "LAST"]),
+    (Function::By { is_greatest: false }, &["MIN_BY", "ARG_MIN"]),
+    (Function::By { is_greatest: true }, &["MAX_BY", "ARG_MAX"]),
 ];
 
+pub fn names() -> impl Iterator<Item = &'static str> {
+    AGGREGATES.iter().flat_map(|(_, names)| *names).chain(&over::FUNCTIONS).copied()
+}
+
+pub fn find(name: &str) -> Option<Function> {
+    AGGREGATES.iter().find(|(_, names)| names.contains(&name)).map(|(function, _)| *function)
+}
+
+#[derive(Clone)]
 pub struct AggregateCall {
-    pub function: Function,
-    /// Its argument, over the scope's fields. `COUNT(*)` has none.
-    pub argument: Option<Expr>,
+    /// Its arguments are over the scope's fields.
+    pub call: Call<Expr>,
     pub result: Column,
 }
 
-impl AggregateCall {
-    /// The call, given the column that holds its argument.
-    pub fn over(&self, column: Option<usize>) -> Call {
-        match (self.function, column) {
-            (_, None) => Call::CountRows,
-            (Function::Count, Some(column)) => Call::Count(column),
-            (Function::Sum, Some(column)) => Call::Sum(column),
-            (Function::Min, Some(column)) => Call::Min(column),
-            (Function::Max, Some(column)) => Call::Max(column),
-            (Function::Avg, Some(column)) => Call::Avg(column),
-        }
-    }
-}
-
-pub fn names() -> impl Iterator<Item = &'static str> {
-    AGGREGATES.iter().map(|(name, _)| *name)
+/// A call, and the type that its result must be cast to. Intervals are added up as nanoseconds.
+pub struct Typed {
+    pub call: AggregateCall,
+    pub data_type: DataType,
 }
 
 impl Scope<'_> {
     /// The value of a call that reads more than one row, if this is one.
     pub fn aggregate_or_over(&mut self, call: &ast::Function) -> Option<Result<Expr>> {
-        let ident = super::simple_name(&call.name).ok()?;
-        let (name, span) = (ident.value.to_uppercase(), ident.span);
-        if call.over.is_some() {
-            let instead = "aggregate over TUMBLE or HOP windows";
-            return Some(Err(QueryError::unsupported(span, format!("{name}(…) OVER"), instead)));
-        }
-        let (_, function) = AGGREGATES.iter().find(|(known, _)| *known == name)?;
-        Some(self.aggregate(*function, call).map_err(|error| error.or_at(span)))
+        let ident = simple_name(&call.name).ok()?;
+        let name = ident.value.to_uppercase();
+        let value = if call.over.is_some() || over::FUNCTIONS.contains(&&*name) {
+            self.over(&name, call)
+        } else {
+            self.aggregate(find(&name)?, call)
+        };
+        Some(value.map_err(|error| error.or_at(ident.span)))
     }
 
-    /// Records a call, and gives the column that stands for its result.
-    pub fn aggregate(&mut self, function: Function, call: &ast::Function) -> Result<Expr> {
+    fn aggregate(&mut self, function: Function, call: &ast::Function) -> Result<Expr> {
         if let Some(place) = self.forbids_calls {
             let error = QueryError::unplaced(format!("{} cannot be used in {place}", call.name));
             return Err(error.help("use it in SELECT or HAVING, if need be those of a subquery"));
@@ -79,88 +107,141 @@ impl Scope<'_> {
             depth: self.depth,
             ..Scope::new(self.fields, "another aggregate", self.budget)
         };
-        let argument = inner.argument(function, call)?;
-        // Intervals are added up as counts of nanoseconds.
-        let is_length = matches!(function, Function::Sum | Function::Avg)
-            && argument.data_type == DataType::Interval;
-        let argument = if is_length { cast(argument, DataType::BigInt) } else { argument };
-        let data_type = result_type(function, argument.data_type).ok_or_else(|| {
-            mismatch(format!("cannot compute {}({})", call.name, argument.data_type))
-        })?;
-        let index = self.record(AggregateCall {
-            function,
-            argument: least_argument(function, argument, data_type),
-            result: Column::new(name_of(call), data_type),
-        })?;
-        let result = Expr::column(self.fields.len() + index, data_type);
-        Ok(if is_length { cast(result, DataType::Interval) } else { result })
+        let Typed { call, data_type } = inner.typed_call(function, call)?;
+        let result = call.result.data_type;
+        Ok(cast(self.derive(Derived::Aggregate(call), result)?, data_type))
     }
 
-    /// What a call reads: NULL in the rows that its `FILTER` rejects.
-    fn argument(&mut self, function: Function, call: &ast::Function) -> Result<Expr> {
-        let value = match plain_arguments(call) {
-            Some([FunctionArg::Unnamed(FunctionArgExpr::Wildcard)])
-                if function == Function::Count =>
-            {
-                truth(true)
+    pub fn typed_call(&mut self, function: Function, sql: &ast::Function) -> Result<Typed> {
+        let parts = Parts::new(function, sql)?;
+        let filter = sql.filter.as_ref().map(|filter| self.condition(filter)).transpose()?;
+        let value = match (function, parts.value) {
+            (_, None) => truth(true),
+            (Function::CountIf, Some(it)) => {
+                case(vec![(self.condition(it)?, truth(true))], null())?
             }
-            Some([only]) => self.expr(unnamed(only).ok_or_else(|| misuse(call))?)?,
-            _ => return Err(misuse(call)),
+            (Function::Every | Function::Any, Some(condition)) => self.condition(condition)?,
+            (_, Some(value)) => self.expr(value)?,
         };
         let value = if value == null() { cast(value, DataType::Int) } else { value };
-        match &call.filter {
-            Some(filter) => case(vec![(self.condition(filter)?, value)], null()),
+        let given = value.data_type;
+        let is_length = given == DataType::Interval && function.computes();
+        let value = if is_length { cast(value, DataType::BigInt) } else { value };
+        if function.computes() && !is_number(value.data_type) {
+            return Err(mismatch(format!("cannot compute {}({given})", sql.name)));
+        }
+        // A call skips the rows in which this makes what it reads NULL.
+        let filtered = |value| match &filter {
+            Some(filter) => case(vec![(filter.clone(), value)], null()),
             None => Ok(value),
-        }
-    }
-
-    fn record(&mut self, call: AggregateCall) -> Result<usize> {
-        let same = |known: &AggregateCall| {
-            known.function == call.function
-                && known.argument == call.argument
-                && known.result.data_type == call.result.data_type
         };
-        if let Some(index) = self.calls.iter().position(same) {
-            return Ok(index);
+        let call = self.call_of(function, &parts, filtered(value)?)?;
+        if let (Call::Pick(.., Pick { skips_nulls: false, .. }), Some(_)) = (&call, &filter) {
+            let error = QueryError::unplaced("FILTER cannot tell a rejected row from a NULL here");
+            return Err(error.help("add IGNORE NULLS, or move the condition to WHERE"));
         }
-        self.calls.push(call);
-        check_width(self.calls.len(), Span::empty())?;
-        Ok(self.calls.len() - 1)
+        let result = result_type(&call);
+        let is_length =
+            is_length && !matches!(call, Call::Spread(_, Spread { is_root: false, .. }));
+        let data_type = if is_length { DataType::Interval } else { result };
+        Ok(Typed {
+            call: AggregateCall { call, result: Column::new(name_of(sql), result) },
+            data_type,
+        })
+    }
+
+    fn call_of(&mut self, function: Function, parts: &Parts, value: Expr) -> Result<Call<Expr>> {
+        let is_distinct = parts.is_distinct || function == Function::ApproximateDistinct;
+        let (is_descending, skips_nulls) = (parts.is_descending, parts.skips_nulls);
+        let call = match function {
+            Function::Count | Function::ApproximateDistinct if is_distinct => {
+                Call::CountDistinct(value)
+            }
+            Function::Count if exact_literal(&value).is_some() => Call::CountRows,
+            Function::Count | Function::CountIf | Function::ApproximateDistinct => {
+                Call::Count(value)
+            }
+            Function::Sum if is_distinct => Call::SumDistinct(value),
+            Function::Sum => Call::Sum(value),
+            Function::Avg if is_distinct => Call::AvgDistinct(value),
+            Function::Avg => Call::Avg(value),
+            Function::Min | Function::Every => Call::Min(value),
+            Function::Max | Function::Any => Call::Max(value),
+            Function::Spread { is_sample, is_root } => {
+                return Ok(Call::Spread(
+                    cast(value, DataType::Double),
+                    Spread { is_sample, is_root },
+                ));
+            }
+            Function::Median => Call::Interpolated(value, Fraction(Fraction::WHOLE.0 / 2)),
+            Function::Percentile { interpolates } => match self.fraction(parts.second)? {
+                at if !interpolates => Call::Percentile(value, at, is_descending),
+                at if is_descending => {
+                    Call::Interpolated(value, Fraction(Fraction::WHOLE.0 - at.0))
+                }
+                at => Call::Interpolated(value, at),
+            },
+            Function::Edge { is_last } => {
+                let pick = Pick { is_greatest: is_last != is_descending, is_last, skips_nulls };
+                Call::Pick(value, self.rank(parts.second)?, pick)
+            }
+            Function::By { is_greatest } => {
+                let pick = Pick { is_greatest, is_last: false, skips_nulls };
+                Call::Pick(value, self.rank(parts.second)?, pick)
+            }
+        };
+        // This spares a map where it can: `SUM(CAST(n AS BIGINT))` is `SUM(n)`.
+        let narrow = call.map(|argument| unwiden(argument.clone()));
+        Ok(if result_type(&narrow) == result_type(&call) { narrow } else { call })
+    }
+
+    fn fraction(&mut self, sql: Option<&ast::Expr>) -> Result<Fraction> {
+        let sql = sql.expect("a percentile has one");
+        let value = self.expr(sql)?;
+        let scaled = is_number(value.data_type)
+            .then(|| simplify(cast(value, typing::decimal(1, Fraction::SCALE))).constant());
+        match scaled.flatten() {
+            Some(Value::Exact(parts)) if (0..=Fraction::WHOLE.0.into()).contains(&parts) => {
+                Ok(Fraction(parts as u64))
+            }
+            _ => Err(QueryError::new(sql.span(), "a percentile must be a constant from 0 to 1")
+                .help("write the 95th as 0.95")),
+        }
+    }
+
+    /// What a row is chosen by.
+    fn rank(&mut self, sql: Option<&ast::Expr>) -> Result<Option<Expr>> {
+        let rank = sql.map(|sql| self.expr(sql)).transpose()?;
+        if rank.as_ref().is_some_and(|rank| rank.data_type.storage() == Storage::Text) {
+            let error = QueryError::unplaced("a row cannot be chosen by text here");
+            return Err(error.help("use a number or a time, or else ROW_NUMBER() OVER (…)"));
+        }
+        Ok(rank)
     }
 }
 
-fn result_type(function: Function, argument: DataType) -> Option<DataType> {
-    match (function, argument) {
-        (Function::Count, _) => Some(DataType::BigInt),
-        (Function::Min | Function::Max, _) => Some(argument),
-        _ if !is_number(argument) => None,
-        (Function::Avg, _) | (Function::Sum, DataType::Double) => Some(DataType::Double),
-        (Function::Sum, DataType::Decimal { scale, .. }) => {
-            Some(DataType::Decimal { precision: DataType::MAX_PRECISION, scale })
-        }
-        (Function::Sum, _) => Some(DataType::BigInt),
+impl Function {
+    /// Whether it does arithmetic, and so needs numbers.
+    fn computes(self) -> bool {
+        use Function::{Avg, Median, Percentile, Spread, Sum};
+        matches!(self, Sum | Avg | Spread { .. } | Median | Percentile { interpolates: true })
     }
 }
 
-/// Spares a map where it can: `COUNT(1)` is `COUNT(*)`, and `SUM(CAST(n AS BIGINT))` is `SUM(n)`.
-fn least_argument(function: Function, argument: Expr, result: DataType) -> Option<Expr> {
-    if function == Function::Count && exact_literal(&argument).is_some() {
-        return None;
-    }
-    let narrow = unwiden(argument.clone());
-    Some(if result_type(function, narrow.data_type) == Some(result) { narrow } else { argument })
-}
-
-fn misuse(call: &ast::Function) -> QueryError {
-    let name = &call.name;
-    match &call.args {
-        FunctionArguments::List(list)
-            if list.duplicate_treatment == Some(DuplicateTreatment::Distinct) =>
-        {
-            let instead = "GROUP BY the value too in a subquery, then aggregate that by window";
-            QueryError::unsupported(Span::empty(), format!("{name}(DISTINCT …)"), instead)
+pub fn result_type(call: &Call<Expr>) -> DataType {
+    match call {
+        Call::CountRows | Call::Count(_) | Call::CountDistinct(_) => DataType::BigInt,
+        Call::Avg(_) | Call::AvgDistinct(_) | Call::Spread(..) | Call::Interpolated(..) => {
+            DataType::Double
         }
-        _ => QueryError::unplaced(format!("wrong arguments to {name}"))
-            .help(format!("write {name}(x)")),
+        Call::Min(it) | Call::Max(it) | Call::Only(it) => it.data_type,
+        Call::Percentile(it, ..) | Call::Pick(it, ..) => it.data_type,
+        Call::Sum(it) | Call::SumDistinct(it) => match it.data_type {
+            DataType::Decimal { scale, .. } => {
+                DataType::Decimal { precision: DataType::MAX_PRECISION, scale }
+            }
+            DataType::Double => DataType::Double,
+            _ => DataType::BigInt,
+        },
     }
 }

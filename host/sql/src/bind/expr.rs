@@ -8,6 +8,7 @@ use symbiote_model::{Arithmetic, Comparison, DataType, Expr, ExprKind, Interval}
 use super::form::{needs_calendar, unknown_operator};
 use super::mismatch::{arithmetic, case, cast, compare, mismatch};
 use super::scope::Scope;
+use super::subquery::Unknown;
 use super::{data_type, interval, literal};
 use crate::error::{QueryError, Result};
 use crate::limits;
@@ -64,9 +65,7 @@ impl Scope<'_> {
         use ast::Expr as Sql;
         match expr {
             Sql::Identifier(name) => self.column(None, name),
-            Sql::CompoundIdentifier(parts) if parts.len() == 2 => {
-                self.column(Some(&parts[0]), &parts[1])
-            }
+            Sql::CompoundIdentifier(parts) if parts.len() > 1 => self.path(parts),
             Sql::Value(value) => literal::value(value),
             Sql::TypedString(typed) => literal::typed(typed),
             Sql::Interval(length) => interval::bind(length),
@@ -96,6 +95,14 @@ impl Scope<'_> {
                 let tests = list.iter().map(|item| (Comparison::Equal, item));
                 Ok(negate_if(*negated, ExprKind::Or(self.compare_each(expr, tests)?)))
             }
+            Sql::In { expr, target: InTarget::Subquery(query), negated, .. } => {
+                let is_in = self.in_subquery(expr, query, Unknown::IsNull)?;
+                Ok(if *negated { not(is_in) } else { is_in })
+            }
+            Sql::Exists { subquery, negated } => {
+                self.exists(subquery).map(|exists| if *negated { not(exists) } else { exists })
+            }
+            Sql::Subquery(query) => self.scalar_subquery(query),
             Sql::Case { operand, conditions, else_result, .. } => {
                 self.case(operand.as_deref(), conditions, else_result.as_deref())
             }

@@ -9,7 +9,7 @@ use crate::relation::Relation;
 
 impl Binder<'_> {
     /// Binds a list that is not empty. A comma is an inner join, whose conditions are in `WHERE`.
-    pub(super) fn from(&mut self, list: &[TableWithJoins], near: Span) -> Result<Relation> {
+    pub(super) fn from(&self, list: &[TableWithJoins], near: Span) -> Result<Relation> {
         let first = self.joined(&list[0], near)?;
         list[1..].iter().try_fold(first, |left, next| {
             let right = self.joined(next, near)?;
@@ -17,17 +17,20 @@ impl Binder<'_> {
         })
     }
 
-    fn joined(&mut self, joined: &TableWithJoins, near: Span) -> Result<Relation> {
+    fn joined(&self, joined: &TableWithJoins, near: Span) -> Result<Relation> {
         let first = self.factor(&joined.relation, near)?;
         joined.joins.iter().try_fold(first, |left, join| {
             let span = place(&join.relation);
             let (outer, constraint) = super::join::kind(&join.join_operator, span)?;
             let right = self.factor(&join.relation, near)?;
-            self.join([left, right], outer, constraint, span)
+            match join.global {
+                true => self.as_of([left, right], outer, constraint, span),
+                false => self.join([left, right], outer, constraint, span),
+            }
         })
     }
 
-    fn factor(&mut self, factor: &TableFactor, near: Span) -> Result<Relation> {
+    fn factor(&self, factor: &TableFactor, near: Span) -> Result<Relation> {
         let (relation, alias) = match factor {
             TableFactor::Table {
                 name,
@@ -54,7 +57,7 @@ impl Binder<'_> {
                 (self.joined(table_with_joins, near)?, alias)
             }
             _ => {
-                let instead = "FROM takes tables, views, subqueries, TUMBLE, HOP and BSORT";
+                let instead = "FROM takes tables, views, subqueries, windows and BSORT";
                 return Err(QueryError::unsupported(factor.span(), "this kind of table", instead)
                     .or_at(near));
             }

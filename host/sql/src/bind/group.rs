@@ -1,135 +1,156 @@
-//! `GROUP BY`: builds the aggregate, and rewrites the select list over its result.
+//! `GROUP BY` and `DISTINCT`: builds the aggregate, and rewrites expressions over its result.
 
 mod windows;
 
 use sqlparser::tokenizer::Span;
-use symbiote_model::Expr;
+use symbiote_model::plan::Call;
+use symbiote_model::{DataType, Expr};
 
-use super::aggregate::AggregateCall;
+use super::derived::{Derived, Stage, stands_for};
 use crate::error::{QueryError, Result};
+use crate::event_time::last_instant;
 use crate::limits::Budget;
-use crate::relation::{Field, Relation, Source, WINDOW_COLUMNS};
+use crate::relation::{Field, Grouped, Relation, Source, WINDOW_TIME, pass_through};
 use windows::Closing;
 
-/// A `SELECT` that groups. Its expressions are over the fields of `FROM`, and then the calls.
-pub struct Grouping {
-    pub keys: Vec<Field>,
-    pub calls: Vec<AggregateCall>,
-    pub items: Vec<Item>,
-    pub having: Option<Item>,
+/// What a `SELECT` groups by and computes, over the fields of `FROM`.
+pub struct Grouping<'a> {
+    pub keys: &'a [Field],
+    pub derived: &'a [Derived],
     pub span: Span,
+    /// Whether a key that is an event time makes the statement wait on it, even over a file.
+    pub waits: bool,
 }
 
-/// A column of the select list, or the condition of `HAVING`.
-pub struct Item {
-    pub field: Field,
-    pub span: Span,
-    /// Where it names each field outside a call.
-    pub mentions: Vec<(usize, Span)>,
+/// Rewrites expressions over the fields of `FROM` as ones over the groups.
+pub struct Regrouping {
+    from: Vec<Field>,
+    closing: Closing,
+    /// The keys that the window does not stand for, and the column of each.
+    keys: Vec<(Expr, usize)>,
+    /// The field for the last instant of a window, which is no column of the aggregate.
+    window_time: usize,
 }
 
-/// Rewrites expressions as ones over the aggregate's columns.
-struct Regrouping<'a> {
-    from: &'a Relation,
-    closing: &'a Closing,
-    /// The keys that the window does not stand for, over the fields, and the column of each.
-    keys: Vec<(&'a Expr, usize)>,
-    first_call: usize,
-    budget: &'a Budget,
+/// Drops repeated rows.
+pub fn distinct(relation: Relation, span: Span, budget: &Budget) -> Result<Relation> {
+    let mut fields = pass_through(&relation.fields);
+    let waits = matches!(relation.source, Source::Windows(_)) || !relation.is_finite();
+    let grouping = Grouping { keys: &fields, derived: &[], span, waits };
+    let (Stage { relation: groups, .. }, regrouping) = grouping.apply(relation, budget)?;
+    for field in &mut fields {
+        regrouping.rewrite(&mut field.expr, &[], span)?;
+        field.expr = groups.inline(field.expr.clone(), budget)?;
+    }
+    Ok(Relation { fields, ..groups })
 }
 
-impl Grouping {
-    pub fn apply(mut self, from: Relation, budget: &Budget) -> Result<Relation> {
-        self.name_calls(from.fields.len());
+impl Grouping<'_> {
+    pub fn apply(self, from: Relation, budget: &Budget) -> Result<(Stage<'_>, Regrouping)> {
         let inline = |expr: &Expr| from.inline(budget.copy(expr, self.span)?, budget);
         let keys = self.keys.iter().map(|key| inline(&key.expr)).collect::<Result<Vec<_>>>()?;
-        let arguments =
-            self.calls.iter().map(|call| call.argument.as_ref().map(inline).transpose());
-        let arguments = arguments.collect::<Result<Vec<_>>>()?;
-        let closing = Closing::find(&from, &keys, &arguments, self.span)?;
+        let calls = self.calls(&from, &keys, budget)?;
+        let arguments = calls.iter().flat_map(|(_, call)| call.columns());
+        let arguments: Vec<_> = arguments.map(|field| field.expr).collect();
+        let closing = Closing::find(&from, &keys, &arguments, &self)?;
 
         // The aggregate's input is `from` with other fields: the time, the keys and the arguments.
-        let mut input = from.copy(budget, self.span)?;
-        input.fields = vec![closing.time.clone()];
-        let (mut key_fields, mut key_columns) = (Vec::new(), Vec::new());
+        let fields = closing.time().into_iter().cloned().collect();
+        let mut input = Relation { fields, ..from };
+        let mut grouped = Grouped { keys: Vec::new(), calls: Vec::new() };
+        let (mut columns, mut key_columns) = (closing.edges(), Vec::new());
+        let first_key = columns.len();
         for (key, expr) in self.keys.iter().zip(keys).filter(|(_, expr)| !closing.settles(expr)) {
             let field = input.provide(Field::new(&key.name, expr));
-            let known = key_fields.iter().position(|&known| known == field);
-            key_columns.push((&key.expr, WINDOW_COLUMNS.len() + known.unwrap_or(key_fields.len())));
-            key_fields.extend(known.is_none().then_some(field));
-        }
-        let calls = self.calls.iter().zip(arguments).map(|(call, argument)| {
-            let name = || {
-                call.argument.as_ref().map(|argument| from.describe(argument)).unwrap_or_default()
-            };
-            let column = argument.map(|argument| input.provide(Field::new(name(), argument)));
-            (call.over(column), call.result.clone())
-        });
-        let calls = calls.collect();
-
-        let first_call = WINDOW_COLUMNS.len() + key_fields.len();
-        let regrouping =
-            Regrouping { from: &from, closing: &closing, keys: key_columns, first_call, budget };
-        let fields =
-            self.items.into_iter().map(|item| regrouping.item(item)).collect::<Result<_>>()?;
-        let having = self.having.map(|having| regrouping.item(having)).transpose()?;
-        let windowed = closing.windowed(input, budget)?.into();
-        let mut result = Relation::new(
-            Source::Aggregate { windowed, keys: key_fields, calls },
-            fields,
-            self.span,
-        )?;
-        result.filter.extend(having.map(|having| having.expr));
-        Ok(result)
-    }
-
-    /// Gives a call its alias, so that no map has to follow only to rename it.
-    fn name_calls(&mut self, first_call: usize) {
-        for Item { field, .. } in self.items.iter().rev() {
-            if let Some(call) =
-                field.expr.as_column().and_then(|column| column.checked_sub(first_call))
-            {
-                self.calls[call].result.name = field.name.clone();
+            let known = grouped.keys.iter().position(|&known| known == field);
+            key_columns.push((key.expr.clone(), first_key + known.unwrap_or(grouped.keys.len())));
+            if known.is_none() {
+                grouped.keys.push(field);
+                columns.push(input.fields[field].at(columns.len()));
             }
         }
+        let mut values = vec![None; self.derived.len()];
+        for (index, call) in calls {
+            let Derived::Aggregate(aggregate) = &self.derived[index] else { continue };
+            let result = aggregate.result.clone();
+            let value = Expr::column(columns.len(), result.data_type);
+            values[index] = Some(value.clone());
+            columns.push(Field::new(&result.name, value));
+            grouped.calls.push((call.map(|argument| input.provide(argument.clone())), result));
+        }
+
+        let window_time = columns.len();
+        let end = closing.edges().pop();
+        columns.extend(end.map(|end| Field::new(WINDOW_TIME, last_instant(end.expr))));
+        let relation = Relation::new(closing.source(input, grouped, budget)?, columns, self.span)?;
+        let regrouping = Regrouping { from: from.fields, closing, keys: key_columns, window_time };
+        Ok((Stage { relation, values, budget }, regrouping))
+    }
+
+    /// Each call's index among the derived values, and its arguments over the source of `from`.
+    fn calls(
+        &self,
+        from: &Relation,
+        keys: &[Expr],
+        budget: &Budget,
+    ) -> Result<Vec<(usize, Call<Field>)>> {
+        let mut calls = Vec::new();
+        for (index, derived) in self.derived.iter().enumerate() {
+            let Derived::Aggregate(aggregate) = derived else { continue };
+            let field = |it: Expr| Ok(Field::new(from.describe(&it), from.inline(it, budget)?));
+            let arguments = aggregate.call.columns().into_iter().map(field);
+            let mut call = aggregate.call.with(arguments.collect::<Result<_>>()?);
+            if let Call::Pick(_, by @ None, _) = &mut call {
+                *by = time_within_groups(from, keys);
+            }
+            calls.push((index, call));
+        }
+        Ok(calls)
     }
 }
 
-impl Regrouping<'_> {
-    fn item(&self, mut item: Item) -> Result<Field> {
-        let Some(column) = self.rewrite(&mut item.field.expr)? else {
-            return Ok(item.field);
-        };
-        let mention = item.mentions.iter().find(|(mentioned, _)| *mentioned == column);
-        let name = &self.from.fields[column].name;
+/// The event time by which one row of a group comes before another.
+fn time_within_groups(from: &Relation, keys: &[Expr]) -> Option<Field> {
+    let times = match &from.source {
+        Source::Windows(windowed) => vec![windowed.time],
+        source => source.event_times(),
+    };
+    let mut times = times.into_iter().map(|time| Expr::column(time, DataType::Timestamp));
+    let time = times.find(|time| !keys.contains(time))?;
+    let named = from.fields.iter().find(|field| field.expr == time);
+    Some(Field::new(named.map_or("#time", |field| &field.name), time))
+}
+
+impl Regrouping {
+    /// `mentions` says where the expression names each field, and `span` where it stands.
+    pub fn rewrite(&self, expr: &mut Expr, mentions: &[(usize, Span)], span: Span) -> Result<()> {
+        let Some(column) = self.try_rewrite(expr) else { return Ok(()) };
+        let mention = mentions.iter().find(|(mentioned, _)| *mentioned == column);
+        let name = &self.from[column].name;
         Err(QueryError::new(
-            mention.map_or(item.span, |(_, span)| *span),
+            mention.map_or(span, |(_, span)| *span),
             format!("`{name}` is neither grouped by nor aggregated"),
         )
         .help(format!("add it to GROUP BY, or write a call such as MAX({name})")))
     }
 
     /// Gives the first field that has no one value in a group, if the expression reads any.
-    fn rewrite(&self, expr: &mut Expr) -> Result<Option<usize>> {
-        if let Some((_, column)) = self.keys.iter().find(|(key, _)| *key == expr) {
+    fn try_rewrite(&self, expr: &mut Expr) -> Option<usize> {
+        if let Some((_, column)) = self.keys.iter().find(|(key, _)| key == expr) {
             *expr = Expr::column(*column, expr.data_type);
-        } else if let Some(column) = expr.as_column() {
-            *expr = match self.from.fields.get(column) {
-                None => {
-                    Expr::column(self.first_call + column - self.from.fields.len(), expr.data_type)
-                }
-                Some(field) if self.closing.settles(&field.expr) => {
-                    self.closing.rewrite(&self.budget.copy(&field.expr, self.from.span)?)
-                }
-                Some(_) => return Ok(Some(column)),
-            };
-        } else {
-            for operand in expr.operands_mut() {
-                if let Some(ungrouped) = self.rewrite(operand)? {
-                    return Ok(Some(ungrouped));
+            return None;
+        }
+        match expr.as_column() {
+            None => return expr.operands_mut().into_iter().find_map(|it| self.try_rewrite(it)),
+            Some(column) if stands_for(column).is_some() => {}
+            Some(column) if self.closing.settles(&self.from[column].expr) => {
+                *expr = self.closing.rewrite(&self.from[column].expr);
+                if *expr == last_instant(Expr::column(1, DataType::Timestamp)) {
+                    *expr = Expr::column(self.window_time, DataType::Timestamp);
                 }
             }
+            ungrouped => return ungrouped,
         }
-        Ok(None)
+        None
     }
 }

@@ -8,7 +8,7 @@ use super::mismatch::compare;
 use super::scope::Scope;
 use super::{Binder, same_name, simple_name};
 use crate::error::{QueryError, Result};
-use crate::relation::{Band, Field, Join, Reach, Relation, Source, pass_through};
+use crate::relation::{Field, Join, Reach, Relation, Source, pass_through};
 
 /// Which sides keep their unmatched rows, and the condition.
 pub fn kind(operator: &JoinOperator, span: Span) -> Result<([bool; 2], &JoinConstraint)> {
@@ -19,7 +19,7 @@ pub fn kind(operator: &JoinOperator, span: Span) -> Result<([bool; 2], &JoinCons
         Sql::Right(on) | Sql::RightOuter(on) => Ok(([false, true], on)),
         Sql::FullOuter(on) => Ok(([true, true], on)),
         _ => {
-            let instead = "use an inner, LEFT, RIGHT or FULL JOIN with time bounds";
+            let instead = "use an inner, LEFT, RIGHT, FULL or ASOF JOIN, or EXISTS";
             Err(QueryError::unsupported(span, "this kind of join", instead))
         }
     }
@@ -35,8 +35,7 @@ impl Binder<'_> {
     ) -> Result<Relation> {
         check_qualifiers(&inputs, span)?;
         let fields = pass_through(inputs.iter().flat_map(|input| &input.fields));
-        let mut join =
-            Join { inputs, outer, conditions: Vec::new(), keys: Vec::new(), band: Band::default() };
+        let mut join = Join::new(inputs, outer);
         let fields = match constraint {
             JoinConstraint::None => fields,
             JoinConstraint::On(condition) => {

@@ -1,4 +1,4 @@
-//! Queries: `WITH`, parentheses and `UNION ALL`.
+//! Queries: `WITH`, parentheses and `UNION`.
 
 use std::mem::replace;
 
@@ -6,7 +6,10 @@ use sqlparser::ast::{Query, SetExpr, SetOperator, SetQuantifier, Spanned};
 use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::Span;
 
+use super::group::distinct;
 use super::mismatch::common_type;
+use super::order::Ordering;
+use super::subquery::Correlation;
 use super::{Binder, refusal, rename};
 use crate::error::{QueryError, Result};
 use crate::relation::{Relation, Source, pass_through};
@@ -14,45 +17,65 @@ use crate::typing::{cast, null};
 
 impl Binder<'_> {
     /// Binds a query. An error that has no place of its own is put at `near`.
-    pub(super) fn query(&mut self, query: &Query, near: Span) -> Result<Relation> {
+    pub(super) fn query(&self, query: &Query, near: Span) -> Result<Relation> {
+        self.query_within(query, near, None)
+    }
+
+    /// The same, for a subquery whose `WHERE` may read the row that it is asked about.
+    pub(super) fn query_within(
+        &self,
+        query: &Query,
+        near: Span,
+        correlation: Option<&mut Correlation>,
+    ) -> Result<Relation> {
         let start = start(query).unwrap_or(near);
         refusal::check_query(query, self.tokens, start)?;
-        let outer = self.declared.len();
+        let mut binder = Binder { declared: Vec::new(), outer: Some(self), ..*self };
         for named in query.with.iter().flat_map(|with| &with.cte_tables) {
             let name = &named.alias.name;
-            let mut relation = self.query(&named.query, name.span)?;
+            let mut relation = binder.query(&named.query, name.span)?;
             rename(&mut relation, name, named.alias.columns.iter().map(|column| &column.name))?;
-            self.declare(name, relation, outer)?;
+            binder.declare(name, relation)?;
         }
-        let result = self.union(&query.body, start);
-        self.declared.truncate(outer);
+        let ordering = Ordering::new(query, self, start)?;
+        let result = match &*query.body {
+            SetExpr::Select(select) => binder.select(select, &ordering, correlation),
+            body => binder.union(body, start).and_then(|it| ordering.of_result(it, self.budget)),
+        };
         result.map_err(|error| error.or_at(start))
     }
 
-    /// Binds a whole chain of `UNION ALL` at once, so that a column's type suits every branch.
-    fn union(&mut self, mut body: &SetExpr, start: Span) -> Result<Relation> {
+    /// Binds a whole chain of `UNION` at once, so that a column's type suits every branch.
+    fn union(&self, mut body: &SetExpr, start: Span) -> Result<Relation> {
         let mut rest = Vec::new();
         while let SetExpr::SetOperation { left, op, set_quantifier, right } = body {
-            self.check_union(*op, *set_quantifier, left)?;
-            rest.push(&**right);
+            let is_distinct = self.is_distinct_union(*op, *set_quantifier, left)?;
+            rest.push((&**right, is_distinct));
             body = left;
         }
+        // Dropping repeats once, where it is last asked for, does for all before.
+        let last_distinct = rest.iter().rev().rposition(|(_, is_distinct)| *is_distinct);
         let mut branches = vec![(self.branch(body, start)?, start)];
-        for body in rest.into_iter().rev() {
+        for (body, _) in rest.into_iter().rev() {
             let span = body_start(body).unwrap_or(start);
             branches.push((self.branch(body, span)?, span));
         }
         align(&mut branches)?;
         let (first, _) = branches.remove(0);
-        branches.into_iter().try_fold(first, |left, (right, span)| {
+        branches.into_iter().enumerate().try_fold(first, |left, (index, (right, span))| {
             let fields = pass_through(&left.fields);
-            Relation::new(Source::Union([left, right].into()), fields, span)
+            let union = Relation::new(Source::Union([left, right].into()), fields, span)?;
+            if Some(index) == last_distinct {
+                distinct(union, span, self.budget)
+            } else {
+                Ok(union)
+            }
         })
     }
 
-    fn branch(&mut self, body: &SetExpr, near: Span) -> Result<Relation> {
+    fn branch(&self, body: &SetExpr, near: Span) -> Result<Relation> {
         match body {
-            SetExpr::Select(select) => self.select(select),
+            SetExpr::Select(select) => self.select(select, &Ordering::default(), None),
             SetExpr::Query(query) => self.query(query, near),
             SetExpr::SetOperation { .. } => self.union(body, near),
             other => {
@@ -63,17 +86,15 @@ impl Binder<'_> {
         }
     }
 
-    fn check_union(
+    fn is_distinct_union(
         &self,
         op: SetOperator,
         quantifier: SetQuantifier,
         mut left: &SetExpr,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let (keyword, what) = match (op, quantifier) {
-            (SetOperator::Union, SetQuantifier::All) => return Ok(()),
-            (SetOperator::Union, SetQuantifier::None) => {
-                (Keyword::UNION, "UNION without ALL".into())
-            }
+            (SetOperator::Union, SetQuantifier::All) => return Ok(false),
+            (SetOperator::Union, SetQuantifier::None | SetQuantifier::Distinct) => return Ok(true),
             (SetOperator::Union, other) => (Keyword::UNION, format!("UNION {other}")),
             (SetOperator::Intersect, _) => (Keyword::INTERSECT, op.to_string()),
             (SetOperator::Except, _) => (Keyword::EXCEPT, op.to_string()),
@@ -84,8 +105,8 @@ impl Binder<'_> {
         }
         let span = body_start(left).map_or(Span::empty(), |from| self.tokens.find(keyword, from));
         let instead = match op {
-            SetOperator::Union => "write UNION ALL: dropping repeats would keep every row for ever",
-            _ => "it would keep every row for ever: use a join with time bounds",
+            SetOperator::Union => "list the columns in the same order",
+            _ => "use EXISTS or NOT EXISTS",
         };
         Err(QueryError::unsupported(span, what, instead))
     }
@@ -116,7 +137,7 @@ fn align(branches: &mut [(Relation, Span)]) -> Result<()> {
 }
 
 /// The query's first keyword.
-fn start(query: &Query) -> Option<Span> {
+pub fn start(query: &Query) -> Option<Span> {
     match &query.with {
         Some(with) => Some(with.with_token.0.span),
         None => body_start(&query.body),

@@ -1,16 +1,16 @@
 //! What an expression can name.
 
-use sqlparser::ast::Ident;
+use sqlparser::ast::{Ident, NamedWindowDefinition};
 use sqlparser::tokenizer::Span;
 use symbiote_model::Expr;
 
-use super::aggregate::AggregateCall;
-use super::same_name;
+use super::derived::Derived;
+use super::{Binder, same_name};
 use crate::error::{QueryError, Result};
 use crate::limits::Budget;
 use crate::relation::{Field, Reach, WINDOW_COLUMNS};
 
-/// Binds expressions over some fields. The aggregate calls count as columns after those.
+/// Binds expressions over some fields. What is [`Derived`] from other rows counts as a column too.
 pub struct Scope<'a> {
     pub fields: &'a [Field],
     pub budget: &'a Budget,
@@ -18,7 +18,13 @@ pub struct Scope<'a> {
     pub aliases: Vec<Field>,
     /// The place being bound, if it takes no aggregate call.
     pub forbids_calls: Option<&'static str>,
-    pub calls: Vec<AggregateCall>,
+    /// The same, for `OVER`.
+    pub forbids_over: Option<&'static str>,
+    /// What a subquery can name, if the place takes one.
+    pub binder: Option<&'a Binder<'a>>,
+    /// The `WINDOW` clause.
+    pub windows: &'a [NamedWindowDefinition],
+    pub derived: Vec<Derived>,
     /// Where each column is named outside a call, in order.
     pub mentions: Vec<(usize, Span)>,
     /// How many expressions enclose the one being bound.
@@ -26,14 +32,17 @@ pub struct Scope<'a> {
 }
 
 impl<'a> Scope<'a> {
-    /// A scope for a place that takes no aggregate call.
+    /// A scope for a place that reads only its own row.
     pub fn new(fields: &'a [Field], place: &'static str, budget: &'a Budget) -> Self {
         Self {
             fields,
             budget,
             aliases: Vec::new(),
             forbids_calls: Some(place),
-            calls: Vec::new(),
+            forbids_over: Some(place),
+            binder: None,
+            windows: &[],
+            derived: Vec::new(),
             mentions: Vec::new(),
             depth: 0,
         }
@@ -49,6 +58,21 @@ impl<'a> Scope<'a> {
         }
         let column = self.resolve(qualifier, name)?;
         Ok(self.mention(column, name.span))
+    }
+
+    /// The value of `table.column`, or of a nested field such as `position.lat`, or of both.
+    pub fn path(&mut self, parts: &[Ident]) -> Result<Expr> {
+        let dotted = |parts: &[Ident]| {
+            let names: Vec<_> = parts.iter().map(|part| part.value.as_str()).collect();
+            Ident::with_span(Span::union_iter(parts.iter().map(|it| it.span)), names.join("."))
+        };
+        let (whole, rest) = (dotted(parts), dotted(&parts[1..]));
+        let prefix = format!("{}.", parts[0].value.to_lowercase());
+        let is_nested = self.fields.iter().any(|it| it.name.to_lowercase().starts_with(&prefix));
+        match is_nested && self.matches(Some(&parts[0]), &rest).next().is_none() {
+            true => self.column(None, &whole),
+            false => self.column(Some(&parts[0]), &rest),
+        }
     }
 
     pub fn mention(&mut self, column: usize, span: Span) -> Expr {
@@ -119,7 +143,7 @@ impl<'a> Scope<'a> {
         if let Some(elsewhere) = self.matches(None, name).next() {
             error.help(format!("did you mean `{}`?", self.fields[elsewhere].path()))
         } else if WINDOW_COLUMNS.iter().any(|column| same_name(column, &name.value)) {
-            error.help("it comes from a window: select it FROM TUMBLE(…) or FROM HOP(…)")
+            error.help("it comes from a window: select it FROM TUMBLE(…), HOP(…) or SESSION(…)")
         } else if name.quote_style == Some('"') && qualifier.is_none() {
             error.help(format!("double quotes make a name; for text, write '{}'", name.value))
         } else {

@@ -1,144 +1,162 @@
 //! One `SELECT`: its clauses, in the order in which they take effect.
 
-use std::fmt::Display;
-use std::mem::take;
+mod list;
 
-use sqlparser::ast::{
-    self, GroupByExpr, Ident, Select, SelectItem, SelectItemQualifiedWildcardKind, Spanned,
-};
+use sqlparser::ast::{Distinct, Select};
 use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::Span;
+use symbiote_model::Expr;
 
-use super::expr::unnest;
-use super::group::{Grouping, Item};
+use super::derived::{Derived, Stage};
+use super::group::{Grouping, distinct};
+use super::order::{Ordering, Sorted};
 use super::scope::Scope;
-use super::{Binder, refusal, simple_name};
+use super::subquery::Correlation;
+use super::{Binder, refusal};
 use crate::error::{QueryError, Result};
-use crate::limits;
-use crate::relation::{Field, Relation, check_width};
+use crate::relation::{Field, Relation};
+pub use list::{Item, name_of};
+
+/// What follows `WHERE`, over the fields of `FROM` and the derived values.
+struct Clauses {
+    items: Vec<Item>,
+    keys: Vec<Field>,
+    having: Option<Item>,
+    qualify: Option<Item>,
+    order: Vec<Sorted>,
+    derived: Vec<Derived>,
+}
 
 impl Binder<'_> {
-    pub(super) fn select(&mut self, select: &Select) -> Result<Relation> {
+    pub(super) fn select(
+        &self,
+        select: &Select,
+        ordering: &Ordering,
+        mut correlation: Option<&mut Correlation>,
+    ) -> Result<Relation> {
         refusal::check_select(select, self.tokens)?;
         let start = select.select_token.0.span;
-        let mut relation = self.from(&select.from, start)?;
+        let mut from = self.from(&select.from, start)?;
         if let Some(condition) = &select.selection {
-            let bound = Scope::new(&relation.fields, "WHERE", self.budget).condition(condition)?;
-            relation.restrict(bound, self.budget)?;
+            from = self.restrict(from, condition, correlation.as_deref_mut())?;
         }
-        let mut scope =
-            Scope { forbids_calls: None, ..Scope::new(&relation.fields, "SELECT", self.budget) };
-        let items = scope.items(&select.projection, start)?;
+        let mut clauses = self.clauses(select, ordering, &from.fields)?;
+        if let Some(correlation) = correlation {
+            clauses.correlate(correlation, &from, ordering.is_limited(), start)?;
+        }
+        let stage = match clauses.is_grouped() {
+            true if clauses.keys.is_empty() => clauses.group(from, start, self)?,
+            true => clauses.group(from, self.tokens.find(Keyword::GROUP, start), self)?,
+            false => Stage::new(from, &clauses.derived, self.budget),
+        };
+        let mut stage = stage.join_subqueries(&clauses.derived)?;
+        clauses.having.iter().try_for_each(|it| stage.restrict(&it.field.expr))?;
+        let mut stage = stage.add_overs(&clauses.derived)?;
+        clauses.qualify.iter().try_for_each(|it| stage.restrict(&it.field.expr))?;
+        let is_distinct = select.distinct == Some(Distinct::Distinct);
+        clauses.finish(stage, is_distinct.then_some(start), ordering)
+    }
+
+    fn clauses(&self, select: &Select, ordering: &Ordering, from: &[Field]) -> Result<Clauses> {
+        let mut scope = Scope {
+            forbids_calls: None,
+            forbids_over: None,
+            binder: Some(self),
+            windows: &select.named_window,
+            ..Scope::new(from, "SELECT", self.budget)
+        };
+        let items = scope.items(&select.projection, select.select_token.0.span)?;
         scope.aliases = items.iter().map(|item| item.field.clone()).collect();
-        let having = select.having.as_ref().map(|having| scope.having(having)).transpose()?;
+        let qualify = select.qualify.as_ref().map(|it| scope.test(it)).transpose()?;
+        let order = ordering.bind(&mut scope)?;
+        scope.forbids_over = Some("HAVING");
+        let having = select.having.as_ref().map(|it| scope.test(it)).transpose()?;
+        if let Some(having) = &having
+            && scope.reads(&having.field.expr, |it| matches!(it, Derived::Over(_)))
+        {
+            let error = QueryError::new(having.span, "HAVING comes before OVER is computed");
+            return Err(error.help("move this condition to QUALIFY"));
+        }
         let keys = scope.keys(&select.group_by)?;
-        let calls = scope.calls;
-        if keys.is_empty() && calls.is_empty() && having.is_none() {
-            let inline = |Item { field, .. }| {
-                Ok(Field { expr: relation.inline(field.expr, self.budget)?, ..field })
-            };
-            relation.fields = items.into_iter().map(inline).collect::<Result<_>>()?;
-            return Ok(relation);
-        }
-        let span = if keys.is_empty() { start } else { self.tokens.find(Keyword::GROUP, start) };
-        Grouping { keys, calls, items, having, span }.apply(relation, self.budget)
+        Ok(Clauses { items, keys, having, qualify, order, derived: scope.derived })
     }
 }
 
-impl Scope<'_> {
-    fn items(&mut self, list: &[SelectItem], start: Span) -> Result<Vec<Item>> {
-        let mut items = Vec::new();
-        for item in list {
-            match item {
-                SelectItem::UnnamedExpr(expr) => items.push(self.item(expr, None)?),
-                SelectItem::ExprWithAlias { expr, alias } => {
-                    items.push(self.item(expr, Some(alias))?)
-                }
-                SelectItem::Wildcard(star) => {
-                    items.extend(self.expand(None, star.wildcard_token.0.span)?)
-                }
-                SelectItem::QualifiedWildcard(
-                    SelectItemQualifiedWildcardKind::ObjectName(table),
-                    _,
-                ) => {
-                    items.extend(self.expand(Some(simple_name(table)?), table.span())?);
-                }
-                _ => {
-                    return Err(QueryError::unsupported(
-                        item.span(),
-                        "this kind of column",
-                        "write `value AS name`",
-                    ));
-                }
+impl Clauses {
+    fn is_grouped(&self) -> bool {
+        let has_calls = self.derived.iter().any(|it| matches!(it, Derived::Aggregate(_)));
+        has_calls || !self.keys.is_empty() || self.having.is_some()
+    }
+
+    /// Puts in front what the query around this one compares with its own row, and groups by it.
+    fn correlate(
+        &mut self,
+        correlation: &mut Correlation,
+        from: &Relation,
+        is_limited: bool,
+        span: Span,
+    ) -> Result<()> {
+        let is_single = self.is_grouped() && self.keys.is_empty();
+        if is_single && self.having.is_none() && !is_limited {
+            correlation.single_row(&self.items[0].field.expr, &self.derived);
+        }
+        if !correlation.reads_outer() {
+            return Ok(());
+        }
+        let has_over = self.derived.iter().any(|it| matches!(it, Derived::Over(_)));
+        let is_separable = correlation.is_by_equality() && (!is_single || correlation.is_single());
+        if is_limited || has_over || self.is_grouped() && !is_separable {
+            let what = "this kind of subquery that reads the row around it";
+            let instead = "it may aggregate if matched by equalities; otherwise write a join";
+            return Err(QueryError::unsupported(span, what, instead));
+        }
+        let fields = correlation.inner.iter().map(|it| Field::new(from.describe(it), it.clone()));
+        if self.is_grouped() {
+            self.keys.extend(fields.clone());
+        }
+        self.items.splice(0..0, fields.map(|field| Item { field, span, mentions: Vec::new() }));
+        Ok(())
+    }
+
+    /// Groups the rows, and rewrites all that follows over the groups.
+    fn group<'a>(&mut self, from: Relation, span: Span, binder: &Binder<'a>) -> Result<Stage<'a>> {
+        // A call takes its alias, so that no map has to follow only to rename it.
+        for Item { field, .. } in self.items.iter().rev() {
+            let index = field.expr.as_column().and_then(super::derived::stands_for);
+            if let Some(Derived::Aggregate(call)) = index.map(|index| &mut self.derived[index]) {
+                call.result.name.clone_from(&field.name);
             }
-            check_width(items.len(), start)?;
         }
-        Ok(items)
-    }
-
-    fn item(&mut self, expr: &ast::Expr, alias: Option<&Ident>) -> Result<Item> {
-        let bound = self.expr(expr)?;
-        let name = alias.map_or_else(|| column_name(expr), |alias| alias.value.clone());
-        Ok(self.finish(name, bound, expr.span()))
-    }
-
-    fn expand(&mut self, table: Option<&Ident>, span: Span) -> Result<Vec<Item>> {
-        let columns = self.star(table)?.into_iter();
-        let item = |column: usize| {
-            let expr = self.mention(column, span);
-            self.finish(self.fields[column].name.clone(), expr, span)
-        };
-        Ok(columns.map(item).collect())
-    }
-
-    fn having(&mut self, condition: &ast::Expr) -> Result<Item> {
-        let bound = self.condition(condition)?;
-        Ok(self.finish(String::new(), bound, condition.span()))
-    }
-
-    fn finish(&mut self, name: String, expr: symbiote_model::Expr, span: Span) -> Item {
-        Item { field: Field::new(name, expr), span, mentions: take(&mut self.mentions) }
-    }
-
-    fn keys(&mut self, group_by: &GroupByExpr) -> Result<Vec<Field>> {
-        self.forbids_calls = Some("GROUP BY");
-        let GroupByExpr::Expressions(keys, _) = group_by else {
-            return Ok(Vec::new());
-        };
-        check_width(keys.len(), keys.first().map_or(Span::empty(), Spanned::span))?;
-        keys.iter().map(|key| self.key(key)).collect()
-    }
-
-    /// An expression to group by, or the name or position of one in the select list.
-    fn key(&mut self, key: &ast::Expr) -> Result<Field> {
-        let mut field = Field::new(String::new(), self.expr(key)?);
-        field.name = column_name(key);
-        if let (ast::Expr::Value(_), Some(position)) = (key, self.integer(key)?) {
-            let index = usize::try_from(position - 1).ok();
-            let item = index.and_then(|index| self.aliases.get(index)).ok_or_else(|| {
-                QueryError::new(key.span(), format!("the select list has no column {position}"))
-                    .help(format!("count from 1 to {}", self.aliases.len()))
-            })?;
-            field = Field::new(&item.name, self.budget.copy(&item.expr, key.span())?);
+        let grouping = Grouping { keys: &self.keys, derived: &self.derived, span, waits: true };
+        let (stage, regrouping) = grouping.apply(from, binder.budget)?;
+        for item in self.items.iter_mut().chain(&mut self.having).chain(&mut self.qualify) {
+            regrouping.rewrite(&mut item.field.expr, &item.mentions, item.span)?;
         }
-        if field.expr.columns().last().is_some_and(|&column| column >= self.fields.len()) {
-            let message = format!("`{}` is an aggregate, so it cannot be grouped by", field.name);
-            return Err(QueryError::new(key.span(), message).help("remove it from GROUP BY"));
+        let order = self.order.iter_mut().map(|key| &mut key.value);
+        let operands = self.derived.iter_mut().flat_map(Derived::operands_after_grouping);
+        order.chain(operands).try_for_each(|expr| regrouping.rewrite(expr, &[], span))?;
+        Ok(stage)
+    }
+
+    /// Computes the select list, drops repeats if there is a `DISTINCT`, and sorts.
+    fn finish(self, stage: Stage, dedupes: Option<Span>, ordering: &Ordering) -> Result<Relation> {
+        let inline = |expr: &Expr| stage.relation.inline(stage.resolve(expr), stage.budget);
+        let item = |Item { field, .. }| Ok(Field { expr: inline(&field.expr)?, ..field });
+        let items = self.items.into_iter().map(item).collect::<Result<Vec<_>>>()?;
+        let order = self.order.iter().map(|key| {
+            Ok(Field::new(stage.relation.describe(&stage.resolve(&key.value)), inline(&key.value)?))
+        });
+        let (order, width) = (order.collect::<Result<Vec<_>>>()?, items.len());
+        let mut result = Relation { fields: items, ..stage.relation };
+        let keys = self.order.iter().zip(order).map(|(key, field)| key.of(result.provide(field)));
+        let keys = keys.collect();
+        if let Some(span) = dedupes {
+            if result.fields.len() > width {
+                let message = "with DISTINCT, ORDER BY takes only what is selected";
+                return Err(QueryError::new(ordering.span, message).help("select this key too"));
+            }
+            result = distinct(result, span, stage.budget)?;
         }
-        Ok(field)
+        ordering.apply(result, keys, width)
     }
-}
-
-/// The name of a column that has no alias.
-fn column_name(expr: &ast::Expr) -> String {
-    match unnest(expr) {
-        ast::Expr::Identifier(name) => name.value.clone(),
-        ast::Expr::CompoundIdentifier(parts) if parts.len() == 2 => parts[1].value.clone(),
-        other => name_of(other),
-    }
-}
-
-/// A piece of SQL as a name.
-pub fn name_of(sql: &dyn Display) -> String {
-    limits::abridge(sql.to_string(), limits::NAME_BYTES)
 }

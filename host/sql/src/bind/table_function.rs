@@ -1,4 +1,4 @@
-//! `TUMBLE`, `HOP` and `BSORT`.
+//! `TUMBLE`, `HOP`, `SESSION` and `BSORT`.
 
 use sqlparser::ast::{self, FunctionArg, FunctionArgExpr, Ident, Spanned};
 use sqlparser::tokenizer::Span;
@@ -12,41 +12,44 @@ use crate::error::{QueryError, Result, nearest};
 use crate::event_time::last_instant;
 use crate::limits;
 use crate::relation::{
-    Field, Reach, Relation, Source, WINDOW_COLUMNS, WINDOW_TIME, Windowed, pass_through,
+    Field, Reach, Relation, Source, WINDOW_COLUMNS, WINDOW_TIME, Windowed, Windowing, pass_through,
 };
+use crate::syntax::partitioned;
 
 const TUMBLE: &str = "TUMBLE(TABLE t, DESCRIPTOR(time), size)";
 const HOP: &str = "HOP(TABLE t, DESCRIPTOR(time), slide, size)";
+const SESSION: &str = "SESSION(TABLE t PARTITION BY key, DESCRIPTOR(time), gap)";
 const BSORT: &str = "BSORT(TABLE t, DESCRIPTOR(column), rows)";
 
 impl Binder<'_> {
-    pub(super) fn table_function(
-        &mut self,
-        name: &Ident,
-        list: &[FunctionArg],
-    ) -> Result<Relation> {
+    pub(super) fn table_function(&self, name: &Ident, list: &[FunctionArg]) -> Result<Relation> {
         let span = name.span;
         match name.value.to_uppercase().as_str() {
             "TUMBLE" => {
                 let [table, time, size] =
                     arguments(list, ["DATA", "TIMECOL", "SIZE"], TUMBLE, span)?;
                 let size = self.window_length(size, "the window's size")?;
-                self.windows(table, time, Window { slide: size, size }, span)
+                self.fixed_windows(table, time, Window::new(size, size), span)
             }
             "HOP" => {
                 let [table, time, slide, size] =
                     arguments(list, ["DATA", "TIMECOL", "SLIDE", "SIZE"], HOP, span)?;
                 let slide = self.window_length(slide, "the window's slide")?;
                 let size = self.window_length(size, "the window's size")?;
-                self.windows(table, time, Window { slide, size }, span)
+                self.fixed_windows(table, time, Window::new(slide, size), span)
+            }
+            "SESSION" => {
+                let [table, time, gap] =
+                    arguments(list, ["DATA", "TIMECOL", "GAP"], SESSION, span)?;
+                self.sessions(table, time, self.window_length(gap, "the session's gap")?, span)
             }
             "BSORT" => {
                 let [table, key, rows] = arguments(list, ["DATA", "KEY", "SLACK"], BSORT, span)?;
                 self.bounded_sort(table, key, rows, span)
             }
             _ => {
-                let near = nearest(&name.value, ["TUMBLE", "HOP", "BSORT"]);
-                let help = near.map_or("use TUMBLE, HOP or BSORT".into(), |near| {
+                let near = nearest(&name.value, ["TUMBLE", "HOP", "SESSION", "BSORT"]);
+                let help = near.map_or("use TUMBLE, HOP, SESSION or BSORT".into(), |near| {
                     format!("did you mean `{near}`?")
                 });
                 Err(QueryError::unsupported(
@@ -59,7 +62,7 @@ impl Binder<'_> {
     }
 
     /// A table, a subquery or a table function, with or without `TABLE` in front.
-    pub(super) fn table_argument(&mut self, argument: &ast::Expr) -> Result<Relation> {
+    pub(super) fn table_argument(&self, argument: &ast::Expr) -> Result<Relation> {
         match unnest(argument) {
             ast::Expr::Prefixed { value, .. } => self.table_argument(value),
             ast::Expr::Identifier(name) => self.lookup(name),
@@ -67,6 +70,10 @@ impl Binder<'_> {
             ast::Expr::Function(call) => {
                 let list = plain_arguments(call).filter(|_| call.filter.is_none());
                 self.table_function(simple_name(&call.name)?, list.unwrap_or_default())
+            }
+            other if !partitioned(other).1.is_empty() => {
+                Err(QueryError::new(other.span(), "only SESSION takes PARTITION BY")
+                    .help("remove it; GROUP BY gives the keys of other windows"))
             }
             other => Err(QueryError::new(other.span(), "expected a table")
                 .help("write `TABLE name`, or a subquery in parentheses")),
@@ -98,8 +105,8 @@ impl Binder<'_> {
         Ok(length)
     }
 
-    fn windows(
-        &mut self,
+    fn fixed_windows(
+        &self,
         table: &ast::Expr,
         time: &ast::Expr,
         window: Window,
@@ -113,30 +120,58 @@ impl Binder<'_> {
             );
         }
         let input = self.table_argument(table)?;
-        let (time, time_span) = self.descriptor(time, &input)?;
-        if let Some(help) = input.why_not_event_time(time) {
-            let message = format!("`{}` is not an event time", input.fields[time].name);
-            return Err(QueryError::new(time_span, message).help(help));
+        let time = self.event_time(time, &input)?;
+        let zones = if window.is_in_days() { input.zones(time) } else { Vec::new() };
+        let zone = zones.first().copied().flatten();
+        if zones.iter().any(|other| *other != zone) {
+            let message = "these windows are whole days, but their tables' time zones differ";
+            return Err(QueryError::new(span, message)
+                .help("give the tables one 'timezone', or put the windows over each"));
         }
-        let added = window_fields(&input, time);
-        let mut fields = pass_through(&input.fields);
-        // In windows over windows, the names mean the outer ones.
-        fields.retain(|field| !added.iter().any(|new| same_name(&new.name, &field.name)));
-        fields.extend(added);
-        Relation::new(Source::Windows(Windowed { input, time, window }.into()), fields, span)
+        let windowing = Windowing::Fixed(Window { zone, ..window });
+        with_windows(Windowed { input, time, windowing }, span)
+    }
+
+    fn sessions(
+        &self,
+        table: &ast::Expr,
+        time: &ast::Expr,
+        gap: Interval,
+        span: Span,
+    ) -> Result<Relation> {
+        let (table, keys) = partitioned(table);
+        let input = self.table_argument(table)?;
+        let time = self.event_time(time, &input)?;
+        let key = |key: &ast::Expr| {
+            let value = Scope::new(&input.fields, "PARTITION BY", self.budget).expr(key)?;
+            value.as_column().ok_or_else(|| {
+                QueryError::new(key.span(), "the keys of sessions must be columns")
+                    .help("compute this one in a view or a subquery")
+            })
+        };
+        let keys = keys.iter().map(key).collect::<Result<_>>()?;
+        with_windows(Windowed { input, time, windowing: Windowing::Sessions { gap, keys } }, span)
+    }
+
+    fn event_time(&self, descriptor: &ast::Expr, input: &Relation) -> Result<usize> {
+        let (time, span) = self.descriptor(descriptor, input)?;
+        let Some(help) = input.why_not_event_time(time) else { return Ok(time) };
+        let message = format!("`{}` is not an event time", input.fields[time].name);
+        Err(QueryError::new(span, message).help(help))
     }
 
     fn bounded_sort(
-        &mut self,
+        &self,
         table: &ast::Expr,
         key: &ast::Expr,
         rows: &ast::Expr,
         span: Span,
     ) -> Result<Relation> {
         let input = self.table_argument(table)?;
-        if !matches!(input.source, Source::Scan { .. } | Source::Sort { .. }) {
+        // Whether a table is one file is known only when the query runs.
+        if !matches!(input.source, Source::Scan { .. }) && !input.has_one_order() {
             let message =
-                "the input of BSORT has no one order: it comes from a union, a join or a window";
+                "the input of BSORT has no one order: it comes from a union, a join or groups";
             return Err(QueryError::new(span, message).help("sort each table before that"));
         }
         let (key, _) = self.descriptor(key, &input)?;
@@ -145,6 +180,15 @@ impl Binder<'_> {
         let fields = pass_through(&input.fields);
         Relation::new(Source::Sort { input: input.into(), key, slack }, fields, span)
     }
+}
+
+fn with_windows(windowed: Windowed, span: Span) -> Result<Relation> {
+    let added = window_fields(&windowed.input, windowed.time);
+    let mut fields = pass_through(&windowed.input.fields);
+    // In windows over windows, the names mean the outer ones.
+    fields.retain(|field| !added.iter().any(|new| same_name(&new.name, &field.name)));
+    fields.extend(added);
+    Relation::new(Source::Windows(windowed.into()), fields, span)
 }
 
 /// `window_start`, `window_end` and `window_time`, under the same table name as the time.

@@ -6,7 +6,7 @@ use sqlparser::tokenizer::Span;
 use symbiote_model::{Arithmetic, Comparison, DataType, Expr, ExprKind, Interval};
 
 use crate::error::{QueryError, Result};
-use crate::relation::{Band, Join, Relation, Source};
+use crate::relation::{Band, Join, Pairing, Relation, Source};
 use crate::typing::{self, exact_literal};
 
 /// The pairs of times that are weighed as the one to join on. Any pair gives the right answer.
@@ -29,6 +29,7 @@ pub fn extract(join: &Join, conditions: &mut Vec<Expr>, span: Span) -> Result<Ba
             None => stated.push(bounds),
         }
     }
+    stated.sort_by_key(|pair| join.inputs[0].is_window_start(pair.time[0]));
     stated.truncate(CANDIDATES);
     let implied = stated.iter().map(|pair| {
         stated.iter().fold(*pair, |all, other| all.and(other.carried_to(pair.time, join)))
@@ -67,8 +68,13 @@ pub fn bounds_a_join(relation: &Relation, condition: &Expr) -> bool {
     }
     let condition = condition.substitute(&|field, _| relation.fields[field].expr.clone());
     match (0..2).find(|&side| join.reads_only(side, &condition)) {
+        Some(1) if join.marks => false,
         Some(side) => bounds_a_join(&join.inputs[side], &join.localize(&condition)),
-        None => bounds(join, &condition).is_some(),
+        None => {
+            matches!(join.pairing, Pairing::Within(_))
+                && !join.marks
+                && bounds(join, &condition).is_some()
+        }
     }
 }
 
@@ -194,7 +200,7 @@ fn event_time(join: &Join, side: usize, span: Span) -> Result<usize> {
     let input = &join.inputs[side];
     let is_time = |&field: &usize| input.fields[field].expr.data_type == DataType::Timestamp;
     let mut times = (0..input.fields.len()).filter(is_time);
-    times.clone().find(|&field| input.is_event_time(field)).ok_or_else(|| {
+    input.best_event_time(times.clone()).ok_or_else(|| {
         let help = times.next().and_then(|field| input.why_not_event_time(field));
         let side = ["left", "right"][side];
         QueryError::new(

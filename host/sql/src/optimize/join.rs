@@ -6,9 +6,9 @@ use sqlparser::tokenizer::Span;
 use symbiote_model::{Comparison, DataType, Expr, ExprKind};
 
 use super::band;
-use crate::error::Result;
+use crate::error::{QueryError, Result};
 use crate::limits::Budget;
-use crate::relation::{Field, Join, Relation};
+use crate::relation::{Field, Join, Pairing, Relation};
 use crate::simplify::{conjuncts, simplify};
 use crate::typing::{cast, decimal};
 
@@ -20,18 +20,20 @@ pub fn optimize(
     budget: &Budget,
 ) -> Result<Vec<Expr>> {
     let mut conditions = conjuncts(take(&mut join.conditions));
-    for side in 0..2 {
+    for side in (0..2).filter(|_| !join.marks) {
         // A row padded on this side would only be made for `WHERE` to reject it.
         if filter.iter().any(|conjunct| rejects_padding(join, side, conjunct)) {
             join.outer[1 - side] = false;
         }
     }
-    if join.outer == [false; 2] {
+    // Which row is nearest is settled before `WHERE` sees it.
+    let is_as_of = matches!(join.pairing, Pairing::AsOf(..));
+    if join.outer == [false; 2] && !is_as_of {
         conditions.append(&mut filter);
     }
     for side in 0..2 {
         // `WHERE` must see a padded side's NULLs, and `ON` must not drop a preserved side's rows.
-        if !join.pads(side) {
+        if !(join.pads(side) || is_as_of && side == 1) {
             push_below(join, side, &mut filter, budget)?;
         }
         if !join.outer[side] {
@@ -39,10 +41,18 @@ pub fn optimize(
         }
         super::optimize(&mut join.inputs[side], budget)?;
     }
-    join.band = band::extract(join, &mut conditions, span)?;
+    if let Pairing::Within(_) = join.pairing {
+        join.pairing = Pairing::Within(band::extract(join, &mut conditions, span)?);
+    }
+    // A key is computed for every row. So is the only condition of a join to a table.
+    let may_fail = is_as_of || matches!((join.pairing, &*conditions), (Pairing::Table(_), [_]));
     for condition in conditions {
-        match key_operands(join, &condition) {
+        match key_operands(join, &condition, may_fail) {
             Some(operands) => add_key(join, operands, budget)?,
+            None if is_as_of => {
+                let message = "an ASOF join takes only equalities and one comparison of times";
+                return Err(QueryError::new(span, message).help("move other conditions to WHERE"));
+            }
             None => join.conditions.push(condition),
         }
     }
@@ -93,14 +103,14 @@ fn push_below(
 }
 
 /// The operands of an equality between the sides, left first, each over its side's fields.
-fn key_operands(join: &Join, condition: &Expr) -> Option<[Expr; 2]> {
+fn key_operands(join: &Join, condition: &Expr, may_fail: bool) -> Option<[Expr; 2]> {
     let ExprKind::Compare(Comparison::Equal, a, b) = &condition.kind else {
         return None;
     };
     let belongs = |side, expr: &Expr| join.reads_only(side, expr) && !expr.columns().is_empty();
     let mut orders = [[a, b], [b, a]].into_iter();
     let operands = orders.find(|[left, right]| belongs(0, left) && belongs(1, right))?;
-    (!condition.can_fail()).then(|| operands.map(|operand| join.localize(operand)))
+    (may_fail || !condition.can_fail()).then(|| operands.map(|operand| join.localize(operand)))
 }
 
 fn add_key(join: &mut Join, mut operands: [Expr; 2], budget: &Budget) -> Result<()> {

@@ -12,24 +12,19 @@ use crate::error::{QueryError, nearest};
 const CLAUSES: [&str; 10] =
     ["SELECT", "FROM", "WHERE", "GROUP", "HAVING", "JOIN", "UNION", "BETWEEN", "WATERMARK", "WITH"];
 
-const BOUNDED_JOIN: &str = "use a join with time bounds";
-
 /// Streaming SQL that is not in the grammar: its words, its name, and what to do.
-const FOREIGN: [(&[Keyword], &str, &str); 7] = [
-    (&[Keyword::ASOF, Keyword::JOIN], "ASOF JOIN", BOUNDED_JOIN),
-    (&[Keyword::ASOF, Keyword::LEFT], "ASOF JOIN", BOUNDED_JOIN),
-    (&[Keyword::FOR, Keyword::SYSTEM_TIME], "FOR SYSTEM_TIME AS OF", BOUNDED_JOIN),
+const FOREIGN: [(&[Keyword], &str, &str); 4] = [
+    (
+        &[Keyword::FOR, Keyword::SYSTEM_TIME],
+        "FOR SYSTEM_TIME AS OF",
+        "use JOIN for a table, or ASOF JOIN for its versions",
+    ),
     (
         &[Keyword::MATCH_RECOGNIZE],
         "MATCH_RECOGNIZE",
-        "join the table with itself, within time bounds",
+        "use LAG and LEAD, or join the table with itself within time bounds",
     ),
-    (
-        &[Keyword::PARTITION, Keyword::BY],
-        "PARTITION BY on a table",
-        "the windows are TUMBLE and HOP, and GROUP BY gives their keys",
-    ),
-    (&[Keyword::PARTITIONED, Keyword::BY], "PARTITIONED BY", "remove it: a table is one file"),
+    (&[Keyword::PARTITIONED, Keyword::BY], "PARTITIONED BY", "remove it: a 'path' may be a glob"),
     (&[Keyword::METADATA], "a METADATA column", "declare only the columns that the rows hold"),
 ];
 
@@ -46,7 +41,7 @@ impl Tokens {
             return QueryError::new(span, message).help("complete the statement");
         };
         let index = self.index(at);
-        if let Some(refusal) = self.foreign(index, message) {
+        if let Some(refusal) = self.foreign(index) {
             return refusal;
         }
         let span = self.all().get(index).map_or(self.end(), |token| token.span);
@@ -57,10 +52,8 @@ impl Tokens {
     }
 
     /// The refusal of the [`FOREIGN`] clause at which parsing stopped, if it did at one.
-    fn foreign(&self, blamed: usize, message: &str) -> Option<QueryError> {
-        // sqlparser knows Snowflake's `ASOF JOIN`, so it reads on past the table's name.
-        let reach = if message.starts_with("Expected: MATCH_CONDITION") { blamed } else { 3 };
-        (blamed.saturating_sub(reach)..=blamed).rev().find_map(|start| {
+    fn foreign(&self, blamed: usize) -> Option<QueryError> {
+        (blamed.saturating_sub(3)..=blamed).rev().find_map(|start| {
             let (_, what, instead) = FOREIGN.iter().find(|(words, ..)| {
                 // Before the fault, the word was a good name.
                 let is_name = *words == [Keyword::METADATA] && start != blamed;

@@ -1,12 +1,12 @@
-//! Flink's lexical rules, and its `TABLE t` arguments.
+//! Flink's lexical rules, its `TABLE t PARTITION BY …` arguments, and DuckDB's `ASOF` joins.
 
 use std::cell::Cell;
 
-use sqlparser::ast::{Expr, Ident};
+use sqlparser::ast::{BinaryOperator, Expr, Ident};
 use sqlparser::dialect::Dialect;
 use sqlparser::keywords::{Keyword, RESERVED_FOR_IDENTIFIER};
 use sqlparser::parser::{Parser, ParserError};
-use sqlparser::tokenizer::TokenWithSpan;
+use sqlparser::tokenizer::{Token, TokenWithSpan};
 
 use crate::limits;
 
@@ -30,6 +30,8 @@ const FOLLOWERS: [Keyword; 13] = [
     Keyword::HAVING,
     Keyword::UNION,
 ];
+
+const PARTITION_BY: &str = "PARTITION BY";
 
 #[derive(Debug, Default)]
 pub struct Streaming {
@@ -67,6 +69,46 @@ impl Dialect for Streaming {
         })
     }
 
+    fn get_next_precedence(&self, parser: &Parser) -> Option<Result<u8, ParserError>> {
+        let is_next = is(parser, 0, Keyword::PARTITION) && is(parser, 1, Keyword::BY);
+        is_next.then_some(Ok(1))
+    }
+
+    /// Reads `x PARTITION BY a, b` as [`partitioned`] expects it. `DESCRIPTOR` ends the list.
+    fn parse_infix(
+        &self,
+        parser: &mut Parser,
+        table: &Expr,
+        _: u8,
+    ) -> Option<Result<Expr, ParserError>> {
+        parser.parse_keywords(&[Keyword::PARTITION, Keyword::BY]).then(|| {
+            let mut keys = match parser.parse_subexpr(1)? {
+                Expr::Tuple(keys) => keys,
+                first => vec![first],
+            };
+            let opens_argument = |token: &Token| matches!(token, Token::LParen | Token::RArrow);
+            while !opens_argument(&parser.peek_nth_token_ref(2).token)
+                && parser.consume_token(&Token::Comma)
+            {
+                keys.push(parser.parse_subexpr(1)?);
+            }
+            let (left, right) = (table.clone().into(), Expr::Tuple(keys).into());
+            Ok(Expr::BinaryOp { left, op: BinaryOperator::Custom(PARTITION_BY.into()), right })
+        })
+    }
+
+    fn supports_window_clause_named_window_reference(&self) -> bool {
+        true
+    }
+
+    fn supports_window_function_null_treatment_arg(&self) -> bool {
+        true
+    }
+
+    fn supports_order_by_all(&self) -> bool {
+        true
+    }
+
     fn supports_filter_during_aggregation(&self) -> bool {
         true
     }
@@ -89,6 +131,38 @@ impl Streaming {
     pub fn parser(&self, tokens: &[TokenWithSpan]) -> Parser<'_> {
         // A level of nesting takes sqlparser up to two levels of recursion.
         let parser = Parser::new(self).with_recursion_limit(2 * limits::NESTING + 8);
-        parser.with_tokens_with_locations(tokens.to_vec())
+        parser.with_tokens_with_locations(with_as_of_marked(tokens))
     }
+}
+
+/// sqlparser has no `ASOF … JOIN … ON`. It does have `GLOBAL` in the same place, which means nothing
+/// here, so that word stands in for `ASOF`, and a join that is `global` is an `ASOF` join.
+fn with_as_of_marked(tokens: &[TokenWithSpan]) -> Vec<TokenWithSpan> {
+    use Keyword::{ASOF, FULL, GLOBAL, INNER, JOIN, LEFT, RIGHT};
+    let keyword = |at: usize| match tokens.get(at).map(|it| &it.token) {
+        Some(Token::Word(word)) => word.keyword,
+        _ => Keyword::NoKeyword,
+    };
+    let mark = |(at, token): (usize, &TokenWithSpan)| match (keyword(at), keyword(at + 1)) {
+        (GLOBAL, JOIN | INNER | LEFT | RIGHT | FULL) => None,
+        (ASOF, JOIN | INNER | LEFT | RIGHT | FULL) => {
+            Some(TokenWithSpan::new(Token::make_keyword("GLOBAL"), token.span))
+        }
+        _ => Some(token.clone()),
+    };
+    tokens.iter().enumerate().filter_map(mark).collect()
+}
+
+fn is(parser: &Parser, ahead: usize, keyword: Keyword) -> bool {
+    matches!(&parser.peek_nth_token_ref(ahead).token, Token::Word(word) if word.keyword == keyword)
+}
+
+/// A table argument, and the keys of its `PARTITION BY`.
+pub fn partitioned(argument: &Expr) -> (&Expr, &[Expr]) {
+    if let Expr::BinaryOp { left, op: BinaryOperator::Custom(op), right } = argument
+        && let (PARTITION_BY, Expr::Tuple(keys)) = (op.as_str(), &**right)
+    {
+        return (left, keys);
+    }
+    (argument, &[])
 }

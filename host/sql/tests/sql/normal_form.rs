@@ -1,6 +1,6 @@
 //! What `symbiote_model::plan` promises of every plan.
 
-use symbiote_model::plan::{Call, Join, Node, Op, Plan};
+use symbiote_model::plan::{Aggregate, Call, Node, Op, Plan, Release, Sessions};
 use symbiote_model::{Arithmetic, DataType, Expr, ExprKind, Schema, Storage, Value};
 
 /// Panics unless the plan is well typed and in normal form.
@@ -19,7 +19,7 @@ pub fn check(plan: &Plan) {
         }
         let edges = plan.nodes.iter().flat_map(|reader| &reader.inputs);
         let readers = edges.filter(|input| input.node == index).count();
-        assert_eq!(readers == 0, index + 1 == plan.nodes.len());
+        assert_eq!(readers == 0, index + 1 == plan.nodes.len() || matches!(node.op, Op::Write(_)));
         assert!(readers <= 1 || is_source(plan, node), "node {index} is shared");
         if let Op::Scan(table) = &node.op {
             assert!(!tables.contains(&&table.name), "a table is scanned twice");
@@ -28,8 +28,14 @@ pub fn check(plan: &Plan) {
         check_node(node);
     }
     let has = |test: fn(&Op) -> bool| plan.nodes.iter().any(|node| test(&node.op));
-    let waits = has(|op| matches!(op, Op::Join(_) | Op::Aggregate(_)));
-    assert_eq!(has(|op| matches!(op, Op::Watermark(_))), waits);
+    assert_eq!(has(|op| matches!(op, Op::Watermark(_))), has(waits));
+}
+
+fn waits(op: &Op) -> bool {
+    match op {
+        Op::Order(order) => order.release != Release::AtEnd,
+        _ => matches!(op, Op::Join(_) | Op::Aggregate(_)),
+    }
 }
 
 fn is_source(plan: &Plan, node: &Node) -> bool {
@@ -45,7 +51,9 @@ fn check_node(node: &Node) {
     let expected = match &node.op {
         Op::Write(table) => types(&table.schema),
         Op::Scan(table) => types(&table.scan_schema()),
-        Op::Watermark(_) | Op::BoundedSort(_) => types(input),
+        Op::Watermark(_) | Op::BoundedSort(_) | Op::Order(_) | Op::Limit { .. } | Op::Shift(_) => {
+            types(input)
+        }
         Op::Filter(conjuncts) => {
             conjuncts
                 .iter()
@@ -58,36 +66,62 @@ fn check_node(node: &Node) {
             types(input)
         }
         Op::Windows { time, .. } => [types(input), vec![input.data_type(*time); 2]].concat(),
-        Op::Join(join) => check_join(join, node),
-        Op::Aggregate(aggregate) => {
-            let columns = [aggregate.time; 2].into_iter().chain(aggregate.keys.iter().copied());
-            let calls = aggregate.calls.iter().map(|call| result_type(*call, input));
-            columns.map(|column| input.data_type(column)).chain(calls).collect()
+        Op::Join(join) => {
+            assert_eq!(pair(node, join.time), [DataType::Timestamp; 2]);
+            assert!(join.lower <= join.upper);
+            check_join(node, &join.keys, &join.conditions, join.marks)
+        }
+        Op::Lookup(join) => check_join(node, &join.keys, &join.conditions, join.marks),
+        Op::AsOf(join) => check_join(node, &[&join.keys[..], &[join.time]].concat(), &[], false),
+        Op::Aggregate(Aggregate { time, keys, calls, .. })
+        | Op::Sessions(Sessions { time, keys, calls: Some(calls), .. }) => {
+            groups(&[&[*time; 2], &keys[..]].concat(), calls, input)
+        }
+        Op::Sessions(Sessions { time, .. }) => {
+            [types(input), groups(&[*time; 2], &[], input)].concat()
+        }
+        Op::Totals(totals) => groups(&totals.keys, &totals.calls, input),
+        Op::Over(over) => {
+            let rank = vec![DataType::BigInt; over.numbers_peers.into()];
+            [types(input), rank, groups(&[], &over.calls, input)].concat()
         }
     };
     assert_eq!(types(&node.schema), expected);
 }
 
-fn check_join(join: &Join, node: &Node) -> Vec<DataType> {
-    let pair =
-        |columns: [usize; 2]| [0, 1].map(|side| node.inputs[side].schema.data_type(columns[side]));
-    assert_eq!(pair(join.time), [DataType::Timestamp; 2]);
-    assert!(join.lower <= join.upper);
-    for [left, right] in join.keys.iter().map(|key| pair(*key)) {
+fn groups(keys: &[usize], calls: &[Call], input: &Schema) -> Vec<DataType> {
+    let calls = calls.iter().map(|call| result_type(*call, input));
+    keys.iter().map(|&key| input.data_type(key)).chain(calls).collect()
+}
+
+fn pair(node: &Node, columns: [usize; 2]) -> [DataType; 2] {
+    [0, 1].map(|side| node.inputs[side].schema.data_type(columns[side]))
+}
+
+fn check_join(node: &Node, keys: &[[usize; 2]], conditions: &[Expr], marks: bool) -> Vec<DataType> {
+    let both = node.inputs[0].schema.concat(&node.inputs[1].schema);
+    for [left, right] in keys.iter().map(|key| pair(node, *key)) {
         assert_eq!((left.storage(), left.scale()), (right.storage(), right.scale()));
     }
-    for condition in &join.conditions {
-        assert_eq!(type_of(condition, &node.schema), DataType::Boolean);
+    for condition in conditions {
+        assert_eq!(type_of(condition, &both), DataType::Boolean);
     }
-    node.inputs.iter().flat_map(|input| types(&input.schema)).collect()
+    if marks {
+        [types(&node.inputs[0].schema), vec![DataType::Boolean]].concat()
+    } else {
+        types(&both)
+    }
 }
 
 fn result_type(call: Call, input: &Schema) -> DataType {
     match call {
-        Call::CountRows | Call::Count(_) => DataType::BigInt,
-        Call::Avg(_) => DataType::Double,
-        Call::Min(column) | Call::Max(column) => input.data_type(column),
-        Call::Sum(column) => match input.data_type(column) {
+        Call::CountRows | Call::Count(_) | Call::CountDistinct(_) => DataType::BigInt,
+        Call::Avg(_) | Call::AvgDistinct(_) | Call::Interpolated(..) => DataType::Double,
+        Call::Min(column) | Call::Max(column) | Call::Only(column) => input.data_type(column),
+        Call::Spread(column, _) | Call::Percentile(column, ..) | Call::Pick(column, ..) => {
+            input.data_type(column)
+        }
+        Call::Sum(column) | Call::SumDistinct(column) => match input.data_type(column) {
             DataType::Decimal { scale, .. } => DataType::Decimal { precision: 38, scale },
             integer if integer.is_integer() => DataType::BigInt,
             _ => DataType::Double,

@@ -1,6 +1,8 @@
 //! A plan as text: one line a node, in the plan's order.
 
-use symbiote_model::plan::{Aggregate, Call, Join, Node, Op, Plan};
+use symbiote_model::plan::{
+    Aggregate, AsOf, Call, Join, Lookup, Node, Op, Order, Over, Plan, Sessions, SortKey, Totals,
+};
 use symbiote_model::{Expr, Schema, Table, Window};
 
 pub fn outline(plan: &Plan) -> String {
@@ -37,7 +39,36 @@ fn describe(node: &Node) -> String {
         }
         Op::Windows { time, window } => format!("windows {}", windows(input, *time, *window)),
         Op::Join(details) => join(details, node),
+        Op::Lookup(Lookup { table, outer, keys, conditions, marks }) => {
+            format!("{} join to input {table}{}", kind(*outer, *marks), on(node, keys, conditions))
+        }
+        Op::AsOf(AsOf { is_outer, keys, time, comparison }) => {
+            let ([left, right], kind) = (pair(node, *time), kind([*is_outer, false], false));
+            format!("{kind} asof join {left} {comparison} {right}{}", on(node, keys, &[]))
+        }
         Op::Aggregate(details) => aggregate(details, input),
+        Op::Totals(Totals { keys, calls }) => format!("totals{}", groups(keys, calls, input)),
+        Op::Sessions(Sessions { time, gap, keys, calls }) => {
+            let what = if calls.is_some() { "aggregate" } else { "rows" };
+            let groups = groups(keys, calls.as_deref().unwrap_or_default(), input);
+            format!("{what} of sessions {gap} apart in {}{groups}", name(input, *time))
+        }
+        Op::Order(Order { keys, release, keep }) => {
+            let keep = labelled("only", list(keep.iter().map(|keep| format!("{keep:?}"))));
+            format!("order {release:?} by {}{keep}", sort_keys(keys, input))
+        }
+        Op::Over(Over { keys, order, is_by_time, frame, numbers_peers, calls }) => format!(
+            "over {:?} {:?}..={:?}{}{}{}{}",
+            frame.measure,
+            frame.from,
+            frame.to,
+            if *is_by_time { ", by time" } else { "" },
+            if *numbers_peers { ", numbering peers" } else { "" },
+            labelled("order", sort_keys(order, input)),
+            groups(keys, calls, input),
+        ),
+        Op::Limit { skip, take } => format!("limit {take} after {skip}"),
+        Op::Shift(by) => format!("shift {by}"),
     }
 }
 
@@ -48,40 +79,57 @@ fn scan(table: &Table) -> String {
 }
 
 fn join(join: &Join, node: &Node) -> String {
-    let pair =
-        |columns: [usize; 2]| [0, 1].map(|side| name(&node.inputs[side].schema, columns[side]));
-    let kind = [["inner", "right"], ["left", "full"]][usize::from(join.outer[0])]
-        [usize::from(join.outer[1])];
-    let [left, right] = pair(join.time);
+    let ([left, right], kind) = (pair(node, join.time), kind(join.outer, join.marks));
     let [left_shift, right_shift] = join.watermark_shift;
     let parts = [
         format!("{kind} join {right} - {left} in [{}, {}]", join.lower, join.upper),
-        labelled("keys", list(join.keys.iter().map(|key| pair(*key).join(" = ")))),
-        labelled("if", exprs(&join.conditions, &node.schema)),
+        on(node, &join.keys, &join.conditions),
         labelled("shift", format!("{left_shift}, {right_shift}")),
     ];
     parts.concat()
 }
 
+fn kind([left, right]: [bool; 2], marks: bool) -> &'static str {
+    let kinds = [["inner", "right"], ["left", "full"]];
+    if marks { "marking" } else { kinds[usize::from(left)][usize::from(right)] }
+}
+
+fn on(node: &Node, keys: &[[usize; 2]], conditions: &[Expr]) -> String {
+    let both = node.inputs[0].schema.concat(&node.inputs[1].schema);
+    labelled("keys", list(keys.iter().map(|key| pair(node, *key).join(" = "))))
+        + &labelled("if", exprs(conditions, &both))
+}
+
+fn pair(node: &Node, columns: [usize; 2]) -> [String; 2] {
+    [0, 1].map(|side| name(&node.inputs[side].schema, columns[side]))
+}
+
 fn aggregate(aggregate: &Aggregate, input: &Schema) -> String {
-    let call = |call: &Call| match *call {
-        Call::CountRows => "count(*)".into(),
-        Call::Count(column) => format!("count({})", name(input, column)),
-        Call::Sum(column) => format!("sum({})", name(input, column)),
-        Call::Min(column) => format!("min({})", name(input, column)),
-        Call::Max(column) => format!("max({})", name(input, column)),
-        Call::Avg(column) => format!("avg({})", name(input, column)),
+    let windows = windows(input, aggregate.time, aggregate.window);
+    format!("aggregate {windows}{}", groups(&aggregate.keys, &aggregate.calls, input))
+}
+
+fn groups(keys: &[usize], calls: &[Call], input: &Schema) -> String {
+    let call = |call: &Call| {
+        let text = call.map(|&column| name(input, column)).to_string();
+        let (function, arguments) = text.split_once('(').expect("a call has parentheses");
+        format!("{}({arguments}", function.to_lowercase())
     };
-    let parts = [
-        format!("aggregate {}", windows(input, aggregate.time, aggregate.window)),
-        labelled("keys", list(aggregate.keys.iter().map(|&key| name(input, key)))),
-        labelled("calls", list(aggregate.calls.iter().map(call))),
-    ];
-    parts.concat()
+    labelled("keys", list(keys.iter().map(|&key| name(input, key))))
+        + &labelled("calls", list(calls.iter().map(call)))
+}
+
+fn sort_keys(keys: &[SortKey], input: &Schema) -> String {
+    list(keys.iter().map(|key| {
+        let direction = if key.is_descending { " desc" } else { "" };
+        let nulls = if key.nulls_first { " nulls first" } else { "" };
+        format!("{}{direction}{nulls}", name(input, key.column))
+    }))
 }
 
 fn windows(input: &Schema, time: usize, window: Window) -> String {
-    format!("{} of {} every {}", window.size, name(input, time), window.slide)
+    let zone = window.zone.map(|zone| format!(" in {zone}")).unwrap_or_default();
+    format!("{} of {} every {}{zone}", window.size, name(input, time), window.slide)
 }
 
 fn labelled(label: &str, text: String) -> String {

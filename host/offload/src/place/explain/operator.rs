@@ -1,7 +1,10 @@
 //! One line about an operator, wherever it runs.
 
-use symbiote_model::plan::{Aggregate, Call, Join, Node, Op};
-use symbiote_model::{Expr, ExprKind, Location, Schema, Table, Window};
+use symbiote_model::plan::{
+    Aggregate, AsOf, Call, Frame, Join, Lookup, Measure, Node, Op, Order, Over, Release, Sessions,
+    SortKey,
+};
+use symbiote_model::{DataType, Expr, ExprKind, Interval, Location, Schema, Table, Window};
 
 pub fn list(items: impl Iterator<Item = String>) -> String {
     items.collect::<Vec<_>>().join(", ")
@@ -30,7 +33,20 @@ pub fn describe(node: &Node) -> String {
         }
         Op::Windows { time, window } => format!("windows {}", windows(*window, name(input, *time))),
         Op::Join(join) => describe_join(join, node),
-        Op::Aggregate(aggregate) => describe_aggregate(aggregate, input),
+        Op::Lookup(join) => describe_lookup(join, node),
+        Op::AsOf(join) => describe_as_of(join, node),
+        Op::Aggregate(Aggregate { time, window, keys, calls }) => {
+            let windows = windows(*window, name(input, *time));
+            format!("aggregate {windows}{}", groups(keys, calls, input))
+        }
+        Op::Totals(it) => format!("aggregate all rows{}", groups(&it.keys, &it.calls, input)),
+        Op::Sessions(sessions) => describe_sessions(sessions, input),
+        Op::Order(order) => describe_order(order, input),
+        Op::Over(over) => describe_over(over, input),
+        Op::Limit { skip: 0, take } => format!("limit to {take} rows"),
+        Op::Limit { skip, take: u64::MAX } => format!("skip {skip} rows"),
+        Op::Limit { skip, take } => format!("limit to {take} rows, after {skip}"),
+        Op::Shift(by) => format!("move the watermark by {by}"),
         Op::Write(table) => format!("write {} to {}", table.name, location(table)),
     }
 }
@@ -55,47 +71,107 @@ fn describe_scan(table: &Table) -> String {
 }
 
 fn describe_join(join: &Join, node: &Node) -> String {
-    let kind = match join.outer {
+    let [left, right] = names(node, join.time);
+    let time = format!("{right} from {} to {} after {left}", join.lower, join.upper);
+    let on = join_conditions(node, &join.keys, Some(time), &join.conditions);
+    format!("{}{on}", join_kind(join.outer, join.marks))
+}
+
+fn describe_lookup(join: &Lookup, node: &Node) -> String {
+    let on = join_conditions(node, &join.keys, None, &join.conditions);
+    let side = ["left", "right"][join.table];
+    format!("{} to the table on the {side}{on}", join_kind(join.outer, join.marks))
+}
+
+fn describe_as_of(join: &AsOf, node: &Node) -> String {
+    let [left, right] = names(node, join.time);
+    let time = format!("{left} {} {right}", join.comparison);
+    let on = join_conditions(node, &join.keys, Some(time), &[]);
+    format!("asof {}{on}", join_kind([join.is_outer, false], false))
+}
+
+fn join_kind(outer: [bool; 2], marks: bool) -> &'static str {
+    match outer {
+        _ if marks => "marking join",
         [false, false] => "join",
         [true, false] => "left join",
         [false, true] => "right join",
         [true, true] => "full join",
-    };
-    let of = |side: usize, columns: [usize; 2]| name(&node.inputs[side].schema, columns[side]);
-    let keys = join.keys.iter().map(|&key| format!("{} = {}", of(0, key), of(1, key)));
-    let (left, right) = (of(0, join.time), of(1, join.time));
-    let time = format!("{right} from {} to {} after {left}", join.lower, join.upper);
-    let others = (!join.conditions.is_empty()).then(|| conjunction(&join.conditions, &node.schema));
-    format!("{kind} on {}", list(keys.chain([time]).chain(others)))
+    }
 }
 
-fn describe_aggregate(aggregate: &Aggregate, input: &Schema) -> String {
-    let call = |call: &Call| {
-        let function = match call {
-            Call::CountRows | Call::Count(_) => "COUNT",
-            Call::Sum(_) => "SUM",
-            Call::Min(_) => "MIN",
-            Call::Max(_) => "MAX",
-            Call::Avg(_) => "AVG",
-        };
-        format!("{function}({})", call.column().map_or("*", |column| name(input, column)))
-    };
-    let mut text = format!("aggregate {}", windows(aggregate.window, name(input, aggregate.time)));
-    if !aggregate.keys.is_empty() {
-        text += &format!(" by {}", list(aggregate.keys.iter().map(|&key| name(input, key).into())));
-    }
-    if !aggregate.calls.is_empty() {
-        text += &format!(": {}", list(aggregate.calls.iter().map(call)));
-    }
-    text
+fn join_conditions(
+    node: &Node,
+    keys: &[[usize; 2]],
+    time: Option<String>,
+    rest: &[Expr],
+) -> String {
+    let keys = keys.iter().map(|&key| names(node, key).join(" = "));
+    let pair = node.inputs[0].schema.concat(&node.inputs[1].schema);
+    let rest = (!rest.is_empty()).then(|| conjunction(rest, &pair));
+    labelled(" on ", list(keys.chain(time).chain(rest)))
 }
 
-fn windows(Window { slide, size }: Window, time: &str) -> String {
+/// A column of each input.
+fn names(node: &Node, columns: [usize; 2]) -> [&str; 2] {
+    [0, 1].map(|side| name(&node.inputs[side].schema, columns[side]))
+}
+
+fn groups(keys: &[usize], calls: &[Call], input: &Schema) -> String {
+    let keys = list(keys.iter().map(|&key| name(input, key).into()));
+    let calls = list(calls.iter().map(|call| call.map(|&it| name(input, it)).to_string()));
+    labelled(" by ", keys) + &labelled(": ", calls)
+}
+
+fn describe_sessions(Sessions { time, gap, keys, calls }: &Sessions, input: &Schema) -> String {
+    let kind = if calls.is_some() { "aggregate" } else { "windows" };
+    let groups = groups(keys, calls.as_deref().unwrap_or_default(), input);
+    format!("{kind} SESSION({}, {gap}){groups}", name(input, *time))
+}
+
+fn describe_order(order: &Order, input: &Schema) -> String {
+    let when = if order.release == Release::AtEnd { "at the end" } else { "as time passes" };
+    let keeping = order.keep.map(|keep| match keep.group_keys {
+        0 => format!(", keeping {} rows", keep.rows),
+        _ => format!(", keeping {} rows of each partition", keep.rows),
+    });
+    format!("sort {when}{}{}", sort_keys(&order.keys, input), keeping.unwrap_or_default())
+}
+
+fn describe_over(over: &Over, input: &Schema) -> String {
+    let Frame { measure, from, to } = over.frame;
+    let is_time = |key: &SortKey| input.data_type(key.column) == DataType::Timestamp;
+    let bound = |bound: Option<i64>, end: &str| match bound {
+        None => end.into(),
+        Some(it) if measure == Measure::Range && is_time(&over.order[0]) => {
+            Interval(it).to_string()
+        }
+        Some(it) => it.to_string(),
+    };
+    let measure = format!("{measure:?}").to_lowercase();
+    let (from, to) = (bound(from, "the first"), bound(to, "the last"));
+    let rank = if over.numbers_peers { ", with DENSE_RANK" } else { "" };
+    format!("over {measure} from {from} to {to}{}{rank}", groups(&over.keys, &over.calls, input))
+}
+
+fn sort_keys(keys: &[SortKey], input: &Schema) -> String {
+    let key = |key: &SortKey| {
+        format!("{}{}", name(input, key.column), if key.is_descending { " DESC" } else { "" })
+    };
+    labelled(" by ", list(keys.iter().map(key)))
+}
+
+fn windows(Window { slide, size, zone }: Window, time: &str) -> String {
+    let zone = zone.map(|zone| format!(" in {zone}")).unwrap_or_default();
     if slide == size {
-        format!("TUMBLE({time}, {size})")
+        format!("TUMBLE({time}, {size}{zone})")
     } else {
-        format!("HOP({time}, {slide}, {size})")
+        format!("HOP({time}, {slide}, {size}{zone})")
     }
+}
+
+fn labelled(label: &str, text: String) -> String {
+    if text.is_empty() { text } else { format!("{label}{text}") }
 }
 
 fn conjunction(conjuncts: &[Expr], schema: &Schema) -> String {

@@ -320,10 +320,14 @@ SELECT c.id FROM cars c JOIN tolls t ON t.ts BETWEEN c.ts + INTERVAL '1' SECOND 
 -->   help: t.ts - c.ts must be at least 1 s and at most 0 s; are the bounds swapped?
 
 SELECT c.id FROM cars c JOIN lanes l ON c.lane = l.lane
---> error: q.sql:2:30: the right side of the join has no event time to bound it by
--->   2 | SELECT c.id FROM cars c JOIN lanes l ON c.lane = l.lane
--->     |                              ^^^^^
--->   help: add `WATERMARK FOR opened AS opened` to table `lanes`
+--> 0 scan cars (id, lane): File("cars.csv"), Csv, Fail
+--> 1 map id, lane
+--> 2 scan lanes (lane): File("lanes.csv"), Csv, Fail
+--> 3 map lane
+--> 4 (1, 3) inner join to input 1
+-->     keys c.lane = l.lane
+--> 5 map c.id
+--> = id INT
 
 CREATE VIEW v AS SELECT t.ts FROM cars c LEFT JOIN tolls t ON c.ts = t.ts;
 SELECT * FROM TUMBLE(TABLE v, DESCRIPTOR(ts), INTERVAL '1' DAY)
@@ -360,25 +364,39 @@ SELECT 1 FROM cars c LEFT SEMI JOIN tolls t ON c.ts = t.ts
 --> error: q.sql:2:37: this kind of join is not supported
 -->   2 | SELECT 1 FROM cars c LEFT SEMI JOIN tolls t ON c.ts = t.ts
 -->     |                                     ^^^^^
--->   help: use an inner, LEFT, RIGHT or FULL JOIN with time bounds
+-->   help: use an inner, LEFT, RIGHT, FULL or ASOF JOIN, or EXISTS
 
 SELECT 1 FROM cars c ASOF JOIN tolls t ON c.ts >= t.ts
---> error: q.sql:2:22: ASOF JOIN is not supported
--->   2 | SELECT 1 FROM cars c ASOF JOIN tolls t ON c.ts >= t.ts
--->     |                      ^^^^
--->   help: use a join with time bounds
+--> 0 scan cars (ts): File("cars.csv"), Csv, Fail
+--> 1 watermark less 2 s
+--> 2 map ts
+--> 3 order Passed by c.ts nulls first
+--> 4 scan tolls (ts): File("tolls.jsonl"), JsonLines, Fail
+--> 5 watermark less 0 s
+--> 6 map ts
+--> 7 order Passed by t.ts nulls first
+--> 8 (3, 7) inner asof join c.ts >= t.ts
+--> 9 map 1
+--> = 1 INT
 
 SELECT 1 FROM cars c JOIN tolls FOR SYSTEM_TIME AS OF c.ts AS t ON c.id = t.id
 --> error: q.sql:2:33: FOR SYSTEM_TIME AS OF is not supported
 -->   2 | SELECT 1 FROM cars c JOIN tolls FOR SYSTEM_TIME AS OF c.ts AS t ON c.id = t.id
 -->     |                                 ^^^
--->   help: use a join with time bounds
+-->   help: use JOIN for a table, or ASOF JOIN for its versions
 
 SELECT 1 FROM cars c ASOF LEFT JOIN tolls t ON c.ts >= t.ts
---> error: q.sql:2:22: ASOF JOIN is not supported
--->   2 | SELECT 1 FROM cars c ASOF LEFT JOIN tolls t ON c.ts >= t.ts
--->     |                      ^^^^
--->   help: use a join with time bounds
+--> 0 scan cars (ts): File("cars.csv"), Csv, Fail
+--> 1 watermark less 2 s
+--> 2 map ts
+--> 3 order Passed by c.ts nulls first
+--> 4 scan tolls (ts): File("tolls.jsonl"), JsonLines, Fail
+--> 5 watermark less 0 s
+--> 6 map ts
+--> 7 order Passed by t.ts nulls first
+--> 8 (3, 7) left asof join c.ts >= t.ts
+--> 9 map 1
+--> = 1 INT
 
 -- A bound that holds only on one side of an OR is none.
 SELECT c.id FROM cars c JOIN tolls t ON c.ts = t.ts OR c.id = t.id
@@ -452,10 +470,19 @@ SELECT q FROM (SELECT q FROM v UNION ALL SELECT lane FROM lanes) WHERE q > 2
 CREATE VIEW w AS SELECT window_start, window_end, COUNT(*) AS n
 FROM TUMBLE(TABLE cars, DESCRIPTOR(ts), INTERVAL '1' HOUR) GROUP BY window_start, window_end;
 SELECT a.n FROM w a JOIN w b ON a.window_start = b.window_start
---> error: q.sql:5:26: the join has no time bounds, so it would keep rows for ever
--->   5 | SELECT a.n FROM w a JOIN w b ON a.window_start = b.window_start
--->     |                          ^
--->   help: add to ON or WHERE a condition such as `b.window_end BETWEEN a.window_end - INTERVAL '1' MINUTE AND a.window_end + INTERVAL '1' MINUTE`
+--> 0 scan cars (ts): File("cars.csv"), Csv, Fail
+--> 1 watermark less 2 s
+--> 2 aggregate 1 h of ts every 1 h
+-->     calls count(*)
+--> 3 shift -3599999999999 ns
+--> 4 map window_start, n
+--> 5 (1) aggregate 1 h of ts every 1 h
+--> 6 shift -3599999999999 ns
+--> 7 map window_start
+--> 8 (4, 7) inner join b.window_start - a.window_start in [0 s, 0 s]
+-->     shift 0 s, 0 s
+--> 9 map a.n
+--> = n BIGINT
 
 CREATE VIEW w AS SELECT window_end, COUNT(*) AS n
 FROM TUMBLE(TABLE cars, DESCRIPTOR(ts), INTERVAL '1' HOUR) GROUP BY window_start, window_end;

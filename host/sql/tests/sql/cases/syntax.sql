@@ -76,13 +76,13 @@ SELECT id FROM cars; SELECT id FROM tolls
 --> error: q.sql:2:22: a statement follows the SELECT
 -->   2 | SELECT id FROM cars; SELECT id FROM tolls
 -->     |                      ^^^^^^
--->   help: a script ends with its one query; make others views
+-->   help: a script ends with its one SELECT; make others views, or INSERT them
 
 INSERT INTO tolls SELECT * FROM tolls
---> error: q.sql:2:1: the statement `INSERT` is not supported
+--> error: q.sql:2:13: the script both writes and reads `tolls`
 -->   2 | INSERT INTO tolls SELECT * FROM tolls
--->     | ^^^^^^
--->   help: a script has CREATE TABLE and CREATE VIEW statements, then one SELECT
+-->     |             ^^^^^
+-->   help: statements run together: declare the rows as a view, and read that
 
 SELECT 1
 --> error: q.sql:2:1: SELECT without FROM is not supported
@@ -91,28 +91,34 @@ SELECT 1
 -->   help: name a table to read
 
 SELECT DISTINCT id FROM cars
---> error: q.sql:2:8: SELECT DISTINCT is not supported
--->   2 | SELECT DISTINCT id FROM cars
--->     |        ^^^^^^^^
--->   help: GROUP BY the columns within a TUMBLE window
+--> 0 scan cars (id): File("cars.csv"), Csv, Fail
+--> 1 totals
+-->     keys id
+--> = id INT
 
 SELECT id FROM (SELECT id FROM cars) ORDER BY id
---> error: q.sql:2:38: ORDER BY is not supported
--->   2 | SELECT id FROM (SELECT id FROM cars) ORDER BY id
--->     |                                      ^^^^^
--->   help: a stream has no end to sort at: use BSORT, or sort the output
+--> 0 scan cars (id): File("cars.csv"), Csv, Fail
+--> 1 map id
+--> 2 order AtEnd by id
+--> = id INT
 
 SELECT id FROM cars LIMIT 10
---> error: q.sql:2:21: LIMIT or OFFSET is not supported
--->   2 | SELECT id FROM cars LIMIT 10
--->     |                     ^^^^^
--->   help: cut the output instead, as with `head`
+--> 0 scan cars (id): File("cars.csv"), Csv, Fail
+--> 1 limit 10 after 0
+--> 2 map id
+--> = id INT
 
 SELECT id FROM cars WHERE id IN (SELECT id FROM tolls)
---> error: q.sql:2:27: a subquery inside an expression is not supported
--->   2 | SELECT id FROM cars WHERE id IN (SELECT id FROM tolls)
--->     |                           ^^^^^^^^^^^^^^^^^^^^^^^^^^^^
--->   help: put it in FROM, and join it within time bounds
+--> 0 scan cars (id): File("cars.csv"), Csv, Fail
+--> 1 map id
+--> 2 scan tolls (id): File("tolls.jsonl"), JsonLines, Fail
+--> 3 totals
+-->     keys id
+--> 4 (1, 3) marking join to input 1
+-->     keys cars.id = id
+--> 5 filter #matched
+--> 6 map cars.id
+--> = id INT
 
 SELECT id FROM cars WHERE plate LIKE 'A%'
 --> 0 scan cars (id, plate): File("cars.csv"), Csv, Fail
@@ -126,10 +132,16 @@ SELECT plate || '!' FROM cars
 --> = plate || '!' VARCHAR
 
 SELECT LAG(id) OVER (PARTITION BY lane ORDER BY ts) FROM cars
---> error: q.sql:2:8: LAG(…) OVER is not supported
--->   2 | SELECT LAG(id) OVER (PARTITION BY lane ORDER BY ts) FROM cars
--->     |        ^^^
--->   help: aggregate over TUMBLE or HOP windows
+--> 0 scan cars (ts, id, lane): File("cars.csv"), Csv, Fail
+--> 1 watermark less 2 s
+--> 2 map ts, id, lane
+--> 3 order Passed by ts
+--> 4 over Rows Some(-1)..=Some(-1), by time
+-->     order ts
+-->     keys lane
+-->     calls last_value(id)
+--> 5 map LAG
+--> = LAG(id) OVER (PARTITION BY lane ORDER BY ts) INT
 
 SELECT EXTRACT(HOUR FROM ts) FROM cars
 --> 0 scan cars (ts): File("cars.csv"), Csv, Fail
@@ -165,7 +177,7 @@ SELECT * FROM cars MATCH_RECOGNIZE (PARTITION BY id PATTERN (A) DEFINE A AS towi
 --> error: q.sql:2:20: MATCH_RECOGNIZE is not supported
 -->   2 | SELECT * FROM cars MATCH_RECOGNIZE (PARTITION BY id PATTERN (A) DEFINE A AS towing)
 -->     |                    ^^^^^^^^^^^^^^^
--->   help: join the table with itself, within time bounds
+-->   help: use LAG and LEAD, or join the table with itself within time bounds
 
 CREATE TABLE t (ts TIMESTAMP METADATA FROM 'timestamp') WITH ('path' = 't'); SELECT ts FROM t
 --> error: q.sql:2:30: a METADATA column is not supported
@@ -181,10 +193,16 @@ SELECT metadata, FROM cars
 -->   help: look just before it for something missing or extra
 
 SELECT id FROM cars WHERE EXISTS (SELECT 1 FROM tolls)
---> error: q.sql:2:27: a subquery inside an expression is not supported
--->   2 | SELECT id FROM cars WHERE EXISTS (SELECT 1 FROM tolls)
--->     |                           ^^^^^^^^^^^^^^^^^^^^^^^^^^^^
--->   help: put it in FROM, and join it within time bounds
+--> 0 scan cars (id): File("cars.csv"), Csv, Fail
+--> 1 map id
+--> 2 scan tolls (): File("tolls.jsonl"), JsonLines, Fail
+--> 3 map TRUE
+--> 4 totals
+-->     keys #any
+--> 5 (1, 4) marking join to input 1
+--> 6 filter #matched
+--> 7 map cars.id
+--> = id INT
 
 SELECT TRY_CAST(plate AS INT) FROM cars
 --> 0 scan cars (plate): File("cars.csv"), Csv, Fail

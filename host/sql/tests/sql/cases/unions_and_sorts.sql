@@ -57,16 +57,23 @@ SELECT plate FROM cars UNION ALL SELECT id FROM tolls
 -->   help: convert a value with CAST(… AS type)
 
 SELECT id FROM cars UNION ALL SELECT id FROM tolls UNION SELECT lane FROM lanes
---> error: q.sql:2:52: UNION without ALL is not supported
--->   2 | SELECT id FROM cars UNION ALL SELECT id FROM tolls UNION SELECT lane FROM lanes
--->     |                                                    ^^^^^
--->   help: write UNION ALL: dropping repeats would keep every row for ever
+--> 0 scan cars (id): File("cars.csv"), Csv, Fail
+--> 1 map id
+--> 2 scan tolls (id): File("tolls.jsonl"), JsonLines, Fail
+--> 3 map id
+--> 4 (1, 3) union
+--> 5 scan lanes (lane): File("lanes.csv"), Csv, Fail
+--> 6 map lane
+--> 7 (4, 6) union
+--> 8 totals
+-->     keys id
+--> = id INT
 
 SELECT id FROM cars INTERSECT SELECT id FROM tolls
 --> error: q.sql:2:21: INTERSECT is not supported
 -->   2 | SELECT id FROM cars INTERSECT SELECT id FROM tolls
 -->     |                     ^^^^^^^^^
--->   help: it would keep every row for ever: use a join with time bounds
+-->   help: use EXISTS or NOT EXISTS
 
 -- A filter stays on the side of the sort on which it is written.
 CREATE VIEW towed AS SELECT id, speed FROM cars WHERE towing;
@@ -89,7 +96,7 @@ SELECT COUNT(*) FROM TUMBLE(TABLE BSORT(TABLE cars, DESCRIPTOR(speed), 4), DESCR
 --> = COUNT(*) BIGINT
 
 SELECT * FROM BSORT((SELECT id FROM cars UNION ALL SELECT id FROM tolls), DESCRIPTOR(id), 2)
---> error: q.sql:2:15: the input of BSORT has no one order: it comes from a union, a join or a window
+--> error: q.sql:2:15: the input of BSORT has no one order: it comes from a union, a join or groups
 -->   2 | SELECT * FROM BSORT((SELECT id FROM cars UNION ALL SELECT id FROM tolls), DESCRIPTOR(id), 2)
 -->     |               ^^^^^
 -->   help: sort each table before that

@@ -154,22 +154,24 @@ SELECT ts, COUNT(*) AS n FROM cars GROUP BY ts
 --> = ts TIMESTAMP, n BIGINT
 
 SELECT lane, COUNT(*) FROM cars GROUP BY lane
---> error: q.sql:2:33: the groups have no window, so on a stream they would never close
--->   2 | SELECT lane, COUNT(*) FROM cars GROUP BY lane
--->     |                                 ^^^^^
--->   help: select FROM TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '1' MINUTE), and GROUP BY window_start, window_end
+--> 0 scan cars (lane): File("cars.csv"), Csv, Fail
+--> 1 totals
+-->     keys lane
+-->     calls count(*)
+--> = lane TINYINT, COUNT(*) BIGINT
 
 SELECT COUNT(*) FROM cars
---> error: q.sql:2:1: the groups have no window, so on a stream they would never close
--->   2 | SELECT COUNT(*) FROM cars
--->     | ^^^^^^
--->   help: select FROM TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '1' MINUTE), and GROUP BY window_start, window_end
+--> 0 scan cars (): File("cars.csv"), Csv, Fail
+--> 1 totals
+-->     calls count(*)
+--> = COUNT(*) BIGINT
 
 SELECT lane FROM TUMBLE(TABLE cars, DESCRIPTOR(ts), INTERVAL '1' MINUTE) GROUP BY lane
---> error: q.sql:2:74: the groups have no window, so on a stream they would never close
--->   2 | SELECT lane FROM TUMBLE(TABLE cars, DESCRIPTOR(ts), INTERVAL '1' MINUTE) GROUP BY lane
--->     |                                                                          ^^^^^
--->   help: GROUP BY window_start, window_end, and any other columns
+--> 0 scan cars (ts, lane): File("cars.csv"), Csv, Fail
+--> 1 windows 1 min of ts every 1 min
+--> 2 totals
+-->     keys lane
+--> = lane TINYINT
 
 SELECT MAX(id) + id FROM TUMBLE(TABLE cars, DESCRIPTOR(ts), INTERVAL '1' DAY) GROUP BY window_end
 --> error: q.sql:2:18: `id` is neither grouped by nor aggregated
@@ -190,10 +192,10 @@ SELECT MAX(COUNT(*)) FROM cars GROUP BY ts
 -->   help: use it in SELECT or HAVING, if need be those of a subquery
 
 SELECT COUNT(*) AS n FROM cars GROUP BY ts, n
---> error: q.sql:2:45: `n` is an aggregate, so it cannot be grouped by
+--> error: q.sql:2:45: `n` reads other rows, so it cannot be grouped by
 -->   2 | SELECT COUNT(*) AS n FROM cars GROUP BY ts, n
 -->     |                                             ^
--->   help: remove it from GROUP BY
+-->   help: remove it from GROUP BY, or compute it in a subquery
 
 SELECT ts FROM cars GROUP BY 2
 --> error: q.sql:2:30: the select list has no column 2
@@ -211,19 +213,21 @@ SELECT SUM(*) FROM cars GROUP BY ts
 --> error: q.sql:2:8: wrong arguments to SUM
 -->   2 | SELECT SUM(*) FROM cars GROUP BY ts
 -->     |        ^^^
--->   help: write SUM(x)
+-->   help: write SUM(x), or SUM(DISTINCT x)
 
 SELECT COUNT(DISTINCT id) FROM cars GROUP BY ts
---> error: q.sql:2:8: COUNT(DISTINCT …) is not supported
--->   2 | SELECT COUNT(DISTINCT id) FROM cars GROUP BY ts
--->     |        ^^^^^
--->   help: GROUP BY the value too in a subquery, then aggregate that by window
+--> 0 scan cars (ts, id): File("cars.csv"), Csv, Fail
+--> 1 watermark less 2 s
+--> 2 aggregate 1 ns of ts every 1 ns
+-->     calls count(DISTINCT id)
+--> 3 map COUNT(DISTINCT id)
+--> = COUNT(DISTINCT id) BIGINT
 
 SELECT window_start FROM cars
 --> error: q.sql:2:8: unknown column `window_start`
 -->   2 | SELECT window_start FROM cars
 -->     |        ^^^^^^^^^^^^
--->   help: it comes from a window: select it FROM TUMBLE(…) or FROM HOP(…)
+-->   help: it comes from a window: select it FROM TUMBLE(…), HOP(…) or SESSION(…)
 
 SELECT COUNT(*) FROM cars GROUP BY TUMBLE(ts, INTERVAL '1' MINUTE)
 --> error: q.sql:2:36: TUMBLE outside FROM is not supported
@@ -252,10 +256,11 @@ SELECT * FROM TUMBLE(TABLE v, DESCRIPTOR(ts), INTERVAL '1' MINUTE)
 
 CREATE VIEW v AS SELECT window_start AS ts FROM TUMBLE(TABLE cars, DESCRIPTOR(ts), INTERVAL '1' DAY);
 SELECT * FROM TUMBLE(TABLE v, DESCRIPTOR(ts), INTERVAL '7' DAY)
---> error: q.sql:3:42: `ts` is not an event time
--->   3 | SELECT * FROM TUMBLE(TABLE v, DESCRIPTOR(ts), INTERVAL '7' DAY)
--->     |                                          ^^
--->   help: the event time of a window is `window_time`: select that, and use it
+--> 0 scan cars (ts): File("cars.csv"), Csv, Fail
+--> 1 windows 1 d of ts every 1 d
+--> 2 windows 7 d of window_start every 7 d
+--> 3 map window_start, window_start, window_end
+--> = ts TIMESTAMP, window_start TIMESTAMP, window_end TIMESTAMP
 
 SELECT * FROM TUMBLE(TABLE cars, ts, INTERVAL '1' MINUTE)
 --> error: q.sql:2:34: expected a DESCRIPTOR of one column
@@ -300,19 +305,25 @@ SELECT * FROM TUMBEL(TABLE cars, DESCRIPTOR(ts), INTERVAL '1' MINUTE)
 -->   help: did you mean `TUMBLE`?
 
 SELECT * FROM SESSION(TABLE cars, DESCRIPTOR(ts), INTERVAL '1' MINUTE)
---> error: q.sql:2:15: the table function `SESSION` is not supported
--->   2 | SELECT * FROM SESSION(TABLE cars, DESCRIPTOR(ts), INTERVAL '1' MINUTE)
--->     |               ^^^^^^^
--->   help: use TUMBLE, HOP or BSORT
+--> 0 scan cars (ts, id, lane, speed, plate, odometer, mass, towing): File("cars.csv"), Csv, Fail
+--> 1 watermark less 2 s
+--> 2 map ts, id, lane, speed, plate, odometer, mass, towing
+--> 3 order Passed by ts
+--> 4 rows of sessions 1 min apart in ts
+--> = ts TIMESTAMP, id INT, lane TINYINT, speed DECIMAL(5, 1), plate VARCHAR, odometer BIGINT, mass DOUBLE, towing BOOLEAN, window_start TIMESTAMP, window_end TIMESTAMP
 
 SELECT * FROM SESSION(TABLE cars PARTITION BY id, DESCRIPTOR(ts), INTERVAL '1' MINUTE)
---> error: q.sql:2:34: PARTITION BY on a table is not supported
--->   2 | SELECT * FROM SESSION(TABLE cars PARTITION BY id, DESCRIPTOR(ts), INTERVAL '1' MINUTE)
--->     |                                  ^^^^^^^^^
--->   help: the windows are TUMBLE and HOP, and GROUP BY gives their keys
+--> 0 scan cars (ts, id, lane, speed, plate, odometer, mass, towing): File("cars.csv"), Csv, Fail
+--> 1 watermark less 2 s
+--> 2 map ts, id, lane, speed, plate, odometer, mass, towing
+--> 3 order Passed by ts
+--> 4 rows of sessions 1 min apart in ts
+-->     keys id
+--> = ts TIMESTAMP, id INT, lane TINYINT, speed DECIMAL(5, 1), plate VARCHAR, odometer BIGINT, mass DOUBLE, towing BOOLEAN, window_start TIMESTAMP, window_end TIMESTAMP
 
 SELECT lane, COUNT(*) FROM lanes GROUP BY lane
---> error: q.sql:2:34: the groups have no window, so on a stream they would never close
--->   2 | SELECT lane, COUNT(*) FROM lanes GROUP BY lane
--->     |                                  ^^^^^
--->   help: select FROM TUMBLE(TABLE t, DESCRIPTOR(time), INTERVAL '1' MINUTE), and GROUP BY window_start, window_end
+--> 0 scan lanes (lane): File("lanes.csv"), Csv, Fail
+--> 1 totals
+-->     keys lane
+-->     calls count(*)
+--> = lane INT, COUNT(*) BIGINT

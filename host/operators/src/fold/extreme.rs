@@ -4,6 +4,7 @@ use compact_str::CompactString;
 use symbiote_model::number::{from_rank, rank};
 use symbiote_model::{Result, RowBatch, Storage};
 
+use super::scalar::Scalar;
 use super::{Accumulator, Fold, Partial, Results, accumulator, fold_into};
 
 #[derive(Clone, Copy)]
@@ -118,5 +119,9 @@ impl Fold for Text {
             results.batch.set_texts(self.0.output, row, std::iter::once(kept.as_deref()));
         }
         Ok(())
+    }
+
+    fn heap_bytes(kept: &Self::State) -> usize {
+        kept.as_ref().map_or(0, Scalar::heap_bytes)
     }
 }

@@ -22,7 +22,7 @@ pub(super) struct Total {
 
 impl Total {
     #[inline]
-    fn add(&mut self, count: u64, value: i128) {
+    pub fn add(&mut self, count: u64, value: i128) {
         let (sum, wrapped) = self.value.overflowing_add(value);
         if wrapped {
             self.wraps += value.signum() as i64;
@@ -76,12 +76,16 @@ impl Fold for ExactSum {
 
 impl ExactSum {
     #[cold]
-    fn overflow(&self, window_start: i64, data_type: DataType) -> Error {
+    fn overflow(&self, window_start: Option<i64>, data_type: DataType) -> Error {
+        let window = window_start.map(|start| {
+            let start = Value::Exact(start.into());
+            format!(" for the window that starts at {}", start.display(DataType::Timestamp))
+        });
         Error::Evaluation(format!(
-            "overflow in `SUM({})`: the sum for the window that starts at {} does not fit \
-             {data_type}\n  help: cast the argument to a wider type, such as DOUBLE",
+            "overflow in `SUM({})`: the sum{} does not fit {data_type}\n  \
+             help: cast the argument to a wider type, such as DOUBLE",
             self.summed.name,
-            Value::Exact(window_start.into()).display(DataType::Timestamp),
+            window.unwrap_or_default(),
         ))
     }
 }

@@ -1,14 +1,14 @@
-//! Numbers the keys of an aggregate, from zero up.
+//! Numbers keys, from zero up.
 
 use hashbrown::DefaultHashBuilder;
 use symbiote_model::{Row, RowBatch, Schema};
 
-use crate::key::{Digest, DigestTable, Key};
+use super::{Digest, DigestTable, Key};
 use crate::slots::{FreeSlots, PAGE_ROWS, RowSlots};
 
 const UNKNOWN: u32 = u32::MAX;
 
-pub(super) struct Keys {
+pub(crate) struct Keys {
     table: DigestTable,
     rows: RowSlots,
     /// Every column of `rows`.
@@ -37,6 +37,10 @@ impl Keys {
         self.table.len()
     }
 
+    pub fn bytes(&self) -> usize {
+        self.table.bytes() + self.rows.bytes()
+    }
+
     /// One more than the greatest number that has been given.
     pub fn issued(&self) -> usize {
         self.free.issued()
@@ -55,7 +59,14 @@ impl Keys {
         self.table.find(digest, has_key).unwrap_or_else(|| self.add(digest, key, row))
     }
 
-    /// Appends the same for each of the picked rows.
+    /// The same, if the key is known.
+    #[inline]
+    pub fn find(&self, key: &Key, row: Row<'_>) -> Option<u32> {
+        let has_key = |number| key.equal(row, &self.key, self.get(number));
+        self.table.find(key.digest(row, &self.seed), has_key)
+    }
+
+    /// Appends the number of each of the picked rows.
     pub fn number_picked(
         &mut self,
         key: &Key,
@@ -83,7 +94,7 @@ impl Keys {
         }
     }
 
-    /// Appends the same for each key of `other`, which has had none removed.
+    /// Appends the number of each key of `other`, which has had none removed.
     pub fn number_all(&mut self, other: &Self, numbers: &mut Vec<u32>) {
         let all: [u32; PAGE_ROWS] = std::array::from_fn(|row| row as u32);
         for (page, first) in other.rows.pages().zip((0..other.len()).step_by(PAGE_ROWS)) {

@@ -1,4 +1,4 @@
-//! The order in which a join's rows expire.
+//! Gives held rows back in order of time, as the watermark passes them.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
@@ -10,7 +10,7 @@ const REACH: usize = 48;
 
 /// Slots by time. Most rows come nearly in order and queue, and the others go to a heap.
 #[derive(Default)]
-pub(super) struct Expiry {
+pub(crate) struct Expiry {
     in_order: VecDeque<(i64, u32)>,
     stragglers: BinaryHeap<Reverse<(i64, u32)>>,
 }

@@ -1,0 +1,79 @@
+//! Totals: sums up each key, and gives the groups when its input ends.
+
+use std::sync::Arc;
+
+use symbiote_model::{Downstream, Effort, Operator, Result, RowBatch, Schema, Watermark, plan};
+
+use crate::fold::{Accumulators, GroupOutput, Table};
+use crate::key::{Key, Keys};
+
+pub(crate) struct Totals {
+    key: Key,
+    keys: Keys,
+    accumulators: Accumulators,
+    table: Table,
+    /// Room for the rows in hand, and for the group of each.
+    picks: Vec<u32>,
+    groups: Vec<u32>,
+    output: GroupOutput,
+}
+
+impl Totals {
+    pub fn new(plan: &plan::Totals, input: &Schema, output: &Schema, batch_rows: usize) -> Self {
+        let key = Key::new(plan.keys.iter().copied(), input);
+        let mut accumulators = Accumulators::new(&plan.calls, input, output);
+        Self {
+            keys: Keys::new(&key.schema(input)),
+            key,
+            table: accumulators.new_table(),
+            accumulators,
+            picks: Vec::new(),
+            groups: Vec::new(),
+            output: GroupOutput::new(output, batch_rows),
+        }
+    }
+
+    /// With no key there is one group, rows or none.
+    fn group_count(&self) -> usize {
+        self.keys.len().max(usize::from(self.key.is_empty()))
+    }
+}
+
+impl Operator for Totals {
+    fn rows(&mut self, _: usize, batch: Arc<RowBatch>, _: &mut dyn Downstream) -> Result<()> {
+        self.picks.clear();
+        self.picks.extend(0..batch.len() as u32);
+        self.groups.clear();
+        self.keys.number_picked(&self.key, &batch, &self.picks, &mut self.groups);
+        self.accumulators.each(|call| {
+            call.grow(self.table, self.keys.len());
+            call.add(self.table, &batch, &self.picks, &self.groups);
+        });
+        Ok(())
+    }
+
+    fn watermark(
+        &mut self,
+        _: usize,
+        watermark: Watermark,
+        out: &mut dyn Downstream,
+    ) -> Result<()> {
+        if watermark != Watermark::END {
+            return Ok(());
+        }
+        let count = self.group_count();
+        self.accumulators.each(|call| call.grow(self.table, count));
+        let groups: Vec<_> = (0..count as u32).collect();
+        let totals = self.accumulators.totals(self.table, None);
+        self.output.give(&[], &self.keys, &groups, totals, out)?;
+        self.output.rows.watermark(watermark, out)
+    }
+
+    fn held_bytes(&self) -> usize {
+        self.keys.bytes() + self.accumulators.bytes()
+    }
+
+    fn effort(&self) -> Effort {
+        Effort { held: self.keys.len() as u64, steps: self.keys.len() as u64 }
+    }
+}

@@ -1,0 +1,210 @@
+//! Subqueries in expressions. Each becomes a join that adds a column and keeps every row once.
+
+mod correlation;
+
+use sqlparser::ast::{self, Query, Spanned};
+use sqlparser::tokenizer::Span;
+use symbiote_model::plan::Call;
+use symbiote_model::{Column, Comparison, DataType, Expr, ExprKind};
+
+use super::derived::Derived;
+use super::mismatch::{case, compare};
+use super::order::never_ends;
+use super::scope::Scope;
+use crate::error::{QueryError, Result};
+use crate::limits::Budget;
+use crate::relation::{Field, Grouped, Join, Relation, Source, pass_through};
+use crate::typing::{is_null, null, predicate, truth};
+pub use correlation::Correlation;
+
+#[derive(Clone)]
+pub struct Subquery {
+    /// What its conditions read, and then its value if that is not among them.
+    rows: Relation,
+    /// What they read of the row that it is asked about.
+    pub operands: Vec<Expr>,
+    /// Over the fields of `rows`, and then the operands.
+    conditions: Vec<Expr>,
+    answer: Answer,
+    span: Span,
+}
+
+#[derive(Clone)]
+enum Answer {
+    /// Whether any row meets the conditions.
+    Exists,
+    /// The last field of the only row that does, or else this constant.
+    Value { is_single: bool, otherwise: Expr },
+}
+
+/// What `IN` gives when only a NULL might have been equal.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Unknown {
+    IsNull,
+    /// This does for a conjunct of `WHERE`, and spares a join.
+    IsFalse,
+}
+
+impl Scope<'_> {
+    pub fn exists(&mut self, query: &Query) -> Result<Expr> {
+        let (mut subquery, correlation) = self.subquery(query)?;
+        if correlation.is_single() {
+            return Ok(truth(true));
+        }
+        subquery.rows.fields.truncate(correlation.inner.len());
+        subquery.conditions = correlation.conditions(subquery.rows.fields.len());
+        self.derive_subquery(subquery, DataType::Boolean)
+    }
+
+    pub fn scalar_subquery(&mut self, query: &Query) -> Result<Expr> {
+        let (mut subquery, correlation) = self.subquery_of_one_column(query)?;
+        if !correlation.is_by_equality() {
+            let what = "a subquery for one value that is matched by more than equalities";
+            return Err(QueryError::unsupported(subquery.span, what, "write a join, or ASOF JOIN"));
+        }
+        let data_type = subquery.value().data_type;
+        let otherwise = correlation.value_of_no_rows().unwrap_or_else(null);
+        subquery.answer = Answer::Value { is_single: correlation.is_single(), otherwise };
+        self.derive_subquery(subquery, data_type)
+    }
+
+    pub fn in_subquery(
+        &mut self,
+        value: &ast::Expr,
+        query: &Query,
+        unknown: Unknown,
+    ) -> Result<Expr> {
+        let value = self.expr(value)?;
+        let (mut subquery, correlation) = self.subquery_of_one_column(query)?;
+        if correlation.is_single() && correlation.reads_outer() {
+            let what = "IN with a subquery that gives one row";
+            return Err(QueryError::unsupported(subquery.span, what, "compare with = instead"));
+        }
+        let sought = subquery.rows.fields.len() + subquery.operands.len();
+        let sought = Expr::column(sought, value.data_type);
+        subquery.operands.push(value);
+        let rows = subquery.rows.copy(self.budget, subquery.span)?;
+        let mut doubt = Subquery { rows, ..subquery.clone() };
+        subquery.conditions.push(compare(Comparison::Equal, sought.clone(), subquery.value())?);
+        let found = self.derive_subquery(subquery, DataType::Boolean)?;
+        if unknown == Unknown::IsFalse {
+            return Ok(found);
+        }
+        let last = doubt.rows.fields.last_mut().expect("it has one column");
+        last.expr = is_null(last.expr.clone());
+        doubt.conditions.push(predicate(ExprKind::Or(vec![doubt.value(), is_null(sought)])));
+        let doubt = self.derive_subquery(doubt, DataType::Boolean)?;
+        case(vec![(found, truth(true)), (doubt, null())], truth(false))
+    }
+
+    fn subquery_of_one_column(&mut self, query: &Query) -> Result<(Subquery, Correlation)> {
+        let (subquery, correlation) = self.subquery(query)?;
+        match subquery.rows.fields.len() - correlation.inner.len() {
+            1 => Ok((subquery, correlation)),
+            width => {
+                let message = format!("the subquery gives {width} columns");
+                Err(QueryError::new(subquery.span, message).help("select one"))
+            }
+        }
+    }
+
+    fn subquery(&mut self, query: &Query) -> Result<(Subquery, Correlation)> {
+        let span = super::query::start(query).unwrap_or_else(|| query.span());
+        let Some(binder) = self.binder else {
+            let place = self.forbids_calls.unwrap_or("this place");
+            return Err(QueryError::new(span, format!("a subquery cannot be used in {place}"))
+                .help("use it in WHERE, SELECT or HAVING, if need be those of a view"));
+        };
+        let mut correlation = Correlation::new(self.fields);
+        let rows = binder.query_within(query, span, Some(&mut correlation))?;
+        let conditions = correlation.conditions(rows.fields.len());
+        let operands = correlation.operands();
+        Ok((Subquery { rows, operands, conditions, answer: Answer::Exists, span }, correlation))
+    }
+
+    fn derive_subquery(&mut self, subquery: Subquery, data_type: DataType) -> Result<Expr> {
+        if subquery.operands.iter().any(|it| self.reads(it, |it| matches!(it, Derived::Over(_)))) {
+            return Err(QueryError::new(subquery.span, "subqueries come before OVER is computed")
+                .help("select the OVER call in a view, and test it outside"));
+        }
+        self.derive(Derived::Subquery(subquery.into()), data_type)
+    }
+}
+
+impl Subquery {
+    fn value(&self) -> Expr {
+        self.rows.column(self.rows.fields.len() - 1)
+    }
+
+    /// Joins it to the rows that it is asked about. Gives those, and its answer over their fields.
+    pub fn join(
+        &self,
+        left: Relation,
+        operands: &[Expr],
+        budget: &Budget,
+    ) -> Result<(Relation, Expr)> {
+        let (width, inner) = (left.fields.len(), self.rows.fields.len());
+        let is_time = |it: &Expr| it.as_column().is_some_and(|field| left.is_event_time(field));
+        let keys = inner - usize::from(matches!(self.answer, Answer::Value { .. }));
+        let is_timed = operands.iter().any(is_time) && self.rows.best_event_time(0..keys).is_some();
+        let right = self.right_side(self.rows.copy(budget, self.span)?, keys, is_timed)?;
+        let place = |column: usize, data_type| match column.checked_sub(inner) {
+            Some(operand) => operands[operand].clone(),
+            None => Expr::column(width + column, data_type),
+        };
+        let mut fields = pass_through(&left.fields);
+        let right_width = right.fields.len();
+        let mut join = Join::new([left, right], [true, false]);
+        join.conditions = self.conditions.iter().map(|it| it.substitute(&place)).collect();
+        let answer = match &self.answer {
+            Answer::Exists => {
+                join.marks = true;
+                Expr::column(width + right_width, DataType::Boolean)
+            }
+            Answer::Value { otherwise, .. } => {
+                let value = self.value().substitute(&place);
+                let is_unmatched = is_null(self.rows.column(0).substitute(&place));
+                match keys == 0 || otherwise.kind == null().kind {
+                    true => value,
+                    false => case(vec![(is_unmatched, otherwise.clone())], value)?,
+                }
+            }
+        };
+        let value = Expr::column(width, answer.data_type);
+        fields.push(Field::new("#subquery", answer));
+        Ok((Relation::new(Source::Join(join.into()), fields, self.span)?, value))
+    }
+
+    /// The rows to join to. Unless time bounds the join, they are a table with no repeats.
+    fn right_side(&self, rows: Relation, keys: usize, is_timed: bool) -> Result<Relation> {
+        let calls = match self.answer {
+            Answer::Exists if is_timed => return Ok(rows),
+            Answer::Value { is_single: true, .. } if is_timed || rows.is_table() => {
+                return Ok(rows);
+            }
+            Answer::Exists if keys > 0 => Vec::new(),
+            Answer::Exists => return self.any_of(rows),
+            Answer::Value { .. } => {
+                let Field { name, expr, .. } = &rows.fields[keys];
+                vec![(Call::Only(keys), Column::new(name, expr.data_type))]
+            }
+        };
+        let fields = pass_through(&rows.fields);
+        self.totals(rows, Grouped { keys: (0..keys).collect(), calls }, fields)
+    }
+
+    /// One row if there are any.
+    fn any_of(&self, mut rows: Relation) -> Result<Relation> {
+        rows.fields.push(Field::new("#any", truth(true)));
+        let fields = pass_through(&rows.fields);
+        self.totals(rows, Grouped { keys: vec![0], calls: Vec::new() }, fields)
+    }
+
+    fn totals(&self, rows: Relation, grouped: Grouped, fields: Vec<Field>) -> Result<Relation> {
+        if let Some(table) = rows.endless_table() {
+            let instead = "bound its event time by that of the outer row";
+            return Err(never_ends(self.span, "the subquery", table, instead));
+        }
+        Relation::new(Source::Totals(rows.into(), grouped), fields, self.span)
+    }
+}
