@@ -17,7 +17,7 @@ use crate::expiry::Expiry;
 use crate::slots::{RowStore, grown};
 
 /// Fewer rows than this are not worth thinning out.
-const FEWEST_THINNED: usize = 4096;
+const FEWEST_THINNED: usize = 512;
 
 pub(crate) struct Order {
     plan: plan::Order,

@@ -105,9 +105,12 @@ impl Scope<'_> {
         }
         let mut inner = Scope {
             depth: self.depth,
+            binder: self.binder,
+            derived: std::mem::take(&mut self.derived),
             ..Scope::new(self.fields, "another aggregate", self.budget)
         };
         let Typed { call, data_type } = inner.typed_call(function, call)?;
+        self.derived = inner.derived;
         let result = call.result.data_type;
         Ok(cast(self.derive(Derived::Aggregate(call), result)?, data_type))
     }

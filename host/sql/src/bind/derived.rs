@@ -42,9 +42,9 @@ impl Derived {
     /// What it reads of the rows that grouping leaves.
     pub fn operands_after_grouping(&mut self) -> Vec<&mut Expr> {
         match self {
-            Self::Aggregate(_) => Vec::new(),
             Self::Over(call) => call.operands_mut(),
-            Self::Subquery(subquery) => subquery.operands.iter_mut().collect(),
+            Self::Subquery(it) if it.is_after_grouping => it.operands.iter_mut().collect(),
+            _ => Vec::new(),
         }
     }
 }
@@ -95,9 +95,12 @@ impl<'a> Stage<'a> {
         self.relation.compute(&self.resolve(expr), self.budget)
     }
 
-    pub fn join_subqueries(mut self, derived: &[Derived]) -> Result<Self> {
+    /// Joins the subqueries that come after grouping, or else the others.
+    pub fn join_subqueries(mut self, derived: &[Derived], after_grouping: bool) -> Result<Self> {
         for (index, derived) in derived.iter().enumerate() {
-            if let Derived::Subquery(subquery) = derived {
+            if let Derived::Subquery(subquery) = derived
+                && subquery.is_after_grouping == after_grouping
+            {
                 let operands: Vec<_> =
                     subquery.operands.iter().map(|it| self.resolve(it)).collect();
                 let value;

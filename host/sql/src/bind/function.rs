@@ -52,7 +52,7 @@ fn definitions() -> impl Iterator<Item = (&'static str, &'static Definition)> {
 
 /// What to say of a function that does not exist.
 pub fn help() -> String {
-    "docs/functions.md lists the functions, and docs/sql.md the aggregates".into()
+    "docs/functions.md lists the functions, and docs/queries.md the aggregates".into()
 }
 
 impl Scope<'_> {

@@ -37,7 +37,8 @@ pub fn distinct(relation: Relation, span: Span, budget: &Budget) -> Result<Relat
     let mut fields = pass_through(&relation.fields);
     let waits = matches!(relation.source, Source::Windows(_)) || !relation.is_finite();
     let grouping = Grouping { keys: &fields, derived: &[], span, waits };
-    let (Stage { relation: groups, .. }, regrouping) = grouping.apply(relation, budget)?;
+    let (Stage { relation: groups, .. }, regrouping) =
+        grouping.apply(Stage::new(relation, &[], budget))?;
     for field in &mut fields {
         regrouping.rewrite(&mut field.expr, &[], span)?;
         field.expr = groups.inline(field.expr.clone(), budget)?;
@@ -46,16 +47,18 @@ pub fn distinct(relation: Relation, span: Span, budget: &Budget) -> Result<Relat
 }
 
 impl Grouping<'_> {
-    pub fn apply(self, from: Relation, budget: &Budget) -> Result<(Stage<'_>, Regrouping)> {
+    pub fn apply(self, rows: Stage) -> Result<(Stage, Regrouping)> {
+        let (from, budget) = (&rows.relation, rows.budget);
         let inline = |expr: &Expr| from.inline(budget.copy(expr, self.span)?, budget);
         let keys = self.keys.iter().map(|key| inline(&key.expr)).collect::<Result<Vec<_>>>()?;
-        let calls = self.calls(&from, &keys, budget)?;
+        let calls = self.calls(&rows, &keys)?;
         let arguments = calls.iter().flat_map(|(_, call)| call.columns());
         let arguments: Vec<_> = arguments.map(|field| field.expr).collect();
-        let closing = Closing::find(&from, &keys, &arguments, &self)?;
+        let closing = Closing::find(from, &keys, &arguments, &self)?;
 
         // The aggregate's input is `from` with other fields: the time, the keys and the arguments.
         let fields = closing.time().into_iter().cloned().collect();
+        let from = rows.relation;
         let mut input = Relation { fields, ..from };
         let mut grouped = Grouped { keys: Vec::new(), calls: Vec::new() };
         let (mut columns, mut key_columns) = (closing.edges(), Vec::new());
@@ -88,17 +91,12 @@ impl Grouping<'_> {
     }
 
     /// Each call's index among the derived values, and its arguments over the source of `from`.
-    fn calls(
-        &self,
-        from: &Relation,
-        keys: &[Expr],
-        budget: &Budget,
-    ) -> Result<Vec<(usize, Call<Field>)>> {
-        let mut calls = Vec::new();
+    fn calls(&self, rows: &Stage, keys: &[Expr]) -> Result<Vec<(usize, Call<Field>)>> {
+        let (from, budget, mut calls) = (&rows.relation, rows.budget, Vec::new());
         for (index, derived) in self.derived.iter().enumerate() {
             let Derived::Aggregate(aggregate) = derived else { continue };
             let field = |it: Expr| Ok(Field::new(from.describe(&it), from.inline(it, budget)?));
-            let arguments = aggregate.call.columns().into_iter().map(field);
+            let arguments = aggregate.call.columns().into_iter().map(|it| field(rows.resolve(&it)));
             let mut call = aggregate.call.with(arguments.collect::<Result<_>>()?);
             if let Call::Pick(_, by @ None, _) = &mut call {
                 *by = time_within_groups(from, keys);

@@ -20,8 +20,10 @@ impl Binder<'_> {
         let mut relation = self.query(&insert.query, name.span)?;
         if relation.fields.len() != targets.len() {
             let (given, taken) = (relation.fields.len(), targets.len());
-            let message =
-                format!("the query gives {given} columns, but `{}` takes {taken}", name.value);
+            let message = format!(
+                "wrong number of columns for `{}`: expected {taken}, found {given}",
+                name.value
+            );
             return Err(QueryError::new(name.span, message)
                 .help("select one value for each, or list the columns after the table's name"));
         }

@@ -44,12 +44,13 @@ impl Binder<'_> {
         if let Some(correlation) = correlation {
             clauses.correlate(correlation, &from, ordering.is_limited(), start)?;
         }
-        let stage = match clauses.is_grouped() {
-            true if clauses.keys.is_empty() => clauses.group(from, start, self)?,
-            true => clauses.group(from, self.tokens.find(Keyword::GROUP, start), self)?,
-            false => Stage::new(from, &clauses.derived, self.budget),
+        let stage = Stage::new(from, &clauses.derived, self.budget);
+        let stage = match stage.join_subqueries(&clauses.derived, false)? {
+            rows if !clauses.is_grouped() => rows,
+            rows if clauses.keys.is_empty() => clauses.group(rows, start)?,
+            rows => clauses.group(rows, self.tokens.find(Keyword::GROUP, start))?,
         };
-        let mut stage = stage.join_subqueries(&clauses.derived)?;
+        let mut stage = stage.join_subqueries(&clauses.derived, true)?;
         clauses.having.iter().try_for_each(|it| stage.restrict(&it.field.expr))?;
         let mut stage = stage.add_overs(&clauses.derived)?;
         clauses.qualify.iter().try_for_each(|it| stage.restrict(&it.field.expr))?;
@@ -119,7 +120,7 @@ impl Clauses {
     }
 
     /// Groups the rows, and rewrites all that follows over the groups.
-    fn group<'a>(&mut self, from: Relation, span: Span, binder: &Binder<'a>) -> Result<Stage<'a>> {
+    fn group<'a>(&mut self, rows: Stage<'a>, span: Span) -> Result<Stage<'a>> {
         // A call takes its alias, so that no map has to follow only to rename it.
         for Item { field, .. } in self.items.iter().rev() {
             let index = field.expr.as_column().and_then(super::derived::stands_for);
@@ -128,7 +129,7 @@ impl Clauses {
             }
         }
         let grouping = Grouping { keys: &self.keys, derived: &self.derived, span, waits: true };
-        let (stage, regrouping) = grouping.apply(from, binder.budget)?;
+        let (stage, regrouping) = grouping.apply(rows)?;
         for item in self.items.iter_mut().chain(&mut self.having).chain(&mut self.qualify) {
             regrouping.rewrite(&mut item.field.expr, &item.mentions, item.span)?;
         }

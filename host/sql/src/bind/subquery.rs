@@ -26,6 +26,8 @@ pub struct Subquery {
     /// Over the fields of `rows`, and then the operands.
     conditions: Vec<Expr>,
     answer: Answer,
+    /// Whether it is asked about each group, if there are groups, or else about each row.
+    pub is_after_grouping: bool,
     span: Span,
 }
 
@@ -119,7 +121,8 @@ impl Scope<'_> {
         let rows = binder.query_within(query, span, Some(&mut correlation))?;
         let conditions = correlation.conditions(rows.fields.len());
         let operands = correlation.operands();
-        Ok((Subquery { rows, operands, conditions, answer: Answer::Exists, span }, correlation))
+        let (answer, is_after_grouping) = (Answer::Exists, self.forbids_calls.is_none());
+        Ok((Subquery { rows, operands, conditions, answer, is_after_grouping, span }, correlation))
     }
 
     fn derive_subquery(&mut self, subquery: Subquery, data_type: DataType) -> Result<Expr> {

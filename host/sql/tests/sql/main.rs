@@ -2,7 +2,6 @@
 
 mod golden;
 mod limits;
-mod manual;
 mod mistakes;
 mod normal_form;
 mod outline;

@@ -41,22 +41,22 @@ impl Binder<'_> {
         let fields: Vec<_> = from.fields.iter().cloned().chain(outer).collect();
         let mut scope = Scope { binder: Some(self), ..Scope::new(&fields, "WHERE", self.budget) };
         let bound = scope.filter(condition)?;
-        let mut derived = scope.derived;
+        let derived = scope.derived;
         let reads_outer = |it: &Expr| it.columns().range(width..fields.len()).next().is_some();
         let is_derived = |it: &Expr| it.columns().into_iter().any(|it| stands_for(it).is_some());
         let (correlated, own): (Vec<_>, Vec<_>) = match reads_outer(&bound) {
             true => conjuncts([bound]).into_iter().partition(reads_outer),
             false => (Vec::new(), vec![bound]),
         };
-        let mut operands = derived.iter_mut().flat_map(Derived::operands_after_grouping);
-        if correlated.iter().any(is_derived) || operands.any(|operand| reads_outer(operand)) {
+        let reaches_out = |it: &Derived| matches!(it, Derived::Subquery(it) if it.operands.iter().any(reads_outer));
+        if correlated.iter().any(is_derived) || derived.iter().any(reaches_out) {
             let what = "a subquery in a condition that reads an outer row";
             return Err(QueryError::unsupported(condition.span(), what, "write it as a join"));
         }
         if let Some(correlation) = correlation {
             correlated.iter().for_each(|conjunct| correlation.add(conjunct, width));
         }
-        let mut stage = Stage::new(from, &derived, self.budget).join_subqueries(&derived)?;
+        let mut stage = Stage::new(from, &derived, self.budget).join_subqueries(&derived, false)?;
         own.iter().try_for_each(|conjunct| stage.restrict(conjunct))?;
         stage.relation.fields.truncate(width);
         Ok(stage.relation)

@@ -499,3 +499,39 @@ SELECT b.n - a.n AS growth FROM w a JOIN w b ON b.window_end = a.window_end + IN
 -->     shift 0 s, -1 h
 --> 7 map b.n - a.n
 --> = growth BIGINT
+
+SELECT 1 FROM cars c ASOF JOIN tolls t ON c.id = t.id
+--> error: q.sql:2:32: the ASOF join compares no times
+-->   2 | SELECT 1 FROM cars c ASOF JOIN tolls t ON c.id = t.id
+-->     |                                ^^^^^
+-->   help: add to ON a comparison of two columns, such as `a.ts >= b.ts`
+
+SELECT 1 FROM cars c ASOF JOIN tolls t ON c.ts >= t.ts AND c.ts < t.ts + INTERVAL '1' HOUR
+--> error: q.sql:2:32: an ASOF join takes only equalities and one comparison of times
+-->   2 | SELECT 1 FROM cars c ASOF JOIN tolls t ON c.ts >= t.ts AND c.ts < t.ts + INTERVAL '1' HOUR
+-->     |                                ^^^^^
+-->   help: move other conditions to WHERE
+
+SELECT 1 FROM cars c ASOF RIGHT JOIN tolls t ON c.ts >= t.ts
+--> error: q.sql:2:38: a RIGHT or FULL ASOF join is not supported
+-->   2 | SELECT 1 FROM cars c ASOF RIGHT JOIN tolls t ON c.ts >= t.ts
+-->     |                                      ^^^^^
+-->   help: swap the tables, and use ASOF LEFT JOIN
+
+CREATE VIEW v AS SELECT t.ts FROM cars c ASOF JOIN tolls t USING (id, ts);
+SELECT * FROM TUMBLE(TABLE v, DESCRIPTOR(ts), INTERVAL '1' DAY)
+--> error: q.sql:3:42: `ts` is not an event time
+-->   3 | SELECT * FROM TUMBLE(TABLE v, DESCRIPTOR(ts), INTERVAL '1' DAY)
+-->     |                                          ^^
+-->   help: the right side of an ASOF join can be any age: use the left's time
+
+CREATE TABLE nested (pos ROW<lat DOUBLE, lon DOUBLE>, id INT) WITH ('path' = 'n.jsonl');
+SELECT pos.lat, n.pos.lon FROM nested n JOIN lanes ON lane = id
+--> 0 scan nested (pos.lat, pos.lon, id): File("n.jsonl"), JsonLines, Fail
+--> 1 map pos.lat, pos.lon, id
+--> 2 scan lanes (lane): File("lanes.csv"), Csv, Fail
+--> 3 map lane
+--> 4 (1, 3) inner join to input 1
+-->     keys n.id = lanes.lane
+--> 5 map n.pos.lat, n.pos.lon
+--> = lat DOUBLE, lon DOUBLE

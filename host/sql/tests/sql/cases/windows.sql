@@ -327,3 +327,58 @@ SELECT lane, COUNT(*) FROM lanes GROUP BY lane
 -->     keys lane
 -->     calls count(*)
 --> = lane INT, COUNT(*) BIGINT
+
+-- Grouped by its own keys, a session holds only totals.
+SELECT lane, COUNT(*) FROM SESSION(TABLE cars PARTITION BY lane, id, DESCRIPTOR(ts), INTERVAL '1' MINUTE)
+WHERE lane > 1 GROUP BY window_start, window_end, id, lane
+--> 0 scan cars (ts, id, lane): File("cars.csv"), Csv, Fail
+--> 1 watermark less 2 s
+--> 2 filter lane > 1
+--> 3 map ts, id, lane
+--> 4 order Passed by ts
+--> 5 aggregate of sessions 1 min apart in ts
+-->     keys id, lane
+-->     calls count(*)
+--> 6 map lane, COUNT(*)
+--> = lane TINYINT, COUNT(*) BIGINT
+
+SELECT window_start, COUNT(*) FROM SESSION((SELECT * FROM cars) PARTITION BY (lane), DESCRIPTOR(ts), INTERVAL '1' MINUTE)
+WHERE towing GROUP BY window_start, window_end
+--> 0 scan cars (ts, lane, towing): File("cars.csv"), Csv, Fail
+--> 1 watermark less 2 s
+--> 2 map ts, lane, towing
+--> 3 order Passed by ts
+--> 4 rows of sessions 1 min apart in ts
+-->     keys lane
+--> 5 filter towing
+--> 6 map window_end - INTERVAL '1 ns', window_start
+--> 7 aggregate 1 ns of window_time every 1 ns
+-->     keys window_start
+-->     calls count(*)
+--> 8 map window_start, COUNT(*)
+--> = window_start TIMESTAMP, COUNT(*) BIGINT
+
+SELECT * FROM TUMBLE(TABLE cars PARTITION BY lane, DESCRIPTOR(ts), INTERVAL '1' MINUTE)
+--> error: q.sql:2:28: only SESSION takes PARTITION BY
+-->   2 | SELECT * FROM TUMBLE(TABLE cars PARTITION BY lane, DESCRIPTOR(ts), INTERVAL '1' MINUTE)
+-->     |                            ^^^^^^^^^^^^^^^^^^^^^^
+-->   help: remove it; GROUP BY gives the keys of other windows
+
+CREATE TABLE local (ts TIMESTAMP, WATERMARK FOR ts AS ts) WITH ('path' = 'l.csv', 'timezone' = 'Asia/Tokyo');
+SELECT COUNT(*) FROM TUMBLE((SELECT ts FROM local UNION ALL SELECT ts FROM cars), DESCRIPTOR(ts), INTERVAL '1' DAY) GROUP BY window_end
+--> error: q.sql:3:22: these windows are whole days, but their tables' time zones differ
+-->   3 | SELECT COUNT(*) FROM TUMBLE((SELECT ts FROM local UNION ALL SELECT ts FROM cars), DESCRIPTOR(ts), INTERVAL '1' DAY) GROUP
+-->     |                      ^^^^^^
+-->   help: give the tables one 'timezone', or put the windows over each
+
+SELECT PERCENTILE_CONT(95) WITHIN GROUP (ORDER BY speed) FROM cars
+--> error: q.sql:2:24: a percentile must be a constant from 0 to 1
+-->   2 | SELECT PERCENTILE_CONT(95) WITHIN GROUP (ORDER BY speed) FROM cars
+-->     |                        ^^
+-->   help: write the 95th as 0.95
+
+SELECT STDDEV(plate) FROM cars
+--> error: q.sql:2:8: cannot compute STDDEV(VARCHAR)
+-->   2 | SELECT STDDEV(plate) FROM cars
+-->     |        ^^^^^^
+-->   help: convert a value with CAST(… AS type)
