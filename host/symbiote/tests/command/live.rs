@@ -91,3 +91,13 @@ fn one_writer_may_fill_two_pipes_in_any_order() {
     assert_eq!([next(), next()], ["n", "20003"]);
     assert!(child.wait().unwrap().success());
 }
+
+#[test]
+fn a_limit_ends_a_query_whose_input_goes_on() {
+    let folder = Folder::reading_stdin("SELECT speed FROM cars LIMIT 2");
+    let mut child = start(&folder, "run q.sql");
+    let mut stdin = child.stdin.take().unwrap();
+    stdin.write_all(CARS.as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), &output.stdout[..]), (Some(0), &b"speed\n52\n71\n"[..]));
+}

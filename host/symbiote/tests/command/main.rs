@@ -9,6 +9,7 @@ mod profile;
 mod run;
 #[cfg(feature = "sim")]
 mod simulated;
+mod sinks;
 mod usage;
 
 use std::fs;

@@ -97,3 +97,16 @@ fn a_query_may_be_given_inline() {
     assert_eq!(output.stdout, FASTEST_CSV.as_bytes());
     assert_eq!(folder.command("run q.sql -e").arg(&sql).output().unwrap().status.code(), Some(2));
 }
+
+#[test]
+fn too_much_state_stops_the_query_and_names_its_holder() {
+    let folder = Folder::new(&FASTEST.replace("window_end;", "window_end, speed;"));
+    let rows: String = (0..50_000).map(|speed| format!("2024-03-01,{speed}\n")).collect();
+    folder.write("cars.csv", &format!("seen,speed\n{rows}"));
+    for threads in [1, 2] {
+        let ended = folder.symbiote(&format!("run q.sql --max-state 100KiB --threads {threads}"));
+        ended.assert_failed(1, "past the limit of 100 KiB");
+        assert!(ended.stderr.contains("#3, aggregate") && ended.stderr.contains("`--max-state`"));
+    }
+    assert_eq!(folder.symbiote("run q.sql").status, Some(0));
+}
