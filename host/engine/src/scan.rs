@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use symbiote_connect::{Malformed, Poll, Source};
 use symbiote_crew::Crew;
-use symbiote_model::{LINE_BITS, Result, RowBatch, Table};
+use symbiote_model::{LINE_BITS, Result, Table};
 
 use crate::Settings;
 use file::{File, Files};
@@ -20,7 +20,6 @@ use sorted::Sorted;
 
 /// Reads a table in batches. It never waits for input.
 pub struct Scan {
-    table: Arc<Table>,
     files: Arc<Files>,
     order: Box<dyn Order>,
     is_live: bool,
@@ -89,11 +88,11 @@ impl Scan {
             Box::new(InTurn::new(&files)?)
         };
         let is_live = order.current().is_some_and(|file| file.source().is_live());
-        Ok(Self { table: table.clone(), files, order, is_live })
+        Ok(Self { files, order, is_live })
     }
 
     pub fn table(&self) -> &Arc<Table> {
-        &self.table
+        &self.files.table
     }
 
     /// What messages call each file.
@@ -126,29 +125,11 @@ impl Scan {
 
     /// The rows that are ready, up to `rows`. An error comes only after the rows before it.
     pub fn read(&mut self, rows: usize, clerk: &mut dyn Clerk) -> Result<Poll> {
-        Ok(match self.order.read(rows, clerk)? {
-            Poll::Rows(batch) => Poll::Rows(self.narrow(batch)),
-            stop => stop,
-        })
+        self.order.read(rows, clerk)
     }
 
     /// Ends the reading, perhaps in the middle of a file.
     pub fn close(&self, clerk: &mut dyn Clerk) {
         self.order.current().into_iter().for_each(|file| file.close(clerk));
-    }
-
-    /// Drops the event time, if only the table's options needed it.
-    fn narrow(&self, batch: RowBatch) -> RowBatch {
-        let width = batch.schema().width();
-        if width == self.table.scanned.len() + 1 {
-            return batch;
-        }
-        let mut narrow = RowBatch::new(&self.table.scan_schema());
-        narrow.resize(batch.len());
-        let rows: Vec<_> = (0..batch.len() as u32).collect();
-        for (to, from) in (0..width).filter(|&column| column != self.files.time()).enumerate() {
-            narrow.copy_column((to, 0), &batch, from, &rows);
-        }
-        narrow
     }
 }

@@ -81,7 +81,7 @@ impl Query {
 
     /// The files that its `INSERT INTO` statements write.
     pub fn sinks(&self) -> impl Iterator<Item = &Path> {
-        self.written().map(|table| path_of(table).unwrap_or(Path::new("/dev/stdout")))
+        self.written().filter_map(path_of)
     }
 
     /// Whether one of its tables is standard input.

@@ -1,5 +1,9 @@
 //! One run of a query: its options, and the ways to take its results.
 
+mod choices;
+
+pub use choices::{Format, Offload};
+
 use std::fmt;
 use std::io::Write;
 use std::ops::ControlFlow;
@@ -54,32 +58,6 @@ pub struct Run<'a> {
     rejects: Option<Box<dyn Write + Send + 'a>>,
     warn: Box<dyn FnMut(&str) + Send + 'a>,
     goes_on: Box<dyn FnMut(Progress) -> ControlFlow<()> + Send + 'a>,
-}
-
-/// How results are written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Format {
-    /// Aligned columns, for people.
-    Table,
-    /// CSV, with a header.
-    Csv,
-    /// One JSON object a line.
-    JsonLines,
-    /// An Arrow IPC file. It needs the feature `arrow`.
-    Arrow,
-    /// Parquet. It needs the feature `parquet`.
-    Parquet,
-}
-
-/// Which operators go to the device.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Offload {
-    /// Whatever fits.
-    All,
-    /// Whatever a cost model expects to be faster there. If that is nothing, the run warns.
-    Cost,
 }
 
 /// All that a finished query gave.

@@ -4,15 +4,14 @@ use std::sync::Arc;
 
 use symbiote_connect::{Glob, Poll, Source};
 use symbiote_crew::Crew;
-use symbiote_model::{Location, Reading, Result, RowBatch, Schema, Table};
+use symbiote_model::{Location, Result, RowBatch, Schema, Table};
 
 use super::slack::Slack;
 use super::{Clerk, position};
 
 /// The files of a table, numbered in order of their names.
 pub struct Files {
-    /// It keeps the event time if an option needs that, though the query may not.
-    table: Table,
+    pub table: Arc<Table>,
     pub schema: Schema,
     locations: Vec<Location>,
     /// The slack of each file of a glob. That of a lone file is a node of the plan.
@@ -30,20 +29,15 @@ pub struct File {
 }
 
 impl Files {
-    pub fn find(table: &Table, crew: Option<&Crew>) -> Result<Self> {
-        let Reading { is_sorted, max_jump, slack, .. } = table.reading;
+    pub fn find(table: &Arc<Table>, crew: Option<&Crew>) -> Result<Self> {
         let (locations, slack) = match Glob::of(&table.location) {
-            Some(glob) => (glob.files()?.into_iter().map(Location::File).collect(), slack),
+            Some(glob) => {
+                (glob.files()?.into_iter().map(Location::File).collect(), table.reading.slack)
+            }
             None => (vec![table.location.clone()], 0),
         };
-        let mut table = table.clone();
-        if let Some(time) = table.event_time
-            && (is_sorted || max_jump.is_some() || slack > 0)
-            && let Err(at) = table.scanned.binary_search(&time.column)
-        {
-            table.scanned.insert(at, time.column);
-        }
-        Ok(Self { schema: table.scan_schema(), table, locations, slack, crew: crew.cloned() })
+        let (schema, table) = (table.scan_schema(), table.clone());
+        Ok(Self { schema, table, locations, slack, crew: crew.cloned() })
     }
 
     pub fn count(&self) -> usize {
@@ -76,7 +70,7 @@ impl Files {
 
     /// Opens a file. If it `reads_ahead`, other threads prepare many batches of it.
     pub fn open(&self, number: usize, reads_ahead: bool) -> Result<File> {
-        let table = Table { location: self.locations[number].clone(), ..self.table.clone() };
+        let table = Table { location: self.locations[number].clone(), ..Table::clone(&self.table) };
         Ok(File {
             number,
             source: Source::open(&Arc::new(table), self.crew.as_ref().filter(|_| reads_ahead))?,
