@@ -8,13 +8,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import hardware, live, software
+from bench import hardware, live, nexmark, software
 from bench.command import Symbiote
 from bench.data import Tables
 from bench.report import Report
 from bench.workloads import WORKLOADS
 
-PARTS = ["peers", "threads", "memory", "live", "split-merge", "offload"]
+PARTS = ["peers", "threads", "memory", "live", "split-merge", "offload", "nexmark"]
 
 
 def arguments() -> argparse.Namespace:
@@ -25,6 +25,7 @@ def arguments() -> argparse.Namespace:
         ("parts", PARTS),
         ("peers", software.PEER_TARGETS),
         ("workloads", WORKLOADS),
+        ("queries", nexmark.QUERIES),
     ]:
         parser.add_argument(f"--{flag}", nargs="+", choices=list(choices), default=list(choices))
     return parser.parse_args()
@@ -50,6 +51,7 @@ def main() -> None:
             "live": lambda: live.latency(symbiote, report),
             "split-merge": lambda: hardware.split_and_merge(symbiote, tables, report),
             "offload": lambda: hardware.choices(symbiote, tables, workloads, report),
+            "nexmark": lambda: nexmark.race(symbiote, tables, chosen.queries, report),
         }
         for part in chosen.parts:
             parts[part]()

@@ -31,10 +31,16 @@ class Symbiote:
         path.write_text(sql)
         return str(path)
 
-    def run(self, sql: str, result: Path, threads: int = 1) -> Timing:
+    def run(self, sql: str, result: Path, threads: int = 1, device: str = "cpu") -> Timing:
         peak = self.scratch / "peak"
         command = [*on_cores(threads), "/usr/bin/time", "--format=%M", f"--output={peak}"]
-        command += [self.path, "run", self.script(sql), f"--threads={threads}"]
+        command += [
+            self.path,
+            "run",
+            self.script(sql),
+            f"--threads={threads}",
+            f"--device={device}",
+        ]
         with open(result, "wb") as rows:
             start = time.perf_counter()
             subprocess.run(command, stdout=rows, check=True)

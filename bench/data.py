@@ -1,6 +1,8 @@
 """Writes the seeded tables, each as CSV and as Arrow IPC."""
 
 import os
+import shutil
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -73,6 +75,12 @@ def write(folder: Path, rows: int) -> None:
             writer.write_table(table, RECORD_BATCH_ROWS)
 
 
+def emptied(folder: Path) -> Path:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    return folder
+
+
 @dataclass(frozen=True)
 class Tables:
     root: Path
@@ -81,10 +89,13 @@ class Tables:
     def folder(self, scale: float = 1) -> Path:
         """The folder of tables that are `scale` times as long. It is written if it is not there."""
         rows = round(self.rows * scale)
-        folder, unfinished = self.root / f"{rows}-rows", self.root / "unfinished"
+        return self.written(f"{rows}-rows", lambda folder: write(folder, rows))
+
+    def written(self, name: str, fill: Callable[[Path], object]) -> Path:
+        """A folder that is filled once, and kept for later runs."""
+        folder, unfinished = self.root / name, self.root / "unfinished"
         if not folder.exists():
-            unfinished.mkdir(exist_ok=True)
-            write(unfinished, rows)
+            fill(emptied(unfinished))
             unfinished.rename(folder)
             # Or the kernel would still be writing them out while the first engine is timed.
             os.sync()

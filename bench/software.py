@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +9,7 @@ from pathlib import Path
 import duckdb
 
 from bench.command import Symbiote, on_cores
-from bench.data import Tables
+from bench.data import Tables, emptied
 from bench.peers import Job, Timing
 from bench.report import Report, millions, times
 from bench.workloads import FORMATS, Workload
@@ -30,21 +29,15 @@ class Disagreement(Exception):
     pass
 
 
-def digest(workload: Workload, folder: Path, has_header: bool) -> object:
+def digest(result: dict[str, str], folder: Path, has_header: bool) -> tuple[int, ...]:
     """The count and a sum of hashes of a result's rows, which owe nothing to their order."""
-    columns = {name: sql_type.replace("(3)", "") for name, sql_type in workload.result.items()}
+    columns = {name: sql_type.replace("(3)", "") for name, sql_type in result.items()}
     rows = (
         f"read_csv('{folder}/*', header = {has_header}, auto_detect = false, columns = {columns})"
     )
     return duckdb.execute(
         f"SELECT COUNT(*), SUM(hash({', '.join(columns)})) FROM {rows}"
-    ).fetchone()
-
-
-def emptied(folder: Path) -> Path:
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
-    return folder
+    ).fetchall()[0]
 
 
 def run_peer(peer: str, job: Job) -> Timing:
@@ -61,11 +54,11 @@ def race(
     script = workload.script(folder, file_format)
     runs = [symbiote.run(script, result / "rows.csv") for _ in range(REPEATS)]
     timings = {"symbiote": min(runs, key=lambda run: run.seconds)}
-    ours = digest(workload, result, has_header=True)
+    ours = digest(workload.result, result, has_header=True)
     for peer in peers:
         job = Job(workload.name, file_format, folder, tables.folder(0.1), emptied(result))
         timings[peer] = run_peer(peer, job)
-        if (theirs := digest(workload, result, has_header=False)) != ours:
+        if (theirs := digest(workload.result, result, has_header=False)) != ours:
             raise Disagreement(f"{workload.name} from {file_format}: {ours}, but {peer} {theirs}")
     return timings
 
@@ -105,7 +98,10 @@ def threads(symbiote: Symbiote, tables: Tables, workloads: list[Workload], repor
             [symbiote.run(script, it / "rows.csv", count).seconds for count, it in folders.items()]
             for _ in range(THREAD_REPEATS)
         ]
-        if len({digest(workload, folder, has_header=True) for folder in folders.values()}) > 1:
+        if (
+            len({digest(workload.result, folder, has_header=True) for folder in folders.values()})
+            > 1
+        ):
             raise Disagreement(f"{workload.name} differs on two threads")
         one, two = (tables.rows / min(seconds) for seconds in zip(*rounds, strict=True))
         gain = report.judged(

@@ -1,6 +1,7 @@
 """DuckDB on one thread. Only the query is timed, and the best of three runs counts."""
 
 import time
+from collections.abc import Callable
 
 import duckdb
 import pyarrow as pa
@@ -9,10 +10,18 @@ from bench.peers import Job, report
 from bench.workloads import TABLES, WORKLOADS
 
 
-def run(job: Job) -> float:
-    workload = WORKLOADS[job.workload]
+def connect() -> duckdb.DuckDBPyConnection:
     database = duckdb.connect(config={"threads": 1, "preserve_insertion_order": False})
     database.execute("SET enable_progress_bar = false")
+    return database
+
+
+def best_of_three(run: Callable[[Job], float]) -> float:
+    return min(run(Job.from_arguments()) for _ in range(3))
+
+
+def run(job: Job) -> float:
+    workload, database = WORKLOADS[job.workload], connect()
     start = time.perf_counter()
     for table in workload.tables:
         path = f"{job.folder / table}.{job.file_format}"
@@ -30,4 +39,4 @@ def run(job: Job) -> float:
 
 if __name__ == "__main__":
     pa.set_cpu_count(1)
-    report(min(run(Job.from_arguments()) for _ in range(3)))
+    report(best_of_three(run))
