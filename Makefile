@@ -67,6 +67,25 @@ faults: ## Put faults into the cores one at a time, and see a test catch each
 	@scripts/setup simulator
 	scripts/faults
 
+SECONDS ?= 60
+
+.PHONY: fuzz lint-fuzz
+
+fuzz: fuzz/Cargo.lock ## Fuzz each parser, or those in TARGETS, for SECONDS
+	@scripts/setup fuzzer
+	scripts/fuzz $(SECONDS) $(TARGETS)
+
+lint: lint-fuzz
+
+lint-fuzz: fuzz/Cargo.lock
+	@scripts/setup compiler linters
+	cargo fmt --manifest-path fuzz/Cargo.toml --check
+	cargo clippy --manifest-path fuzz/Cargo.toml --target-dir $(TARGET) --no-default-features -- -D warnings
+
+# The fuzzers use the versions of crates that the product does.
+fuzz/Cargo.lock: Cargo.lock
+	cp $< $@
+
 verilog: ## Write the fabric of SIZE to build/verilog
 	@scripts/setup compiler
 	$(GENERATE) build/verilog/$(SIZE) $(SIZE)
