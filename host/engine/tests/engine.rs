@@ -223,3 +223,17 @@ fn a_watermark_moves_though_a_filter_drops_every_row() {
     });
     assert_eq!(outcome.rows, ["1"]);
 }
+
+#[test]
+fn unless_files_are_asked_for_an_insert_gives_its_rows_as_results() {
+    let tables = disordered("");
+    let path = tables.folder.path().join("copy.csv");
+    let script = format!(
+        "CREATE TABLE copy (v INT) WITH ('path' = '{}'); INSERT INTO copy SELECT v FROM a LIMIT 2",
+        path.display()
+    );
+    let outcome = tables.drive(&script, 1, |engine| engine.run());
+    assert_eq!((outcome.report.sinks, path.exists()), (vec![("copy".into(), 2)], false));
+    assert_eq!(outcome.report.sources, counts(2, 0, 0));
+    assert_eq!(outcome.rows.len(), 2);
+}
