@@ -14,7 +14,7 @@ mod order;
 use std::sync::Arc;
 
 pub use aggregate::{Aggregate, Call, Fraction, Pick, Sessions, Spread, Totals};
-pub use join::{AsOf, Join, Lookup};
+pub use join::{AsOf, Join, Lookup, Nearest};
 pub use order::{BoundedSort, Frame, Keep, Measure, Order, Over, Release, SortKey};
 
 use crate::{Expr, Interval, Schema, Table, Window};

@@ -75,7 +75,7 @@ impl Load {
         let scans = plan.nodes.iter().filter(|node| node.inputs.is_empty()).count();
         let mut loads: Vec<Self> = Vec::new();
         for node in &plan.nodes {
-            let rows: f64 = node.inputs.iter().map(|input| loads[input.node].rows).sum();
+            let rows = taken(plan, &loads, loads.len());
             loads.push(match &node.op {
                 Op::Scan(_) => Self { rows: 1.0 / scans as f64, ..Self::default() },
                 Op::Filter(_) => Self { rows: rows / 2.0, ..Self::default() },

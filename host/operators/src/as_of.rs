@@ -6,8 +6,10 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use symbiote_model::plan::AsOf;
-use symbiote_model::{Comparison, Downstream, Operator, Result, Row, RowBatch, Schema, Watermark};
+use symbiote_model::plan::{AsOf, Nearest};
+use symbiote_model::{
+    Comparison, Downstream, Interval, Operator, Result, Row, RowBatch, Schema, Watermark,
+};
 
 use crate::Output;
 use crate::key::{Key, Keys};
@@ -31,6 +33,8 @@ pub(crate) struct AsOfJoin {
 struct Input {
     key: Key,
     time: usize,
+    /// What is added to its times and watermarks.
+    offset: Interval,
     batches: VecDeque<Arc<RowBatch>>,
     /// The rows of the first batch that have been taken.
     taken: usize,
@@ -47,7 +51,7 @@ impl Input {
     /// The time of the next row, if there is a row. NULL is the earliest.
     fn next_time(&self) -> Option<Option<i64>> {
         let row = self.batches.front()?.row(self.taken);
-        Some((!row.is_null(self.time)).then(|| row.int(self.time)))
+        Some((!row.is_null(self.time)).then(|| row.int(self.time).saturating_add(self.offset.0)))
     }
 
     fn take(&mut self) -> (Arc<RowBatch>, usize) {
@@ -72,13 +76,15 @@ impl Input {
 impl AsOfJoin {
     pub fn new(plan: &AsOf, inputs: [&Schema; 2], output: &Schema, batch_rows: usize) -> Self {
         use Comparison::{Greater, GreaterOrEqual, Less};
-        let memory = match plan.comparison {
+        let Nearest { time, comparison, offset } = plan.nearest;
+        let memory = match comparison {
             Greater | GreaterOrEqual => Memory::Latest(RowSlots::new(inputs[RIGHT])),
-            _ => Memory::Unanswered(Waiting::new(inputs[LEFT], Some(plan.time[LEFT])), Vec::new()),
+            _ => Memory::Unanswered(Waiting::new(inputs[LEFT], Some(time[LEFT])), Vec::new()),
         };
         let sides = [LEFT, RIGHT].map(|side| Input {
             key: Key::new(plan.keys.iter().map(|key| key[side]), inputs[side]),
-            time: plan.time[side],
+            time: time[side],
+            offset: if side == RIGHT { offset } else { Interval(0) },
             batches: VecDeque::new(),
             taken: 0,
             watermark: Watermark::START,
@@ -86,7 +92,7 @@ impl AsOfJoin {
         Self {
             keys: Keys::new(&sides[LEFT].key.schema(inputs[LEFT])),
             inputs: sides,
-            first: if matches!(plan.comparison, GreaterOrEqual | Less) { RIGHT } else { LEFT },
+            first: if matches!(comparison, GreaterOrEqual | Less) { RIGHT } else { LEFT },
             is_outer: plan.is_outer,
             memory,
             output: Output::new(output, batch_rows),
@@ -168,7 +174,7 @@ impl Operator for AsOfJoin {
         watermark: Watermark,
         out: &mut dyn Downstream,
     ) -> Result<()> {
-        self.inputs[input].watermark = watermark;
+        self.inputs[input].watermark = watermark.shifted(self.inputs[input].offset);
         while let Some(side) = [LEFT, RIGHT].into_iter().find(|&side| self.is_next(side)) {
             self.take(side, out)?;
         }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, Stats, StatsAlloc};
 use symbiote_model::DataType::{BigInt, Timestamp, Varchar};
 use symbiote_model::plan::{
-    Aggregate, AsOf, BoundedSort, Call, Frame, Input, Join, Keep, Measure, Node, Op, Order, Over,
-    Release, Sessions, SortKey, Totals,
+    Aggregate, AsOf, BoundedSort, Call, Frame, Input, Join, Keep, Measure, Nearest, Node, Op,
+    Order, Over, Release, Sessions, SortKey, Totals,
 };
 use symbiote_model::{
     Column, Comparison, DataType, Downstream, Interval, Operator, Result, RowBatch, Schema,
@@ -136,8 +136,9 @@ fn state_follows_the_window_and_operators_know_its_size() {
     stays_flat(sort(Some(Keep { group_keys: 0, rows: 10, peer_keys: None })), 1, &INPUT);
 
     let distinct = Totals { keys: Vec::new(), calls: vec![Call::CountDistinct(1)] };
-    let comparison = Comparison::GreaterOrEqual;
-    let as_of = AsOf { is_outer: true, keys: vec![[1, 1]], time: [0, 0], comparison };
+    let nearest =
+        Nearest { time: [0, 0], comparison: Comparison::GreaterOrEqual, offset: Interval(0) };
+    let as_of = AsOf { is_outer: true, keys: vec![[1, 1]], nearest };
     knows_its_size(aggregate(1 << 40, 1 << 40), 1, &groups);
     knows_its_size(sessions(1 << 40), 1, &groups);
     knows_its_size(interval_join(1 << 40), 2, &pairs);

@@ -1,8 +1,11 @@
 //! Which columns are event times: those for which watermarks can speak.
 
+mod difference;
 mod gap;
 
 use symbiote_model::{Arithmetic, DataType, Expr, ExprKind, Interval, Table, Value, Zone};
+
+pub use difference::Difference;
 
 use crate::relation::{Pairing, Relation, Source, WINDOW_COLUMNS, Windowing};
 
@@ -147,7 +150,7 @@ impl Source {
                     "an outer join can make it NULL: use the time of a side that is never padded"
                         .into(),
                 ),
-                ((0, _), Pairing::AsOf([time, _], _)) if !join.inputs[0].is_event_time(time) => {
+                ((0, _), Pairing::AsOf(it)) if !join.inputs[0].is_event_time(it.time[0]) => {
                     at_end("an ASOF join that compares no event time")
                 }
                 ((1, _), Pairing::AsOf(..)) => {

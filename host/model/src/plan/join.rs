@@ -61,8 +61,17 @@ pub struct AsOf {
     pub is_outer: bool,
     /// As [`Join::keys`].
     pub keys: Vec<[usize; 2]>,
+    /// The right rows of which the nearest is taken.
+    pub nearest: Nearest,
+}
+
+/// The condition of an `ASOF` join on its times.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Nearest {
     /// The columns that are compared, both [`Storage::Int`](crate::Storage::Int).
     pub time: [usize; 2],
-    /// How the left time must compare with the right one. It is an inequality.
+    /// How the left time must compare with the right one plus the offset. It is an inequality.
     pub comparison: Comparison,
+    /// What is added to the right time.
+    pub offset: Interval,
 }

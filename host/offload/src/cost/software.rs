@@ -100,7 +100,7 @@ pub fn probing(join: &Join, node: &Node, taken: f64, load: Load) -> f64 {
 }
 
 /// What it costs to add a row to its group.
-pub fn adding(aggregate: &Aggregate, input: &Schema) -> f64 {
+fn adding(aggregate: &Aggregate, input: &Schema) -> f64 {
     AGGREGATE_ROW
         + AGGREGATE_CALL * aggregate.calls.len() as f64
         + hashing(aggregate.keys.iter().copied(), input)

@@ -4,10 +4,12 @@ use std::mem::take;
 
 use sqlparser::ast::JoinConstraint;
 use sqlparser::tokenizer::Span;
-use symbiote_model::{Comparison, Expr, ExprKind, Storage};
+use symbiote_model::plan::Nearest;
+use symbiote_model::{Comparison, Expr, ExprKind, Interval, Storage};
 
 use super::Binder;
 use crate::error::{QueryError, Result};
+use crate::event_time::Difference;
 use crate::relation::{Join, Pairing, Relation, Source};
 use crate::simplify::conjuncts;
 
@@ -33,15 +35,15 @@ impl Binder<'_> {
         }
         join.conditions = conjuncts(take(&mut join.conditions));
         let mut conditions = join.conditions.iter().enumerate();
-        let Some((index, (time, comparison))) =
+        let Some((index, nearest)) =
             conditions.find_map(|(index, it)| Some((index, inequality(join, it)?)))
         else {
             return Err(QueryError::new(span, "the ASOF join compares no times")
                 .help("add to ON a comparison of two columns, such as `a.ts >= b.ts`"));
         };
         join.conditions.remove(index);
-        join.pairing = Pairing::AsOf(time, comparison);
-        for (input, time) in join.inputs.iter().zip(time) {
+        join.pairing = Pairing::AsOf(nearest);
+        for (input, time) in join.inputs.iter().zip(nearest.time) {
             if let (Some(help), false) = (input.why_not_event_time(time), input.is_finite()) {
                 let message = format!("`{}` is not an event time", input.fields[time].path());
                 return Err(QueryError::new(span, message).help(help));
@@ -51,17 +53,21 @@ impl Binder<'_> {
     }
 }
 
-/// The fields that a condition compares, and how the left one must compare with the right.
-fn inequality(join: &Join, condition: &Expr) -> Option<([usize; 2], Comparison)> {
+fn inequality(join: &Join, condition: &Expr) -> Option<Nearest> {
     let ExprKind::Compare(comparison, a, b) = &condition.kind else { return None };
     if matches!(comparison, Comparison::Equal | Comparison::NotEqual)
         || [a, b].iter().any(|operand| operand.data_type.storage() != Storage::Int)
     {
         return None;
     }
-    match [join.locate(a.as_column()?), join.locate(b.as_column()?)] {
-        [(0, left), (1, right)] => Some(([left, right], *comparison)),
-        [(1, right), (0, left)] => Some(([left, right], comparison.mirrored())),
-        _ => None,
+    if let Some(Difference { time, op, bound }) = Difference::of(join, *comparison, a, b) {
+        let offset = Interval(i64::try_from(-bound).ok()?);
+        return Some(Nearest { time, comparison: op.mirrored(), offset });
     }
+    let (time, comparison) = match [join.locate(a.as_column()?), join.locate(b.as_column()?)] {
+        [(0, left), (1, right)] => ([left, right], *comparison),
+        [(1, right), (0, left)] => ([left, right], comparison.mirrored()),
+        _ => return None,
+    };
+    Some(Nearest { time, comparison, offset: Interval(0) })
 }

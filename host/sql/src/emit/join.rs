@@ -2,7 +2,7 @@
 
 use std::mem::replace;
 
-use symbiote_model::plan::{self, Op, SortKey};
+use symbiote_model::plan::{self, Nearest, Op, SortKey};
 use symbiote_model::{Column, DataType, Expr, Schema};
 
 use super::order::Sorting;
@@ -47,10 +47,10 @@ impl Emitter {
             Pairing::Table(table) => {
                 (Op::Lookup(plan::Lookup { table, outer, keys, conditions, marks }), None)
             }
-            Pairing::AsOf(time, comparison) => {
+            Pairing::AsOf(nearest @ Nearest { time, .. }) => {
                 let gap = wants.awaited.map(|awaited| join.inputs[0].least_gap(awaited, time[0]));
-                let join = plan::AsOf { is_outer: outer[0], keys, time: times(time), comparison };
-                (Op::AsOf(join), gap)
+                let nearest = Nearest { time: times(time), ..nearest };
+                (Op::AsOf(plan::AsOf { is_outer: outer[0], keys, nearest }), gap)
             }
         };
         let added = if marks {
@@ -89,7 +89,7 @@ impl Emitter {
             Pairing::Table(_) => {
                 self.input(&input, wants.awaiting(of.awaited.and_then(own)), Prune::IfNarrower)?
             }
-            Pairing::AsOf(time, _) => {
+            Pairing::AsOf(Nearest { time, .. }) => {
                 let (keys, time) = (
                     vec![SortKey { nulls_first: true, ..SortKey::ascending(time[side]) }],
                     time[side],

@@ -1,11 +1,10 @@
 //! Finds a join's time bounds among its conditions, however they are arranged.
 
-use std::collections::BTreeMap;
-
 use sqlparser::tokenizer::Span;
-use symbiote_model::{Arithmetic, Comparison, DataType, Expr, ExprKind, Interval};
+use symbiote_model::{Comparison, DataType, Expr, ExprKind, Interval};
 
 use crate::error::{QueryError, Result};
+use crate::event_time::Difference;
 use crate::relation::{Band, Join, Pairing, Relation, Source};
 use crate::typing::{self, exact_literal};
 
@@ -126,16 +125,7 @@ fn absolute(expr: &Expr) -> Option<(&Expr, &Expr)> {
 }
 
 fn comparison(join: &Join, op: Comparison, a: &Expr, b: &Expr) -> Option<Bounds> {
-    let mut difference = Sum::default();
-    difference.add(a, 1)?;
-    difference.add(b, -1)?;
-    let terms = difference.columns.into_iter().filter(|&(_, factor)| factor != 0);
-    let terms: Vec<_> = terms.map(|(column, factor)| (join.locate(column), factor)).collect();
-    let (time, op, bound) = match terms[..] {
-        [((0, left), -1), ((1, right), 1)] => ([left, right], op, -difference.constant),
-        [((0, left), 1), ((1, right), -1)] => ([left, right], op.mirrored(), difference.constant),
-        _ => return None,
-    };
+    let Difference { time, op, bound } = Difference::of(join, op, a, b)?;
     let (lower, upper) = match op {
         Comparison::Equal => (Some(bound), Some(bound)),
         Comparison::Less => (None, Some(bound - 1)),
@@ -146,30 +136,6 @@ fn comparison(join: &Join, op: Comparison, a: &Expr, b: &Expr) -> Option<Bounds>
     };
     let event_times = (0..2).all(|side| join.inputs[side].is_event_time(time[side]));
     event_times.then_some(Bounds { time, lower, upper })
-}
-
-/// A sum of times and intervals: a factor for each column, and nanoseconds.
-#[derive(Default)]
-struct Sum {
-    columns: BTreeMap<usize, i128>,
-    constant: i128,
-}
-
-impl Sum {
-    fn add(&mut self, expr: &Expr, sign: i128) -> Option<()> {
-        match &expr.kind {
-            _ if !matches!(expr.data_type, DataType::Timestamp | DataType::Interval) => {
-                return None;
-            }
-            ExprKind::Column(column) => *self.columns.entry(*column).or_default() += sign,
-            ExprKind::Arithmetic(op @ (Arithmetic::Add | Arithmetic::Subtract), a, b) => {
-                self.add(a, sign)?;
-                self.add(b, if *op == Arithmetic::Add { sign } else { -sign })?;
-            }
-            _ => self.constant += sign * exact_literal(expr)?,
-        }
-        Some(())
-    }
 }
 
 fn names(join: &Join, time: [usize; 2]) -> [String; 2] {

@@ -70,7 +70,7 @@ impl Relation {
             Source::Join(join) => match join.pairing {
                 Pairing::Within(_) => true,
                 Pairing::Table(_) => false,
-                Pairing::AsOf(time, _) => (0..2).any(|at| join.inputs[at].is_event_time(time[at])),
+                Pairing::AsOf(it) => (0..2).any(|at| join.inputs[at].is_event_time(it.time[at])),
             },
             Source::Order(order) => order.time().is_some() && !order.input.is_finite(),
             Source::Over(over) => over.time.is_some(),

@@ -3,8 +3,8 @@
 use std::slice::from_ref;
 use std::sync::Arc;
 
-use symbiote_model::plan::{self, Call, Keep, SortKey};
-use symbiote_model::{Column, Comparison, Expr, Interval, Table, Window};
+use symbiote_model::plan::{self, Call, Keep, Nearest, SortKey};
+use symbiote_model::{Column, Expr, Interval, Table, Window};
 
 use super::{Field, Relation, WINDOW_COLUMNS};
 
@@ -81,8 +81,8 @@ pub enum Pairing {
     Within(Band),
     /// That this side is a table.
     Table(usize),
-    /// That only the nearest right row counts, among those whose time so compares with the left's.
-    AsOf([usize; 2], Comparison),
+    /// That only the nearest right row counts.
+    AsOf(Nearest),
 }
 
 /// A join's time bounds: `lower <= right time - left time <= upper`.

@@ -72,7 +72,9 @@ fn check_node(node: &Node) {
             check_join(node, &join.keys, &join.conditions, join.marks)
         }
         Op::Lookup(join) => check_join(node, &join.keys, &join.conditions, join.marks),
-        Op::AsOf(join) => check_join(node, &[&join.keys[..], &[join.time]].concat(), &[], false),
+        Op::AsOf(join) => {
+            check_join(node, &[&join.keys[..], &[join.nearest.time]].concat(), &[], false)
+        }
         Op::Aggregate(Aggregate { time, keys, calls, .. })
         | Op::Sessions(Sessions { time, keys, calls: Some(calls), .. }) => {
             groups(&[&[*time; 2], &keys[..]].concat(), calls, input)

@@ -1,7 +1,8 @@
 //! A plan as text: one line a node, in the plan's order.
 
 use symbiote_model::plan::{
-    Aggregate, AsOf, Call, Join, Lookup, Node, Op, Order, Over, Plan, Sessions, SortKey, Totals,
+    Aggregate, AsOf, Call, Join, Lookup, Nearest, Node, Op, Order, Over, Plan, Sessions, SortKey,
+    Totals,
 };
 use symbiote_model::{Expr, Schema, Table, Window};
 
@@ -42,9 +43,12 @@ fn describe(node: &Node) -> String {
         Op::Lookup(Lookup { table, outer, keys, conditions, marks }) => {
             format!("{} join to input {table}{}", kind(*outer, *marks), on(node, keys, conditions))
         }
-        Op::AsOf(AsOf { is_outer, keys, time, comparison }) => {
+        Op::AsOf(AsOf { is_outer, keys, nearest: Nearest { time, comparison, offset } }) => {
             let ([left, right], kind) = (pair(node, *time), kind([*is_outer, false], false));
-            format!("{kind} asof join {left} {comparison} {right}{}", on(node, keys, &[]))
+            format!(
+                "{kind} asof join {left} {comparison} {right} + {offset}{}",
+                on(node, keys, &[])
+            )
         }
         Op::Aggregate(details) => aggregate(details, input),
         Op::Totals(Totals { keys, calls }) => format!("totals{}", groups(keys, calls, input)),

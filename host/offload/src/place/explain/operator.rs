@@ -1,8 +1,8 @@
 //! One line about an operator, wherever it runs.
 
 use symbiote_model::plan::{
-    Aggregate, AsOf, Call, Frame, Join, Lookup, Measure, Node, Op, Order, Over, Release, Sessions,
-    SortKey,
+    Aggregate, AsOf, Call, Frame, Join, Lookup, Measure, Nearest, Node, Op, Order, Over, Release,
+    Sessions, SortKey,
 };
 use symbiote_model::{DataType, Expr, ExprKind, Interval, Location, Schema, Table, Window};
 
@@ -84,8 +84,10 @@ fn describe_lookup(join: &Lookup, node: &Node) -> String {
 }
 
 fn describe_as_of(join: &AsOf, node: &Node) -> String {
-    let [left, right] = names(node, join.time);
-    let time = format!("{left} {} {right}", join.comparison);
+    let Nearest { time, comparison, offset } = join.nearest;
+    let [left, right] = names(node, time);
+    let offset = if offset.0 == 0 { String::new() } else { format!(" + {offset}") };
+    let time = format!("{left} {comparison} {right}{offset}");
     let on = join_conditions(node, &join.keys, Some(time), &[]);
     format!("asof {}{on}", join_kind([join.is_outer, false], false))
 }

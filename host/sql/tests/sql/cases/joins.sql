@@ -375,7 +375,7 @@ SELECT 1 FROM cars c ASOF JOIN tolls t ON c.ts >= t.ts
 --> 5 watermark less 0 s
 --> 6 map ts
 --> 7 order Passed by t.ts nulls first
---> 8 (3, 7) inner asof join c.ts >= t.ts
+--> 8 (3, 7) inner asof join c.ts >= t.ts + 0 s
 --> 9 map 1
 --> = 1 INT
 
@@ -394,7 +394,7 @@ SELECT 1 FROM cars c ASOF LEFT JOIN tolls t ON c.ts >= t.ts
 --> 5 watermark less 0 s
 --> 6 map ts
 --> 7 order Passed by t.ts nulls first
---> 8 (3, 7) left asof join c.ts >= t.ts
+--> 8 (3, 7) left asof join c.ts >= t.ts + 0 s
 --> 9 map 1
 --> = 1 INT
 
