@@ -186,7 +186,9 @@ impl Operator for AsOfJoin {
             Memory::Unanswered(waiting, _) => waiting.allow(left),
             Memory::Latest(_) => left,
         };
-        self.output.watermark(allowed.min(self.inputs[LEFT].watermark), out)
+        let allowed = allowed.min(self.inputs[LEFT].watermark);
+        // To end with the left would leave the right's last rows unread, uncounted and unchecked.
+        self.output.watermark(if allowed == Watermark::END { right } else { allowed }, out)
     }
 
     fn settle(&mut self, out: &mut dyn Downstream) -> Result<()> {
