@@ -14,6 +14,7 @@ use symbiote_offload::{Placement, Site, Stage, Usage, UsageMeter};
 use crate::graph::{Exits, Graph, StageCounts};
 use crate::ledger::{Ledger, SourceCounts};
 use crate::outlets::Outlets;
+use crate::scales::Scales;
 use crate::scan::Scan;
 use crate::schedule::{Action, Schedule};
 use crate::{Progress, Settings, Watch};
@@ -73,6 +74,7 @@ impl<'a> Engine<'a> {
         let tables: Vec<_> = stages.iter().filter_map(scanned).collect();
         let mut outlets = Outlets::new(&stages, outputs.sink, settings.writes_files)?;
         crew.iter().for_each(|crew| outlets.share_with(crew));
+        let scales = Scales::new(settings.max_state_bytes, &stages);
         let mut graph = Graph::new(stages, batch_rows, crew.as_ref(), &outlets);
         let mut ledger = Ledger::new(outputs.rejects.map(Rejects::new), outputs.warn);
         let mut scans = Vec::new();
@@ -83,7 +85,7 @@ impl<'a> Engine<'a> {
         }
         let mut schedule = Schedule::new(scans.iter().map(Scan::is_live));
         schedule.put_first(|source| tables[source].reading.is_first);
-        let exits = Exits { outlets, ledger, watch: None, failed: None };
+        let exits = Exits { outlets, ledger, scales, watch: None, failed: None };
         Ok(Self {
             scans,
             schedule,
@@ -159,7 +161,6 @@ impl<'a> Engine<'a> {
             Action::Read(source) => {
                 let rows = rows.clamp(1, self.settings.batch_rows);
                 let read = self.read(source, rows)?;
-                self.settings.check_state(&self.graph)?;
                 // More may well have come by now, but the engine has the time to give these first.
                 if self.scans[source].is_live() && (1..rows).contains(&read) {
                     self.settle()?;

@@ -5,13 +5,14 @@ mod fanout;
 use symbiote_crew::Crew;
 use symbiote_model::plan::Op;
 use symbiote_model::{Effort, Operator, Result};
-use symbiote_offload::{Site, Stage, describe};
+use symbiote_offload::{Site, Stage};
 
 use crate::Watch;
 use crate::gate::Gate;
 use crate::ledger::Ledger;
 use crate::outlets::Outlets;
 use crate::partitioned::Partitioned;
+use crate::scales::Scales;
 use fanout::{Fanout, enter};
 
 pub struct Graph {
@@ -27,6 +28,7 @@ pub struct Graph {
 pub struct Exits<'a> {
     pub outlets: Outlets<'a>,
     pub ledger: Ledger<'a>,
+    pub scales: Scales,
     pub watch: Option<&'a mut dyn Watch>,
     /// The last stage whose work has failed. Those that called it have failed with it.
     pub failed: Option<usize>,
@@ -43,8 +45,6 @@ pub struct StageCounts {
 
 struct Vertex {
     work: Work,
-    /// What messages call it.
-    name: String,
     /// Where its rows leave the graph, if they do.
     outlet: Option<usize>,
     /// Whether its operator gathers rounds of input for several threads.
@@ -91,10 +91,6 @@ impl Graph {
                 (Site::Host { node, .. }, Some(crew)) => Partitioned::start(node, batch_rows, crew),
                 _ => None,
             };
-            let name = match &site {
-                Site::Host { node, .. } => format!("#{}, {}", index + 1, describe(node)),
-                Site::Device(_) => format!("#{}, the host's part of a superbox", index + 1),
-            };
             let is_partitioned = shared.is_some();
             let work = shared.map_or_else(|| Work::new(site, source, batch_rows), Work::Operator);
             match work {
@@ -106,14 +102,7 @@ impl Graph {
                 Work::Write | Work::Operator(_) => {}
             }
             let (outlet, readers) = (outlets.of_stage(index), Vec::new());
-            graph.vertices.push(Vertex {
-                work,
-                name,
-                outlet,
-                is_partitioned,
-                readers,
-                rows_out: 0,
-            });
+            graph.vertices.push(Vertex { work, outlet, is_partitioned, readers, rows_out: 0 });
         }
         graph
     }
@@ -129,14 +118,6 @@ impl Graph {
             Work::Gate(gate) => Some(gate),
             _ => None,
         }
-    }
-
-    /// Each operator's name, and about how much memory its state takes.
-    pub fn held_bytes(&self) -> impl Iterator<Item = (&str, usize)> {
-        self.vertices.iter().filter_map(|Vertex { work, name, .. }| match work {
-            Work::Operator(operator) => Some((&**name, operator.held_bytes())),
-            _ => None,
-        })
     }
 
     pub fn counts(&self) -> Vec<StageCounts> {

@@ -11,6 +11,7 @@ mod graph;
 mod ledger;
 mod outlets;
 mod partitioned;
+mod scales;
 mod scan;
 mod schedule;
 mod settings;

@@ -27,8 +27,6 @@ pub struct Partitioned {
     /// The watermark that follows the waiting rows' results.
     watermark: Watermark,
     output: Output,
-    /// What the partitions held after the last round.
-    held_bytes: usize,
 }
 
 enum Event {
@@ -48,7 +46,6 @@ impl Partitioned {
             waiting_rows: 0,
             watermark: Watermark::START,
             output: Output::new(&node.schema, batch_rows),
-            held_bytes: 0,
         }))
     }
 
@@ -75,7 +72,6 @@ impl Partitioned {
         while let Some((end, rows)) = self.next_window().filter(|&(end, _)| end <= closing) {
             self.round(vec![Event::Watermark(0, end)], rows, out)?;
         }
-        self.held_bytes = self.partitions.iter_mut().map(|it| it.operator().held_bytes()).sum();
         self.output.watermark(self.watermark.max(closing), out)
     }
 
@@ -177,6 +173,6 @@ impl Operator for Partitioned {
     }
 
     fn held_bytes(&self) -> usize {
-        self.held_bytes
+        self.partitions.iter().map(Partition::held_bytes).sum()
     }
 }

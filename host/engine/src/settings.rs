@@ -1,10 +1,5 @@
 //! How a query runs, and how much it may hold.
 
-use symbiote_model::{Error, Result};
-
-use crate::Size;
-use crate::graph::Graph;
-
 /// Rows in a batch, unless the user says otherwise.
 pub const DEFAULT_BATCH_ROWS: usize = 4096;
 
@@ -35,21 +30,5 @@ impl Default for Settings {
             max_state_bytes: DEFAULT_MAX_STATE_BYTES,
             writes_files: false,
         }
-    }
-}
-
-impl Settings {
-    /// Fails if the operators hold more than they may, and names the one that holds most.
-    pub(crate) fn check_state(&self, graph: &Graph) -> Result<()> {
-        if graph.held_bytes().map(|(_, bytes)| bytes as u64).sum::<u64>() <= self.max_state_bytes {
-            return Ok(());
-        }
-        let (name, most) = graph.held_bytes().max_by_key(|&(_, bytes)| bytes).unwrap_or_default();
-        Err(Error::Limit(format!(
-            "the query's state has grown past the limit of {}: {} of it is in {name}\n  \
-             help: raise `--max-state`, or hold less: fewer keys, shorter windows or bounds",
-            Size(self.max_state_bytes),
-            Size(most as u64)
-        )))
     }
 }

@@ -76,7 +76,10 @@ impl Downstream for Fanout<'_, '_> {
         for edge in self.readers {
             let (work, mut out) = enter(self.later, self.stage + 1, edge.skip, self.exits);
             out.watched(batch.len(), |out| match work {
-                Work::Operator(operator) => operator.rows(edge.input, batch.clone(), out),
+                Work::Operator(operator) => {
+                    operator.rows(edge.input, batch.clone(), out)?;
+                    out.exits.scales.took(out.stage, &**operator, &batch)
+                }
                 Work::Gate(gate) => {
                     let on_time = gate.admit(&batch, out.ledger())?;
                     out.rows(on_time)?;

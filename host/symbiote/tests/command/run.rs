@@ -110,3 +110,13 @@ fn too_much_state_stops_the_query_and_names_its_holder() {
     }
     assert_eq!(folder.symbiote("run q.sql").status, Some(0));
 }
+
+#[test]
+fn the_limit_on_state_holds_within_the_burst_of_one_batch() {
+    let folder = Folder::new(
+        "CREATE TABLE t (n INT) WITH ('path' = 't.csv');
+         SELECT a.n FROM t a, t b, t c ORDER BY b.n, c.n;",
+    );
+    folder.write("t.csv", &format!("n\n{}", "1\n".repeat(4000)));
+    folder.symbiote("run q.sql --max-state 10MiB").assert_failed(1, "past the limit of 10 MiB");
+}
