@@ -11,7 +11,7 @@ pub use number::{
 };
 pub use timestamp::{parse_interval, parse_timestamp, print_interval, print_timestamp};
 
-use crate::{DataType, Row, RowWriter, Storage, Value};
+use crate::{DataType, Row, Storage, Value};
 
 /// Why a text is not a value of a type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -47,33 +47,6 @@ pub fn parse_exact(text: impl AsRef<[u8]>, data_type: DataType) -> Result<i128, 
         DataType::Timestamp => parse_timestamp(text).map(i128::from),
         DataType::Interval => parse_interval(text).map(i128::from),
         _ => parse_integer(text, data_type).map(i128::from),
-    }
-}
-
-/// Parses a value of the column's type into a row. Text is taken as it is.
-#[inline]
-pub fn parse_column(
-    text: impl AsRef<[u8]>,
-    row: &mut RowWriter<'_>,
-    column: usize,
-    data_type: DataType,
-) -> Result<(), ParseError> {
-    match data_type.storage() {
-        Storage::Int => row.set_int(column, parse_exact(text, data_type)? as i64),
-        Storage::Wide => row.set_wide(column, parse_exact(text, data_type)?),
-        Storage::Float => row.set_float(column, parse_double(text)?),
-        Storage::Text => row.set_text(column, utf8(text.as_ref())?),
-    }
-    Ok(())
-}
-
-/// Checks that [`parse_column`] would take a text.
-#[inline]
-pub fn check(text: &[u8], data_type: DataType) -> Result<(), ParseError> {
-    match data_type.storage() {
-        Storage::Int | Storage::Wide => parse_exact(text, data_type).map(drop),
-        Storage::Float => parse_double(text).map(drop),
-        Storage::Text => utf8(text).map(drop),
     }
 }
 

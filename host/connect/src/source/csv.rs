@@ -1,6 +1,7 @@
 //! CSV with a header, as in RFC 4180. A bare empty field is NULL, and a quoted one is text.
 
 mod dialect;
+mod form;
 mod header;
 mod plain;
 mod preamble;

@@ -24,6 +24,8 @@ struct Fields {
     has_paths: bool,
     /// Objects begun so far.
     objects: u64,
+    /// The column after the last that was named, for keys mostly come in the declared order.
+    next: usize,
     /// For each column, the number of the last object that named it.
     last_named: Vec<u64>,
     /// Whether any object was read whole. A broken one shows nothing of which keys are in use.
@@ -40,6 +42,7 @@ impl JsonDecoder {
             columns,
             has_paths: table.schema.columns().iter().any(|column| column.name.contains('.')),
             objects: 0,
+            next: 0,
             last_named: vec![0; table.schema.width()],
             has_rows: false,
             dead_ends: Vec::new(),
@@ -67,7 +70,7 @@ impl Decoder for JsonDecoder {
 
 impl Fields {
     fn fill(&mut self, object: &str, row: &mut RowWriter<'_>) -> Result<(), Fault> {
-        self.objects += 1;
+        (self.objects, self.next) = (self.objects + 1, 0);
         self.dead_ends.clear();
         for_each_entry(object, |key, json| self.take(key, json, row))?;
         for (target, &named) in self.columns.targets.iter().zip(&self.last_named) {
@@ -86,7 +89,10 @@ impl Fields {
     #[inline]
     fn take(&mut self, path: &str, json: &str, row: &mut RowWriter<'_>) -> Result<(), Fault> {
         let targets = &self.columns.targets;
-        if let Some(column) = targets.iter().position(|target| target.is_named(path)) {
+        let expected =
+            Some(self.next).filter(|&it| targets.get(it).is_some_and(|it| it.column.name == path));
+        if let Some(column) = expected.or_else(|| targets.iter().position(|it| it.is_named(path))) {
+            self.next = column + 1;
             return self.set(column, json, row);
         }
         if !self.has_paths || !targets.iter().any(|target| target.lies_within(path)) {

@@ -129,6 +129,18 @@ impl ValueReader {
         }
     }
 
+    /// Reads a value that a program wrote, whatever the column follows: a number has a decimal
+    /// point, and text is UTF-8. Nothing is learned from it.
+    #[inline]
+    pub fn typed<'a>(&self, text: &'a [u8]) -> Result<Parsed<'a>, Snag> {
+        let stated = |convention: Convention| Some(convention.on(Ground::Stated));
+        match self.data_type {
+            DataType::Varchar => charset::read(text, stated(Convention::Utf8)).map(Parsed::Text),
+            DataType::Timestamp | DataType::Boolean | DataType::Interval => { *self }.read(text),
+            number => number::read(text, number, stated(Convention::Mark(DecimalMark::Point))),
+        }
+    }
+
     #[inline]
     fn time(&self, text: &[u8]) -> Result<Parsed<'static>, Snag> {
         if self.has_sure_dates

@@ -4,11 +4,13 @@
 //! once. At the first thing that it is not sure of, this stops before the row and leaves it to the
 //! general decoder. So it reports no errors, and cannot change what a file means.
 
-use symbiote_model::{DataType, DecimalMark, Place, RowBatch, Schema, Storage, text_cell};
+use symbiote_model::text::parse_double;
+use symbiote_model::{Place, RowBatch, Schema, Storage, text_cell};
 
 use super::dialect::Dialect;
+use super::form::Form;
 use super::header::Header;
-use super::scan::{self, Clock, LOOKAHEAD};
+use super::scan::{self, LOOKAHEAD};
 use crate::source::decoder::Target;
 use crate::source::value::Parsed;
 
@@ -31,27 +33,7 @@ struct Field {
     /// Where its value goes, unless the scan only checks it.
     place: Option<Place>,
     /// There is none if it is not declared.
-    target: Option<Target>,
-}
-
-/// The spelling that a field is expected to have. Any other takes [`Field::read_any`].
-#[derive(Clone)]
-enum Form {
-    Integer {
-        least: i64,
-        greatest: i64,
-    },
-    Decimal {
-        scale: u8,
-        greatest: i64,
-        mark: Option<u8>,
-    },
-    Timestamp(Clock),
-    /// Text, which is taken as it stands if it is ASCII.
-    Text,
-    /// Nothing, after a separator that ends each line.
-    Padding,
-    Other,
+    target: Option<Box<Target>>,
 }
 
 /// The row that is being filled in.
@@ -74,7 +56,7 @@ impl Plain {
             fields[position] = Field {
                 form: Form::of(target, separator),
                 place: target.position.map(|column| schema.place(column)),
-                target: Some(target.clone()),
+                target: Some(Box::new(target.clone())),
             };
         }
         Some(Self { schema: schema.clone(), separator, fields, text: Vec::new() })
@@ -129,9 +111,7 @@ fn row(
         };
         at += match field.form.read(ahead).filter(ends) {
             Some((value, length)) => {
-                if let Some(place) = field.place {
-                    draft.cells[place.offset] = value as u64;
-                }
+                field.set_cell(value as u64, draft);
                 length
             }
             None => field.read_any(&bytes[at..], separator, draft)?,
@@ -145,48 +125,6 @@ fn row(
         b'\n' if !is_empty => Some(at),
         b'\r' if !is_empty && bytes.get(at) == Some(&b'\n') => Some(at + 1),
         _ => None,
-    }
-}
-
-impl Form {
-    fn of(target: &Target, separator: u8) -> Self {
-        let Target { reader, null, .. } = target;
-        let data_type = target.column.data_type;
-        if data_type == DataType::Varchar && null.is_none() {
-            return Self::Text;
-        }
-        let null_has_digits = null.iter().any(|null| null.bytes().any(|it| it.is_ascii_digit()));
-        let is_scanned = data_type.storage() == Storage::Int && !null_has_digits;
-        let range = data_type.range().filter(|_| is_scanned);
-        let Some((least, greatest)) = range.map(|it| (*it.start() as i64, *it.end() as i64)) else {
-            return Self::Other;
-        };
-        match data_type {
-            DataType::Timestamp if reader.has_sure_dates => {
-                Clock::new(reader.zone()).map_or(Self::Other, Self::Timestamp)
-            }
-            DataType::Decimal { scale, .. } => {
-                let mark = reader.decimal_mark().map(DecimalMark::byte);
-                Self::Decimal { scale, greatest, mark: mark.filter(|&mark| mark != separator) }
-            }
-            _ if data_type.is_integer() => Self::Integer { least, greatest },
-            _ => Self::Other,
-        }
-    }
-
-    /// A value that these bytes open with, and its length.
-    #[inline]
-    fn read(&mut self, ahead: &[u8; LOOKAHEAD]) -> Option<(i64, usize)> {
-        match self {
-            Self::Integer { least, greatest } => {
-                scan::integer(ahead).filter(|(value, _)| (*least..=*greatest).contains(value))
-            }
-            Self::Decimal { scale, greatest, mark } => {
-                scan::decimal(ahead, *scale, *mark).filter(|(value, _)| value.abs() <= *greatest)
-            }
-            Self::Timestamp(clock) => clock.read(ahead),
-            Self::Text | Self::Padding | Self::Other => None,
-        }
     }
 }
 
@@ -229,6 +167,12 @@ impl Field {
         is_quoted: bool,
         draft: &mut Draft,
     ) -> Option<()> {
+        if let Form::Double = self.form
+            && let Ok(number) = parse_double(value)
+        {
+            self.set_cell(number.to_bits(), draft);
+            return Some(());
+        }
         if target.is_null_in_csv(value, is_quoted) {
             // Whether a line of spaces is a row depends on the file.
             if target.is_event_time || value.first().is_some_and(u8::is_ascii_whitespace) {
@@ -245,10 +189,16 @@ impl Field {
             (Parsed::Exact(number), Some(Place { offset, .. })) if is_wide => {
                 draft.cells[offset..][..2].copy_from_slice(&bytemuck::cast::<_, [u64; 2]>(number));
             }
-            (Parsed::Exact(number), Some(place)) => draft.cells[place.offset] = number as u64,
-            (Parsed::Float(number), Some(place)) => draft.cells[place.offset] = number.to_bits(),
-            (_, None) => {}
+            (Parsed::Exact(number), _) => self.set_cell(number as u64, draft),
+            (Parsed::Float(number), _) => self.set_cell(number.to_bits(), draft),
         }
         Some(())
+    }
+
+    #[inline]
+    fn set_cell(&self, cell: u64, draft: &mut Draft) {
+        if let Some(place) = self.place {
+            draft.cells[place.offset] = cell;
+        }
     }
 }

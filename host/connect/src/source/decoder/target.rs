@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use symbiote_model::{Column, DataType, DecimalMark, RowWriter, Table};
+use symbiote_model::{Column, DataType, RowWriter, Table};
 
 use crate::source::Fault;
-use crate::source::value::{Convention, Ground, Parsed, ValueReader};
+use crate::source::value::{Parsed, ValueReader};
 
 #[derive(Clone)]
 pub struct Target {
@@ -65,20 +65,11 @@ impl Target {
         }
     }
 
-    /// Parses a value that a program wrote: a number has a decimal point, and text is UTF-8.
-    /// Nothing is learned from it.
+    /// Parses a value as [`ValueReader::typed`] does.
     #[inline]
     pub fn set(&self, row: &mut RowWriter<'_>, value: &[u8]) -> Result<(), Fault> {
-        let mut reader = self.reader;
-        let fixed = match self.column.data_type {
-            DataType::Timestamp => None,
-            DataType::Varchar => Some(Convention::Utf8),
-            _ => Some(Convention::Mark(DecimalMark::Point)),
-        };
-        reader.belief = fixed.map(|it| it.on(Ground::Stated)).or(reader.belief);
-        let parsed =
-            reader.read(value).map_err(|snag| Fault::of_value(&self.column, value, snag))?;
-        self.store(row, parsed);
+        let parsed = self.reader.typed(value);
+        self.store(row, parsed.map_err(|snag| Fault::of_value(&self.column, value, snag))?);
         Ok(())
     }
 
@@ -107,8 +98,7 @@ impl Target {
 
 #[inline]
 fn is_same_name(own: &str, other: &str) -> bool {
-    if own.is_ascii() {
-        return own.eq_ignore_ascii_case(other);
-    }
-    own.chars().flat_map(char::to_lowercase).eq(other.chars().flat_map(char::to_lowercase))
+    let lower = char::to_lowercase;
+    own.eq_ignore_ascii_case(other)
+        || !own.is_ascii() && own.chars().flat_map(lower).eq(other.chars().flat_map(lower))
 }
