@@ -6,6 +6,7 @@ mod csv;
 mod encoding;
 mod json;
 mod live;
+mod mutated;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod plain;

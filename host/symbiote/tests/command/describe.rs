@@ -75,6 +75,14 @@ fn nested_json_is_flattened_and_a_broken_line_is_skipped() {
 }
 
 #[test]
+fn the_header_is_told_from_settings_and_remarks_above_it() {
+    for above in ["Site,A1\nExported,2024-03-05\n\n", "# one, two\n", "# one, two\n# "] {
+        let statement = described("t.csv", &format!("{above}ts,n\n2024-03-01,1\n2024-03-02,2\n"));
+        assert_has(&statement, &["-- 2 rows", "TIMESTAMP", "n INT"]);
+    }
+}
+
+#[test]
 fn each_guess_is_said_to_be_one() {
     let statement = described("t.csv", "day;n\n03/04/2024;1,234\n03/05/2024;2,500\n");
     assert_has(
@@ -112,7 +120,12 @@ fn each_file_of_a_glob_has_its_own_order() {
 #[test]
 fn what_cannot_be_described_is_explained() {
     let folder = Folder(TempDir::new().unwrap());
-    for (text, part) in [("", "header"), ("2024-03-01,5\n", "header"), ("[{}]", "one JSON array")] {
+    for (text, part) in [
+        ("", "header"),
+        ("\0\0\0 ftyp", "header"),
+        ("2024-03-01,5\n", "header"),
+        ("[{}]", "one JSON array"),
+    ] {
         folder.write("t", text);
         folder.symbiote("describe t").assert_failed(1, part);
     }

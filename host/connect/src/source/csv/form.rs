@@ -7,6 +7,8 @@ use crate::source::decoder::Target;
 
 /// A value of any other spelling is read by the general rules.
 #[derive(Clone)]
+// A tag of its own is quicker to match than one in the spare values of a field.
+#[repr(u8)]
 pub enum Form {
     Integer {
         least: i64,

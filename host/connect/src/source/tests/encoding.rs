@@ -136,6 +136,6 @@ fn a_damaged_archive_is_an_error_after_the_rows_before_the_damage() {
 
 #[test]
 fn a_bomb_meets_the_limit_on_rows() {
-    let bomb = gzip(&vec![b'x'; MAX_RECORD_BYTES]).repeat(10_000);
+    let bomb = gzip(&vec![b'x'; MAX_RECORD_BYTES]).repeat(2_000);
     lenient(bomb).assert_error("FILE:1: ", "limit of 1 MiB");
 }
