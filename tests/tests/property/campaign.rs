@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use symbiote::Device;
 
+use crate::generate::{self, Repertoire};
+use crate::shrink;
 use crate::tree::Case;
 use crate::trial::{Agreement, Trial};
-use crate::{generate, shrink};
 
 const BATCH_ROWS: [usize; 4] = [1, 7, 97, 4096];
 const THREADS: [usize; 5] = [1, 2, 1, 3, 1];
@@ -20,7 +21,12 @@ pub fn chosen_seeds() -> Option<Range<u64>> {
 }
 
 /// Runs the case of each seed on the device that the seed picks, and panics if any goes wrong.
-pub fn run(devices: &[Device], usual_seeds: Range<u64>, mut tally: impl FnMut(&Agreement)) {
+pub fn run(
+    repertoire: Repertoire,
+    devices: &[Device],
+    usual_seeds: Range<u64>,
+    mut tally: impl FnMut(&Case, &Agreement),
+) {
     let folder = tempfile::tempdir().expect("there is a temporary folder");
     let mut reports = Vec::new();
     for seed in chosen_seeds().unwrap_or(usual_seeds) {
@@ -29,9 +35,9 @@ pub fn run(devices: &[Device], usual_seeds: Range<u64>, mut tally: impl FnMut(&A
             batch_rows: BATCH_ROWS[seed as usize % BATCH_ROWS.len()],
             threads: THREADS[seed as usize % THREADS.len()],
         };
-        let case = generate::case(seed);
+        let case = generate::case(repertoire, seed);
         match trial.run(&case, folder.path()) {
-            Ok(agreement) => tally(&agreement),
+            Ok(agreement) => tally(&case, &agreement),
             Err(story) => reports.push(report(seed, &trial, case, story)),
         }
         if reports.len() == MOST_REPORTS {

@@ -3,50 +3,61 @@
 use std::cmp::Ordering;
 
 use crate::sql;
-use crate::tree::Order;
+use crate::tree::{Order, Relation};
 use crate::value::Value;
 
 const ROWS_SHOWN: usize = 5;
+/// For the doubles of a query that has a variance or interpolates.
+const TOLERANCE: f64 = 1e-9;
 
 pub fn rows(
     expected: &[Vec<Value>],
     got: &[Vec<symbiote::Value>],
-    order: Order,
+    query: &Relation,
 ) -> Result<(), String> {
     let got: Vec<Vec<_>> = got.iter().map(|row| row.iter().map(import).collect()).collect();
-    same_multiset(expected, &got)?;
-    let misplaced = match order {
+    let is_approximate = query.has(|it| it.calls().iter().any(|it| it.function.is_approximate()));
+    let agree = |a: &[Value], b: &[Value]| compare(a, b).is_eq() || is_approximate && is_near(a, b);
+    same_multiset(expected, &got, agree)?;
+    let misplaced = match query.order() {
         Order::Any => None,
-        Order::Fixed => expected.iter().zip(&got).position(|(a, b)| compare(a, b).is_ne()),
+        Order::Fixed => expected.iter().zip(&got).position(|(a, b)| !agree(a, b)),
         Order::Rising(end) => (1..got.len()).find(|&n| got[n][end].time() < got[n - 1][end].time()),
     };
     misplaced.map_or(Ok(()), |n| Err(format!("row {n} is out of order: {}", show(&got[n]))))
 }
 
-fn same_multiset(expected: &[Vec<Value>], got: &[Vec<Value>]) -> Result<(), String> {
+fn same_multiset(
+    expected: &[Vec<Value>],
+    got: &[Vec<Value>],
+    agree: impl Fn(&[Value], &[Value]) -> bool,
+) -> Result<(), String> {
     let [mut missing, mut extra] = [expected, got].map(|rows| {
         let mut rows: Vec<_> = rows.iter().collect();
-        rows.sort_by(|a, b| compare(b, a));
+        rows.sort_by(|a, b| compare(a, b));
         rows
     });
-    let mut lines = Vec::new();
-    while lines.len() < ROWS_SHOWN {
-        let order = match (missing.last(), extra.last()) {
-            (None, None) => break,
-            (Some(a), Some(b)) => compare(a, b),
-            (Some(_), None) => Ordering::Less,
-            (None, Some(_)) => Ordering::Greater,
-        };
-        match (missing.pop_if(|_| order.is_le()), extra.pop_if(|_| order.is_ge())) {
-            (Some(row), None) => lines.push(format!("  missing: {}", show(row))),
-            (None, Some(row)) => lines.push(format!("  extra:   {}", show(row))),
-            _ => {}
-        }
+    // Both are sorted, so a row's twin is nearly always the first that is left.
+    missing.retain(|row| {
+        let twin = extra.iter().position(|other| agree(row, other));
+        twin.map(|twin| extra.remove(twin)).is_none()
+    });
+    let lines =
+        [("missing:", missing), ("extra:  ", extra)].into_iter().flat_map(|(label, rows)| {
+            rows.into_iter().take(ROWS_SHOWN).map(move |row| format!("\n  {label} {}", show(row)))
+        });
+    match lines.collect::<String>() {
+        lines if lines.is_empty() => Ok(()),
+        lines => Err(format!("{} rows, for {}{lines}", got.len(), expected.len())),
     }
-    match lines.is_empty() {
-        true => Ok(()),
-        false => Err(format!("{} rows, for {}\n{}", got.len(), expected.len(), lines.join("\n"))),
-    }
+}
+
+fn is_near(a: &[Value], b: &[Value]) -> bool {
+    let is_near = |pair| match pair {
+        (&Value::Double(a), &Value::Double(b)) => (a - b).abs() <= TOLERANCE * a.abs().max(1.0),
+        (a, b) => a == b,
+    };
+    a.len() == b.len() && a.iter().zip(b).all(is_near)
 }
 
 /// An order in which rows are equal if their values have the same types, scales and digits.

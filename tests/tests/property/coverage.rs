@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use symbiote::DeviceStatistics;
 
-use crate::campaign;
 use crate::naive::Failure;
+use crate::tree::Case;
 use crate::trial::Agreement;
+use crate::{campaign, features};
 
 const KINDS: [&str; 6] = ["filter", "map", "union", "bsort", "join", "aggregate"];
 
@@ -18,13 +19,16 @@ pub struct Coverage {
 }
 
 impl Coverage {
-    pub fn add(&mut self, Agreement { answer, explained, statistics }: &Agreement) {
+    pub fn add(&mut self, case: &Case, Agreement { answer, explained, statistics }: &Agreement) {
         self.cases += 1;
         self.count("certain failure", answer.failure == Failure::Certain);
         self.count("optional failure", answer.failure == Failure::Optional);
         let Some(statistics) = statistics else { return };
         self.count("rows", !answer.rows.is_empty());
         self.count("late rows", answer.late.iter().any(|&late| late > 0));
+        if !answer.rows.is_empty() {
+            features::of(case).into_iter().for_each(|feature| self.count(feature, true));
+        }
         let Some(device) = &statistics.device else { return };
         let ran = |kind| device.operators.iter().any(|core| core.kind == kind && core.rows_in > 0);
         for kind in KINDS {
@@ -41,17 +45,28 @@ impl Coverage {
         *self.reached.entry(thing).or_default() += usize::from(is_reached);
     }
 
-    /// Asserts that the cases are worth running: most give rows, and a few fail.
+    /// Asserts that the cases are worth running: most give rows, and some drop late ones.
     pub fn assert_telling_cases(&self) {
         self.assert_percent("rows", 75.0..=100.0);
         self.assert_percent("late rows", 20.0..=80.0);
+    }
+
+    pub fn assert_a_few_cases_failed(&self) {
         self.assert_percent("certain failure", 2.0..=15.0);
         self.assert_percent("optional failure", 0.0..=5.0);
+    }
+
+    pub fn assert_every_feature_gave_rows(&self) {
+        self.assert_reached(&features::names());
     }
 
     pub fn assert_every_core_ran(&self) {
         self.assert_reached(&KINDS);
         self.assert_reached(&["fused", "rows_rechecked"]);
+    }
+
+    pub fn assert_cores_ran_beside_software(&self) {
+        self.assert_reached(&["filter", "map", "join", "aggregate"]);
     }
 
     pub fn assert_every_overflow_path_was_taken(&self) {

@@ -5,20 +5,33 @@ use std::path::{Path, PathBuf};
 use crate::tree::Table;
 use crate::value::{DAY, SECOND, Value, ten_to};
 
-pub fn path(folder: &Path, table: usize) -> PathBuf {
-    folder.join(format!("t{table}.csv"))
+/// The path of one of a table's files, or else what reads them all.
+pub fn path(folder: &Path, index: usize, table: &Table, file: Option<usize>) -> PathBuf {
+    folder.join(match (table.files.len(), file) {
+        (1, _) => format!("t{index}.csv"),
+        (files, Some(file)) => format!("t{index}-{file}-of-{files}.csv"),
+        (files, None) => format!("t{index}-*-of-{files}.csv"),
+    })
 }
 
-pub fn csv(table: &Table) -> String {
+pub fn write(folder: &Path, index: usize, table: &Table) {
+    for (file, rows) in table.files.iter().enumerate() {
+        let path = path(folder, index, table, Some(file));
+        std::fs::write(path, csv(table, rows)).expect("the folder is writable");
+    }
+}
+
+fn csv(table: &Table, rows: &[Vec<Value>]) -> String {
     let header = (0..table.columns.len()).map(|column| format!("c{column}")).collect();
-    let rows = table.rows.iter().map(|row| row.iter().map(field).collect());
+    let rows = rows.iter().map(|row| row.iter().map(|value| field(table, value)).collect());
     [header].into_iter().chain(rows).map(|fields: Vec<_>| fields.join(",") + "\n").collect()
 }
 
-fn field(value: &Value) -> String {
+fn field(table: &Table, value: &Value) -> String {
     match value {
         Value::Null => String::new(),
         Value::Text(text) => format!("\"{}\"", text.replace('"', "\"\"")),
+        Value::Timestamp(_) if table.is_local => text(value) + "Z",
         _ => text(value),
     }
 }

@@ -1,121 +1,81 @@
 //! Draws the case of a seed: streams, and a chain of operators over them.
 
 mod aggregate;
+mod call;
+mod chain;
 mod clock;
 mod condition;
 mod dice;
 mod join;
 mod number;
+mod order;
+mod partner;
 mod scope;
 mod stream;
+mod windows;
 
 use crate::naive::{self, Failure};
 use crate::tree::{Case, Column, Expr, Operator, Relation, Role, Table};
-use Step::{Aggregate, Bsort, Filter, FusedJoin, Join, Map, Union};
+pub use chain::Repertoire;
+use chain::Step;
 use clock::Clock;
 use dice::Dice;
 use join::Sequel;
 use scope::{Scope, is_reproducible};
 use stream::Population;
 
-/// The most rows that an operator may give, which bounds the time in the simulator.
-const MOST_ROWS: usize = 1200;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Step {
-    Filter,
-    Map,
-    Union,
-    Bsort,
-    Join,
-    /// A join that is likely to share a superbox with the aggregate after it.
-    FusedJoin,
-    Aggregate,
-}
-
-/// Seeds take these in turn. Their number is prime, so each meets every batch size and device.
-const CHAINS: [&[Step]; 31] = [
-    &[Filter],
-    &[Map],
-    &[Union],
-    &[Bsort],
-    &[Join],
-    &[Aggregate],
-    &[Filter, Map],
-    &[Map, Filter, Map],
-    &[Filter, Bsort],
-    &[Map, Bsort, Filter],
-    &[Bsort, Bsort, Map],
-    &[Filter, Union, Map],
-    &[Union, Union, Filter],
-    &[Union, Aggregate],
-    &[Union, Join],
-    &[Filter, Join],
-    &[Map, Join, Filter],
-    &[Join, Filter, Map],
-    &[Join, Join],
-    &[Bsort, Join],
-    &[Join, Aggregate],
-    &[FusedJoin, Aggregate],
-    &[Filter, FusedJoin, Map, Aggregate],
-    &[FusedJoin, Filter, Aggregate],
-    &[Filter, FusedJoin, Aggregate],
-    &[FusedJoin, Aggregate, Filter],
-    &[Filter, Map, Aggregate],
-    &[Filter, Bsort, Aggregate],
-    &[Aggregate, Filter, Map],
-    &[Aggregate, Aggregate],
-    &[Aggregate, Join],
-];
-
 /// Cases that fail or give no rows say little, so most of those are drawn again.
-pub fn case(seed: u64) -> Case {
+pub fn case(repertoire: Repertoire, seed: u64) -> Case {
     let mut dice = Dice::new(seed);
-    let chain = CHAINS[(seed % CHAINS.len() as u64) as usize];
     loop {
-        let Some(case) = Draft::new(&mut dice).finish(chain) else { continue };
+        let draft = Draft::new(&mut dice, repertoire, repertoire.chain(seed));
+        let Some(case) = draft.finish() else { continue };
         let answer = naive::answer(&case);
         let keep_percent = match answer.failure {
             Failure::Never if answer.rows.is_empty() => 20,
             Failure::Never => 100,
+            // The naive evaluator follows a fault only through the operators that have cores.
+            Failure::Optional if repertoire == Repertoire::Software => 0,
+            Failure::Certain if repertoire == Repertoire::Software && faults_early(&case) => 0,
             Failure::Optional => 30,
             Failure::Certain => 60,
         };
-        if answer.rows.len() <= MOST_ROWS && dice.chance(keep_percent) {
+        if answer.rows.len() <= repertoire.most_rows() && dice.chance(keep_percent) {
             return case;
         }
     }
 }
 
+/// Whether there is a fault before the last operator.
+fn faults_early(Case { tables, query }: &Case) -> bool {
+    let failure = |input| naive::evaluate(input, tables, query.waits_on_time()).failure;
+    query.inputs.iter().any(|input| failure(input) != Failure::Never)
+}
+
 /// A case in the making. A step gives `None` if its input does not suit it.
 struct Draft<'a> {
     dice: &'a mut Dice,
+    repertoire: Repertoire,
+    chain: &'static [Step],
     clock: Clock,
     population: Population,
     tables: Vec<Table>,
 }
 
 impl<'a> Draft<'a> {
-    fn new(dice: &'a mut Dice) -> Self {
-        let (clock, population) = (Clock::draw(dice), Population::draw(dice));
-        Self { dice, clock, population, tables: Vec::new() }
+    fn new(dice: &'a mut Dice, repertoire: Repertoire, chain: &'static [Step]) -> Self {
+        let clock =
+            if chain.contains(&Step::Days) { Clock::local(dice) } else { Clock::draw(dice) };
+        let population = Population::draw(dice);
+        Self { dice, repertoire, chain, clock, population, tables: Vec::new() }
     }
 
-    fn finish(mut self, chain: &[Step]) -> Option<Case> {
+    fn finish(mut self) -> Option<Case> {
         let mut query = self.scan();
-        for (index, step) in chain.iter().enumerate() {
-            let is_timed = chain[index + 1..].iter().any(|step| matches!(step, Join | Aggregate));
-            query = match step {
-                Filter => self.filter(query)?,
-                Map => self.map(query)?,
-                Union => self.union(query)?,
-                Bsort => self.bsort(query)?,
-                Join => {
-                    self.join(query, if is_timed { Sequel::Timed } else { Sequel::Timeless })?
-                }
-                FusedJoin => self.join(query, Sequel::Fused)?,
-                Aggregate => self.aggregate(query, chain.contains(&FusedJoin))?,
-            };
+        for (index, &step) in self.chain.iter().enumerate() {
+            let is_timed = self.chain[index + 1..].iter().any(|step| step.needs_event_time());
+            query =
+                self.take(step, query, if is_timed { Sequel::Timed } else { Sequel::Timeless })?;
         }
         if self.dice.chance(40) {
             query = self.project(query)?;
@@ -123,26 +83,54 @@ impl<'a> Draft<'a> {
         Some(Case { tables: self.tables, query })
     }
 
+    fn take(&mut self, step: Step, input: Relation, sequel: Sequel) -> Option<Relation> {
+        match step {
+            Step::Filter => self.filter(input),
+            Step::Map => self.map(input),
+            Step::Union => self.union(input),
+            Step::Bsort => self.bsort(input),
+            Step::Join => self.join(input, sequel),
+            Step::FusedJoin => self.join(input, Sequel::Fused),
+            Step::Aggregate | Step::Days | Step::Sessions => self.window_aggregate(input, step),
+            Step::Windows => self.window_rows(input),
+            Step::WindowJoin => self.window_join(input, sequel),
+            Step::TableJoin => self.table_join(input, sequel),
+            Step::AsOf => self.as_of(input),
+            Step::Subquery => self.subquery(input),
+            Step::Top => self.top(input),
+            Step::Over => self.over(input),
+            Step::GroupBy => self.group_by(input),
+            Step::Distinct => self.distinct(input),
+            Step::OrderBy => self.order_by(input),
+        }
+    }
+
+    /// Its rows include the late ones, since a later step may or may not drop those.
     fn scope(&self, relation: &Relation) -> Option<Scope> {
-        let rows = naive::evaluate(relation, &self.tables, true).rows;
-        (rows.len() <= MOST_ROWS).then(|| Scope { columns: relation.columns.clone(), rows })
+        let rows = naive::evaluate(relation, &self.tables, false).rows;
+        let fits = rows.len() <= self.repertoire.most_rows();
+        fits.then(|| Scope { columns: relation.columns.clone(), rows })
     }
 
     fn scan(&mut self) -> Relation {
-        let table = stream::table(self.dice, &self.clock, &self.population);
+        let rows = if self.repertoire == Repertoire::Cores { 40..=300 } else { 20..=120 };
+        let mut table = stream::table(self.dice, &self.clock, &self.population, rows);
+        if self.repertoire == Repertoire::Software {
+            // Among rows of different times, a table with slack has no one order for ties.
+            if !self.chain.iter().all(|step| step.ties_only_within_a_time()) {
+                table.slack = 0;
+            }
+            if !self.chain.contains(&Step::Bsort) && self.dice.chance(25) {
+                stream::split(self.dice, &mut table);
+            }
+        }
+        self.read(table)
+    }
+
+    fn read(&mut self, table: Table) -> Relation {
         let (operator, columns) = (Operator::Scan(self.tables.len()), table.columns.clone());
         self.tables.push(table);
         Relation { operator, inputs: Vec::new(), columns }
-    }
-
-    /// The other input of a union or a join: a new table, the first again, or `first` itself.
-    fn partner(&mut self, first: &Relation) -> Option<Relation> {
-        let partner = match self.dice.percentile() {
-            ..10 => first.clone(),
-            10..20 => first.walk()[0].clone(),
-            _ => self.scan(),
-        };
-        if self.dice.chance(25) { self.filter(partner) } else { Some(partner) }
     }
 
     fn filter(&mut self, input: Relation) -> Option<Relation> {
@@ -173,7 +161,9 @@ impl<'a> Draft<'a> {
     }
 
     fn union(&mut self, first: Relation) -> Option<Relation> {
-        let second = self.partner(&first)?;
+        let second =
+            if first.is_plain() { self.partner(&first) } else { self.filter(first.clone()) };
+        let second = second?;
         let mut inputs = vec![first, second];
         if self.dice.chance(40) {
             inputs = inputs.into_iter().map(|i| self.remeasure(i)).collect::<Option<_>>()?;
@@ -202,27 +192,6 @@ impl<'a> Draft<'a> {
         let held = self.dice.pick(&[1, 2, 3, 3, 4, 4, 5, 16, 17, 400]);
         let operator = Operator::Bsort { column, held };
         Some(Relation { operator, inputs: vec![input], columns: scope.columns })
-    }
-
-    fn join(&mut self, first: Relation, sequel: Sequel) -> Option<Relation> {
-        let second = self.partner(&first)?;
-        let inputs = if self.dice.chance(60) { vec![first, second] } else { vec![second, first] };
-        let (left, right) = (self.scope(&inputs[0])?, self.scope(&inputs[1])?);
-        let (join, columns) = join::draw(self.dice, self.clock.tick, [&left, &right], sequel)?;
-        Some(Relation { operator: Operator::Join(join), inputs, columns })
-    }
-
-    fn aggregate(&mut self, input: Relation, lean: bool) -> Option<Relation> {
-        let scope = self.scope(&input)?;
-        let (mut by, columns) = aggregate::draw(self.dice, self.clock.tick, &scope, lean)?;
-        let operator = Operator::Aggregate(by.clone());
-        let mut relation = Relation { operator, inputs: vec![input], columns };
-        if self.dice.chance(25) {
-            let groups = self.scope(&relation)?;
-            by.having = condition::conjuncts(self.dice, &groups);
-            relation.operator = Operator::Aggregate(by);
-        }
-        Some(relation)
     }
 }
 

@@ -1,11 +1,14 @@
 //! Seeded queries over seeded streams: every device gives what a naive batch evaluator gives.
 //!
+//! One campaign draws on the operators that have cores, and another adds those that have none.
+//!
 //! `SYMBIOTE_SEEDS=1000..3000` runs other seeds, and `--nocapture` shows what they reached. A case
 //! that goes wrong is shrunk and printed, and its files are kept.
 
 mod campaign;
 mod compare;
 mod coverage;
+mod features;
 mod files;
 mod generate;
 mod naive;
@@ -14,10 +17,12 @@ mod sql;
 mod tree;
 mod trial;
 mod value;
+mod zone;
 
 use std::ops::Range;
 
 use coverage::Coverage;
+use generate::Repertoire::{self, Cores, Software};
 use symbiote::Device;
 use symbiote_sim::{Simulator, Size};
 
@@ -26,24 +31,43 @@ const DISTURBANCES: [(u8, u8); 3] = [(0, 0), (30, 30), (5, 70)];
 
 #[test]
 fn the_cpu_agrees_with_the_naive_evaluator() {
-    run(&[Device::cpu()], 0..600).assert_telling_cases();
+    let coverage = run(Cores, &[Device::cpu()], 0..600);
+    coverage.assert_telling_cases();
+    coverage.assert_a_few_cases_failed();
 }
 
 #[test]
 fn the_small_fabric_agrees_with_the_naive_evaluator() {
-    run(&fabrics(Size::Small), 0..248).assert_every_core_ran();
+    run(Cores, &fabrics(Size::Small), 0..248).assert_every_core_ran();
 }
 
 #[test]
 fn the_tiny_fabric_agrees_on_every_overflow_path() {
-    let coverage = run(&fabrics(Size::Tiny), 0..248);
+    let coverage = run(Cores, &fabrics(Size::Tiny), 0..248);
     coverage.assert_every_core_ran();
     coverage.assert_every_overflow_path_was_taken();
 }
 
-fn run(devices: &[Device], seeds: Range<u64>) -> Coverage {
+#[test]
+fn software_operators_agree_on_the_cpu() {
+    let coverage = run(Software, &[Device::cpu()], 0..710);
+    coverage.assert_telling_cases();
+    coverage.assert_every_feature_gave_rows();
+}
+
+#[test]
+fn software_operators_agree_around_the_small_fabric() {
+    run(Software, &fabrics(Size::Small), 0..142).assert_cores_ran_beside_software();
+}
+
+#[test]
+fn software_operators_agree_around_the_tiny_fabric() {
+    run(Software, &fabrics(Size::Tiny), 142..284).assert_cores_ran_beside_software();
+}
+
+fn run(repertoire: Repertoire, devices: &[Device], seeds: Range<u64>) -> Coverage {
     let mut coverage = Coverage::default();
-    campaign::run(devices, seeds, |agreement| coverage.add(agreement));
+    campaign::run(repertoire, devices, seeds, |case, agreement| coverage.add(case, agreement));
     println!("{coverage:?}");
     coverage
 }

@@ -2,12 +2,18 @@
 //!
 //! An overflow or a division by zero gives a fault, which travels on like any other value. That
 //! tells a query that must fail from one whose fault nothing needs: see [`Failure`].
+//!
+//! Every operator gives its rows in the order by which later ones break ties, so a stable sort is
+//! all that ties need.
 
 mod aggregate;
+mod call;
 mod expression;
 mod join;
 mod number;
+mod over;
 mod sort;
+mod windows;
 
 use crate::tree::{Case, Column, Expr, Operator, Relation, Table};
 use crate::value::Value;
@@ -70,11 +76,9 @@ impl Batch<'_> {
     fn rows(&mut self, relation: &Relation) -> Vec<Row> {
         let inputs: Vec<_> = relation.inputs.iter().map(|input| self.rows(input)).collect();
         let evaluator = &mut self.evaluator;
-        if let Operator::Join(on) = &relation.operator {
-            let widths = [0, 1].map(|side| relation.inputs[side].columns.len());
-            return join::join(evaluator, on, [&inputs[0], &inputs[1]], widths);
-        }
-        let rows = inputs.into_iter().flatten();
+        let columns = |input: usize| &relation.inputs[input].columns[..];
+        let sides = || [&inputs[0][..], &inputs[1][..]];
+        let rows = inputs.iter().flatten().cloned();
         match &relation.operator {
             Operator::Scan(table) => self.scan(*table),
             Operator::Filter(conjuncts) => {
@@ -84,23 +88,43 @@ impl Batch<'_> {
             Operator::Map(exprs) => rows.map(|row| map(evaluator, exprs, &row)).collect(),
             Operator::Union => rows.map(|row| widen(evaluator, &relation.columns, row)).collect(),
             Operator::Bsort { column, held } => sort::bounded(rows, *column, *held),
-            Operator::Aggregate(by) => aggregate::aggregate(evaluator, by, rows),
-            Operator::Join(_) => unreachable!("a join keeps its inputs apart"),
+            Operator::Join(on) => {
+                join::join(evaluator, on, sides(), [0, 1].map(|n| columns(n).len()))
+            }
+            Operator::Subquery(subquery) => join::subquery(evaluator, subquery, sides()),
+            Operator::Windows(by) => windows::rows(by, &inputs[0]),
+            Operator::Aggregate(by) => aggregate::aggregate(evaluator, by, &inputs[0], columns(0)),
+            Operator::Distinct => aggregate::distinct(rows.collect()),
+            Operator::Over(over) => over::over(evaluator, over, &inputs[0]),
+            Operator::OrderBy(order) => sort::order_by(order, rows.collect()),
         }
     }
 
     fn scan(&mut self, index: usize) -> Vec<Row> {
         let table = &self.tables[index];
-        let rows = table.rows.iter().map(|values| Row { values: values.clone(), tainted: false });
-        let mut rows = sort::bounded(rows, 0, table.slack);
-        let mut watermark = i128::MIN;
-        rows.retain(|row| {
-            let time = row.values[0].time();
-            watermark = watermark.max(time - table.delay);
-            time >= watermark || !self.drops_late
-        });
-        self.late[index] = (table.rows.len() - rows.len()) as u64;
-        rows
+        let mut kept = Vec::new();
+        for file in &table.files {
+            let rows = file.iter().map(|values| Row { values: values.clone(), tainted: false });
+            let mut watermark = i128::MIN;
+            kept.extend(sort::bounded(rows, 0, table.slack).into_iter().filter(|row| {
+                let Some(delay) = table.delay.filter(|_| self.drops_late) else { return true };
+                let time = row.values[0].time();
+                watermark = watermark.max(time - delay);
+                time >= watermark
+            }));
+        }
+        self.late[index] = (table.files.iter().map(Vec::len).sum::<usize>() - kept.len()) as u64;
+        kept
+    }
+}
+
+impl Row {
+    fn with(&self, added: impl IntoIterator<Item = Value>) -> Self {
+        Self { values: self.values.iter().cloned().chain(added).collect(), tainted: self.tainted }
+    }
+
+    fn key(&self, columns: &[usize]) -> Vec<Value> {
+        columns.iter().map(|&column| self.values[column].clone()).collect()
     }
 }
 

@@ -10,7 +10,9 @@ pub fn shrink(mut case: Case, mut goes_wrong: impl FnMut(&Case) -> bool) -> Case
     let deadline = Instant::now() + PATIENCE;
     let mut goes_wrong = |case: &Case| Instant::now() < deadline && goes_wrong(case);
     for table in 0..case.tables.len() {
-        drop_rows(&mut case, table, &mut goes_wrong);
+        for file in 0..case.tables[table].files.len() {
+            drop_rows(&mut case, [table, file], &mut goes_wrong);
+        }
     }
     loop {
         let queries = case.query.inputs.iter().cloned().chain(simpler(&case.query));
@@ -20,12 +22,16 @@ pub fn shrink(mut case: Case, mut goes_wrong: impl FnMut(&Case) -> bool) -> Case
     }
 }
 
-fn drop_rows(case: &mut Case, table: usize, goes_wrong: &mut impl FnMut(&Case) -> bool) {
-    let mut run = case.tables[table].rows.len();
+fn drop_rows(
+    case: &mut Case,
+    [table, file]: [usize; 2],
+    goes_wrong: &mut impl FnMut(&Case) -> bool,
+) {
+    let mut run = case.tables[table].files[file].len();
     while run > 0 {
-        for start in (0..case.tables[table].rows.len()).step_by(run).rev() {
+        for start in (0..case.tables[table].files[file].len()).step_by(run).rev() {
             let mut smaller = case.clone();
-            let rows = &mut smaller.tables[table].rows;
+            let rows = &mut smaller.tables[table].files[file];
             rows.drain(start..rows.len().min(start + run));
             if goes_wrong(&smaller) {
                 *case = smaller;
@@ -46,6 +52,8 @@ fn simpler(relation: &Relation) -> Vec<Relation> {
         let conjuncts = match &mut copy.operator {
             Operator::Filter(conjuncts) if conjuncts.len() > 1 => conjuncts,
             Operator::Join(join) => &mut join.conjuncts,
+            Operator::Subquery(subquery) => &mut subquery.conjuncts,
+            Operator::Aggregate(aggregate) if aggregate.having.is_empty() => &mut aggregate.filter,
             Operator::Aggregate(aggregate) => &mut aggregate.having,
             _ => break,
         };

@@ -1,10 +1,16 @@
 //! Prints a case as a script, with a view for each operator. Column `n` of anything is `cn`.
 
+mod aggregate;
+mod expr;
+mod join;
+mod order;
+
 use std::path::Path;
 
-use crate::files;
-use crate::tree::{Aggregate, Arithmetic, Case, Comparison, Expr, Join, Operator, Relation, Table};
-use crate::value::{DAY, SECOND, Type, Value};
+use crate::tree::{Case, Operator, Relation, Table};
+use crate::{files, zone};
+pub use expr::literal;
+use expr::{conjunction, expr, shifted, type_name};
 
 pub fn script(case: &Case, folder: &Path) -> String {
     let mut lines = Vec::new();
@@ -23,14 +29,16 @@ pub fn script(case: &Case, folder: &Path) -> String {
 fn create_table(index: usize, table: &Table, folder: &Path) -> String {
     let columns = table.columns.iter().enumerate();
     let columns = list(columns.map(|(n, column)| format!("c{n} {}", type_name(column.of))));
-    let watermark = shifted("c0", -table.delay);
-    let mut options = format!("'path' = '{}'", files::path(folder, index).display());
+    let watermark =
+        table.delay.map(|it| format!(",\n  WATERMARK FOR c0 AS {}", shifted("c0", -it)));
+    let mut options = format!("'path' = '{}'", files::path(folder, index, table, None).display());
     if table.slack > 0 {
         options += &format!(", 'slack' = '{}'", table.slack);
     }
-    format!(
-        "CREATE TABLE t{index} ({columns},\n  WATERMARK FOR c0 AS {watermark}) WITH ({options})"
-    )
+    if table.is_local {
+        options += &format!(", 'timezone' = '{}'", zone::NAME);
+    }
+    format!("CREATE TABLE t{index} ({columns}{}) WITH ({options})", watermark.unwrap_or_default())
 }
 
 /// The name of a table or a view. A relation that occurs twice is one view.
@@ -51,6 +59,7 @@ fn select(relation: &Relation, views: &mut Vec<String>) -> String {
     let input_names = |input: usize, prefix| -> Vec<_> {
         (0..relation.inputs[input].columns.len()).map(|n| format!("{prefix}c{n}")).collect()
     };
+    let sides = || [input_names(0, "a."), input_names(1, "b.")];
     match &relation.operator {
         Operator::Scan(table) => format!("SELECT * FROM t{table}"),
         Operator::Filter(conjuncts) => {
@@ -66,140 +75,23 @@ fn select(relation: &Relation, views: &mut Vec<String>) -> String {
         Operator::Bsort { column, held } => {
             format!("SELECT * FROM BSORT(TABLE {}, DESCRIPTOR(c{column}), {held})", from[0])
         }
-        Operator::Join(on) => {
-            join(on, &from, &[input_names(0, "a."), input_names(1, "b.")].concat())
-        }
-        Operator::Aggregate(by) => aggregate(by, &from[0], &input_names(0, "s.")),
+        Operator::Join(on) => join::join(on, &from, &sides()),
+        Operator::Subquery(subquery) => join::subquery(subquery, &from, &sides()),
+        Operator::Windows(by) => aggregate::windows(by, &from[0], &input_names(0, "s.")),
+        Operator::Aggregate(by) => aggregate::aggregate(by, &from[0], &input_names(0, "s.")),
+        Operator::Distinct => format!("SELECT DISTINCT * FROM {}", from[0]),
+        Operator::Over(over) => order::over(over, &from[0], &input_names(0, "s.")),
+        Operator::OrderBy(order) => order::order_by(order, &from[0]),
     }
-}
-
-fn join(join: &Join, from: &[String], names: &[String]) -> String {
-    let kind = match (join.keeps_left, join.keeps_right) {
-        (false, false) => "INNER",
-        (true, false) => "LEFT",
-        (false, true) => "RIGHT",
-        (true, true) => "FULL",
-    };
-    let (left, right) = (format!("a.c{}", join.left_time), format!("b.c{}", join.right_time));
-    let (low, high) = (shifted(&left, join.low), shifted(&left, join.high));
-    let mut on = match join.strict {
-        true => format!("{right} > {low} AND {right} < {high}"),
-        false if low == high => format!("{right} = {low}"),
-        false => format!("{right} BETWEEN {low} AND {high}"),
-    };
-    if !join.conjuncts.is_empty() {
-        on += &format!(" AND {}", conjunction(&join.conjuncts, names));
-    }
-    format!("SELECT {}\n  FROM {} a {kind} JOIN {} b ON {on}", select_list(names), from[0], from[1])
-}
-
-fn aggregate(aggregate: &Aggregate, from: &str, names: &[String]) -> String {
-    let mut items = ["window_start", "window_end", "window_time"].map(String::from).to_vec();
-    items.extend(aggregate.keys.iter().map(|&key| names[key].clone()));
-    let keys = items.join(", ");
-    items.extend(aggregate.calls.iter().map(|call| {
-        let argument = call.argument.as_ref().map_or("*".into(), |argument| expr(argument, names));
-        format!("{}({argument})", format!("{:?}", call.function).to_uppercase())
-    }));
-    let input = format!("TABLE {from}, DESCRIPTOR(c{})", aggregate.time);
-    let (slide, size) = (interval(aggregate.slide), interval(aggregate.size));
-    let windows = match slide == size {
-        true => format!("TUMBLE({input}, {size})"),
-        false => format!("HOP({input}, {slide}, {size})"),
-    };
-    let mut text = format!("SELECT {}\n  FROM {windows} s GROUP BY {keys}", select_list(&items));
-    if !aggregate.having.is_empty() {
-        text += &format!(" HAVING {}", conjunction(&aggregate.having, &items));
-    }
-    text
 }
 
 fn select_list(items: &[String]) -> String {
     list(items.iter().enumerate().map(|(n, item)| format!("{item} AS c{n}")))
 }
 
-fn conjunction(conjuncts: &[Expr], names: &[String]) -> String {
-    conjuncts.iter().map(|conjunct| expr(conjunct, names)).collect::<Vec<_>>().join(" AND ")
-}
-
-fn expr(whole: &Expr, names: &[String]) -> String {
-    let show = |part: &Expr| expr(part, names);
-    let infix = |a, sign, b| format!("({} {sign} {})", show(a), show(b));
-    match whole {
-        Expr::Column(column) => names[*column].clone(),
-        Expr::Literal(value) => literal(value),
-        Expr::Arithmetic(a, how, b) => infix(a, arithmetic_sign(*how), b),
-        Expr::Cast(a, to) => format!("CAST({} AS {})", show(a), type_name(*to)),
-        Expr::Case { when, then, otherwise, .. } => {
-            format!("CASE WHEN {} THEN {} ELSE {} END", show(when), show(then), show(otherwise))
-        }
-        Expr::Compare(a, how, b) => infix(a, comparison_sign(*how), b),
-        Expr::Between(a, low, high) => {
-            format!("({} BETWEEN {} AND {})", show(a), show(low), show(high))
-        }
-        Expr::In(a, values) => format!("({} IN ({}))", show(a), list(values.iter().map(literal))),
-        Expr::IsNull(a) => format!("({} IS NULL)", show(a)),
-        Expr::Not(a) => format!("(NOT {})", show(a)),
-        Expr::And(a, b) => infix(a, "AND", b),
-        Expr::Or(a, b) => infix(a, "OR", b),
-    }
-}
-
-fn arithmetic_sign(how: Arithmetic) -> &'static str {
-    match how {
-        Arithmetic::Add => "+",
-        Arithmetic::Subtract => "-",
-        Arithmetic::Multiply => "*",
-        Arithmetic::Divide => "/",
-    }
-}
-
-fn comparison_sign(how: Comparison) -> &'static str {
-    match how {
-        Comparison::Equal => "=",
-        Comparison::Unequal => "<>",
-        Comparison::Less => "<",
-        Comparison::AtMost => "<=",
-        Comparison::Greater => ">",
-        Comparison::AtLeast => ">=",
-    }
-}
-
-pub fn literal(value: &Value) -> String {
-    match value {
-        Value::Text(text) => format!("'{}'", text.replace('\'', "''")),
-        Value::Timestamp(_) => format!("TIMESTAMP '{}'", files::text(value)),
-        _ => files::text(value),
-    }
-}
-
-fn type_name(of: Type) -> String {
-    match of {
-        Type::Boolean => "BOOLEAN".into(),
-        Type::Integer { bits: 8 } => "TINYINT".into(),
-        Type::Integer { bits: 16 } => "SMALLINT".into(),
-        Type::Integer { bits: 32 } => "INT".into(),
-        Type::Integer { .. } => "BIGINT".into(),
-        Type::Decimal { precision, scale } => format!("DECIMAL({precision}, {scale})"),
-        Type::Double => "DOUBLE".into(),
-        Type::Text => "VARCHAR".into(),
-        Type::Timestamp => "TIMESTAMP".into(),
-    }
-}
-
-fn shifted(time: &str, by: i128) -> String {
-    match by {
-        0 => time.into(),
-        ..0 => format!("{time} - {}", interval(-by)),
-        _ => format!("{time} + {}", interval(by)),
-    }
-}
-
-fn interval(length: i128) -> String {
-    let units = [(DAY, "DAY"), (SECOND, "SECOND"), (SECOND / 1000, "MILLISECOND")];
-    let whole = units.into_iter().find(|(unit, _)| length % unit == 0);
-    let (unit, name) = whole.unwrap_or((1, "NANOSECOND"));
-    format!("INTERVAL '{}' {name}", length / unit)
+/// A keyword and its text, or nothing if there is no text.
+fn clause(keyword: &str, text: String) -> String {
+    if text.is_empty() { text } else { format!(" {keyword} {text}") }
 }
 
 pub fn list(items: impl Iterator<Item = String>) -> String {

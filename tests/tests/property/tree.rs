@@ -1,6 +1,15 @@
 //! A case: tables with their rows, and a query over them as a tree.
 
+mod aggregate;
+mod expr;
+mod join;
+mod order;
+
 use crate::value::{Type, Value};
+pub use aggregate::{Aggregate, Call, Function, Shape, Windows};
+pub use expr::{Arithmetic, Comparison, Expr};
+pub use join::{Join, Pairing, Question, Subquery};
+pub use order::{Frame, OrderBy, Over, OverCall, SortKey, Unit, follows_time};
 
 #[derive(Clone)]
 pub struct Case {
@@ -8,13 +17,17 @@ pub struct Case {
     pub query: Relation,
 }
 
-/// A stream. Its event time is column 0.
+/// Column 0 is a time: the event time, if there is a watermark.
 #[derive(Clone)]
 pub struct Table {
     pub columns: Vec<Column>,
-    pub rows: Vec<Vec<Value>>,
-    pub delay: i128,
+    /// The rows of each file. A glob reads them if there are several.
+    pub files: Vec<Vec<Vec<Value>>>,
+    /// None if there is no watermark.
+    pub delay: Option<i128>,
     pub slack: usize,
+    /// Whether it has a `'timezone'`.
+    pub is_local: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -26,12 +39,14 @@ pub struct Column {
 /// What a column is good for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
+    /// That of a table, or a `window_time`.
     EventTime,
+    WindowStart,
+    WindowEnd,
     /// One of the keys that all tables share, by number.
     Key(usize),
     Measure,
     Computed,
-    WindowEnd,
 }
 
 #[derive(Clone)]
@@ -54,85 +69,13 @@ pub enum Operator {
         held: usize,
     },
     Join(Join),
+    Subquery(Subquery),
+    /// Gives each row once for each of its windows, with the window's start, end and time.
+    Windows(Windows),
     Aggregate(Aggregate),
-}
-
-/// Gives the left columns, then the right. Its expressions number them so.
-#[derive(Clone)]
-pub struct Join {
-    pub keeps_left: bool,
-    pub keeps_right: bool,
-    pub left_time: usize,
-    pub right_time: usize,
-    /// The bounds on the right time less the left.
-    pub low: i128,
-    pub high: i128,
-    /// Whether the bounds themselves are left out.
-    pub strict: bool,
-    pub conjuncts: Vec<Expr>,
-}
-
-/// Gives `window_start`, `window_end`, `window_time`, the keys, then the calls.
-#[derive(Clone)]
-pub struct Aggregate {
-    pub time: usize,
-    pub slide: i128,
-    pub size: i128,
-    pub keys: Vec<usize>,
-    pub calls: Vec<Call>,
-    /// Conjuncts over the columns that it gives.
-    pub having: Vec<Expr>,
-}
-
-#[derive(Clone)]
-pub struct Call {
-    pub function: Function,
-    /// None for `COUNT(*)`.
-    pub argument: Option<Expr>,
-    pub gives: Type,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Function {
-    Count,
-    Sum,
-    Min,
-    Max,
-    Avg,
-}
-
-#[derive(Clone)]
-pub enum Expr {
-    Column(usize),
-    Literal(Value),
-    Arithmetic(Box<Expr>, Arithmetic, Box<Expr>),
-    Cast(Box<Expr>, Type),
-    Case { when: Box<Expr>, then: Box<Expr>, otherwise: Box<Expr>, gives: Type },
-    Compare(Box<Expr>, Comparison, Box<Expr>),
-    Between(Box<Expr>, Box<Expr>, Box<Expr>),
-    In(Box<Expr>, Vec<Value>),
-    IsNull(Box<Expr>),
-    Not(Box<Expr>),
-    And(Box<Expr>, Box<Expr>),
-    Or(Box<Expr>, Box<Expr>),
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Arithmetic {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-}
-
-#[derive(Clone, Copy)]
-pub enum Comparison {
-    Equal,
-    Unequal,
-    Less,
-    AtMost,
-    Greater,
-    AtLeast,
+    Distinct,
+    Over(Over),
+    OrderBy(OrderBy),
 }
 
 /// What the contract says of the order of a result.
@@ -144,25 +87,62 @@ pub enum Order {
     Rising(usize),
 }
 
+impl Column {
+    pub fn is_event_time(self) -> bool {
+        matches!(self.role, Role::EventTime | Role::WindowStart | Role::WindowEnd)
+    }
+
+    /// The same column, once no watermark speaks for it.
+    pub fn timeless(self) -> Self {
+        if self.is_event_time() { Self { role: Role::Measure, ..self } } else { self }
+    }
+}
+
 impl Relation {
     /// It and everything below it, each after its inputs.
     pub fn walk(&self) -> Vec<&Self> {
         self.inputs.iter().flat_map(Self::walk).chain([self]).collect()
     }
 
-    pub fn waits_on_time(&self) -> bool {
-        let waits = |at: &Self| matches!(at.operator, Operator::Join(_) | Operator::Aggregate(_));
-        self.walk().into_iter().any(waits)
+    pub fn has(&self, suits: impl Fn(&Operator) -> bool) -> bool {
+        self.walk().iter().any(|at| suits(&at.operator))
     }
 
     pub fn reads(&self, table: usize) -> bool {
-        self.walk().iter().any(|at| matches!(at.operator, Operator::Scan(read) if read == table))
+        self.has(|operator| matches!(operator, Operator::Scan(read) if *read == table))
+    }
+
+    /// Whether it only filters, maps and unites tables.
+    pub fn is_plain(&self) -> bool {
+        use Operator::{Filter, Map, Scan, Union};
+        !self.has(|operator| !matches!(operator, Scan(_) | Filter(_) | Map(_) | Union))
+    }
+
+    pub fn waits_on_time(&self) -> bool {
+        let is_time =
+            |side: usize, column: usize| self.inputs[side].columns[column].is_event_time();
+        let waits = match &self.operator {
+            Operator::Join(Join { pairing, .. }) | Operator::Subquery(Subquery { pairing, .. }) => {
+                match *pairing {
+                    Pairing::Any => false,
+                    Pairing::Within { .. } => true,
+                    Pairing::AsOf { times: [a, b], .. } => is_time(0, a) || is_time(1, b),
+                }
+            }
+            Operator::Windows(windows) => matches!(windows.shape, Shape::Sessions { .. }),
+            Operator::Aggregate(by) => {
+                by.windows.is_some() || by.keys.iter().any(|&key| is_time(0, key))
+            }
+            Operator::Over(over) => over.waits_on_time(&self.inputs[0].columns),
+            _ => false,
+        };
+        waits || self.inputs.iter().any(Self::waits_on_time)
     }
 
     pub fn order(&self) -> Order {
         match self.operator {
-            Operator::Bsort { .. } => Order::Fixed,
-            Operator::Aggregate(_) => Order::Rising(1),
+            Operator::Bsort { .. } | Operator::OrderBy(_) => Order::Fixed,
+            Operator::Aggregate(Aggregate { windows: Some(_), .. }) => Order::Rising(1),
             Operator::Filter(_) => self.inputs[0].order(),
             Operator::Map(_) => match self.inputs[0].order() {
                 Order::Rising(_) => {
@@ -176,12 +156,14 @@ impl Relation {
     }
 }
 
-impl Expr {
-    pub fn compare(self, how: Comparison, other: Self) -> Self {
-        Self::Compare(self.into(), how, other.into())
-    }
-
-    pub fn arithmetic(self, how: Arithmetic, other: Self) -> Self {
-        Self::Arithmetic(self.into(), how, other.into())
+impl Operator {
+    /// The aggregate calls that it makes.
+    pub fn calls(&self) -> Vec<&Call> {
+        match self {
+            Self::Aggregate(by) => by.calls.iter().collect(),
+            Self::Subquery(Subquery { question: Question::Scalar(call), .. }) => vec![call],
+            Self::Over(over) => over.calls.iter().filter_map(OverCall::aggregate).collect(),
+            _ => Vec::new(),
+        }
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use symbiote::{Device, ErrorKind, Query, Results, Statistics};
 
 use crate::naive::{self, Answer, Failure};
-use crate::tree::Case;
+use crate::tree::{Case, Operator};
 use crate::{compare, files, sql};
 
 /// A device, and the way to run on it.
@@ -30,8 +30,7 @@ impl Trial<'_> {
         let script = sql::script(case, folder);
         std::fs::write(folder.join("query.sql"), &script).expect("the folder is writable");
         for (index, table) in case.tables.iter().enumerate() {
-            let path = files::path(folder, index);
-            std::fs::write(path, files::csv(table)).expect("the folder is writable");
+            files::write(folder, index, table);
         }
         let (answer, mut explained) = (naive::answer(case), String::new());
         let judged = catch_unwind(AssertUnwindSafe(|| {
@@ -62,18 +61,24 @@ impl Trial<'_> {
             Err(error) => Err(format!("failed (naive failure: {failure:?}): {error}")),
             Ok(_) if must_fail => Err(format!("did not fail (naive failure: {failure:?})")),
             Ok(Results { rows, statistics, .. }) => {
-                compare::rows(&answer.rows, &rows, case.query.order())?;
-                same_counts(case, answer, &statistics)?;
+                compare::rows(&answer.rows, &rows, &case.query)?;
+                if !case.query.has(may_stop_reading) {
+                    same_counts(case, answer, &statistics)?;
+                }
                 Ok(Some(statistics))
             }
         }
     }
 }
 
+fn may_stop_reading(operator: &Operator) -> bool {
+    matches!(operator, Operator::OrderBy(order) if order.limit.is_some())
+}
+
 fn same_counts(case: &Case, answer: &Answer, statistics: &Statistics) -> Result<(), String> {
     for (index, table) in case.tables.iter().enumerate() {
-        let expected =
-            case.query.reads(index).then(|| (table.rows.len() as u64, answer.late[index]));
+        let rows = table.files.iter().map(|rows| rows.len() as u64).sum();
+        let expected = case.query.reads(index).then_some((rows, answer.late[index]));
         let got = statistics.sources.get(&format!("t{index}")).map(|read| (read.rows, read.late));
         if got != expected {
             return Err(format!("t{index} has (rows, late) of {got:?}, for {expected:?}"));

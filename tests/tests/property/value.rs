@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 
 pub const SECOND: i128 = 1_000_000_000;
-pub const DAY: i128 = 86_400 * SECOND;
+pub const HOUR: i128 = 3600 * SECOND;
+pub const DAY: i128 = 24 * HOUR;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Type {
@@ -123,12 +124,6 @@ impl Value {
             },
         }
     }
-}
-
-/// Orders two rows by their first differing value.
-pub fn compare_rows(a: &[Value], b: &[Value]) -> Ordering {
-    let mut orders = a.iter().zip(b).map(|(a, b)| a.compare(b));
-    orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
 }
 
 pub fn ten_to(power: u32) -> i128 {

@@ -1,78 +1,87 @@
-//! Window aggregates: `TUMBLE` and `HOP`, with keys and calls.
+//! Groups: of windows, of plain keys, and of whole rows.
 
-use super::dice::Dice;
-use super::number;
-use super::scope::{Scope, is_reproducible};
-use crate::tree::{Aggregate, Call, Column, Expr, Function, Role};
-use crate::value::Type;
+use super::chain::{Repertoire, Step};
+use super::scope::Scope;
+use super::{Draft, call, condition, mapped, windows};
+use crate::tree::{Aggregate, Call, Column, Expr, Operator, Relation, Role, Shape, Windows};
 
-/// An aggregate with no `HAVING` yet. A `lean` one reads few columns, as a fused one must, and
-/// has many panes.
-pub fn draw(
-    dice: &mut Dice,
-    tick: i128,
-    scope: &Scope,
-    lean: bool,
-) -> Option<(Aggregate, Vec<Column>)> {
-    let time = scope.column(dice, |column| column.role == Role::EventTime)?;
-    let slides: &[i128] = if lean { &[1, 2, 5, 30] } else { &[1, 2, 5, 5, 12, 30, 30, 100, 1000] };
-    let slide = dice.pick(slides);
-    let size = match dice.percentile() {
-        ..50 => slide,
-        50..68 => slide * dice.within(2..=4),
-        68..88 => slide + dice.within(1..=2 * slide),
-        _ => dice.within(1..=slide),
-    };
-    let key_counts: &[usize] = if lean { &[0, 1, 1] } else { &[0, 0, 1, 1, 1, 1, 2, 2, 3, 5] };
-    let mut keys: Vec<_> =
-        dice.several(key_counts, |d| key(d, scope)).into_iter().flatten().collect();
-    keys.sort_unstable();
-    keys.dedup();
-    let call_counts: &[usize] = if lean { &[1, 2] } else { &[1, 1, 2, 2, 3, 3, 4, 5, 6, 8] };
-    let calls = dice.several(call_counts, |dice| call(dice, scope));
-
-    let bounds = [Role::Measure, Role::WindowEnd, Role::EventTime];
-    let mut columns = bounds.map(|role| Column { of: Type::Timestamp, role }).to_vec();
-    columns.extend(keys.iter().map(|&key| match scope.columns[key] {
-        column @ Column { role: Role::Key(_), .. } => column,
-        column => Column { role: Role::Measure, ..column },
-    }));
-    columns.extend(calls.iter().map(|call| Column { of: call.gives, role: Role::Computed }));
-    let (slide, size) = (slide * tick, size * tick);
-    Some((Aggregate { time, slide, size, keys, calls, having: Vec::new() }, columns))
-}
-
-fn key(dice: &mut Dice, scope: &Scope) -> Option<usize> {
-    match dice.percentile() {
-        ..20 => scope.column(dice, |column| column.of == Type::Text),
-        20..75 => scope.column(dice, |column| matches!(column.role, Role::Key(_))),
-        _ => scope.column(dice, |c| is_reproducible(c) && c.role != Role::EventTime),
+impl Draft<'_> {
+    pub(super) fn window_aggregate(&mut self, input: Relation, step: Step) -> Option<Relation> {
+        let scope = self.scope(&input)?;
+        let windows = self.windows(&scope, step)?;
+        self.aggregate_over(input, &scope, windows)
     }
-}
 
-fn call(dice: &mut Dice, scope: &Scope) -> Call {
-    use Function::{Avg, Count, Max, Min, Sum};
-    if dice.chance(15) {
-        return Call { function: Count, argument: None, gives: Type::BIGINT };
+    pub(super) fn aggregate_over(
+        &mut self,
+        input: Relation,
+        scope: &Scope,
+        windows: Windows,
+    ) -> Option<Relation> {
+        // An aggregate that is fused to a join must read few columns.
+        let is_lean = self.chain.contains(&Step::FusedJoin);
+        let keys = match &windows.shape {
+            Shape::Sessions { keys, .. } if self.dice.chance(85) => keys.clone(),
+            _ if is_lean => scope.keys(self.dice, &[0, 1, 1]),
+            _ => scope.keys(self.dice, &[0, 0, 1, 1, 1, 1, 2, 2, 3, 5]),
+        };
+        let filter = match windows.shape {
+            Shape::Sessions { .. } if self.dice.chance(35) => {
+                condition::conjuncts(self.dice, scope)
+            }
+            _ => Vec::new(),
+        };
+        let is_basic = self.repertoire == Repertoire::Cores || self.dice.chance(30);
+        let draw = if is_basic { call::basic } else { call::any };
+        let counts: &[usize] = if is_lean { &[1, 2] } else { &[1, 1, 2, 2, 3, 3, 4, 5, 6, 8] };
+        let calls = self.dice.several(counts, |dice| draw(dice, scope));
+        let by = Aggregate { windows: Some(windows), filter, keys, calls, having: Vec::new() };
+        self.grouped(input, by)
     }
-    let function = dice.pick(&[Count, Sum, Sum, Sum, Min, Max, Avg]);
-    let (argument, of) = argument(dice, scope, matches!(function, Sum | Avg));
-    let gives = match (function, of) {
-        (Count, _) | (Sum, Type::Integer { .. }) => Type::BIGINT,
-        (Sum, Type::Decimal { scale, .. }) => Type::widest_decimal(scale),
-        (Avg, _) => Type::Double,
-        _ => of,
-    };
-    Call { function, argument: Some(argument), gives }
-}
 
-fn argument(dice: &mut Dice, scope: &Scope, is_summed: bool) -> (Expr, Type) {
-    if dice.chance(20) {
-        let column = scope.any_column(dice);
-        if !is_summed || scope.columns[column].of == Type::Double && scope.sums_exactly(column) {
-            return scope.read(column);
+    /// With no window function. The first key may be an event time.
+    pub(super) fn group_by(&mut self, input: Relation) -> Option<Relation> {
+        let scope = self.scope(&input)?;
+        let time = scope.event_time(self.dice).filter(|_| self.dice.chance(30));
+        let keys = time.into_iter().chain(scope.keys(self.dice, &[0, 1, 1, 1, 2, 3])).collect();
+        // Only a plain input has just one event time for `FIRST_VALUE` to go by.
+        let draw = if input.is_plain() { call::any } else { call::orderless };
+        let calls = self.dice.several(&[1, 2, 3, 5], |dice| draw(dice, &scope));
+        let by = Aggregate { windows: None, filter: Vec::new(), keys, calls, having: Vec::new() };
+        self.grouped(input, by)
+    }
+
+    pub(super) fn distinct(&mut self, input: Relation) -> Option<Relation> {
+        let scope = self.scope(&input)?;
+        let time = scope.event_time(self.dice).filter(|_| self.dice.chance(25));
+        let kept = time.into_iter().chain(scope.keys(self.dice, &[1, 2, 3]));
+        let input = mapped(input, kept.map(|it| (Expr::Column(it), scope.columns[it])).collect());
+        let columns = input.columns.clone();
+        let operator = Operator::Distinct;
+        (!columns.is_empty()).then(|| Relation { operator, inputs: vec![input], columns })
+    }
+
+    /// Works out the columns, and now and then adds a `HAVING`.
+    fn grouped(&mut self, input: Relation, mut by: Aggregate) -> Option<Relation> {
+        let mut columns: Vec<_> = by.windows.iter().flat_map(windows::edges).collect();
+        columns.extend(by.keys.iter().map(|&key| match input.columns[key] {
+            column @ Column { role: Role::Computed, .. } => {
+                Column { role: Role::Measure, ..column }
+            }
+            column => column,
+        }));
+        columns.extend(by.calls.iter().map(result));
+        let operator = Operator::Aggregate(by.clone());
+        let mut relation = Relation { operator, inputs: vec![input], columns };
+        if self.dice.chance(25) {
+            let groups = self.scope(&relation)?;
+            by.having = condition::conjuncts(self.dice, &groups);
+            relation.operator = Operator::Aggregate(by);
         }
+        Some(relation)
     }
-    let depth = u32::from(dice.chance(15));
-    number::exact(dice, scope, depth)
+}
+
+pub fn result(call: &Call) -> Column {
+    Column { of: call.gives, role: Role::Computed }
 }

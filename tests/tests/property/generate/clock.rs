@@ -1,7 +1,8 @@
 //! Event times: bursts, disorder and long gaps, on a line that a case's tables share.
 
 use super::dice::Dice;
-use crate::value::{DAY, SECOND};
+use crate::value::{DAY, HOUR, SECOND};
+use crate::zone::SUMMERS;
 
 /// The ticks over which a table's rows are spread.
 pub const SPAN: i128 = 300;
@@ -13,6 +14,8 @@ const DAWN: i128 = -292 * YEAR;
 pub struct Clock {
     /// The unit of every delay, join bound and window, so that rows often land on their edges.
     pub tick: i128,
+    /// Whether tables have a time zone.
+    pub is_local: bool,
     origin: i128,
     /// The tick at which each gap opens, and its length.
     gaps: Vec<(i128, i128)>,
@@ -30,7 +33,13 @@ impl Clock {
         if origin == DAWN && dice.chance(50) {
             gaps.push((dice.within(0..=SPAN), 580 * YEAR));
         }
-        Self { tick, origin: origin - origin.rem_euclid(tick), gaps }
+        Self { tick, is_local: false, origin: origin - origin.rem_euclid(tick), gaps }
+    }
+
+    /// Ticks by the hour, from some days before a change of the clocks.
+    pub fn local(dice: &mut Dice) -> Self {
+        let origin = (dice.pick(&SUMMERS[1]) - dice.within(1..=10)) * DAY;
+        Self { tick: HOUR, is_local: true, origin, gaps: Vec::new() }
     }
 
     /// The times of a table's rows in order of arrival, each up to `disorder` ticks behind.

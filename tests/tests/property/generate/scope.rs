@@ -26,6 +26,10 @@ impl Scope {
         self.column(dice, |_| true).expect("a relation has a column")
     }
 
+    pub fn event_time(&self, dice: &mut Dice) -> Option<usize> {
+        self.column(dice, Column::is_event_time)
+    }
+
     pub fn read(&self, column: usize) -> (Expr, Type) {
         (Expr::Column(column), self.columns[column].of)
     }
@@ -58,6 +62,31 @@ impl Scope {
         let last = self.rows.len().checked_sub(1)?;
         let mut samples = (0..8).map(|_| naive::value(expr, &self.rows[dice.within(0..=last)]));
         samples.find(|value| !matches!(value, Value::Null | Value::Fault))
+    }
+
+    /// A column of numbers that are too small to overflow a sum, or to drown their variance.
+    pub fn mild_column(&self, dice: &mut Dice) -> Option<usize> {
+        let is_mild = |&column: &usize| {
+            let it = self.columns[column];
+            let mut values = self.rows.iter().map(|row| &row[column]);
+            (it.of.is_exact() || it.of == Type::Double && is_reproducible(it))
+                && values
+                    .all(|it| matches!(it, Value::Null | Value::Fault) || it.double().abs() < 1e5)
+        };
+        dice.pick_any(&(0..self.columns.len()).filter(is_mild).collect::<Vec<_>>())
+    }
+
+    /// A few distinct columns to group or partition by. None is an event time.
+    pub fn keys(&self, dice: &mut Dice, counts: &[usize]) -> Vec<usize> {
+        let keys = dice.several(counts, |dice| match dice.percentile() {
+            ..20 => self.column(dice, |column| column.of == Type::Text),
+            20..75 => self.column(dice, |column| matches!(column.role, Role::Key(_))),
+            _ => self.column(dice, |column| is_reproducible(column) && !column.is_event_time()),
+        });
+        let mut keys: Vec<_> = keys.into_iter().flatten().collect();
+        keys.sort_unstable();
+        keys.dedup();
+        keys
     }
 
     /// Whether the sum of a `DOUBLE` column is the same in any order.

@@ -1,5 +1,7 @@
 //! Tables: an event time, four keys and seven measures, with NULLs, extremes and hot keys.
 
+use std::ops::RangeInclusive;
+
 use super::clock::{Clock, SPAN};
 use super::dice::Dice;
 use crate::tree::{Column, Role, Table};
@@ -86,21 +88,55 @@ impl Spread {
     }
 }
 
-pub fn table(dice: &mut Dice, clock: &Clock, population: &Population) -> Table {
+pub fn table(
+    dice: &mut Dice,
+    clock: &Clock,
+    population: &Population,
+    rows: RangeInclusive<usize>,
+) -> Table {
     let measures = measure_types(dice);
     let keys = KEYS.iter().enumerate().map(|(n, &of)| Column { of, role: Role::Key(n) });
     let mut columns = vec![Column { of: Type::Timestamp, role: Role::EventTime }];
     columns.extend(keys.chain(measures.map(|of| Column { of, role: Role::Measure })));
     let spreads: Vec<_> = columns[1..].iter().map(|column| Spread::draw(dice, column.of)).collect();
 
-    let rows = if dice.chance(5) { dice.within(0..=3) } else { dice.within(40..=300) };
+    let rows = if dice.chance(5) { dice.within(0..=3) } else { dice.within(rows) };
     let disorder = dice.pick(&[0, 3, 10, 40]);
     let times = clock.times(dice, rows, disorder);
     Table {
-        rows: times.into_iter().map(|time| row(dice, time, population, &spreads)).collect(),
+        files: vec![times.into_iter().map(|time| row(dice, time, population, &spreads)).collect()],
         columns,
-        delay: dice.pick(&[0, disorder / 2, disorder, disorder, SPAN / 2]) * clock.tick,
+        delay: Some(dice.pick(&[0, disorder / 2, disorder, disorder, SPAN / 2]) * clock.tick),
         slack: if dice.chance(15) { dice.pick(&[1, 3, 4, 16, 25]) } else { 0 },
+        is_local: clock.is_local,
+    }
+}
+
+/// A short table with no watermark. Its times are in no order, and some are NULL.
+pub fn lookup(dice: &mut Dice, clock: &Clock, population: &Population) -> Table {
+    let mut table = Table { delay: None, slack: 0, ..table(dice, clock, population, 4..=30) };
+    table.columns[0] = table.columns[0].timeless();
+    let rows = &mut table.files[0];
+    for index in 0..rows.len() {
+        if dice.chance(5) {
+            rows[index][0] = Value::Null;
+        }
+        rows.swap(index, dice.within(0..=index));
+    }
+    table
+}
+
+/// Shares the rows among files that overlap in time, or follow each other in either order.
+pub fn split(dice: &mut Dice, table: &mut Table) {
+    let (rows, overlaps) = (table.files.concat(), dice.chance(60));
+    let (total, files) = (rows.len(), dice.within(2..=4));
+    table.files = vec![Vec::new(); files];
+    for (index, row) in rows.into_iter().enumerate() {
+        let file = if overlaps { dice.within(0..=files - 1) } else { index * files / total };
+        table.files[file].push(row);
+    }
+    if dice.chance(50) {
+        table.files.reverse();
     }
 }
 

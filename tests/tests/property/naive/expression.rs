@@ -82,7 +82,7 @@ impl Evaluator {
     }
 }
 
-fn compare(a: &Value, how: Comparison, b: &Value) -> Value {
+pub fn compare(a: &Value, how: Comparison, b: &Value) -> Value {
     let order = match (a, b) {
         (Value::Fault, _) | (_, Value::Fault) => return Value::Fault,
         (Value::Null, _) | (_, Value::Null) => return Value::Null,
@@ -106,11 +106,11 @@ fn overflows_beside(a: &Value, b: &Value) -> bool {
     })
 }
 
-fn is_in(value: &Value, list: &[Value]) -> Value {
+pub fn is_in(value: &Value, list: &[Value]) -> Value {
     list.iter().map(|item| compare(value, Comparison::Equal, item)).fold(Value::Boolean(false), or)
 }
 
-fn not(a: Value) -> Value {
+pub fn not(a: Value) -> Value {
     if let Value::Boolean(a) = a { Value::Boolean(!a) } else { a }
 }
 
