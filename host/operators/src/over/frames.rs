@@ -8,6 +8,7 @@ use std::collections::VecDeque;
 use symbiote_model::plan::{Frame, Over};
 use symbiote_model::{Downstream, Result, Row, RowBatch, Schema};
 
+use super::FAR;
 use crate::Output;
 use crate::fold::{Accumulators, Part, Results, Stacks, Table};
 use crate::slots::{FreeSlots, grown};
@@ -87,13 +88,13 @@ impl Frames {
         let at = number as usize;
         while let Some(&Unanswered { place, peers, slot }) = self.partitions[at].unanswered.front()
         {
-            let last = self.frame.to.map_or(i128::MAX - 1, |to| place + i128::from(to));
+            let last = self.frame.to.map_or(i128::MAX - 1, |to| reach(place, to));
             self.enter_up_to(number, last);
             if last >= unseen {
                 break;
             }
             if let Some(from) = self.frame.from {
-                self.leave_before(number, place + i128::from(from));
+                self.leave_before(number, reach(place, from));
             }
             self.partitions[at].unanswered.pop_front();
             let row = self.waiting.release(slot);
@@ -171,4 +172,9 @@ impl Frames {
         self.accumulators.each(|call| call.empty(self.singles, &[single]));
         self.free_singles.give_back(single);
     }
+}
+
+/// The place at a distance from another. No distance leads away from NULL.
+fn reach(place: i128, distance: i64) -> i128 {
+    if place.abs() == FAR { place } else { place + i128::from(distance) }
 }
