@@ -3,6 +3,7 @@
 mod accumulator;
 mod choice;
 mod count;
+mod counts;
 mod extreme;
 mod output;
 mod scalar;

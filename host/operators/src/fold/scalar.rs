@@ -59,6 +59,6 @@ impl Scalar for CompactString {
     }
 
     fn heap_bytes(&self) -> usize {
-        if self.is_heap_allocated() { self.capacity() } else { 0 }
+        if self.is_heap_allocated() { self.len() } else { 0 }
     }
 }

@@ -3,8 +3,6 @@
 //! A state counts how often each value occurs, so it grows with the distinct values and not with
 //! the rows, and its answers are exact.
 
-use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
 use compact_str::CompactString;
@@ -12,6 +10,7 @@ use symbiote_model::number::{from_rank, power_of_ten};
 use symbiote_model::plan::{Call, Fraction};
 use symbiote_model::{Column, DataType, Result, RowBatch, Storage};
 
+use super::counts::Counts;
 use super::scalar::Scalar;
 use super::sum::{DoubleSum, ExactSum, Total};
 use super::{Accumulator, Fold, Results, Subtract};
@@ -22,13 +21,6 @@ type Answer<T> = Box<dyn Fn(&Counts<T>, &mut Results) -> Result<()> + Send>;
 struct Tally<T> {
     input: usize,
     answer: Answer<T>,
-}
-
-#[derive(Clone, Default)]
-struct Counts<T> {
-    by_value: BTreeMap<T, u64>,
-    total: u64,
-    heap_bytes: usize,
 }
 
 pub(super) fn accumulator(
@@ -51,15 +43,15 @@ pub(super) fn accumulator(
         (Call::SumDistinct(_) | Call::AvgDistinct(_), Storage::Float) => {
             let sum = DoubleSum { input, output, is_mean };
             Box::new(move |counts, results| {
-                let values = counts.by_value.keys().map(|&rank| from_rank(rank as i64));
-                sum.write([(values.sum(), counts.by_value.len() as u64)].into_iter(), results)
+                let values = counts.iter().map(|&(rank, _)| from_rank(rank as i64));
+                sum.write([(values.sum(), counts.distinct() as u64)].into_iter(), results)
             })
         }
         (Call::SumDistinct(_) | Call::AvgDistinct(_), _) => {
             let sum = ExactSum { input, summed: read.clone(), output, is_mean };
             Box::new(move |counts, results| {
                 let mut total = Total::default();
-                counts.by_value.keys().for_each(|&value| total.add(1, value));
+                counts.iter().for_each(|&(value, _)| total.add(1, value));
                 sum.write([total].into_iter(), results)
             })
         }
@@ -74,7 +66,7 @@ fn of_any_type<T: Scalar>(call: Call, output: usize) -> Answer<T> {
             Call::Percentile(_, at, is_descending) => {
                 T::write(counts.percentile(at, is_descending), batch, *first, output);
             }
-            _ => batch.row_mut(*first).set_int(output, counts.by_value.len() as i64),
+            _ => batch.row_mut(*first).set_int(output, counts.distinct() as i64),
         }
         Ok(())
     })
@@ -87,39 +79,10 @@ fn share(Fraction(parts): Fraction, rows: u64) -> (u64, u64) {
 }
 
 impl<T: Scalar> Counts<T> {
-    fn add(&mut self, value: T, times: u64) {
-        self.total += times;
-        match self.by_value.entry(value) {
-            Entry::Occupied(mut known) => *known.get_mut() += times,
-            Entry::Vacant(new) => {
-                self.heap_bytes += new.key().heap_bytes();
-                new.insert(times);
-            }
-        }
-    }
-
-    fn remove(&mut self, value: &T, times: u64) {
-        self.total -= times;
-        let left = self.by_value.get_mut(value).expect("it was added");
-        *left -= times;
-        if *left == 0 {
-            self.heap_bytes -= self.by_value.remove_entry(value).map_or(0, |it| it.0.heap_bytes());
-        }
-    }
-
-    /// The value that has this many before it in order.
-    fn nth(&self, mut before: u64) -> Option<&T> {
-        self.by_value.iter().find_map(|(value, &times)| {
-            let found = (before < times).then_some(value);
-            before = before.saturating_sub(times);
-            found
-        })
-    }
-
     fn percentile(&self, at: Fraction, is_descending: bool) -> Option<&T> {
-        let (rows, rest) = share(at, self.total);
+        let (rows, rest) = share(at, self.total());
         let before = if rest > 0 { rows } else { rows.saturating_sub(1) };
-        self.nth(if is_descending { self.total.checked_sub(before + 1)? } else { before })
+        self.nth(if is_descending { self.total().checked_sub(before + 1)? } else { before })
     }
 }
 
@@ -129,7 +92,7 @@ impl Counts<i128> {
             DataType::Double => from_rank(value as i64),
             _ => value as f64 / power_of_ten(data_type.scale()) as f64,
         };
-        let (before, rest) = share(at, self.total.checked_sub(1)?);
+        let (before, rest) = share(at, self.total().checked_sub(1)?);
         let low = double(self.nth(before)?);
         let high = if rest > 0 { double(self.nth(before + 1)?) } else { low };
         let weight = rest as f64 / Fraction::WHOLE.0 as f64;
@@ -143,17 +106,17 @@ impl<T: Scalar> Fold for Tally<T> {
 
     const SUBTRACT: Option<Subtract<Self::State>> = Some(|total, part| {
         let (Some(counts), Some(part)) = (&mut *total, part) else { return };
-        if counts.total == part.total {
+        if counts.total() == part.total() {
             return *total = None;
         }
         let counts = Arc::make_mut(counts);
-        part.by_value.iter().for_each(|(value, &times)| counts.remove(value, times));
+        part.iter().for_each(|(value, times)| counts.remove(value, *times));
     });
 
     fn add(&self, states: &mut [Self::State], batch: &RowBatch, picks: &[u32], groups: &[u32]) {
         let values = picks.iter().map(|&row| T::read(batch.row(row as usize), self.input));
         super::fold_into(states, groups, values, |counts, value| {
-            Arc::make_mut(counts.get_or_insert_default()).add(value, 1);
+            Arc::make_mut(counts.get_or_insert_default()).add(&value, 1);
         });
     }
 
@@ -161,7 +124,7 @@ impl<T: Scalar> Fold for Tally<T> {
         match (&mut *into, from) {
             (Some(counts), Some(from)) => {
                 let counts = Arc::make_mut(counts);
-                from.by_value.iter().for_each(|(value, &times)| counts.add(value.clone(), times));
+                from.iter().for_each(|(value, times)| counts.add(value, *times));
             }
             (None, _) => into.clone_from(from),
             (_, None) => {}
@@ -177,8 +140,6 @@ impl<T: Scalar> Fold for Tally<T> {
     }
 
     fn heap_bytes(state: &Self::State) -> usize {
-        // A node of the tree has room for 11 values, and is about two thirds full.
-        let values = |counts: &Counts<T>| (counts.by_value.len() * 3 / 2).max(11);
-        state.as_ref().map_or(0, |it| values(it) * size_of::<(T, u64)>() + it.heap_bytes)
+        state.as_deref().map_or(0, Counts::bytes)
     }
 }
