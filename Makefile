@@ -4,6 +4,7 @@ SIZE ?= small
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 SYMBIOTE := $(TARGET)/release/symbiote
 GENERATE := cargo run --quiet --package symbiote-cores --example verilog --
+BUILD := cargo build --release --bins --example traffic --example nexmark-events
 SIZE_FEATURE := $(if $(filter large,$(SIZE)),--features large)
 
 .PHONY: help build demo test prove lint bench bench-fabric bench-cpu faults verilog area timing abi-reference
@@ -11,9 +12,9 @@ SIZE_FEATURE := $(if $(filter large,$(SIZE)),--features large)
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 16
 
-build: ## Build the command and the traffic generator
+build: ## Build the command, and the generators of traffic and of Nexmark's events
 	@scripts/setup simulator
-	cargo build --release --bins --examples
+	$(BUILD)
 
 demo: build ## Run two traffic queries on the simulated FPGA, beside the CPU
 	$(TARGET)/release/examples/traffic
@@ -48,11 +49,12 @@ lint: ## Run rustfmt, clippy, ShellCheck, ruff, mypy and Verilator's lint
 	done
 
 PEERS ?= duckdb flink
-BENCH_FEATURES ?= --features large
+# What only the comparison of hardware with software needs.
+BENCH_EXTRAS ?= --features large --example scalar-scan
 
 bench: ## Race DuckDB and Flink, and compare hardware with software; BENCH=--help has options
 	@scripts/setup simulator time bench $(PEERS)
-	cargo build --release --bins --examples $(BENCH_FEATURES)
+	$(BUILD) $(BENCH_EXTRAS)
 	build/tools/bin/python -m bench $(TARGET)/release --peers $(PEERS) $(BENCH)
 
 bench-fabric: ## Show the fabric's rates in simulated cycles, for SIZE

@@ -3,10 +3,10 @@
 use sqlparser::ast::{self, TypedString, ValueWithSpan};
 use sqlparser::tokenizer::Span;
 use symbiote_model::text::{ParseError, parse_value};
-use symbiote_model::{DataType, Expr, ExprKind, Value};
+use symbiote_model::{DataType, Expr, ExprKind, Value, Zone};
 
 use super::data_type;
-use crate::error::{QueryError, Result};
+use crate::error::{QueryError, Result, nearest};
 use crate::typing::{decimal, null, truth};
 
 pub fn value(ValueWithSpan { value, span }: &ValueWithSpan) -> Result<Expr> {
@@ -75,4 +75,14 @@ fn parse(text: &str, data_type: DataType, span: Span) -> Result<Expr> {
         (Err(fault), _) => (fault, "correct the value, or give it another type"),
     };
     Err(QueryError::new(span, format!("the {data_type} '{text}' is {fault}")).help(help))
+}
+
+pub fn zone(name: &str, span: Span) -> Result<Zone> {
+    Zone::named(name).ok_or_else(|| {
+        let help = match nearest(name, Zone::names()) {
+            Some(near) => format!("did you mean '{near}'?"),
+            None => "write a name such as 'Europe/Berlin', or an offset such as '+05:30'".into(),
+        };
+        QueryError::new(span, format!("unknown time zone `{name}`")).help(help)
+    })
 }

@@ -1,6 +1,7 @@
 //! A call's arguments, each bound as what its function takes.
 
 use sqlparser::ast::{self, Spanned};
+use sqlparser::tokenizer::Span;
 use symbiote_model::function::{Function, Period};
 use symbiote_model::{DataType, Expr, ExprKind, Value};
 
@@ -121,7 +122,11 @@ impl Call<'_, '_> {
     }
 
     pub fn error(&self, index: usize, message: String) -> QueryError {
-        QueryError::new(self.arguments[index].span(), message)
+        QueryError::new(self.span(index), message)
+    }
+
+    pub fn span(&self, index: usize) -> Span {
+        self.arguments[index].span()
     }
 
     fn expected(&self, index: usize, what: &str, found: &Expr) -> QueryError {

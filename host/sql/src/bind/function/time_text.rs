@@ -7,8 +7,9 @@ use symbiote_model::{Arithmetic, Expr, Zone};
 
 use super::call::{apply, exact};
 use super::{Call, Definition, midnight};
+use crate::bind::literal;
 use crate::bind::mismatch::arithmetic;
-use crate::error::{QueryError, Result, nearest};
+use crate::error::{QueryError, Result};
 use crate::typing::{cast, decimal, is_number};
 
 pub const FUNCTIONS: &[Definition] = &[
@@ -123,13 +124,5 @@ fn convert_zone(call: &mut Call) -> Result<Expr> {
 
 fn zone(call: &mut Call, index: usize) -> Result<Zone> {
     let name = call.constant(index, "time zone")?;
-    Zone::named(&name).ok_or_else(|| {
-        let error = call.error(index, format!("unknown time zone `{name}`"));
-        match nearest(&name, Zone::names()) {
-            Some(near) => error.help(format!("did you mean `{near}`?")),
-            None => {
-                error.help("give a name such as 'Europe/Berlin', or an offset such as '+05:30'")
-            }
-        }
-    })
+    literal::zone(&name, call.span(index))
 }

@@ -1,10 +1,11 @@
 //! The options that say how a table's values are written.
 
 use sqlparser::ast::Ident;
-use symbiote_model::{DateOrder, DecimalMark, Encoding, EpochUnit, Spelling, Zone};
+use symbiote_model::{DateOrder, DecimalMark, Encoding, EpochUnit, Spelling};
 
 use super::options::Options;
-use crate::error::{QueryError, Result, nearest};
+use crate::bind::literal::zone;
+use crate::error::{QueryError, Result};
 
 pub const OPTIONS: &[&str] = &[
     "timezone",
@@ -21,7 +22,7 @@ pub const OPTIONS: &[&str] = &[
 pub fn bind(options: &Options) -> Result<Spelling> {
     let delimiter_option = either(options, "delimiter", "csv.field-delimiter")?;
     Ok(Spelling {
-        zone: options.get("timezone").map(zone).transpose()?,
+        zone: options.get("timezone").map(|it| zone(&it.value, it.span)).transpose()?,
         epoch_unit: options.choice("epoch-unit", &EpochUnit::NAMED)?,
         date_order: options.choice("date-order", &DateOrder::NAMED)?,
         decimal_mark: options.get("decimal").map(decimal_mark).transpose()?,
@@ -40,16 +41,6 @@ fn either<'a>(options: &Options<'a>, key: &str, flink_key: &str) -> Result<Optio
         }
         (own, flink) => Ok(own.or(flink)),
     }
-}
-
-fn zone(Ident { value, span, .. }: &Ident) -> Result<Zone> {
-    Zone::named(value).ok_or_else(|| {
-        let help = match nearest(value, Zone::names()) {
-            Some(near) => format!("did you mean '{near}'?"),
-            None => "write a name such as 'Europe/Berlin', or an offset such as '+05:30'".into(),
-        };
-        QueryError::new(*span, format!("unknown time zone `{value}`")).help(help)
-    })
 }
 
 fn decimal_mark(Ident { value, span, .. }: &Ident) -> Result<DecimalMark> {

@@ -125,7 +125,7 @@ SELECT ts AT TIME ZONE 'Europe/Berlim' FROM cars
 --> error: q.sql:2:24: unknown time zone `Europe/Berlim`
 -->   2 | SELECT ts AT TIME ZONE 'Europe/Berlim' FROM cars
 -->     |                        ^^^^^^^^^^^^^^^
--->   help: did you mean `Europe/Berlin`?
+-->   help: did you mean 'Europe/Berlin'?
 
 SELECT REGEXP(plate, '(a') FROM cars
 --> error: q.sql:2:22: bad regular expression: unclosed group
