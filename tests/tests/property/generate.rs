@@ -117,7 +117,7 @@ impl<'a> Draft<'a> {
         let mut table = stream::table(self.dice, &self.clock, &self.population, rows);
         if self.repertoire == Repertoire::Software {
             // Among rows of different times, a table with slack has no one order for ties.
-            if !self.chain.iter().all(|step| step.ties_only_within_a_time()) {
+            if !self.ties_only_within_a_time() {
                 table.slack = 0;
             }
             if !self.chain.contains(&Step::Bsort) && self.dice.chance(25) {
@@ -125,6 +125,12 @@ impl<'a> Draft<'a> {
             }
         }
         self.read(table)
+    }
+
+    /// Whether no step asks which of two rows comes first unless their times are equal.
+    fn ties_only_within_a_time(&self) -> bool {
+        use Step::{Aggregate, Days, Filter, Map, Sessions, Union};
+        self.chain.iter().all(|it| matches!(it, Filter | Map | Union | Aggregate | Days | Sessions))
     }
 
     fn read(&mut self, table: Table) -> Relation {
@@ -161,9 +167,10 @@ impl<'a> Draft<'a> {
     }
 
     fn union(&mut self, first: Relation) -> Option<Relation> {
-        let second =
-            if first.is_plain() { self.partner(&first) } else { self.filter(first.clone()) };
-        let second = second?;
+        let second = match first.is_plain() {
+            true => self.partner(&first).filter(|second| have_like_columns(&first, second))?,
+            false => self.filter(first.clone())?,
+        };
         let mut inputs = vec![first, second];
         if self.dice.chance(40) {
             inputs = inputs.into_iter().map(|i| self.remeasure(i)).collect::<Option<_>>()?;
@@ -193,6 +200,11 @@ impl<'a> Draft<'a> {
         let operator = Operator::Bsort { column, held };
         Some(Relation { operator, inputs: vec![input], columns: scope.columns })
     }
+}
+
+fn have_like_columns(a: &Relation, b: &Relation) -> bool {
+    let are_alike = |(a, b): (&Column, &Column)| a.of == b.of || a.of.is_exact() && b.of.is_exact();
+    a.columns.len() == b.columns.len() && a.columns.iter().zip(&b.columns).all(are_alike)
 }
 
 fn mapped(input: Relation, items: Vec<(Expr, Column)>) -> Relation {

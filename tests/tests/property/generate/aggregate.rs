@@ -20,13 +20,15 @@ impl Draft<'_> {
     ) -> Option<Relation> {
         // An aggregate that is fused to a join must read few columns.
         let is_lean = self.chain.contains(&Step::FusedJoin);
+        // Sessions that are filtered or grouped anew tie by their ends before their starts.
+        let may_regroup = self.ties_only_within_a_time();
         let keys = match &windows.shape {
-            Shape::Sessions { keys, .. } if self.dice.chance(85) => keys.clone(),
+            Shape::Sessions { keys, .. } if !may_regroup || self.dice.chance(85) => keys.clone(),
             _ if is_lean => scope.keys(self.dice, &[0, 1, 1]),
             _ => scope.keys(self.dice, &[0, 0, 1, 1, 1, 1, 2, 2, 3, 5]),
         };
         let filter = match windows.shape {
-            Shape::Sessions { .. } if self.dice.chance(35) => {
+            Shape::Sessions { .. } if may_regroup && self.dice.chance(45) => {
                 condition::conjuncts(self.dice, scope)
             }
             _ => Vec::new(),

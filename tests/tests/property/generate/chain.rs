@@ -54,10 +54,6 @@ impl Repertoire {
 }
 
 impl Step {
-    pub fn ties_only_within_a_time(self) -> bool {
-        matches!(self, Filter | Map | Union | Aggregate | Days | Sessions)
-    }
-
     pub fn needs_event_time(self) -> bool {
         matches!(self, Join | Aggregate | Days | Sessions | Windows | WindowJoin)
     }
