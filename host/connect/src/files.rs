@@ -43,7 +43,7 @@ impl Glob {
         glob(base, &format!("{}{everything}", pattern.to_str()?), false)
     }
 
-    /// The files, in order of their names. There is at least one.
+    /// The files, in order of their names. There is at least one, and none is empty unless all are.
     pub fn files(&self) -> Result<Vec<PathBuf>> {
         let whole = Path::new(&Pattern::escape(&self.base.to_string_lossy())).join(&self.pattern);
         let matches = glob::glob_with(&whole.to_string_lossy(), MATCHING).map_err(|error| {
@@ -69,6 +69,9 @@ impl Glob {
         if files.is_empty() {
             let what = if self.is_folder { "the folder has no files" } else { "no file matches" };
             return Err(self.error(what, "a table's path is relative to the working directory"));
+        }
+        if !files.iter().all(|file| is_empty(file)) {
+            files.retain(|file| !is_empty(file));
         }
         files.sort();
         Ok(files)
@@ -96,6 +99,11 @@ impl Glob {
     fn error(&self, what: &str, help: &str) -> Error {
         Error::Input(format!("cannot read {}: {what}\n  help: {help}", self.path.display()))
     }
+}
+
+/// A logger leaves such a file for a day with no rows. It has no header or footer to be read by.
+fn is_empty(file: &Path) -> bool {
+    file.metadata().is_ok_and(|it| it.is_file() && it.len() == 0)
 }
 
 /// The part of a match below the base, where either may start with `./`.

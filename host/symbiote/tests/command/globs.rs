@@ -6,7 +6,7 @@ use std::fmt::Write;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::{CARS, FASTEST, Folder};
+use crate::{CARS, FASTEST, FASTEST_CSV, Folder};
 
 const TOTALS: &str = "SELECT SUM(speed) AS total
     FROM TUMBLE(TABLE cars, DESCRIPTOR(seen), INTERVAL '1' MINUTE)
@@ -90,6 +90,16 @@ fn files_come_in_order_of_their_names_each_with_its_own_header() {
     folder.write("b.csv", "speed,seen\n2,2024-03-01\n");
     folder.write("a.csv", "seen,speed\n2024-03-02,1\n");
     assert_eq!(column(&folder.symbiote("run q.sql").output()), [1, 2]);
+}
+
+#[test]
+fn an_empty_file_among_others_has_no_rows() {
+    let folder = Folder::reading("'path' = 'c*.csv'", FASTEST);
+    folder.write("c-empty.csv", "");
+    folder.write("c-header.csv", &csv(&[]));
+    assert_eq!(folder.symbiote("run q.sql").output(), FASTEST_CSV);
+    assert!(folder.symbiote("describe c*.csv").output().starts_with("-- 3 rows"));
+    folder.symbiote("describe c-e*.csv").assert_failed(1, "c-empty.csv");
 }
 
 #[test]
