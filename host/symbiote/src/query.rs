@@ -133,7 +133,7 @@ impl Query {
         last.map(|node| &node.schema)
     }
 
-    pub(crate) fn written(&self) -> impl Iterator<Item = &Table> {
+    pub(crate) fn written(&self) -> impl Iterator<Item = &Table> + Clone {
         self.plan.nodes.iter().filter_map(|node| match &node.op {
             Op::Write(table) => Some(&**table),
             _ => None,

@@ -15,6 +15,12 @@ impl Query {
     /// sinks themselves.
     pub fn check_outputs(&self, outputs: &[(&str, &Path)]) -> Result<()> {
         let sinks = self.written().filter_map(|table| Some((&*table.name, path_of(table)?)));
+        // Once it was there, such a file would hide every file that its name matches.
+        let has_star = |(_, path): &(_, &Path)| path.to_string_lossy().contains('*');
+        if let Some((name, path)) = sinks.clone().find(has_star) {
+            let what = format!("cannot write `{name}` to {}, which is a glob", path.display());
+            return Err(Error::usage(what, "name one file"));
+        }
         let outputs: Vec<_> = sinks.chain(outputs.iter().copied()).collect();
         for (index, &(name, path)) in outputs.iter().enumerate() {
             let role = if self.tables().any(|table| is_read_by(table, path)) {

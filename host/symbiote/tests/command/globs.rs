@@ -122,6 +122,9 @@ fn what_a_glob_cannot_do_is_refused() {
     run("'path' = '*.tsv'", FASTEST, "").assert_failed(1, "*.tsv: no file matches");
     run("'path' = '*.csv'", sorted, "").assert_failed(2, "no one order: `cars` is 2 files");
     run("'path' = '*.csv', 'follow' = 'true'", FASTEST, "").assert_failed(2, "cannot follow");
+    let insert = "CREATE TABLE speeds (speed INT) WITH ('path' = '*.tsv');
+        INSERT INTO speeds SELECT speed FROM cars;";
+    run("'path' = 'cars.csv'", insert, "").assert_failed(2, "*.tsv, which is a glob");
     run("'path' = '*.csv'", FASTEST, "--rejects new.csv").assert_failed(2, "which is an input");
 }
 
