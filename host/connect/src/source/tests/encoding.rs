@@ -55,6 +55,15 @@ fn windows_1252_is_read_however_late_it_shows() {
 }
 
 #[test]
+fn windows_1252_may_have_a_run_of_umlauts_or_a_pair_that_is_utf8() {
+    for name in ["äöüßÄÖÜ€", "„Fuß“"] {
+        let text = format!("name,n\n{name},1\n");
+        let (bytes, ..) = encoding_rs::WINDOWS_1252.encode(&text);
+        assert_eq!(lenient(bytes).rows, [format!("{name}|1|2")]);
+    }
+}
+
+#[test]
 fn a_byte_that_is_not_utf8_among_utf8_is_damage() {
     let inputs: [(&[u8], _); 6] = [
         (b"name,n\n\xC3\xA9,1\n\xE9,2\n", 3),

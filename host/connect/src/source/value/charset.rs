@@ -11,6 +11,10 @@ use super::{Belief, Lesson, Snag};
 /// Words of Western languages have no more letters than this in a row that are not ASCII.
 const LONGEST_RUN: usize = 3;
 
+/// `äöüßÄÖÜ€„“”‘’–—°`, of which no word of another script is made. They may come in any run, though
+/// some pairs, such as `ß“`, happen to be UTF-8.
+const TELLING: &[u8] = b"\xE4\xF6\xFC\xDF\xC4\xD6\xDC\x80\x84\x93\x94\x91\x92\x96\x97\xB0";
+
 #[inline]
 pub fn read(text: &[u8], belief: Option<Belief>) -> Result<Cow<'_, str>, Snag> {
     match (str::from_utf8(text), belief) {
@@ -44,8 +48,11 @@ fn is_western(text: &[u8]) -> bool {
         [0xE2, 0x80..=0x9F, ..] | [0xF0, 0x9F, ..] => true,
         _ => false,
     };
-    text.utf8_chunks().all(|chunk| chunk.valid().is_ascii())
-        && text.split(u8::is_ascii).all(|run| run.len() <= LONGEST_RUN)
+    let is_likely = |run: &[u8]| {
+        run.iter().all(|byte| TELLING.contains(byte))
+            || run.len() <= LONGEST_RUN && run.utf8_chunks().all(|it| it.valid().is_empty())
+    };
+    text.split(u8::is_ascii).all(is_likely)
         && !text.iter().any(is_unused)
         && !(0..text.len()).any(is_cut_short)
 }
