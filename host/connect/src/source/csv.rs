@@ -74,6 +74,7 @@ impl Decoder for CsvDecoder {
         };
         match fill(row, window.bytes, record, header, columns) {
             Ok(()) => Step::Row(extent),
+            Err(_) if record.has_only_empty_fields() => Step::NoRow(extent),
             // Files that are joined end to end repeat it.
             Err(_) if header.is_repeated_in(record, window.bytes) => Step::NoRow(extent),
             Err(fault) if !is_one_line && runaway::is_likely(window, header, &fault) => {

@@ -93,6 +93,11 @@ impl Record {
         }
     }
 
+    /// Whether it is an empty row as it is saved with every field in quotes.
+    pub fn has_only_empty_fields(&self) -> bool {
+        self.fields.len() > 1 && self.fields.iter().all(|field| field.start == field.end)
+    }
+
     /// Its fields, as the names in a header.
     pub fn names(&mut self, bytes: &[u8]) -> Vec<String> {
         let is_padding = |it: char| it.is_whitespace() || it == '\u{feff}';

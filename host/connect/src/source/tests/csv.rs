@@ -101,6 +101,13 @@ fn wholly_empty_rows_are_skipped_uncounted() {
 }
 
 #[test]
+fn an_empty_row_in_quotes_is_skipped_unless_it_is_a_valid_row() {
+    let outcome = read(&timed_table(Format::Csv), "ts,x\n\"\",\"\"\n2024-03-01,a\n");
+    assert_eq!(outcome.rows, ["2024-03-01T00:00:00Z|3"]);
+    assert_eq!(strict("name,n\n\"\",\"\"\n").rows, ["|NULL|2"]);
+}
+
+#[test]
 fn a_bad_value_stops_the_read_after_the_rows_before_it() {
     let outcome = strict("name,n\na,1\nb,8O\nc,3\n");
     assert_eq!(outcome.rows, ["a|1|2"]);
