@@ -90,6 +90,10 @@ fn advice(data_type: DataType, value: &str) -> Option<String> {
         _ if is_null_word(value) => {
             return Some(format!("if it stands for NULL, set 'null' = '{value}'"));
         }
+        DataType::Timestamp if has_unknown_zone(value) => {
+            "its zone's name is unknown or has several meanings: write an offset such as +01:00, \
+             or leave it out and set 'timezone'"
+        }
         DataType::Timestamp => "write times as 2024-03-01 08:00:00 or 2024-03-01T09:00:00.5+01:00",
         DataType::Boolean => "write true or false",
         _ if data_type.is_integer() && value.contains('.') && is_grouped => {
@@ -106,4 +110,12 @@ fn advice(data_type: DataType, value: &str) -> Option<String> {
         _ => return None,
     };
     Some(advice.into())
+}
+
+/// Whether a text is a time but for a last word, such as `CST` or `Europe/Berlin`.
+fn has_unknown_zone(value: &str) -> bool {
+    value.rsplit_once(' ').is_some_and(|(time, word)| {
+        let is_name = word.len() > 2 && word.starts_with(|it: char| it.is_ascii_uppercase());
+        is_name && time::parse(time.as_bytes()).is_some()
+    })
 }

@@ -175,6 +175,12 @@ fn what_is_no_time_is_malformed() {
 }
 
 #[test]
+fn a_zone_with_several_meanings_is_named_as_the_cause() {
+    read(&timed_table(Format::Csv), "ts\n2024-03-14 20:05 CST\n")
+        .assert_error("FILE:2: ", "several meanings: write an offset");
+}
+
+#[test]
 fn a_time_with_no_offset_is_local_to_the_zone() {
     assert_eq!(in_berlin("2024-07-01", "08:00 08:01").0, "06:00 06:01");
     assert_eq!(in_berlin("2024-03-31", "01:59 02:30 03:00"), ("00:59 01:00".into(), vec![3]));
