@@ -5,6 +5,8 @@ mod lateness;
 
 pub use lateness::{Lateness, Leap, Mark};
 
+use std::cmp::Reverse;
+
 use symbiote_connect::{Malformed, Rejects};
 use symbiote_model::{OnError, Result, Row};
 
@@ -65,8 +67,11 @@ impl<'a> Ledger<'a> {
         let account = &mut self.accounts[source];
         let position = row.int(account.table.scanned.len()) as u64;
         account.counts.late += 1;
-        let (_, worst) = account.late.get_or_insert((position, lateness));
-        if lateness.behind > worst.behind {
+        // The files of a glob take turns by the batch, which must not decide the rows to name.
+        let (first, worst) = account.late.get_or_insert((position, lateness));
+        *first = position.min(*first);
+        let harm = |it: &Lateness| (it.behind, Reverse(it.peak.position));
+        if harm(&lateness) > harm(worst) {
             *worst = lateness;
         }
         if account.counts.late == 1 && account.is_live {
@@ -135,9 +140,11 @@ impl Clerk for SourceClerk<'_, '_> {
         let (account, position) = (&mut *self.account, position(file, row.line));
         account.counts.rows += 1;
         account.counts.malformed += 1;
-        if account.first_skipped.is_none() && account.table.on_error == OnError::Skip {
+        let is_first = account.first_skipped.as_ref().is_none_or(|(first, _)| position < *first);
+        if is_first && account.table.on_error == OnError::Skip {
             account.first_skipped = Some((position, row.fault.to_string()));
-            if let Some(warning) = account.skipped_warning().filter(|_| account.is_live) {
+            let is_news = account.is_live && account.counts.malformed == 1;
+            if let Some(warning) = account.skipped_warning().filter(|_| is_news) {
                 (self.warn)(&warning);
             }
         }

@@ -145,6 +145,13 @@ fn the_warning_names_a_leap_that_is_to_blame() {
 }
 
 #[test]
+fn a_short_step_is_no_leap_though_it_is_the_first() {
+    let tables = Tables::new().with("a", "", &[(0, "1"), (200, "2"), (100, "4")]);
+    let warning = &tables.run(SUM_BY_MINUTE, 2).warnings[0];
+    assert!(warning.contains("a:3 moved") && !warning.contains("max-jump"), "{warning}");
+}
+
+#[test]
 fn a_row_that_leaps_too_far_is_malformed_in_any_query() {
     for (select, rows) in [(SUM_BY_MINUTE, &["9"][..]), ("SELECT v FROM a", &["1", "8"])] {
         for batch_rows in [1, 100] {

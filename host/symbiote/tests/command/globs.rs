@@ -1,6 +1,6 @@
 //! Tables of many files, and tables that are sorted.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use rand::{Rng, SeedableRng};
@@ -65,12 +65,15 @@ fn each_file_has_its_own_watermark_and_slack_however_many_are_due() {
             kept.iter()
                 .for_each(|(second, speed)| *totals.entry(second / 60).or_insert(0) += speed);
         }
+        let mut warnings = BTreeSet::new();
         for flags in ["", "--batch-rows 3", "--threads 2"] {
             let ended = folder
                 .in_shell(&format!("ulimit -n 100; symbiote run q.sql --stats s.json {flags}"));
             assert_eq!(column(&ended.stdout), totals.values().copied().collect::<Vec<_>>());
             assert_eq!(folder.json("s.json")["sources"]["cars"]["late"], late);
+            warnings.insert(ended.stderr);
         }
+        assert_eq!(warnings.len(), 1, "{warnings:?}");
     }
 }
 
