@@ -8,7 +8,6 @@ mod decoder;
 mod encoding;
 mod fault;
 mod feed;
-mod gauge;
 mod input;
 mod json;
 mod jump;
@@ -26,7 +25,6 @@ use symbiote_crew::Crew;
 use symbiote_model::{Column, Error, Format, Location, OnError, Result, RowBatch, Schema, Table};
 
 pub use fault::Fault;
-use gauge::Gauge;
 use input::Input;
 use jump::JumpLimit;
 pub use survey::{Disorder, Remarked, Setting, Survey};
@@ -42,7 +40,6 @@ pub struct Source {
     input: Input,
     reader: Box<dyn Reader>,
     jump_limit: Option<JumpLimit>,
-    gauge: Option<Gauge>,
     /// An error that waits for the rows before it to leave.
     failure: Option<Error>,
 }
@@ -92,9 +89,7 @@ trait Reader: Send {
     }
 
     /// How far into its file it has come, from 0 to 1, if that can be known.
-    fn share_read(&self) -> Option<f64> {
-        None
-    }
+    fn share_read(&self) -> Option<f64>;
 }
 
 /// Decides what a fault in the input costs.
@@ -122,9 +117,7 @@ impl Source {
             Format::Arrow | Format::Parquet => return Err(not_built(&input, table.format)),
         };
         let (schema, jump_limit) = (table.scan_schema(), JumpLimit::new(table));
-        let is_text = matches!(table.format, Format::Csv | Format::JsonLines);
-        let gauge = is_text.then(|| Gauge::new(&input)).flatten();
-        Ok(Self { table: table.clone(), schema, input, reader, jump_limit, gauge, failure: None })
+        Ok(Self { table: table.clone(), schema, input, reader, jump_limit, failure: None })
     }
 
     /// What messages call the input: its path, or `<stdin>`.
@@ -137,9 +130,9 @@ impl Source {
         self.input.is_live()
     }
 
-    /// About how far into its file it has come with this line, from 0 to 1, if that can be known.
-    pub fn share_read(&self, line: u64) -> Option<f64> {
-        self.reader.share_read().or_else(|| Some(self.gauge.as_ref()?.share_before(line)))
+    /// How far into its file it has come, from 0 to 1, if that can be known.
+    pub fn share_read(&self) -> Option<f64> {
+        self.reader.share_read()
     }
 
     /// Declared columns that no row so far has named, if there were rows. They read as NULL.

@@ -114,9 +114,7 @@ impl File {
         };
         match &mut poll {
             Poll::Rows(batch) => {
-                let line = batch.cells(batch.schema().width() - 1, 0..batch.len()).next();
-                let share = line.map_or(Some(self.share_read), |line| self.source.share_read(line));
-                clerk.well_formed(batch.len(), self.bytes_up_to(share));
+                clerk.well_formed(batch.len(), self.bytes_up_to(self.source.share_read()));
                 self.add_number(batch);
             }
             Poll::End => {
