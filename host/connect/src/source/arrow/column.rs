@@ -5,14 +5,14 @@ use arrow_array::types::*;
 use arrow_array::{Array, ArrayRef, GenericStringArray, OffsetSizeTrait, PrimitiveArray};
 use arrow_schema::{ArrowError, DataType as Arrow, TimeUnit};
 use symbiote_model::number::power_of_ten;
-use symbiote_model::{Column, DataType, RowBatch, RowWriter, Storage, text_cell};
+use symbiote_model::{Column, DataType, RowBatch, RowWriter, Storage, Zone, text_cell};
 
 use super::spelling;
 use crate::source::Fault;
 use crate::source::decoder::Target;
-use crate::source::value::Parsed;
+use crate::source::value::{Parsed, SteadyOffsets};
 
-const DAY: i64 = 86_400_000_000_000;
+const DAY: i128 = 86_400_000_000_000;
 
 /// Refuses a field whose values a column could never take, and says whether it takes them all.
 pub fn admit(arrow: &Arrow, target: &Target) -> Result<bool, Fault> {
@@ -98,10 +98,9 @@ pub fn fill(batch: &mut RowBatch, first: usize, target: &Target, array: &ArrayRe
     let is_number = declared.is_integer() || matches!(declared, DataType::Decimal { .. });
     let is_count = is_number || epoch_unit.is_some();
     let unit = epoch_unit.unwrap_or(power_of_ten(declared.scale()));
+    let has_own_zone = matches!(array.data_type(), Arrow::Timestamp(_, Some(_)));
+    let zone = target.reader.zone().filter(|_| !has_own_zone);
     match (array.data_type(), declared) {
-        (Arrow::Timestamp(_, None) | Arrow::Date32, _) if target.reader.zone().is_some() => {
-            place.spelled(array, target)
-        }
         (Arrow::Int8, _) if is_count => place.exact::<Int8Type>(array, unit),
         (Arrow::Int16, _) if is_count => place.exact::<Int16Type>(array, unit),
         (Arrow::Int32, _) if is_count => place.exact::<Int32Type>(array, unit),
@@ -116,12 +115,14 @@ pub fn fill(batch: &mut RowBatch, first: usize, target: &Target, array: &ArrayRe
             place.exact::<Decimal128Type>(array, 1)
         }
         (Arrow::Timestamp(unit, _), DataType::Timestamp) => match unit {
-            TimeUnit::Second => place.exact::<TimestampSecondType>(array, 1_000_000_000),
-            TimeUnit::Millisecond => place.exact::<TimestampMillisecondType>(array, 1_000_000),
-            TimeUnit::Microsecond => place.exact::<TimestampMicrosecondType>(array, 1_000),
-            TimeUnit::Nanosecond => place.exact::<TimestampNanosecondType>(array, 1),
+            TimeUnit::Second => place.times::<TimestampSecondType>(array, 1_000_000_000, zone),
+            TimeUnit::Millisecond => {
+                place.times::<TimestampMillisecondType>(array, 1_000_000, zone)
+            }
+            TimeUnit::Microsecond => place.times::<TimestampMicrosecondType>(array, 1_000, zone),
+            TimeUnit::Nanosecond => place.times::<TimestampNanosecondType>(array, 1, zone),
         },
-        (Arrow::Date32, DataType::Timestamp) => place.exact::<Date32Type>(array, DAY.into()),
+        (Arrow::Date32, DataType::Timestamp) => place.times::<Date32Type>(array, DAY, zone),
         (Arrow::Float64, DataType::Double) => {
             place.cells(array.as_primitive::<Float64Type>().iter().map(|it| it.map(f64::to_bits)))
         }
@@ -182,6 +183,31 @@ impl Destination<'_> {
             }
             _ => self.cells(array.iter().map(|it| it.map(cell))),
         }
+    }
+
+    /// Takes times that are local to a zone, or else in UTC. Those near a change of the clocks are
+    /// left to be taken in order.
+    fn times<T: ArrowPrimitiveType<Native: Into<i128>>>(
+        &mut self,
+        array: &ArrayRef,
+        unit: i128,
+        zone: Option<Zone>,
+    ) -> bool {
+        let Some(mut offsets) = zone.map(SteadyOffsets::new) else {
+            return self.exact::<T>(array, unit);
+        };
+        let mut instant = |count: T::Native| {
+            let local = i128::from(i64::try_from(count.into() * unit).ok()?);
+            i64::try_from(local - offsets.at(local)?).ok()
+        };
+        let mut cells = Vec::with_capacity(array.len());
+        for count in array.as_primitive::<T>() {
+            match count.map(&mut instant) {
+                Some(None) => return false,
+                time => cells.push(time.flatten().map(|time| time as u64)),
+            }
+        }
+        self.cells(cells.into_iter())
     }
 
     #[inline]

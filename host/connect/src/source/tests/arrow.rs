@@ -128,6 +128,28 @@ fn times_follow_the_tables_zone_and_epoch_unit() {
 }
 
 #[test]
+fn local_times_read_as_their_text_does_across_a_change_of_the_clocks() {
+    let zoned = |format| {
+        let mut table = timed_table(format);
+        table.spelling.zone = symbiote_model::Zone::named("Europe/Berlin");
+        table
+    };
+    // Every ten minutes of 27 October 2024, in record batches of half an hour.
+    let minutes: Vec<i64> = (0..180).chain(120..1440).step_by(10).collect();
+    let batch = |minutes: &[i64]| {
+        let seconds = minutes.iter().map(|minute| 1_729_987_200 + 60 * minute);
+        batch_of(vec![("ts", Arc::new(TimestampSecondArray::from_iter_values(seconds)))])
+    };
+    let batches: Vec<_> = minutes.chunks(3).map(batch).collect();
+    let line = |minute: &i64| format!("2024-10-27 {:02}:{:02}\n", minute / 60, minute % 60);
+    let text = minutes.iter().map(line).fold("ts\n".to_owned(), |text, line| text + &line);
+    let times = |outcome: Outcome| outcome.rows.into_iter().map(|row| row[..20].to_owned());
+    let stored: Vec<_> = times(read(&zoned(Format::Arrow), stream_of(&batches))).collect();
+    assert_eq!(stored.len(), 150);
+    assert_eq!(stored, times(read(&zoned(Format::Csv), text)).collect::<Vec<_>>());
+}
+
+#[test]
 fn a_fault_names_its_row_or_its_column() {
     let wide = batch_of(vec![
         ("name", Arc::new(NullArray::new(2))),
