@@ -10,9 +10,7 @@ mod staged;
 pub use files::{Glob, located};
 pub use rejects::{Reject, Rejects};
 pub use sink::{FileSink, LineSink, Sink, TableSink, columnar};
-pub use source::{
-    Disorder, Fault, Malformed, Poll, Remarked, Setting, Source, Survey, stored_columns,
-};
+pub use source::{Disorder, Fault, Malformed, Poll, Remarked, Setting, Source, Survey};
 pub use spill::{Run, Spill};
 pub use staged::StagedFile;
 

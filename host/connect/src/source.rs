@@ -197,10 +197,11 @@ impl Source {
     }
 }
 
-/// The columns of Arrow IPC or Parquet that a table could declare, with the types that hold them.
-///
-/// A struct's fields have dotted names. Lists, bytes and the like are left out.
-pub fn stored_columns(location: &Location, format: Format) -> Result<Vec<Column>> {
+/// A column that a table could declare, or else the name of a field and why it cannot be one.
+type StoredColumn = Result<Column, String>;
+
+/// The columns of Arrow IPC or Parquet. A struct's fields have dotted names.
+fn stored_columns(location: &Location, format: Format) -> Result<Vec<StoredColumn>> {
     let input = Input::open(location)?;
     #[cfg(feature = "arrow")]
     return arrow::columns(&input, location, format);

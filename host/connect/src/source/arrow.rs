@@ -19,11 +19,11 @@ use std::sync::Arc;
 use arrow_array::{ArrayRef, RecordBatch};
 use arrow_schema::{ArrowError, SchemaRef};
 use symbiote_crew::{Crew, Ticket};
-use symbiote_model::{Column, Format, Location, Result, RowBatch, RowWriter, Schema, Table};
+use symbiote_model::{Format, Location, Result, RowBatch, RowWriter, Schema, Table};
 
 use super::decoder::{MAX_RECORD_BYTES, Target};
 use super::input::Input;
-use super::{Fault, Judge, Poll, Reader};
+use super::{Fault, Judge, Poll, Reader, StoredColumn};
 use stream::Stream;
 
 /// The rows that are converted at once: few enough to stay in the cache from column to column.
@@ -63,8 +63,8 @@ fn open(input: &Input, location: &Location, format: Format) -> Result<Box<dyn Re
     }
 }
 
-/// The columns of an input that a table could declare. It waits for a pipe.
-pub fn columns(input: &Input, location: &Location, format: Format) -> Result<Vec<Column>> {
+/// The columns of an input. It waits for a pipe.
+pub fn columns(input: &Input, location: &Location, format: Format) -> Result<Vec<StoredColumn>> {
     let mut batches = open(input, location, format)?;
     loop {
         match batches.schema()? {

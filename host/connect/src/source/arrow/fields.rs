@@ -7,9 +7,9 @@ use arrow_select::nullif::nullif;
 use symbiote_model::{Column, DataType};
 
 use super::{column, spelling};
-use crate::source::Fault;
 use crate::source::decoder::Target;
-use crate::source::fault::listed;
+use crate::source::fault::{excerpt, listed};
+use crate::source::{Fault, StoredColumn};
 
 /// The names that lead to a field, from the outermost in.
 pub type FieldPath = Vec<String>;
@@ -32,10 +32,15 @@ pub fn select(schema: &Schema, targets: &mut Vec<Target>) -> Result<Vec<FieldPat
     Ok(paths)
 }
 
-/// The fields that a table could declare, each with the type that holds its values.
-pub fn columns(schema: &Schema) -> Vec<Column> {
-    let column = |(path, arrow): (FieldPath, _)| Some(Column::new(path.join("."), nearest(arrow)?));
-    leaves(schema.fields()).into_iter().filter_map(column).collect()
+/// Each field as a column of the type that holds its values, or else why a table cannot declare it.
+pub fn columns(schema: &Schema) -> Vec<StoredColumn> {
+    let column = |(path, arrow): (FieldPath, &Arrow)| {
+        let name = path.join(".");
+        let held = if arrow.is_nested() { "lists or maps".into() } else { arrow.to_string() };
+        let omission = || format!("{}: it holds {held}", excerpt(name.as_bytes()));
+        nearest(arrow).map(|it| Column::new(name.clone(), it)).ok_or_else(omission)
+    };
+    leaves(schema.fields()).into_iter().map(column).collect()
 }
 
 /// A record batch with a column for each path.

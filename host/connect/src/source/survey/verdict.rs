@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use symbiote_model::{Column, DataType, DateOrder, DecimalMark, Spelling};
 
 use super::guess::{Guess, Numbers};
+use crate::source::StoredColumn;
 
 /// One value in so many may be malformed in a column of a type. Times are allowed more, for
 /// without them there are no windows.
@@ -31,10 +32,16 @@ pub struct Verdict {
     pub omissions: Vec<String>,
 }
 
-impl From<Vec<Column>> for Verdict {
-    fn from(columns: Vec<Column>) -> Self {
-        let columns = columns.into_iter().map(|item| Remarked { item, remark: None }).collect();
-        Self { columns, ..Self::default() }
+impl From<Vec<StoredColumn>> for Verdict {
+    fn from(stored: Vec<StoredColumn>) -> Self {
+        let mut verdict = Self::default();
+        for column in stored {
+            match column {
+                Ok(item) => verdict.columns.push(Remarked { item, remark: None }),
+                Err(omission) => verdict.omissions.push(omission),
+            }
+        }
+        verdict
     }
 }
 

@@ -8,7 +8,7 @@ use arrow_array::*;
 
 use super::arrow::{CARS, batch_of, cars, file_of, nested};
 use super::*;
-use crate::stored_columns;
+use crate::source::stored_columns;
 
 /// A row group for every two rows.
 fn parquet_of(batch: &RecordBatch, compression: Compression) -> Vec<u8> {
@@ -45,15 +45,19 @@ fn a_field_of_a_struct_is_null_where_the_struct_is() {
 }
 
 #[test]
-fn the_stored_columns_are_those_that_can_be_declared() {
+fn the_stored_columns_are_declared_or_said_to_be_left_out() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let columns = |format, bytes| {
         std::fs::write(&file, bytes).unwrap();
         let columns = stored_columns(&Location::File(file.path().into()), format).unwrap();
-        columns.iter().map(|it| format!("{} {}", it.name, it.data_type)).collect::<Vec<_>>()
+        let declared = |it: Column| format!("{} {}", it.name, it.data_type);
+        columns.into_iter().map(|it| it.map_or_else(|why| why, declared)).collect::<Vec<_>>()
     };
     let parquet = parquet_of(&cars(), Compression::SNAPPY);
-    assert_eq!(columns(Format::Parquet, parquet), ["N BIGINT", "name VARCHAR"]);
+    assert_eq!(
+        columns(Format::Parquet, parquet),
+        ["N BIGINT", "\"extra\": it holds Binary", "name VARCHAR"]
+    );
     assert_eq!(columns(Format::Arrow, file_of(&[nested()], None)), ["pos.lon INT", "pos.lat INT"]);
 }
 
