@@ -25,8 +25,11 @@ fn a_bad_command_line_is_explained() {
         ("run q.sql --device vfio:ADDRESS", "device `vfio:ADDRESS`"),
         ("run q.sql --device udp:HOST:PORT", "not the address of a board"),
         ("run q.sql --threads 0", "choose from 1 to 256"),
+        #[cfg(feature = "sim")]
         ("profile q.sql --rate 0", "positive number"),
+        #[cfg(feature = "sim")]
         ("profile q.sql --rate 1e99", "cannot arrive"),
+        #[cfg(feature = "sim")]
         ("profile q.sql --rows 0", "at least one"),
         ("profile q.sql --link usb", "unknown link `usb`"),
         ("run q.sql --trace waves.vcd", "no waveform"),
