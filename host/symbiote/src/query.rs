@@ -38,8 +38,7 @@ const MAX_FILE_BYTES: u64 = 4 << 20;
 #[derive(Clone)]
 pub struct Query {
     pub(crate) plan: Plan,
-    /// The same, but that its scans keep every column, so that a late row can be recorded whole.
-    pub(crate) whole_plan: Plan,
+    sql: String,
     /// The file from which it was read.
     pub(crate) script: Option<PathBuf>,
 }
@@ -47,26 +46,20 @@ pub struct Query {
 impl Query {
     /// Plans a script.
     pub fn new(sql: &str) -> Result<Self> {
-        Self::plan(sql, "<query>")
+        Self::planned(sql.into(), None)
     }
 
     /// Plans the script in a file. Its tables' paths stay relative to the working directory.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
-        let name = path.as_ref().display().to_string();
-        let sql = read_script(path.as_ref())
-            .map_err(|why| Error::new(ErrorKind::Query, format!("cannot read {name}: {why}")))?;
-        Ok(Self { script: Some(path.as_ref().into()), ..Self::plan(&sql, &name)? })
+        let path = path.as_ref();
+        let sql = read_script(path).map_err(|why| {
+            Error::new(ErrorKind::Query, format!("cannot read {}: {why}", path.display()))
+        })?;
+        Self::planned(sql, Some(path.into()))
     }
 
-    fn plan(sql: &str, name: &str) -> Result<Self> {
-        let plan = |scans| {
-            symbiote_sql::plan_with(sql, scans).map_err(|error| {
-                let message = error.render(name);
-                let message = message.strip_prefix("error: ").unwrap_or(&message);
-                Error::new(ErrorKind::Query, message)
-            })
-        };
-        Ok(Self { plan: plan(Scans::Narrow)?, whole_plan: plan(Scans::Whole)?, script: None })
+    fn planned(sql: String, script: Option<PathBuf>) -> Result<Self> {
+        Ok(Self { plan: plan(&sql, script.as_deref(), Scans::Narrow)?, sql, script })
     }
 
     /// The names of the result's columns, in order. There are none if the script only inserts.
@@ -127,6 +120,11 @@ impl Query {
         Profile::take(self, device, options)
     }
 
+    /// A plan whose scans keep every column, so that a late row can be recorded whole.
+    pub(crate) fn whole_plan(&self) -> Result<Plan> {
+        plan(&self.sql, self.script.as_deref(), Scans::Whole)
+    }
+
     /// The columns of the result, if there is one.
     pub(crate) fn schema(&self) -> Option<&Schema> {
         let last = self.plan.nodes.last().filter(|node| !matches!(node.op, Op::Write(_)));
@@ -146,6 +144,13 @@ impl Query {
             _ => None,
         })
     }
+}
+
+fn plan(sql: &str, script: Option<&Path>, scans: Scans) -> Result<Plan> {
+    symbiote_sql::plan_with(sql, scans).map_err(|error| {
+        let message = error.render(&script.map_or("<query>".into(), Path::to_string_lossy));
+        Error::new(ErrorKind::Query, message.strip_prefix("error: ").unwrap_or(&message))
+    })
 }
 
 /// A plan as it runs on the files that are there now.

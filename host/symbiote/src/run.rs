@@ -1,7 +1,9 @@
 //! One run of a query: its options, and the ways to take its results.
 
+mod batches;
 mod choices;
 
+pub(crate) use batches::Batches;
 pub use choices::{Format, Offload};
 
 use std::fmt;
@@ -190,7 +192,10 @@ impl<'a> Run<'a> {
     }
 
     fn plan(&self) -> Result<Plan> {
-        fitted(if self.rejects.is_some() { &self.query.whole_plan } else { &self.query.plan })
+        match self.rejects {
+            Some(_) => fitted(&self.query.whole_plan()?),
+            None => fitted(&self.query.plan),
+        }
     }
 
     fn advice(&self, plan: &Plan) -> Option<Advice> {
@@ -253,17 +258,5 @@ impl fmt::Debug for Run<'_> {
             .field("threads", &self.settings.threads)
             .field("offload", &self.offload)
             .finish_non_exhaustive()
-    }
-}
-
-/// A sink that is a function. When it breaks, the query ends as if its reader had gone.
-pub(crate) struct Batches<F>(pub F);
-
-impl<F: FnMut(&Arc<RowBatch>) -> ControlFlow<()>> Sink for Batches<F> {
-    fn rows(&mut self, batch: &Arc<RowBatch>) -> symbiote_model::Result<()> {
-        match (self.0)(batch) {
-            ControlFlow::Continue(()) => Ok(()),
-            ControlFlow::Break(()) => Err(symbiote_model::Error::OutputClosed),
-        }
     }
 }
