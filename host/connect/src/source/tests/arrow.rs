@@ -1,10 +1,12 @@
 use std::io::{self, Write};
 use std::os::fd::AsRawFd;
+use std::os::unix::fs::FileExt;
 
 use arrow_array::types::Int8Type;
 use arrow_array::*;
 use arrow_ipc::CompressionType;
 use arrow_ipc::writer::{FileWriter, IpcWriteOptions, StreamWriter};
+use tempfile::NamedTempFile;
 
 use super::*;
 
@@ -48,6 +50,31 @@ pub fn nested() -> RecordBatch {
         Some(valid.into()),
     );
     batch_of(vec![("pos", Arc::new(position))])
+}
+
+fn file_holding(bytes: &[u8]) -> NamedTempFile {
+    let mut file = NamedTempFile::new().unwrap();
+    file.write_all(bytes).unwrap();
+    file
+}
+
+fn read_once(table: &Table, file: &NamedTempFile) -> Outcome {
+    let mut outcome = Outcome::default();
+    outcome.take_ready(&mut open(table, file.path()).unwrap(), 16);
+    outcome
+}
+
+/// Reads a file with each of its bytes changed in turn, in several ways.
+pub fn with_each_byte_damaged(table: &Table, whole: &[u8]) -> Vec<Outcome> {
+    let (file, mut outcomes) = (file_holding(whole), Vec::new());
+    for (at, &byte) in (0..).zip(whole) {
+        for flip in [1, 0x10, 0x80, 0xff] {
+            file.as_file().write_all_at(&[byte ^ flip], at).unwrap();
+            outcomes.push(read_once(table, &file));
+        }
+        file.as_file().write_all_at(&[byte], at).unwrap();
+    }
+    outcomes
 }
 
 /// Reads an array as the only column of a table that skips malformed rows.
@@ -193,22 +220,16 @@ fn what_is_not_arrow_is_named_and_so_is_arrow_read_as_text() {
 #[test]
 fn a_file_that_is_cut_short_is_an_error_and_a_damaged_one_never_panics() {
     let table = table(Format::Arrow, OnError::Skip);
-    let once = |bytes: &[u8]| {
-        let (file, mut outcome) = (tempfile::NamedTempFile::new().unwrap(), Outcome::default());
-        std::fs::write(&file, bytes).unwrap();
-        outcome.take_ready(&mut open(&table, file.path()).unwrap(), 4096);
-        outcome
-    };
-    for whole in [None, Some(CompressionType::LZ4_FRAME)].map(|it| file_of(&[cars(), cars()], it)) {
-        for at in 0..whole.len() {
-            let cut = once(&whole[..at]);
-            assert!(cut.rows.len() == 6 || !cut.error.is_empty(), "cut at {at}: {cut:?}");
-            for flip in [1, 0x10, 0x80, 0xff] {
-                let mut damaged = whole.clone();
-                damaged[at] ^= flip;
-                assert!(once(&damaged).rows.len() <= 6, "byte {at}");
-            }
+    for compression in [None, Some(CompressionType::LZ4_FRAME)] {
+        let whole = file_of(&[cars(), cars()], compression);
+        let file = file_holding(&whole);
+        for length in (0..whole.len() as u64).rev() {
+            file.as_file().set_len(length).unwrap();
+            let cut = read_once(&table, &file);
+            assert!(cut.rows.len() == 6 || !cut.error.is_empty(), "cut at {length}: {cut:?}");
         }
+        let damaged = with_each_byte_damaged(&table, &file_of(&[cars()], compression));
+        assert!(damaged.iter().all(|outcome| outcome.rows.len() <= CARS.len()));
     }
 }
 

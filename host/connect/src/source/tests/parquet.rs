@@ -6,7 +6,7 @@ use ::parquet::basic::Compression;
 use ::parquet::file::properties::WriterProperties;
 use arrow_array::*;
 
-use super::arrow::{CARS, batch_of, cars, file_of, nested};
+use super::arrow::{CARS, batch_of, cars, file_of, nested, with_each_byte_damaged};
 use super::*;
 use crate::source::stored_columns;
 
@@ -91,17 +91,8 @@ fn a_damaged_file_never_panics() {
         ("n", Arc::new(Int64Array::from(vec![Some(1), None, Some(3)]))),
         ("name", Arc::new(StringArray::from(vec!["a", "b", "a"]))),
     ]);
-    let (whole, mut errors) = (parquet_of(&rows, Compression::UNCOMPRESSED), 0);
-    let (table, file) =
-        (table(Format::Parquet, OnError::Skip), tempfile::NamedTempFile::new().unwrap());
-    for at in 0..whole.len() {
-        for flip in [1, 0x10, 0x80, 0xff] {
-            let (mut damaged, mut outcome) = (whole.clone(), Outcome::default());
-            damaged[at] ^= flip;
-            std::fs::write(&file, damaged).unwrap();
-            outcome.take_ready(&mut open(&table, file.path()).unwrap(), 4096);
-            errors += usize::from(outcome.error.contains("the Parquet file is corrupt"));
-        }
-    }
-    assert!(errors > whole.len());
+    let whole = parquet_of(&rows, Compression::UNCOMPRESSED);
+    let outcomes = with_each_byte_damaged(&table(Format::Parquet, OnError::Skip), &whole);
+    let errors = outcomes.iter().filter(|it| it.error.contains("the Parquet file is corrupt"));
+    assert!(errors.count() > whole.len());
 }
