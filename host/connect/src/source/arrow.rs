@@ -7,6 +7,7 @@ mod column;
 mod contents;
 mod fields;
 mod messages;
+mod offsets;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod spelling;

@@ -17,7 +17,7 @@ use symbiote_model::{DataType, DateOrder, DecimalMark, EpochUnit, Spelling, Zone
 pub use charset::decode_name;
 pub use convention::{Belief, Convention, Ground};
 use local::WallClock;
-pub use local::{SteadyOffsets, steady_offset};
+pub use local::steady_offset;
 use time::{Date, Written};
 
 /// A value, as it is stored.

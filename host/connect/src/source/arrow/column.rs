@@ -7,10 +7,11 @@ use arrow_schema::{ArrowError, DataType as Arrow, TimeUnit};
 use symbiote_model::number::power_of_ten;
 use symbiote_model::{Column, DataType, RowBatch, RowWriter, Storage, Zone, text_cell};
 
+use super::offsets::SteadyOffsets;
 use super::spelling;
 use crate::source::Fault;
 use crate::source::decoder::Target;
-use crate::source::value::{Parsed, SteadyOffsets};
+use crate::source::value::Parsed;
 
 const DAY: i128 = 86_400_000_000_000;
 

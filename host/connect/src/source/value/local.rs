@@ -1,7 +1,5 @@
 //! Times that have no offset, in a zone whose clocks change.
 
-use std::ops::Range;
-
 use symbiote_model::{Instants, Zone};
 
 const MINUTE: i128 = 60_000_000_000;
@@ -19,31 +17,6 @@ pub fn steady_offset(zone: Zone, local: i128) -> Option<i128> {
     let offset = local - instant;
     let has_offset = |instant| zone.local(instant) - instant == offset;
     (has_offset(instant - NEAR) && has_offset(instant + NEAR)).then_some(offset)
-}
-
-/// Gives the [`steady_offset`] of many times, and looks at the zone once for each hour.
-pub struct SteadyOffsets {
-    zone: Zone,
-    hour: Range<i128>,
-    offset: i128,
-}
-
-impl SteadyOffsets {
-    pub fn new(zone: Zone) -> Self {
-        Self { zone, hour: 0..0, offset: 0 }
-    }
-
-    /// There is none unless the offset is steady for an hour more.
-    #[inline]
-    pub fn at(&mut self, local: i128) -> Option<i128> {
-        if !self.hour.contains(&local) {
-            let hour = local..local + 60 * MINUTE;
-            self.offset =
-                steady_offset(self.zone, hour.end).and(steady_offset(self.zone, local))?;
-            self.hour = hour;
-        }
-        Some(self.offset)
-    }
 }
 
 /// Follows a column through the hour that is repeated when the clocks are put back.
