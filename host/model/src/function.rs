@@ -75,6 +75,8 @@ pub enum Function {
     TryReadTime(TimeReader),
     /// `time`: what the second zone's clocks show when those of the first show this.
     ConvertZone(Zone, Zone),
+    /// `rows`: true, unless a subquery that stands for one value has more, which fails.
+    AtMostOne,
 }
 
 /// A function that gives text.

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 pub use aggregate::{Aggregate, Call, Fraction, Pick, Sessions, Spread, Totals};
 pub use join::{AsOf, Join, Lookup, Nearest};
-pub use order::{BoundedSort, Frame, Keep, Measure, Order, Over, Release, SortKey};
+pub use order::{BoundedSort, Frame, Keep, Measure, Order, Over, SortKey};
 
 use crate::{Expr, Interval, Schema, Table, Window};
 

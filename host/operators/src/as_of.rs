@@ -199,7 +199,7 @@ impl Operator for AsOfJoin {
         let queued = self.inputs.iter().flat_map(|input| &input.batches).map(|it| it.bytes());
         let kept = match &self.memory {
             Memory::Latest(latest) => latest.bytes(),
-            Memory::Unanswered(waiting, _) => waiting.bytes(),
+            Memory::Unanswered(waiting, slots) => waiting.bytes() + size_of_val(&**slots),
         };
         queued.sum::<usize>() + kept + self.keys.bytes()
     }

@@ -91,8 +91,7 @@ fn of(call: Call, input: &Schema, output: usize) -> Box<dyn Accumulator> {
             Extreme { input: column, output, is_greatest }.accumulator(storage)
         }
         Call::Spread(_, spread) => accumulator::of(Variance { input: column, output, spread }),
-        Call::Pick(_, by, pick) => choice::accumulator(column, by, Some(pick), output, storage),
-        Call::Only(_) => choice::accumulator(column, None, None, output, storage),
+        Call::Pick(_, by, pick) => choice::accumulator(column, by, pick, output, storage),
         Call::CountDistinct(_)
         | Call::SumDistinct(_)
         | Call::AvgDistinct(_)

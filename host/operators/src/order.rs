@@ -9,8 +9,8 @@ pub(crate) use collation::compare;
 
 use std::sync::Arc;
 
-use symbiote_model::plan::{self, Keep, Release};
-use symbiote_model::{Downstream, Interval, Operator, Result, RowBatch, Schema, Watermark};
+use symbiote_model::plan::{self, Keep};
+use symbiote_model::{Downstream, Operator, Result, RowBatch, Schema, Watermark};
 
 use crate::Output;
 use crate::expiry::Expiry;
@@ -53,9 +53,9 @@ impl Order {
     }
 
     fn queue(&mut self, slot: u32) {
-        let time = match self.plan.release {
-            Release::AtEnd => 0,
-            _ => self.rows.get(slot).int(self.plan.keys[0].column),
+        let time = match self.plan.is_by_time {
+            false => 0,
+            true => self.rows.get(slot).int(self.plan.keys[0].column),
         };
         self.expiry.push(time, slot);
     }
@@ -127,11 +127,10 @@ impl Operator for Order {
         watermark: Watermark,
         out: &mut dyn Downstream,
     ) -> Result<()> {
-        self.sort_below(match self.plan.release {
-            Release::AtEnd if watermark != Watermark::END => return Ok(()),
-            Release::AtEnd | Release::Passed => watermark,
-            Release::Reached => watermark.shifted(Interval(1)),
-        });
+        if !self.plan.is_by_time && watermark != Watermark::END {
+            return Ok(());
+        }
+        self.sort_below(watermark);
         for entry in &self.sorted {
             let row = self.rows.release(entry.slot);
             self.output.push(out, |batch| batch.push_row(row))?;

@@ -116,7 +116,6 @@ impl Over {
         while let Some(&(time, number)) = self.due.front() {
             // A group of peers shares a time, so all of it has come.
             let unseen = match measure {
-                Measure::Range if ahead == 0 => i128::from(watermark.time().max(time)) + 1,
                 Measure::Range if is_past(time, ahead.into()) => watermark.time().into(),
                 Measure::Range => break,
                 _ => i128::from(self.counts[number as usize].peer_groups) + 1,

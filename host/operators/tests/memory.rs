@@ -7,7 +7,7 @@ use stats_alloc::{INSTRUMENTED_SYSTEM, Region, Stats, StatsAlloc};
 use symbiote_model::DataType::{BigInt, Timestamp, Varchar};
 use symbiote_model::plan::{
     Aggregate, AsOf, BoundedSort, Call, Frame, Input, Join, Keep, Measure, Nearest, Node, Op,
-    Order, Over, Release, Sessions, SortKey, Totals,
+    Order, Over, Sessions, SortKey, Totals,
 };
 use symbiote_model::{
     Column, Comparison, DataType, Downstream, Interval, Operator, Result, RowBatch, Schema,
@@ -111,7 +111,7 @@ fn running_count(measure: Measure) -> Op {
 }
 
 fn sort(keep: Option<Keep>) -> Op {
-    Op::Order(Order { keys: vec![SortKey::ascending(1)], release: Release::AtEnd, keep })
+    Op::Order(Order { keys: vec![SortKey::ascending(1)], is_by_time: false, keep })
 }
 
 /// One test, because the heap is shared.

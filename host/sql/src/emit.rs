@@ -137,7 +137,7 @@ impl Emitter {
     /// Makes watermarks speak for a time that is at least `gap` after the one that they do.
     fn shift(&mut self, placed: Placed, gap: Option<i128>) -> Placed {
         match gap {
-            None | Some(0 | 1) => placed,
+            None | Some(0) => placed,
             Some(gap) => {
                 let node = self.pipe(Op::Shift(Interval::saturating(gap)), placed.node);
                 Placed { node, ..placed }
@@ -184,8 +184,12 @@ impl Emitter {
             wants.columns.iter().map(|&field| relation.fields[field].clone()).collect();
         let exprs = fields.iter().map(|field| &field.expr).chain(&relation.filter);
         let columns = exprs.flat_map(Expr::columns).collect();
-        let awaited = wants.awaited.and_then(|field| Some(relation.time_column(field)?.0));
+        let time = wants.awaited.and_then(|field| relation.time_column(field));
+        let awaited = time.map(|(column, _)| column);
         let source = self.source(relation, Wants { columns, awaited, ties: wants.ties })?;
+        // Every window to come ends past the watermark, and not merely at it.
+        let is_end = time.is_some_and(|it| Some(it) == relation.source.window_end().zip(Some(0)));
+        let source = self.shift(source, is_end.then_some(1));
         for field in &mut fields {
             field.expr = source.rewrite(&field.expr);
         }

@@ -30,8 +30,14 @@ enum Origin<'a> {
     Edge {
         input: &'a Relation,
         time: usize,
-        is_start: bool,
+        edge: Edge,
     },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Edge {
+    Start,
+    End,
 }
 
 impl Relation {
@@ -73,14 +79,8 @@ impl Relation {
         self.time_column(field).is_some_and(|(column, _)| self.source.is_window_start(column))
     }
 
-    /// Whether every row to come has a time that is past the watermark, and not merely at it.
-    pub fn is_ahead_of_watermark(&self, field: usize) -> bool {
-        match (&self.source, self.fields[field].expr.as_column()) {
-            (Source::Over(over), Some(column)) if over.time == Some(column) => {
-                !over.plan.is_by_time && over.input.is_ahead_of_watermark(column)
-            }
-            (source, column) => column.is_some() && source.window_end() == column,
-        }
+    pub fn is_window_edge(&self, field: usize) -> bool {
+        self.time_column(field).is_some_and(|(column, _)| self.source.edge(column).is_some())
     }
 
     /// The time zone of each table that an event time comes from.
@@ -123,10 +123,14 @@ impl Source {
     }
 
     fn is_window_start(&self, column: usize) -> bool {
-        match self.origin(column) {
-            Ok(Origin::Passed(inputs, field)) => inputs[0].is_window_start(field),
-            Ok(Origin::Edge { is_start, .. }) => is_start,
-            _ => false,
+        self.edge(column) == Some(Edge::Start)
+    }
+
+    fn edge(&self, column: usize) -> Option<Edge> {
+        match self.origin(column).ok()? {
+            Origin::Passed(inputs, field) => inputs[0].source.edge(inputs[0].time_column(field)?.0),
+            Origin::Edge { edge, .. } => Some(edge),
+            Origin::Table(_) => None,
         }
     }
 
@@ -171,9 +175,9 @@ impl Source {
         let passed = |field| Ok(Origin::Passed(self.inputs(), field));
         let key = || keys?.get(column.checked_sub(WINDOW_COLUMNS.len())?);
         match (&windowed.windowing, key()) {
-            _ if column == start + 1 => Ok(Origin::Edge { input, time, is_start: false }),
+            _ if column == start + 1 => Ok(Origin::Edge { input, time, edge: Edge::End }),
             (Windowing::Fixed(_), _) if column == start => {
-                Ok(Origin::Edge { input, time, is_start: true })
+                Ok(Origin::Edge { input, time, edge: Edge::Start })
             }
             (Windowing::Fixed(_), _) if column < start => passed(column),
             (Windowing::Instants { .. }, _) if column == start => passed(time),

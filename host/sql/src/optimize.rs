@@ -8,6 +8,8 @@ use std::mem::{replace, take};
 
 use symbiote_model::Expr;
 
+pub use band::has_time_bounds;
+
 use crate::error::Result;
 use crate::limits::Budget;
 use crate::relation::{Relation, Source, Windowing};

@@ -72,6 +72,7 @@ impl Call {
             Function::ReadTime(reader) => rows.ints(|it| reader.read(it.text(0)).ok_or(FAILED)),
             Function::TryReadTime(reader) => rows.ints(|it| reader.read(it.text(0)).ok_or(NULL)),
             Function::ConvertZone(from, to) => rows.ints(|it| convert(it.int(0), *from, *to)),
+            Function::AtMostOne => rows.ints(|it| (it.int(0) <= 1).then_some(true).ok_or(FAILED)),
             Function::TryCast => unreachable!("it runs on whole vectors"),
         }
     }

@@ -68,6 +68,11 @@ fn fault(function: &Function, to: DataType) -> (&'static str, String, &'static s
             "is no time of that pattern in the years 1678 to 2261".into(),
             "correct the pattern, or use TRY_STRPTIME to get NULL for such rows",
         ),
+        Function::AtMostOne => (
+            "too many rows",
+            "fails, for a subquery that stands for one value gives several".into(),
+            "narrow it down, aggregate it, or compare with IN",
+        ),
         _ => ("overflow", format!("does not fit {to}"), avoid),
     }
 }

@@ -33,7 +33,7 @@ impl Function {
     /// 2261. For rounding, its bounds decide.
     pub(super) fn can_fail(&self, operands: &[Expr]) -> bool {
         match self {
-            Self::Edit(Edit::Chr) | Self::AddMonths | Self::ReadTime(_) => true,
+            Self::Edit(Edit::Chr) | Self::AddMonths | Self::ReadTime(_) | Self::AtMostOne => true,
             Self::Edit(edit) => growth(*edit, operands).is_none_or(|bytes| bytes > TEXT_GROWTH),
             Self::RegexpReplace(_, replacement) => !replacement.source().is_empty(),
             Self::Floor(period) | Self::Ceil(period) => !period.is_short(),
@@ -64,7 +64,7 @@ impl Function {
             }
             Self::JsonValue(path) => format!("JSON_VALUE({all}, {})", quoted(path.source())),
             Self::Real(real) => format!("{}({all})", real.name()),
-            Self::Power | Self::Atan2 | Self::AddMonths => {
+            Self::Power | Self::Atan2 | Self::AddMonths | Self::AtMostOne => {
                 format!("{}({all})", capitals(self, "_"))
             }
             Self::Round(Rounding::Nearest, digits) => format!("ROUND({all}, {digits})"),

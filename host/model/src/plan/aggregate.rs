@@ -71,8 +71,6 @@ pub enum Call<C = usize> {
     /// The value of the first column in one row, chosen by the second and then by order of arrival.
     /// A row in which the second is NULL is never chosen.
     Pick(C, Option<C>, Pick),
-    /// The value in the only row. It is an error if there are more.
-    Only(C),
 }
 
 /// A measure of how far values lie from their mean.
@@ -125,7 +123,6 @@ impl<C> Call<C> {
             Self::Pick(column, by, pick) => {
                 Call::Pick(other(column), by.as_ref().map(other), *pick)
             }
-            Self::Only(column) => Call::Only(other(column)),
         }
     }
 
@@ -179,7 +176,6 @@ impl<C: std::fmt::Display> std::fmt::Display for Call<C> {
                 by.iter().try_for_each(|by| write!(f, " ORDER BY {by}{order}"))?;
                 write!(f, ")")
             }
-            Self::Only(x) => write!(f, "ONLY({x})"),
         }
     }
 }

@@ -18,8 +18,9 @@ pub struct BoundedSort {
 pub struct Order {
     /// The columns to sort by, the most significant first.
     pub keys: Vec<SortKey>,
-    /// When rows leave.
-    pub release: Release,
+    /// Whether the first key is an ascending event time, and rows leave as the watermark passes it.
+    /// Otherwise they leave when the input ends, and that is its only watermark.
+    pub is_by_time: bool,
     /// The rows that its reader has a use for, if that is not all. It may give others too.
     pub keep: Option<Keep>,
 }
@@ -40,17 +41,6 @@ impl SortKey {
     pub fn ascending(column: usize) -> Self {
         Self { column, is_descending: false, nulls_first: false }
     }
-}
-
-/// When a sort gives a row. Unless it waits for the end, its first key is an ascending event time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Release {
-    /// When the input ends. That is its only watermark.
-    AtEnd,
-    /// When the watermark is past the row's time.
-    Passed,
-    /// When the watermark reaches it. That is enough for the end of a window.
-    Reached,
 }
 
 /// The first rows of each group of a sort.

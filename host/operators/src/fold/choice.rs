@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use compact_str::CompactString;
 use symbiote_model::plan::Pick;
-use symbiote_model::{Error, Result, RowBatch, Storage};
+use symbiote_model::{Result, RowBatch, Storage};
 
 use super::scalar::Scalar;
 use super::{Accumulator, Fold, Results};
@@ -13,26 +13,25 @@ use super::{Accumulator, Fold, Results};
 struct Choice<T> {
     input: usize,
     by: Option<usize>,
-    /// With none, a group may have only one row.
-    pick: Option<Pick>,
+    pick: Pick,
     output: usize,
     arrivals: Cell<u64>,
     value: PhantomData<T>,
 }
 
-#[derive(Clone, Default)]
+/// What a row is chosen by, and then its arrival. The least wins.
+type Rank = (i128, u64);
+
+#[derive(Clone)]
 struct Chosen<T> {
-    /// The rows that have competed.
-    rows: u64,
-    /// The least wins.
-    rank: (i128, u64),
+    rank: Rank,
     value: Option<T>,
 }
 
 pub(super) fn accumulator(
     input: usize,
     by: Option<usize>,
-    pick: Option<Pick>,
+    pick: Pick,
     output: usize,
     storage: Storage,
 ) -> Box<dyn Accumulator> {
@@ -46,22 +45,18 @@ pub(super) fn accumulator(
     }
 }
 
-impl<T> Chosen<T> {
-    #[inline]
-    fn compete(&mut self, rows: u64, rank: (i128, u64), value: impl FnOnce() -> Option<T>) {
-        if rows > 0 && (self.rows == 0 || rank < self.rank) {
-            (self.rank, self.value) = (rank, value());
-        }
-        self.rows += rows;
+#[inline]
+fn compete<T>(best: &mut Option<Chosen<T>>, rank: Rank, value: impl FnOnce() -> Option<T>) {
+    if best.as_ref().is_none_or(|best| rank < best.rank) {
+        *best = Some(Chosen { rank, value: value() });
     }
 }
 
 impl<T: Scalar> Fold for Choice<T> {
-    type State = Chosen<T>;
+    type State = Option<Chosen<T>>;
 
-    fn add(&self, chosen: &mut [Chosen<T>], batch: &RowBatch, picks: &[u32], groups: &[u32]) {
-        let Pick { is_greatest, is_last, skips_nulls } =
-            self.pick.unwrap_or(Pick { is_greatest: false, is_last: false, skips_nulls: false });
+    fn add(&self, chosen: &mut [Self::State], batch: &RowBatch, picks: &[u32], groups: &[u32]) {
+        let Pick { is_greatest, is_last, skips_nulls } = self.pick;
         let arrivals = self.arrivals.replace(self.arrivals.get() + picks.len() as u64)..;
         for ((&row, &group), arrival) in picks.iter().zip(groups).zip(arrivals) {
             let row = batch.row(row as usize);
@@ -69,30 +64,25 @@ impl<T: Scalar> Fold for Choice<T> {
             if let Some(by) = by.filter(|_| !(skips_nulls && row.is_null(self.input))) {
                 let rank =
                     (if is_greatest { !by } else { by }, if is_last { !arrival } else { arrival });
-                chosen[group as usize].compete(1, rank, || T::read(row, self.input));
+                compete(&mut chosen[group as usize], rank, || T::read(row, self.input));
             }
         }
     }
 
-    fn merge(&self, into: &mut Chosen<T>, from: &Chosen<T>) {
-        into.compete(from.rows, from.rank, || from.value.clone());
+    fn merge(&self, into: &mut Self::State, from: &Self::State) {
+        if let Some(Chosen { rank, value }) = from {
+            compete(into, *rank, || value.clone());
+        }
     }
 
-    fn write(&self, chosen: impl Iterator<Item = Chosen<T>>, results: &mut Results) -> Result<()> {
-        for (row, Chosen { rows, value, .. }) in (results.first..).zip(chosen) {
-            if self.pick.is_none() && rows > 1 {
-                return Err(Error::Evaluation(format!(
-                    "a subquery that stands for one value of `{}` gives {rows} rows\n  \
-                     help: narrow it down, aggregate it, or compare with IN",
-                    results.batch.schema().columns()[self.output].name
-                )));
-            }
-            T::write(value.as_ref(), results.batch, row, self.output);
+    fn write(&self, chosen: impl Iterator<Item = Self::State>, to: &mut Results) -> Result<()> {
+        for (row, chosen) in (to.first..).zip(chosen) {
+            T::write(chosen.and_then(|it| it.value).as_ref(), to.batch, row, self.output);
         }
         Ok(())
     }
 
-    fn heap_bytes(chosen: &Chosen<T>) -> usize {
-        chosen.value.as_ref().map_or(0, T::heap_bytes)
+    fn heap_bytes(chosen: &Self::State) -> usize {
+        chosen.iter().flat_map(|it| &it.value).map(T::heap_bytes).sum()
     }
 }

@@ -44,7 +44,7 @@ impl Matches {
         pair: [u32; 2],
         out: &mut dyn Downstream,
     ) -> Result<()> {
-        if self.conditions.is_empty() {
+        if self.conditions.is_empty() || self.marks && sides[0].is_matched(pair[0]) {
             return self.give(sides, pair, out);
         }
         self.candidates.push(pair);

@@ -97,6 +97,11 @@ impl Side {
     }
 
     #[inline]
+    pub fn is_matched(&self, slot: u32) -> bool {
+        self.tenants[slot as usize].matched.get()
+    }
+
+    #[inline]
     pub fn has_findable(&self) -> bool {
         !self.index.is_empty()
     }

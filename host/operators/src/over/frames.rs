@@ -23,6 +23,11 @@ pub(super) struct Frames {
     /// A group for each row that is in a frame or may come to be, with that row alone in it.
     singles: Table,
     free_singles: FreeSlots,
+    /// The partition of the last row given, unless a frame has changed since.
+    unchanged: Option<u32>,
+    /// The totals of that frame as a row of the result, once a second row has had it. Some take
+    /// long to work out, and all the rows of a partition may share a frame.
+    repeated: RowBatch,
     pub waiting: Waiting,
     pub output: Output,
 }
@@ -55,6 +60,8 @@ impl Frames {
             singles: accumulators.new_table(),
             accumulators,
             free_singles: FreeSlots::default(),
+            unchanged: None,
+            repeated: RowBatch::new(output),
             waiting: Waiting::new(input, looks_ahead.then(|| plan.order[0].column)),
             output: Output::new(output, batch_rows),
         }
@@ -97,23 +104,40 @@ impl Frames {
                 self.leave_before(number, reach(place, from));
             }
             self.partitions[at].unanswered.pop_front();
-            let row = self.waiting.release(slot);
-            let totals = self.accumulators.totals(self.stacks.front, Some(self.stacks.back));
-            self.output.extend(1, out, |batch, first| {
-                let mut result = batch.row_mut(first);
-                result.copy_all(0, row);
-                if self.numbers_peers {
-                    result.set_int(row.schema().width(), peers as i64);
-                }
-                totals.write(&[number], &mut Results { batch, first, window_start: None })
-            })?;
+            self.give(number, slot, peers, out)?;
         }
         Ok(())
+    }
+
+    fn give(&mut self, number: u32, slot: u32, peers: u64, out: &mut dyn Downstream) -> Result<()> {
+        let totals = self.accumulators.totals(self.stacks.front, Some(self.stacks.back));
+        let write = |batch: &mut RowBatch, first| {
+            totals.write(&[number], &mut Results { batch, first, window_start: None })
+        };
+        if self.unchanged.replace(number) != Some(number) {
+            self.repeated.clear();
+        } else if self.repeated.is_empty() {
+            self.repeated.push();
+            write(&mut self.repeated, 0)?;
+        }
+        let row = self.waiting.release(slot);
+        let first_call = row.schema().width() + usize::from(self.numbers_peers);
+        self.output.extend(1, out, |batch, first| {
+            let mut result = batch.row_mut(first);
+            result.copy_all(0, row);
+            if self.numbers_peers {
+                result.set_int(first_call - 1, peers as i64);
+            }
+            let Some(repeated) = self.repeated.rows().next() else { return write(batch, first) };
+            (first_call..repeated.schema().width()).for_each(|at| result.copy(at, repeated, at));
+            Ok(())
+        })
     }
 
     /// Gives the rest of a partition's rows, and empties it.
     pub fn finish(&mut self, number: u32, out: &mut dyn Downstream) -> Result<()> {
         self.answer(number, i128::MAX, out)?;
+        self.unchanged = None;
         self.partitions[number as usize].entered = 0;
         self.partitions[number as usize].in_front = 0;
         while let Some((_, single)) = self.partitions[number as usize].members.pop_front() {
@@ -126,8 +150,14 @@ impl Frames {
     }
 
     pub fn bytes(&self) -> usize {
-        let queues = self.partitions.iter().map(|it| it.members.capacity() * 64 + size_of_val(it));
-        queues.sum::<usize>() + self.accumulators.bytes() + self.waiting.bytes()
+        let of_partition = |it: &Partition| {
+            size_of::<Partition>()
+                + it.unanswered.capacity() * size_of::<Unanswered>()
+                + it.members.capacity() * size_of::<(i128, u32)>()
+        };
+        self.partitions.iter().map(of_partition).sum::<usize>()
+            + self.accumulators.bytes()
+            + self.waiting.bytes()
     }
 
     fn enter_up_to(&mut self, number: u32, last: i128) {
@@ -137,6 +167,7 @@ impl Frames {
             let Some(&(_, single)) = next.filter(|(place, _)| *place <= last) else { return };
             let part = Part { table: self.singles, first: single, keys: &[number] };
             self.accumulators.each(|call| call.enter(self.stacks, part));
+            self.unchanged = None;
             if self.frame.from.is_some() {
                 partition.entered += 1;
             } else {
@@ -162,6 +193,7 @@ impl Frames {
             }
             self.accumulators.each(|call| call.leave(stacks, Part { table, first: single, keys }));
             partition.members.pop_front();
+            self.unchanged = None;
             partition.entered -= 1;
             partition.in_front -= 1;
             self.free(single);

@@ -77,7 +77,11 @@ impl Scope<'_> {
         let is_length = given == DataType::Interval && function.computes();
         let value = if is_length { cast(value, DataType::BigInt) } else { value };
         if function.computes() && !is_number(value.data_type) {
-            return Err(mismatch(format!("cannot compute {}({given})", sql.name)));
+            let error = mismatch(format!("cannot compute {}({given})", sql.name));
+            return Err(match given {
+                DataType::Timestamp => error.help("use PERCENTILE_DISC, or take EPOCH(x) first"),
+                _ => error,
+            });
         }
         // A call skips the rows in which this makes what it reads NULL.
         let filtered = |value| match &filter {
@@ -175,7 +179,7 @@ pub fn result_type(call: &Call<Expr>) -> DataType {
         Call::Avg(_) | Call::AvgDistinct(_) | Call::Spread(..) | Call::Interpolated(..) => {
             DataType::Double
         }
-        Call::Min(it) | Call::Max(it) | Call::Only(it) => it.data_type,
+        Call::Min(it) | Call::Max(it) => it.data_type,
         Call::Percentile(it, ..) | Call::Pick(it, ..) => it.data_type,
         Call::Sum(it) | Call::SumDistinct(it) => match it.data_type {
             DataType::Decimal { scale, .. } => {

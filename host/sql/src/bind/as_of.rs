@@ -38,8 +38,10 @@ impl Binder<'_> {
         let Some((index, nearest)) =
             conditions.find_map(|(index, it)| Some((index, inequality(join, it)?)))
         else {
-            return Err(QueryError::new(span, "the ASOF join compares no times")
-                .help("add to ON a comparison of two columns, such as `a.ts >= b.ts`"));
+            return Err(QueryError::new(span, "the ASOF join compares no two times").help(
+                "write `a.ts >= b.ts`, of two TIMESTAMP columns or of two exact ones of one scale; \
+                 compute anything else in a view first",
+            ));
         };
         join.conditions.remove(index);
         join.pairing = Pairing::AsOf(nearest);

@@ -18,8 +18,6 @@ pub struct Grouping<'a> {
     pub keys: &'a [Field],
     pub derived: &'a [Derived],
     pub span: Span,
-    /// Whether a key that is an event time makes the statement wait on it, even over a file.
-    pub waits: bool,
 }
 
 /// Rewrites expressions over the fields of `FROM` as ones over the groups.
@@ -35,8 +33,7 @@ pub struct Regrouping {
 /// Drops repeated rows.
 pub fn distinct(relation: Relation, span: Span, budget: &Budget) -> Result<Relation> {
     let mut fields = pass_through(&relation.fields);
-    let waits = matches!(relation.source, Source::Windows(_)) || !relation.is_finite();
-    let grouping = Grouping { keys: &fields, derived: &[], span, waits };
+    let grouping = Grouping { keys: &fields, derived: &[], span };
     let (Stage { relation: groups, .. }, regrouping) =
         grouping.apply(Stage::new(relation, &[], budget))?;
     for field in &mut fields {
@@ -54,7 +51,7 @@ impl Grouping<'_> {
         let calls = self.calls(&rows, &keys)?;
         let arguments = calls.iter().flat_map(|(_, call)| call.columns());
         let arguments: Vec<_> = arguments.map(|field| field.expr).collect();
-        let closing = Closing::find(from, &keys, &arguments, &self)?;
+        let closing = Closing::find(from, &keys, &arguments, self.span)?;
 
         // The aggregate's input is `from` with other fields: the time, the keys and the arguments.
         let fields = closing.time().into_iter().cloned().collect();

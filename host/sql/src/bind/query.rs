@@ -79,9 +79,12 @@ impl Binder<'_> {
             SetExpr::Query(query) => self.query(query, near),
             SetExpr::SetOperation { .. } => self.union(body, near),
             other => {
-                let instead = "declare a table, and SELECT from it";
-                Err(QueryError::unsupported(other.span(), "a query other than SELECT", instead)
-                    .or_at(near))
+                let (what, instead) = match other {
+                    SetExpr::Values(_) => ("VALUES", "put the rows in a file, or use CASE"),
+                    SetExpr::Insert(_) => ("WITH before INSERT", "write INSERT INTO t WITH …"),
+                    _ => ("a query other than SELECT", "declare a table, and SELECT from it"),
+                };
+                Err(QueryError::unsupported(other.span(), what, instead).or_at(near))
             }
         }
     }

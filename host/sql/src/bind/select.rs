@@ -128,7 +128,7 @@ impl Clauses {
                 call.result.name.clone_from(&field.name);
             }
         }
-        let grouping = Grouping { keys: &self.keys, derived: &self.derived, span, waits: true };
+        let grouping = Grouping { keys: &self.keys, derived: &self.derived, span };
         let (stage, regrouping) = grouping.apply(rows)?;
         for item in self.items.iter_mut().chain(&mut self.having).chain(&mut self.qualify) {
             regrouping.rewrite(&mut item.field.expr, &item.mentions, item.span)?;

@@ -1,19 +1,17 @@
 //! Subqueries in expressions. Each becomes a join that adds a column and keeps every row once.
 
 mod correlation;
+mod join;
 
 use sqlparser::ast::{self, Query, Spanned};
 use sqlparser::tokenizer::Span;
-use symbiote_model::plan::Call;
-use symbiote_model::{Column, Comparison, DataType, Expr, ExprKind};
+use symbiote_model::{Comparison, DataType, Expr, ExprKind};
 
 use super::derived::Derived;
 use super::mismatch::{case, compare};
-use super::order::never_ends;
 use super::scope::Scope;
 use crate::error::{QueryError, Result};
-use crate::limits::Budget;
-use crate::relation::{Field, Grouped, Join, Relation, Source, pass_through};
+use crate::relation::Relation;
 use crate::typing::{is_null, null, predicate, truth};
 pub use correlation::Correlation;
 
@@ -137,77 +135,5 @@ impl Scope<'_> {
 impl Subquery {
     fn value(&self) -> Expr {
         self.rows.column(self.rows.fields.len() - 1)
-    }
-
-    /// Joins it to the rows that it is asked about. Gives those, and its answer over their fields.
-    pub fn join(
-        &self,
-        left: Relation,
-        operands: &[Expr],
-        budget: &Budget,
-    ) -> Result<(Relation, Expr)> {
-        let (width, inner) = (left.fields.len(), self.rows.fields.len());
-        let is_time = |it: &Expr| it.as_column().is_some_and(|field| left.is_event_time(field));
-        let keys = inner - usize::from(matches!(self.answer, Answer::Value { .. }));
-        let is_timed = operands.iter().any(is_time) && self.rows.best_event_time(0..keys).is_some();
-        let right = self.right_side(self.rows.copy(budget, self.span)?, keys, is_timed)?;
-        let place = |column: usize, data_type| match column.checked_sub(inner) {
-            Some(operand) => operands[operand].clone(),
-            None => Expr::column(width + column, data_type),
-        };
-        let mut fields = pass_through(&left.fields);
-        let right_width = right.fields.len();
-        let mut join = Join::new([left, right], [true, false]);
-        join.conditions = self.conditions.iter().map(|it| it.substitute(&place)).collect();
-        let answer = match &self.answer {
-            Answer::Exists => {
-                join.marks = true;
-                Expr::column(width + right_width, DataType::Boolean)
-            }
-            Answer::Value { otherwise, .. } => {
-                let value = self.value().substitute(&place);
-                let is_unmatched = is_null(self.rows.column(0).substitute(&place));
-                match keys == 0 || otherwise.kind == null().kind {
-                    true => value,
-                    false => case(vec![(is_unmatched, otherwise.clone())], value)?,
-                }
-            }
-        };
-        let value = Expr::column(width, answer.data_type);
-        fields.push(Field::new("#subquery", answer));
-        Ok((Relation::new(Source::Join(join.into()), fields, self.span)?, value))
-    }
-
-    /// The rows to join to. Unless time bounds the join, they are a table with no repeats.
-    fn right_side(&self, rows: Relation, keys: usize, is_timed: bool) -> Result<Relation> {
-        let calls = match self.answer {
-            Answer::Exists if is_timed => return Ok(rows),
-            Answer::Value { is_single: true, .. } if is_timed || rows.is_table() => {
-                return Ok(rows);
-            }
-            Answer::Exists if keys > 0 => Vec::new(),
-            Answer::Exists => return self.any_of(rows),
-            Answer::Value { .. } => {
-                let Field { name, expr, .. } = &rows.fields[keys];
-                vec![(Call::Only(keys), Column::new(name, expr.data_type))]
-            }
-        };
-        let fields = pass_through(&rows.fields);
-        self.totals(rows, Grouped { keys: (0..keys).collect(), calls }, fields)
-    }
-
-    /// One row if there are any.
-    fn any_of(&self, mut rows: Relation) -> Result<Relation> {
-        rows.fields.push(Field::new("#any", truth(true)));
-        let fields = pass_through(&rows.fields);
-        self.totals(rows, Grouped { keys: vec![0], calls: Vec::new() }, fields)
-    }
-
-    fn totals(&self, rows: Relation, grouped: Grouped, fields: Vec<Field>) -> Result<Relation> {
-        if let Some(table) = rows.endless_table() {
-            let instead = "bound its event time by that of the outer row";
-            return Err(never_ends(self.span, "the subquery", table, instead));
-        }
-        Relation::new(Source::Totals(rows.into(), grouped), fields, self.span)
     }
 }

@@ -88,8 +88,9 @@ impl Emitter {
             _ => Op::Aggregate(plan::Aggregate { time, window: window(windowing), keys, calls }),
         };
         let placed = self.groups(op, &rows, (0..).zip(window_columns()).chain(key_columns), &kept);
-        // Every window to come ends past the watermark.
-        Ok(self.shift(placed, wants.awaited.map(|awaited| source.least_gap(awaited, 1) + 1)))
+        // Its watermark speaks for the last instant of a window.
+        let awaited = wants.awaited.filter(|&column| Some(column) != source.window_end());
+        Ok(self.shift(placed, awaited.map(|awaited| source.least_gap(awaited, 1) + 1)))
     }
 
     pub(super) fn totals(

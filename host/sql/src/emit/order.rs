@@ -1,7 +1,7 @@
 //! Sorts, and the operators that take sorted rows.
 
 use symbiote_model::Schema;
-use symbiote_model::plan::{self, BoundedSort, Keep, Measure, Op, Release, SortKey};
+use symbiote_model::plan::{self, BoundedSort, Keep, Measure, Op, SortKey};
 
 use super::{Emitter, Placed, Prune, Wants};
 use crate::error::Result;
@@ -36,12 +36,7 @@ impl Emitter {
                 keys.push(SortKey::ascending(tie));
             }
         }
-        let release = match time {
-            None => Release::AtEnd,
-            Some(time) if input.is_ahead_of_watermark(time) => Release::Reached,
-            Some(_) => Release::Passed,
-        };
-        let op = Op::Order(plan::Order { keys, release, keep: sorting.keep });
+        let op = Op::Order(plan::Order { keys, is_by_time: time.is_some(), keep: sorting.keep });
         Ok(Placed { node: self.pipe(op, rows.node), ..rows })
     }
 
@@ -95,7 +90,7 @@ impl Emitter {
         let keys = over.sort_keys();
         let arguments = plan.calls.iter().flat_map(|call| call.columns());
         let wants = wants.below(width).and(arguments).and(plan.keys.iter().copied());
-        let mut rows = if is_sorted_for(over) {
+        let mut rows = if inherited_order(over).is_some() {
             let wants = wants.and(keys.iter().map(|key| key.column)).awaiting(*time);
             self.input(input, wants, Prune::Never)?
         } else {
@@ -114,17 +109,32 @@ impl Emitter {
     }
 }
 
-/// Whether an `OVER` reads another whose rows already come in the order that it needs.
-fn is_sorted_for(over: &Over) -> bool {
-    let Source::Over(earlier) = &over.input.source else { return false };
+/// How much of its order rows keep through an `OVER`.
+#[derive(Clone, Copy, PartialEq)]
+enum Kept {
+    All,
+    WithinPartitions,
+}
+
+/// The order that an `OVER` finds its rows in, if it reads another and that spares it a sort.
+fn inherited_order(over: &Over) -> Option<Kept> {
+    let Source::Over(earlier) = &over.input.source else { return None };
+    let below = |field: usize| over.input.fields[field].expr.as_column();
+    let key = |key: &SortKey| Some(SortKey { column: below(key.column)?, ..*key });
+    let is_alike = over.sort_keys().iter().map(key).eq(earlier.sort_keys().into_iter().map(Some))
+        && over.time.is_some() == earlier.time.is_some();
     let frame = earlier.plan.frame;
     let answers_at_once = frame.measure == Measure::Rows && frame.to.is_some_and(|to| to <= 0);
-    let key = |key: &SortKey| {
-        Some(SortKey { column: over.input.fields[key.column].expr.as_column()?, ..*key })
+    let kept = match answers_at_once || !earlier.plan.is_by_time {
+        true => inherited_order(earlier).unwrap_or(Kept::All),
+        false => Kept::WithinPartitions,
     };
-    over.sort_keys().iter().map(key).eq(earlier.sort_keys().into_iter().map(Some))
-        && over.time.is_some() == earlier.time.is_some()
-        && (answers_at_once || !earlier.plan.is_by_time)
+    // A frame of rows is completed by its own partition alone, and never by the watermark.
+    let keys = over.plan.keys.iter().map(|&key| below(key));
+    let needs_less = over.plan.frame.measure == Measure::Rows
+        && over.plan.is_by_time
+        && keys.eq(earlier.plan.keys.iter().copied().map(Some));
+    (is_alike && (kept == Kept::All || needs_less)).then_some(kept)
 }
 
 fn relocate(keys: &[SortKey], rows: &Placed) -> Vec<SortKey> {

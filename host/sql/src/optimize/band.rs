@@ -6,6 +6,7 @@ use symbiote_model::{Comparison, DataType, Expr, ExprKind, Interval};
 use crate::error::{QueryError, Result};
 use crate::event_time::Difference;
 use crate::relation::{Band, Join, Pairing, Relation, Source};
+use crate::simplify::conjuncts;
 use crate::typing::{self, exact_literal};
 
 /// The pairs of times that are weighed as the one to join on. Any pair gives the right answer.
@@ -54,6 +55,11 @@ pub fn extract(join: &Join, conditions: &mut Vec<Expr>, span: Span) -> Result<Ba
     }
     conditions.retain(|condition| bounds(join, condition).is_none_or(|bounds| bounds.time != time));
     Ok(Band { time, lower, upper })
+}
+
+/// Whether a join that is not yet optimized bounds one side's event time by the other's.
+pub fn has_time_bounds(join: &Join) -> bool {
+    extract(join, &mut conjuncts(join.conditions.clone()), Span::empty()).is_ok()
 }
 
 /// Whether a condition over a relation's fields is a time bound of one of its inner joins.
@@ -157,8 +163,11 @@ fn unbounded(join: &Join, stated: Option<&Bounds>, span: Span) -> QueryError {
         Some(None) => ("lower time bound", format!(">= {left} - {minute}")),
     };
     let clause = if join.outer == [false; 2] { "ON or WHERE" } else { "ON" };
+    let or_table = stated.is_none() && join.inputs.iter().any(Relation::is_finite);
+    let or_table =
+        if or_table { ", or make one side a table by removing its WATERMARK" } else { "" };
     QueryError::new(span, format!("the join has no {missing}, so it would keep rows for ever"))
-        .help(format!("add to {clause} a condition such as `{right} {bound}`"))
+        .help(format!("add to {clause} a condition such as `{right} {bound}`{or_table}"))
 }
 
 /// An event time of one side.

@@ -51,7 +51,9 @@ pub fn optimize(
             Some(operands) => add_key(join, operands, budget)?,
             None if is_as_of => {
                 let message = "an ASOF join takes only equalities and one comparison of times";
-                return Err(QueryError::new(span, message).help("move other conditions to WHERE"));
+                return Err(QueryError::new(span, message).help(
+                    "move other conditions to WHERE, or to keep every left row, to a CASE in SELECT",
+                ));
             }
             None => join.conditions.push(condition),
         }

@@ -1,6 +1,6 @@
 //! What `symbiote_model::plan` promises of every plan.
 
-use symbiote_model::plan::{Aggregate, Call, Node, Op, Plan, Release, Sessions};
+use symbiote_model::plan::{Aggregate, Call, Node, Op, Plan, Sessions};
 use symbiote_model::{Arithmetic, DataType, Expr, ExprKind, Schema, Storage, Value};
 
 /// Panics unless the plan is well typed and in normal form.
@@ -33,7 +33,7 @@ pub fn check(plan: &Plan) {
 
 fn waits(op: &Op) -> bool {
     match op {
-        Op::Order(order) => order.release != Release::AtEnd,
+        Op::Order(order) => order.is_by_time,
         _ => matches!(op, Op::Join(_) | Op::Aggregate(_)),
     }
 }
@@ -119,7 +119,7 @@ fn result_type(call: Call, input: &Schema) -> DataType {
     match call {
         Call::CountRows | Call::Count(_) | Call::CountDistinct(_) => DataType::BigInt,
         Call::Avg(_) | Call::AvgDistinct(_) | Call::Interpolated(..) => DataType::Double,
-        Call::Min(column) | Call::Max(column) | Call::Only(column) => input.data_type(column),
+        Call::Min(column) | Call::Max(column) => input.data_type(column),
         Call::Spread(column, _) | Call::Percentile(column, ..) | Call::Pick(column, ..) => {
             input.data_type(column)
         }

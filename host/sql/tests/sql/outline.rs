@@ -57,9 +57,10 @@ fn describe(node: &Node) -> String {
             let groups = groups(keys, calls.as_deref().unwrap_or_default(), input);
             format!("{what} of sessions {gap} apart in {}{groups}", name(input, *time))
         }
-        Op::Order(Order { keys, release, keep }) => {
+        Op::Order(Order { keys, is_by_time, keep }) => {
+            let when = if *is_by_time { "as time passes" } else { "at the end" };
             let keep = labelled("only", list(keep.iter().map(|keep| format!("{keep:?}"))));
-            format!("order {release:?} by {}{keep}", sort_keys(keys, input))
+            format!("order {when} by {}{keep}", sort_keys(keys, input))
         }
         Op::Over(Over { keys, order, is_by_time, frame, numbers_peers, calls }) => format!(
             "over {:?} {:?}..={:?}{}{}{}{}",

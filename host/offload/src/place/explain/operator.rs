@@ -1,8 +1,8 @@
 //! One line about an operator, wherever it runs.
 
 use symbiote_model::plan::{
-    Aggregate, AsOf, Call, Frame, Join, Lookup, Measure, Nearest, Node, Op, Order, Over, Release,
-    Sessions, SortKey,
+    Aggregate, AsOf, Call, Frame, Join, Lookup, Measure, Nearest, Node, Op, Order, Over, Sessions,
+    SortKey,
 };
 use symbiote_model::{DataType, Expr, ExprKind, Interval, Location, Schema, Table, Window};
 
@@ -132,7 +132,7 @@ fn describe_sessions(Sessions { time, gap, keys, calls }: &Sessions, input: &Sch
 }
 
 fn describe_order(order: &Order, input: &Schema) -> String {
-    let when = if order.release == Release::AtEnd { "at the end" } else { "as time passes" };
+    let when = if order.is_by_time { "as time passes" } else { "at the end" };
     let keeping = order.keep.map(|keep| match keep.group_keys {
         0 => format!(", keeping {} rows", keep.rows),
         _ => format!(", keeping {} rows of each partition", keep.rows),

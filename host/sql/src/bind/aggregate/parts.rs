@@ -29,9 +29,14 @@ impl<'a> Parts<'a> {
                 Function::Percentile { .. } => {
                     format!("{name}(x, 0.95), or {name}(0.95) WITHIN GROUP (ORDER BY x)")
                 }
-                Function::Edge { .. } => format!("{name}(x), or {name}(x ORDER BY y)"),
+                Function::Edge { .. } => format!("{name}(x), or {name}(x ORDER BY y) with one key"),
                 Function::By { .. } => format!("{name}(x, y)"),
-                Function::Count | Function::Sum | Function::Avg => {
+                Function::Count => {
+                    format!(
+                        "{name}(x), or for several values {name}(DISTINCT CONCAT_WS('|', x, y))"
+                    )
+                }
+                Function::Sum | Function::Avg => {
                     format!("{name}(x), or {name}(DISTINCT x)")
                 }
                 _ => format!("{name}(x)"),

@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use sqlparser::tokenizer::Span;
 use symbiote_model::{DataType, Expr, Table, Window};
 
-use super::Grouping;
 use crate::bind::order::never_ends;
 use crate::error::{QueryError, Result};
 use crate::event_time::{earlier, last_instant};
@@ -33,7 +32,7 @@ enum By {
 }
 
 impl Closing {
-    pub fn find(from: &Relation, keys: &[Expr], arguments: &[Expr], of: &Grouping) -> Result<Self> {
+    pub fn find(from: &Relation, keys: &[Expr], arguments: &[Expr], span: Span) -> Result<Self> {
         if let Source::Windows(windowed) = &from.source
             && let Some(closing) = Self::by_window(windowed, &from.filter, keys, arguments)
         {
@@ -42,17 +41,18 @@ impl Closing {
         let grouped = (0..from.fields.len()).filter(|&it| keys.contains(&from.fields[it].expr));
         let Some(time) = from.best_event_time(grouped) else {
             return match from.endless_table() {
-                Some(table) => Err(endless(from, table, of.span)),
+                Some(table) => Err(endless(from, table, span)),
                 None => Ok(Self { by: By::End, settled: Vec::new() }),
             };
         };
+        let waits = from.is_window_edge(time) || !from.is_finite();
         let time = from.fields[time].clone();
         // The only event time that is no plain column is the last instant of a window.
         let settled = match time.expr.as_column() {
             Some(column) => vec![(column, time_at(0))],
             None => time.expr.columns().into_iter().map(|end| (end, time_at(1))).collect(),
         };
-        Ok(Self { by: By::Instants { time, waits: of.waits }, settled })
+        Ok(Self { by: By::Instants { time, waits }, settled })
     }
 
     /// A row can be folded into all its windows at once unless it must see the edges of each.

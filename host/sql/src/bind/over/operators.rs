@@ -1,7 +1,7 @@
 //! Adds an operator for each window of a `SELECT`'s `OVER` calls, and says what closes it.
 
 use symbiote_model::Expr;
-use symbiote_model::plan::{self, Measure, SortKey};
+use symbiote_model::plan::{self, Frame, Measure, SortKey};
 
 use super::OverCall;
 use crate::bind::derived::{Derived, Stage};
@@ -22,10 +22,12 @@ impl Stage<'_> {
                 None => windows.push(vec![(index, call)]),
             }
         }
-        // Those that answer each row as it comes keep the order, so the next needs no sort.
+        // Those that answer each row as it comes keep the order, so the next needs no sort. Those
+        // that wait for a key's next rows can hold the watermark for long, so no sort should follow.
         windows.sort_by_key(|calls| {
-            let frame = calls[0].1.window.frame;
-            frame.measure != Measure::Rows || frame.to.is_none_or(|to| to > 0)
+            let Frame { measure, to, .. } = calls[0].1.window.frame;
+            let waits_for_rows = to.is_none_or(|to| to > 0 && measure != Measure::Range);
+            (waits_for_rows, waits_for_rows == (measure == Measure::Rows))
         });
         windows.into_iter().try_fold(self, Self::add_over)
     }

@@ -4,7 +4,8 @@ use std::fmt::Display;
 use std::mem::take;
 
 use sqlparser::ast::{
-    self, GroupByExpr, Ident, SelectItem, SelectItemQualifiedWildcardKind, Spanned,
+    self, ExcludeSelectItem, GroupByExpr, Ident, SelectItem, SelectItemQualifiedWildcardKind,
+    Spanned, WildcardAdditionalOptions,
 };
 use sqlparser::tokenizer::Span;
 
@@ -34,13 +35,13 @@ impl Scope<'_> {
                     items.push(self.item(expr, Some(alias))?)
                 }
                 SelectItem::Wildcard(star) => {
-                    items.extend(self.expand(None, star.wildcard_token.0.span)?)
+                    items.extend(self.expand(None, star, star.wildcard_token.0.span)?)
                 }
                 SelectItem::QualifiedWildcard(
                     SelectItemQualifiedWildcardKind::ObjectName(table),
-                    _,
+                    star,
                 ) => {
-                    items.extend(self.expand(Some(simple_name(table)?), table.span())?);
+                    items.extend(self.expand(Some(simple_name(table)?), star, table.span())?);
                 }
                 _ => {
                     return Err(QueryError::unsupported(
@@ -52,6 +53,9 @@ impl Scope<'_> {
             }
             check_width(items.len(), start)?;
         }
+        if items.is_empty() {
+            return Err(QueryError::new(start, "no column is selected").help("select at least one"));
+        }
         Ok(items)
     }
 
@@ -61,8 +65,20 @@ impl Scope<'_> {
         Ok(self.finish(name, bound, expr.span()))
     }
 
-    fn expand(&mut self, table: Option<&Ident>, span: Span) -> Result<Vec<Item>> {
-        let columns = self.star(table)?.into_iter();
+    fn expand(
+        &mut self,
+        table: Option<&Ident>,
+        star: &WildcardAdditionalOptions,
+        span: Span,
+    ) -> Result<Vec<Item>> {
+        let excluded = match &star.opt_exclude {
+            Some(ExcludeSelectItem::Single(name)) => std::slice::from_ref(name),
+            Some(ExcludeSelectItem::Multiple(names)) => names,
+            None => &[],
+        };
+        let excluded = excluded.iter().map(|name| self.resolve(table, simple_name(name)?));
+        let excluded = excluded.collect::<Result<Vec<_>>>()?;
+        let columns = self.star(table)?.into_iter().filter(|column| !excluded.contains(column));
         let item = |column: usize| {
             let expr = self.mention(column, span);
             self.finish(self.fields[column].name.clone(), expr, span)

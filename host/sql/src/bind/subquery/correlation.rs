@@ -142,18 +142,24 @@ impl Correlation {
         let mut conjunct = conjunct.clone();
         let is_own = |it: &Expr| it.columns().last().is_some_and(|&last| last < width);
         let is_outer = |it: &Expr| it.columns().first().is_some_and(|&first| first >= width);
-        let is_equality = matches!(&conjunct.kind, ExprKind::Compare(Comparison::Equal, a, b)
-            if is_own(a) && is_outer(b) || is_own(b) && is_outer(a));
+        let comparison = match &conjunct.kind {
+            ExprKind::Compare(op, a, b) if is_own(a) && is_outer(b) || is_own(b) && is_outer(a) => {
+                Some(*op)
+            }
+            _ => None,
+        };
+        let is_equality = comparison == Some(Comparison::Equal);
         self.is_by_equality &= is_equality;
-        for operand in conjunct.operands_mut().into_iter().filter(|_| is_equality) {
-            if is_own(operand) {
+        if comparison.is_none() {
+            self.renumber(&mut conjunct, width);
+        }
+        for operand in conjunct.operands_mut().into_iter().filter(|_| comparison.is_some()) {
+            // What can fail, as a time plus a length can, stays in the condition if it may.
+            if is_own(operand) && (is_equality || !operand.can_fail()) {
                 *operand = self.provide(operand);
             } else {
                 self.renumber(operand, width);
             }
-        }
-        if !is_equality {
-            self.renumber(&mut conjunct, width);
         }
         self.conditions.push(conjunct);
     }

@@ -3,7 +3,7 @@ SELECT DISTINCT ts, id FROM cars ORDER BY ts
 --> 0 scan cars (ts, id): File("cars.csv"), Csv, Fail
 --> 1 totals
 -->     keys ts, id
---> 2 order AtEnd by ts, id
+--> 2 order at the end by ts, id
 --> = ts TIMESTAMP, id INT
 
 CREATE TABLE live (ts TIMESTAMP, id INT, WATERMARK FOR ts AS ts) WITH ('path' = 'live.csv', 'follow' = 'true');
@@ -12,7 +12,7 @@ SELECT DISTINCT ts, id FROM live ORDER BY ts LIMIT 5
 --> 1 watermark less 0 s
 --> 2 aggregate 1 ns of ts every 1 ns
 -->     keys id
---> 3 order Passed by window_start, window_end, id
+--> 3 order as time passes by window_start, window_end, id
 -->     only Keep { group_keys: 0, rows: 5, peer_keys: None }
 --> 4 limit 5 after 0
 --> 5 map window_start, id
@@ -24,16 +24,17 @@ SELECT lane FROM TUMBLE(TABLE cars, DESCRIPTOR(ts), INTERVAL '1' MINUTE) GROUP B
 --> 1 watermark less 2 s
 --> 2 aggregate 1 min of ts every 1 min
 -->     keys lane
---> 3 order Reached by window_end, window_start, lane
+--> 3 shift 1 ns
+--> 4 order as time passes by window_end, window_start, lane
 -->     only Keep { group_keys: 0, rows: 3, peer_keys: None }
---> 4 limit 3 after 0
---> 5 map lane
+--> 5 limit 3 after 0
+--> 6 map lane
 --> = lane TINYINT
 
 SELECT id FROM cars ORDER BY speed DESC NULLS FIRST, 1 OFFSET 10 ROWS FETCH FIRST 5 ROWS ONLY
 --> 0 scan cars (id, speed): File("cars.csv"), Csv, Fail
 --> 1 map id, speed
---> 2 order AtEnd by speed desc nulls first, id
+--> 2 order at the end by speed desc nulls first, id
 -->     only Keep { group_keys: 0, rows: 15, peer_keys: None }
 --> 3 limit 5 after 10
 --> 4 map id
@@ -86,3 +87,8 @@ SELECT * FROM TUMBLE((SELECT ts FROM cars ORDER BY id), DESCRIPTOR(ts), INTERVAL
 -->   2 | SELECT * FROM TUMBLE((SELECT ts FROM cars ORDER BY id), DESCRIPTOR(ts), INTERVAL '1' DAY)
 -->     |                                                                    ^^
 -->   help: an ORDER BY that does not start with an event time gives its rows only when its input ends
+
+SELECT * EXCLUDE (opened, total) FROM lanes
+--> 0 scan lanes (lane): File("lanes.csv"), Csv, Fail
+--> 1 map lane
+--> = lane INT

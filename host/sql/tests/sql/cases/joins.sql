@@ -279,21 +279,23 @@ SELECT window_start, n, total FROM due JOIN got USING (window_start, window_end)
 --> 1 watermark less 2 s
 --> 2 aggregate 1 h of ts every 1 h
 -->     calls count(*)
---> 3 scan tolls (ts, paid): File("tolls.jsonl"), JsonLines, Fail
---> 4 watermark less 0 s
---> 5 aggregate 1 h of ts every 1 h
+--> 3 shift 1 ns
+--> 4 scan tolls (ts, paid): File("tolls.jsonl"), JsonLines, Fail
+--> 5 watermark less 0 s
+--> 6 aggregate 1 h of ts every 1 h
 -->     calls sum(paid)
---> 6 (2, 5) inner join window_end - window_end in [0 s, 0 s]
+--> 7 shift 1 ns
+--> 8 (3, 7) inner join window_end - window_end in [0 s, 0 s]
 -->     keys window_start = window_start
 -->     shift 0 s, 0 s
---> 7 map window_start, n, total
+--> 9 map window_start, n, total
 --> = window_start TIMESTAMP, n BIGINT, total DECIMAL(38, 2)
 
 SELECT c.id FROM cars c JOIN tolls t ON c.id = t.id
 --> error: q.sql:2:30: the join has no time bounds, so it would keep rows for ever
 -->   2 | SELECT c.id FROM cars c JOIN tolls t ON c.id = t.id
 -->     |                              ^^^^^
--->   help: add to ON or WHERE a condition such as `t.ts BETWEEN c.ts - INTERVAL '1' MINUTE AND c.ts + INTERVAL '1' MINUTE`
+-->   help: add to ON or WHERE a condition such as `t.ts BETWEEN c.ts - INTERVAL '1' MINUTE AND c.ts + INTERVAL '1' MINUTE`, or make one side a table by removing its WATERMARK
 
 SELECT c.id FROM cars c JOIN tolls t ON t.ts >= c.ts
 --> error: q.sql:2:30: the join has no upper time bound, so it would keep rows for ever
@@ -311,7 +313,7 @@ SELECT c.id FROM cars c JOIN tolls t ON t.issued BETWEEN c.ts AND c.ts + INTERVA
 --> error: q.sql:2:30: the join has no time bounds, so it would keep rows for ever
 -->   2 | SELECT c.id FROM cars c JOIN tolls t ON t.issued BETWEEN c.ts AND c.ts + INTERVAL '1' SECOND
 -->     |                              ^^^^^
--->   help: add to ON or WHERE a condition such as `t.ts BETWEEN c.ts - INTERVAL '1' MINUTE AND c.ts + INTERVAL '1' MINUTE`
+-->   help: add to ON or WHERE a condition such as `t.ts BETWEEN c.ts - INTERVAL '1' MINUTE AND c.ts + INTERVAL '1' MINUTE`, or make one side a table by removing its WATERMARK
 
 SELECT c.id FROM cars c JOIN tolls t ON t.ts BETWEEN c.ts + INTERVAL '1' SECOND AND c.ts
 --> error: q.sql:2:30: no pair of rows is within the join's time bounds
@@ -370,11 +372,11 @@ SELECT 1 FROM cars c ASOF JOIN tolls t ON c.ts >= t.ts
 --> 0 scan cars (ts): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 map ts
---> 3 order Passed by c.ts nulls first
+--> 3 order as time passes by c.ts nulls first
 --> 4 scan tolls (ts): File("tolls.jsonl"), JsonLines, Fail
 --> 5 watermark less 0 s
 --> 6 map ts
---> 7 order Passed by t.ts nulls first
+--> 7 order as time passes by t.ts nulls first
 --> 8 (3, 7) inner asof join c.ts >= t.ts + 0 s
 --> 9 map 1
 --> = 1 INT
@@ -389,11 +391,11 @@ SELECT 1 FROM cars c ASOF LEFT JOIN tolls t ON c.ts >= t.ts
 --> 0 scan cars (ts): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 map ts
---> 3 order Passed by c.ts nulls first
+--> 3 order as time passes by c.ts nulls first
 --> 4 scan tolls (ts): File("tolls.jsonl"), JsonLines, Fail
 --> 5 watermark less 0 s
 --> 6 map ts
---> 7 order Passed by t.ts nulls first
+--> 7 order as time passes by t.ts nulls first
 --> 8 (3, 7) left asof join c.ts >= t.ts + 0 s
 --> 9 map 1
 --> = 1 INT
@@ -403,14 +405,14 @@ SELECT c.id FROM cars c JOIN tolls t ON c.ts = t.ts OR c.id = t.id
 --> error: q.sql:3:30: the join has no time bounds, so it would keep rows for ever
 -->   3 | SELECT c.id FROM cars c JOIN tolls t ON c.ts = t.ts OR c.id = t.id
 -->     |                              ^^^^^
--->   help: add to ON or WHERE a condition such as `t.ts BETWEEN c.ts - INTERVAL '1' MINUTE AND c.ts + INTERVAL '1' MINUTE`
+-->   help: add to ON or WHERE a condition such as `t.ts BETWEEN c.ts - INTERVAL '1' MINUTE AND c.ts + INTERVAL '1' MINUTE`, or make one side a table by removing its WATERMARK
 
 -- The bound in WHERE does not limit what the outer join must keep.
 SELECT c.id FROM cars c LEFT JOIN tolls t ON c.id = t.id WHERE t.ts = c.ts OR t.ts IS NULL
 --> error: q.sql:3:35: the join has no time bounds, so it would keep rows for ever
 -->   3 | SELECT c.id FROM cars c LEFT JOIN tolls t ON c.id = t.id WHERE t.ts = c.ts OR t.ts IS NULL
 -->     |                                   ^^^^^
--->   help: add to ON a condition such as `t.ts BETWEEN c.ts - INTERVAL '1' MINUTE AND c.ts + INTERVAL '1' MINUTE`
+-->   help: add to ON a condition such as `t.ts BETWEEN c.ts - INTERVAL '1' MINUTE AND c.ts + INTERVAL '1' MINUTE`, or make one side a table by removing its WATERMARK
 
 -- What can fail stays above an outer join too, and at the last join of several.
 SELECT c.id FROM cars c LEFT JOIN tolls t ON c.ts = t.ts AND 1 / t.id = 1
@@ -491,26 +493,28 @@ SELECT b.n - a.n AS growth FROM w a JOIN w b ON b.window_end = a.window_end + IN
 --> 1 watermark less 2 s
 --> 2 aggregate 1 h of ts every 1 h
 -->     calls count(*)
---> 3 map window_end, n
---> 4 (1) aggregate 1 h of ts every 1 h
+--> 3 shift 1 ns
+--> 4 map window_end, n
+--> 5 (1) aggregate 1 h of ts every 1 h
 -->     calls count(*)
---> 5 map window_end, n
---> 6 (3, 5) inner join b.window_end - a.window_end in [1 h, 1 h]
+--> 6 shift 1 ns
+--> 7 map window_end, n
+--> 8 (4, 7) inner join b.window_end - a.window_end in [1 h, 1 h]
 -->     shift 0 s, -1 h
---> 7 map b.n - a.n
+--> 9 map b.n - a.n
 --> = growth BIGINT
 
 SELECT 1 FROM cars c ASOF JOIN tolls t ON c.id = t.id
---> error: q.sql:2:32: the ASOF join compares no times
+--> error: q.sql:2:32: the ASOF join compares no two times
 -->   2 | SELECT 1 FROM cars c ASOF JOIN tolls t ON c.id = t.id
 -->     |                                ^^^^^
--->   help: add to ON a comparison of two columns, such as `a.ts >= b.ts`
+-->   help: write `a.ts >= b.ts`, of two TIMESTAMP columns or of two exact ones of one scale; compute anything else in a view first
 
 SELECT 1 FROM cars c ASOF JOIN tolls t ON c.ts >= t.ts AND c.ts < t.ts + INTERVAL '1' HOUR
 --> error: q.sql:2:32: an ASOF join takes only equalities and one comparison of times
 -->   2 | SELECT 1 FROM cars c ASOF JOIN tolls t ON c.ts >= t.ts AND c.ts < t.ts + INTERVAL '1' HOUR
 -->     |                                ^^^^^
--->   help: move other conditions to WHERE
+-->   help: move other conditions to WHERE, or to keep every left row, to a CASE in SELECT
 
 SELECT 1 FROM cars c ASOF RIGHT JOIN tolls t ON c.ts >= t.ts
 --> error: q.sql:2:38: a RIGHT or FULL ASOF join is not supported

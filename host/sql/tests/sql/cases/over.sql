@@ -4,7 +4,7 @@ WINDOW w AS (PARTITION BY lane ORDER BY ts)
 --> 0 scan cars (ts, lane, speed): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 map ts, lane, speed
---> 3 order Passed by ts
+--> 3 order as time passes by ts
 --> 4 over Rows Some(-2)..=Some(-2), by time
 -->     order ts
 -->     keys lane
@@ -20,7 +20,7 @@ SELECT SUM(speed) OVER (ORDER BY ts RANGE BETWEEN INTERVAL '1' MINUTE PRECEDING 
 --> 0 scan cars (ts, speed): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 map ts, speed
---> 3 order Passed by ts
+--> 3 order as time passes by ts
 --> 4 over Range Some(-60000000000)..=Some(5000000000), by time
 -->     order ts
 -->     calls sum(speed)
@@ -35,14 +35,15 @@ QUALIFY RANK() OVER (PARTITION BY window_end ORDER BY n DESC) <= 3
 --> 2 aggregate 1 min of ts every 1 min
 -->     keys lane
 -->     calls count(*)
---> 3 order Reached by window_end, n desc, window_start, lane
+--> 3 shift 1 ns
+--> 4 order as time passes by window_end, n desc, window_start, lane
 -->     only Keep { group_keys: 1, rows: 3, peer_keys: Some(2) }
---> 4 over Peers None..=Some(-1)
+--> 5 over Peers None..=Some(-1)
 -->     order n desc
 -->     keys window_end
 -->     calls count(*)
---> 5 filter RANK + 1 <= 3
---> 6 map lane, n
+--> 6 filter RANK + 1 <= 3
+--> 7 map lane, n
 --> = lane TINYINT, n BIGINT
 
 -- Any other order waits for the end, and so drops no late row. A filter on the partition goes first.
@@ -50,7 +51,7 @@ SELECT id FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY lane ORDER BY ts DESC)
 --> 0 scan cars (ts, id, lane): File("cars.csv"), Csv, Fail
 --> 1 filter lane > 1
 --> 2 map ts, id, lane
---> 3 order AtEnd by lane, ts desc
+--> 3 order at the end by lane, ts desc
 -->     only Keep { group_keys: 1, rows: 1, peer_keys: None }
 --> 4 over Rows None..=Some(0)
 -->     order ts desc
@@ -69,7 +70,7 @@ SELECT LAG(id) OVER (ORDER BY ts) FROM (SELECT ts, id FROM cars UNION ALL SELECT
 --> 4 (1) map ts, id, 0, #line
 --> 5 (3) map ts, id, 1, #line
 --> 6 (4, 5) union
---> 7 order Passed by ts, #branch, #line
+--> 7 order as time passes by ts, #branch, #line
 --> 8 over Rows Some(-1)..=Some(-1), by time
 -->     order ts
 -->     calls last_value(id)
@@ -143,3 +144,53 @@ SELECT SUM(id) OVER w FROM cars WINDOW w AS (w)
 -->   2 | SELECT SUM(id) OVER w FROM cars WINDOW w AS (w)
 -->     |                                              ^
 -->   help: no window is declared before this
+
+-- No sort follows a LEAD, whose watermark a silent key can hold back.
+SELECT LEAD(id) OVER w, LEAD(id, 2) OVER w, SUM(id) OVER w, LAG(id) OVER w FROM cars
+WINDOW w AS (PARTITION BY lane ORDER BY ts)
+--> 0 scan cars (ts, id, lane): File("cars.csv"), Csv, Fail
+--> 1 watermark less 2 s
+--> 2 map ts, id, lane
+--> 3 order as time passes by ts
+--> 4 over Rows Some(-1)..=Some(-1), by time
+-->     order ts
+-->     keys lane
+-->     calls last_value(id)
+--> 5 over Peers None..=Some(0), by time
+-->     order ts
+-->     keys lane
+-->     calls sum(id)
+--> 6 over Rows Some(1)..=Some(1), by time
+-->     order ts
+-->     keys lane
+-->     calls last_value(id)
+--> 7 over Rows Some(2)..=Some(2), by time
+-->     order ts
+-->     keys lane
+-->     calls last_value(id)
+--> 8 map LEAD, LEAD, SUM, LAG
+--> = LEAD(id) OVER w INT, LEAD(id, 2) OVER w INT, SUM(id) OVER w BIGINT, LAG(id) OVER w INT
+
+-- LAG passes on the order within partitions that LEAD left, which a RANGE cannot do with.
+WITH a AS (SELECT ts, lane, LEAD(id) OVER (PARTITION BY lane ORDER BY ts) AS id FROM cars),
+b AS (SELECT ts, lane, LAG(id) OVER (PARTITION BY lane ORDER BY ts) AS id FROM a)
+SELECT SUM(id) OVER (PARTITION BY lane ORDER BY ts RANGE INTERVAL '1' HOUR PRECEDING) FROM b
+--> 0 scan cars (ts, id, lane): File("cars.csv"), Csv, Fail
+--> 1 watermark less 2 s
+--> 2 order as time passes by ts
+--> 3 over Rows Some(1)..=Some(1), by time
+-->     order ts
+-->     keys lane
+-->     calls last_value(id)
+--> 4 over Rows Some(-1)..=Some(-1), by time
+-->     order ts
+-->     keys lane
+-->     calls last_value(LEAD)
+--> 5 map ts, lane, LAG, #line
+--> 6 order as time passes by ts, #line
+--> 7 over Range Some(-3600000000000)..=Some(0), by time
+-->     order ts
+-->     keys lane
+-->     calls sum(id)
+--> 8 map SUM
+--> = SUM(id) OVER (PARTITION BY lane ORDER BY ts RANGE INTERVAL '1' HOUR PRECEDING) BIGINT

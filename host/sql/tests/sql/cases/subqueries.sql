@@ -97,4 +97,31 @@ SELECT id FROM cars WHERE id IN (SELECT id FROM live)
 --> error: q.sql:3:34: the subquery would wait for the end of `live`, which is followed
 -->   3 | SELECT id FROM cars WHERE id IN (SELECT id FROM live)
 -->     |                                  ^^^^^^
--->   help: bound its event time by that of the outer row; to read it once, remove 'follow'
+-->   help: bound its event time by that of the outer row, above and below; to read it once, remove 'follow'
+
+-- With one time bound it is no interval join. Only each key's latest time matters.
+SELECT id FROM cars c WHERE NOT EXISTS (SELECT 1 FROM cars d WHERE d.ts > c.ts AND d.id = c.id)
+--> 0 scan cars (ts, id): File("cars.csv"), Csv, Fail
+--> 1 map ts, id
+--> 2 (0) totals
+-->     keys id
+-->     calls max(ts)
+--> 3 (1, 2) marking join to input 1
+-->     keys c.id = id
+-->     if ts > c.ts
+--> 4 filter NOT #matched
+--> 5 map c.id
+--> = id INT
+
+-- Several rows are an error only where the value is used.
+SELECT (SELECT opened FROM lanes l WHERE l.lane = c.lane) FROM cars c
+--> 0 scan cars (lane): File("cars.csv"), Csv, Fail
+--> 1 map lane
+--> 2 scan lanes (lane, opened): File("lanes.csv"), Csv, Fail
+--> 3 totals
+-->     keys lane
+-->     calls max(opened), count(*)
+--> 4 (1, 3) left join to input 1
+-->     keys c.lane = lane
+--> 5 map CASE WHEN AT_MOST_ONE(rows) THEN opened END
+--> = (SELECT opened FROM lanes l WHERE l.lane = c.lane) TIMESTAMP

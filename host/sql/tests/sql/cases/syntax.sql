@@ -99,7 +99,7 @@ SELECT DISTINCT id FROM cars
 SELECT id FROM (SELECT id FROM cars) ORDER BY id
 --> 0 scan cars (id): File("cars.csv"), Csv, Fail
 --> 1 map id
---> 2 order AtEnd by id
+--> 2 order at the end by id
 --> = id INT
 
 SELECT id FROM cars LIMIT 10
@@ -135,7 +135,7 @@ SELECT LAG(id) OVER (PARTITION BY lane ORDER BY ts) FROM cars
 --> 0 scan cars (ts, id, lane): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 map ts, id, lane
---> 3 order Passed by ts
+--> 3 order as time passes by ts
 --> 4 over Rows Some(-1)..=Some(-1), by time
 -->     order ts
 -->     keys lane
@@ -155,10 +155,10 @@ SELECT COUNT(*) FROM cars GROUP BY ts, ROLLUP (lane)
 -->   help: write a query for each grouping, with UNION ALL between
 
 SELECT * FROM (VALUES (1), (2))
---> error: q.sql:2:23: a query other than SELECT is not supported
+--> error: q.sql:2:23: VALUES is not supported
 -->   2 | SELECT * FROM (VALUES (1), (2))
 -->     |                       ^^^^^^^^
--->   help: declare a table, and SELECT from it
+-->   help: put the rows in a file, or use CASE
 
 SELECT * FROM traffic.cars
 --> error: q.sql:2:15: the dotted name `traffic.cars` is not supported

@@ -139,18 +139,18 @@ GROUP BY window_start, window_end
 --> 1 watermark less 2 s
 --> 2 aggregate 1 min of ts every 1 min
 -->     keys id
---> 3 aggregate 1 ns of window_end every 1 ns
+--> 3 shift 1 ns
+--> 4 aggregate 1 ns of window_end every 1 ns
 -->     keys window_start
 -->     calls count(*)
---> 4 map window_start, cars
+--> 5 map window_start, cars
 --> = window_start TIMESTAMP, cars BIGINT
 
 SELECT ts, COUNT(*) AS n FROM cars GROUP BY ts
 --> 0 scan cars (ts): File("cars.csv"), Csv, Fail
---> 1 watermark less 2 s
---> 2 aggregate 1 ns of ts every 1 ns
+--> 1 totals
+-->     keys ts
 -->     calls count(*)
---> 3 map window_start, n
 --> = ts TIMESTAMP, n BIGINT
 
 SELECT lane, COUNT(*) FROM cars GROUP BY lane
@@ -217,10 +217,10 @@ SELECT SUM(*) FROM cars GROUP BY ts
 
 SELECT COUNT(DISTINCT id) FROM cars GROUP BY ts
 --> 0 scan cars (ts, id): File("cars.csv"), Csv, Fail
---> 1 watermark less 2 s
---> 2 aggregate 1 ns of ts every 1 ns
+--> 1 totals
+-->     keys ts
 -->     calls count(DISTINCT id)
---> 3 map COUNT(DISTINCT id)
+--> 2 map COUNT(DISTINCT id)
 --> = COUNT(DISTINCT id) BIGINT
 
 SELECT window_start FROM cars
@@ -308,7 +308,7 @@ SELECT * FROM SESSION(TABLE cars, DESCRIPTOR(ts), INTERVAL '1' MINUTE)
 --> 0 scan cars (ts, id, lane, speed, plate, odometer, mass, towing): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 map ts, id, lane, speed, plate, odometer, mass, towing
---> 3 order Passed by ts
+--> 3 order as time passes by ts
 --> 4 rows of sessions 1 min apart in ts
 --> = ts TIMESTAMP, id INT, lane TINYINT, speed DECIMAL(5, 1), plate VARCHAR, odometer BIGINT, mass DOUBLE, towing BOOLEAN, window_start TIMESTAMP, window_end TIMESTAMP
 
@@ -316,7 +316,7 @@ SELECT * FROM SESSION(TABLE cars PARTITION BY id, DESCRIPTOR(ts), INTERVAL '1' M
 --> 0 scan cars (ts, id, lane, speed, plate, odometer, mass, towing): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 map ts, id, lane, speed, plate, odometer, mass, towing
---> 3 order Passed by ts
+--> 3 order as time passes by ts
 --> 4 rows of sessions 1 min apart in ts
 -->     keys id
 --> = ts TIMESTAMP, id INT, lane TINYINT, speed DECIMAL(5, 1), plate VARCHAR, odometer BIGINT, mass DOUBLE, towing BOOLEAN, window_start TIMESTAMP, window_end TIMESTAMP
@@ -335,7 +335,7 @@ WHERE lane > 1 GROUP BY window_start, window_end, id, lane
 --> 1 watermark less 2 s
 --> 2 filter lane > 1
 --> 3 map ts, id, lane
---> 4 order Passed by ts
+--> 4 order as time passes by ts
 --> 5 aggregate of sessions 1 min apart in ts
 -->     keys id, lane
 -->     calls count(*)
@@ -347,7 +347,7 @@ WHERE towing GROUP BY window_start, window_end
 --> 0 scan cars (ts, lane, towing): File("cars.csv"), Csv, Fail
 --> 1 watermark less 2 s
 --> 2 map ts, lane, towing
---> 3 order Passed by ts
+--> 3 order as time passes by ts
 --> 4 rows of sessions 1 min apart in ts
 -->     keys lane
 --> 5 filter towing
