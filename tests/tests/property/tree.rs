@@ -39,8 +39,9 @@ pub struct Column {
 /// What a column is good for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
-    /// That of a table, or a `window_time`.
+    /// That of a table.
     EventTime,
+    WindowTime,
     WindowStart,
     WindowEnd,
     /// One of the keys that all tables share, by number.
@@ -89,7 +90,11 @@ pub enum Order {
 
 impl Column {
     pub fn is_event_time(self) -> bool {
-        matches!(self.role, Role::EventTime | Role::WindowStart | Role::WindowEnd)
+        self.role == Role::EventTime || self.is_window_edge()
+    }
+
+    pub fn is_window_edge(self) -> bool {
+        matches!(self.role, Role::WindowStart | Role::WindowEnd | Role::WindowTime)
     }
 
     /// The same column, once no watermark speaks for it.
@@ -131,7 +136,8 @@ impl Relation {
             }
             Operator::Windows(windows) => matches!(windows.shape, Shape::Sessions { .. }),
             Operator::Aggregate(by) => {
-                by.windows.is_some() || by.keys.iter().any(|&key| is_time(0, key))
+                let is_edge = |&key: &usize| self.inputs[0].columns[key].is_window_edge();
+                by.windows.is_some() || by.keys.iter().any(is_edge)
             }
             Operator::Over(over) => over.waits_on_time(&self.inputs[0].columns),
             _ => false,

@@ -53,5 +53,5 @@ impl Draft<'_> {
 pub fn edges(windows: &Windows) -> [Column; 3] {
     let is_session = matches!(windows.shape, Shape::Sessions { .. });
     let start = if is_session { Role::Measure } else { Role::WindowStart };
-    [start, Role::WindowEnd, Role::EventTime].map(|role| Column { of: Type::Timestamp, role })
+    [start, Role::WindowEnd, Role::WindowTime].map(|role| Column { of: Type::Timestamp, role })
 }
