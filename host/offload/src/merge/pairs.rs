@@ -88,11 +88,11 @@ impl Pairs {
         self.join.settle(out)
     }
 
-    #[inline]
     pub fn held_bytes(&self) -> usize {
         self.join.held_bytes()
     }
 
+    #[inline]
     fn pair(&mut self, news: News) -> Result<[Held; 2]> {
         match (self.arriving, *self.at_address(news)?) {
             (Some((id, side, arriving)), Some((other, stored)))
