@@ -49,7 +49,7 @@ pub fn bind(script: &Script, budget: &Budget) -> Result<Vec<Statement>> {
         match statement {
             syntax::Statement::Table(create) => {
                 let relation = table::bind(create, budget)?;
-                if let Source::Scan { table, .. } = &relation.source {
+                if let Source::Scan(table) = &relation.source {
                     tables.push(table.clone());
                 }
                 binder.declare(&create.name, relation)?;

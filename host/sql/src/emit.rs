@@ -163,7 +163,7 @@ impl Emitter {
     /// Emits at least the wanted columns of a relation's source.
     fn source(&mut self, relation: &Relation, wants: Wants) -> Result<Placed> {
         match &relation.source {
-            Source::Scan { table, slack } => self.scan(table, *slack, &wants, relation.span),
+            Source::Scan(table) => self.scan(table, &wants, relation.span),
             Source::Sort { input, key, slack } => self.bounded_sort(input, *key, *slack, wants),
             Source::Union(inputs) => self.union(inputs, wants),
             Source::Windows(windowed) => self.windows(windowed, wants),

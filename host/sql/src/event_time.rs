@@ -138,7 +138,7 @@ impl Source {
         let passed = |field| Ok(Origin::Passed(self.inputs(), field));
         let at_end = |what| Err(format!("{what} gives its rows only when its input ends"));
         match self {
-            Self::Scan { table, .. } => origin_in_table(table, column),
+            Self::Scan(table) => origin_in_table(table, column),
             Self::Union(_) | Self::Sort { .. } => passed(column),
             Self::Windows(_) | Self::Aggregate(..) => self.origin_in_windows(column),
             Self::Totals(..) => at_end("an aggregate with no window"),

@@ -22,7 +22,7 @@ pub fn optimize(relation: &mut Relation, budget: &Budget) -> Result<()> {
     }
     let mut filter = conjuncts(take(&mut relation.filter));
     match &mut relation.source {
-        Source::Scan { .. } => {}
+        Source::Scan(_) => {}
         // A filter in front of a bounded sort would change the order that it gives.
         Source::Sort { input, .. } => optimize(input, budget)?,
         Source::Union(inputs) => {

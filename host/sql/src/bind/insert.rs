@@ -100,7 +100,7 @@ pub fn check_script(statements: &[Statement]) -> Result<()> {
 
 fn reads(relation: &Relation, wanted: &Arc<Table>) -> bool {
     match &relation.source {
-        Source::Scan { table, .. } => Arc::ptr_eq(table, wanted),
+        Source::Scan(table) => Arc::ptr_eq(table, wanted),
         source => source.inputs().iter().any(|input| reads(input, wanted)),
     }
 }

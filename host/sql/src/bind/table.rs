@@ -36,8 +36,7 @@ pub fn bind(create: &CreateTable, budget: &Budget) -> Result<Relation> {
         reading: options.reading()?,
         spelling: spelling::bind(&options)?,
     });
-    let slack = options.slack()?;
-    Relation::new(Source::Scan { table, slack }, fields, create.name.span)
+    Relation::new(Source::Scan(table), fields, create.name.span)
 }
 
 fn fields(create: &CreateTable) -> Result<Vec<Field>> {

@@ -169,7 +169,7 @@ impl Binder<'_> {
     ) -> Result<Relation> {
         let input = self.table_argument(table)?;
         // Whether a table is one file is known only when the query runs.
-        if !matches!(input.source, Source::Scan { .. }) && !input.has_one_order() {
+        if !matches!(input.source, Source::Scan(_)) && !input.has_one_order() {
             let message =
                 "the input of BSORT has no one order: it comes from a union, a join or groups";
             return Err(QueryError::new(span, message).help("sort each table before that"));

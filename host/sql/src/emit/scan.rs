@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use sqlparser::tokenizer::Span;
 use symbiote_model::plan::{BoundedSort, Op};
-use symbiote_model::{Location, Table};
+use symbiote_model::{Location, Reading, Table};
 
 use super::{Emitter, Placed, Wants};
 use crate::error::{QueryError, Result};
@@ -34,12 +34,11 @@ impl Emitter {
     pub(super) fn scan(
         &mut self,
         declared: &Arc<Table>,
-        slack: usize,
         wants: &Wants,
         span: Span,
     ) -> Result<Placed> {
         let known = self.scans.iter().position(|scan| Arc::ptr_eq(&scan.declared, declared));
-        let index = known.map_or_else(|| self.first_scan(declared, slack, span), Ok)?;
+        let index = known.map_or_else(|| self.first_scan(declared, span), Ok)?;
         let Scan { table, all_rows, on_time, .. } = &self.scans[index];
         let (table, mut node) = (table.clone(), *all_rows);
         if let Some(time) = table.event_time.filter(|_| self.waits) {
@@ -57,7 +56,7 @@ impl Emitter {
         Ok(Placed { node, layout, ties: vec![table.scanned.len()] })
     }
 
-    fn first_scan(&mut self, declared: &Arc<Table>, slack: usize, span: Span) -> Result<usize> {
+    fn first_scan(&mut self, declared: &Arc<Table>, span: Span) -> Result<usize> {
         let mut tables = self.scans.iter().map(|scan| &scan.table);
         if declared.location == Location::Stdin
             && let Some(other) = tables.find(|other| other.location == Location::Stdin)
@@ -73,7 +72,8 @@ impl Emitter {
         }
         let table = Arc::new(table);
         let mut all_rows = self.push(Op::Scan(table.clone()), &[], table.scan_schema());
-        let reads_time = slack > 0 || table.reading.is_sorted || table.reading.max_jump.is_some();
+        let Reading { slack, is_sorted, max_jump, .. } = table.reading;
+        let reads_time = slack > 0 || is_sorted || max_jump.is_some();
         let time = table.event_time.map(|time| time.column).filter(|_| reads_time);
         if let Some(key) = time.and_then(|time| table.position(time)).filter(|_| slack > 0) {
             all_rows = self.pipe(Op::BoundedSort(BoundedSort { key, slack, time: None }), all_rows);

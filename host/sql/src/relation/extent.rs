@@ -19,7 +19,7 @@ impl Relation {
     /// A table that keeps it from ever ending, if there is one.
     pub fn endless_table(&self) -> Option<&Table> {
         match &self.source {
-            Source::Scan { table, .. } => is_endless(table).then_some(table),
+            Source::Scan(table) => is_endless(table).then_some(table),
             Source::Order(order) if order.limit.is_some() => None,
             source => source.inputs().iter().find_map(Self::endless_table),
         }
@@ -32,7 +32,7 @@ impl Relation {
     /// Whether it is finite and no stream, so that a join may hold it whole. It has no event time.
     pub fn is_table(&self) -> bool {
         match &self.source {
-            Source::Scan { table, .. } => table.event_time.is_none() && !is_endless(table),
+            Source::Scan(table) => table.event_time.is_none() && !is_endless(table),
             Source::Totals(..) => true,
             Source::Order(order) if !order.keys.is_empty() && order.time().is_none() => true,
             Source::Over(over) if over.time.is_none() => true,
@@ -42,7 +42,7 @@ impl Relation {
 
     pub fn reads_standard_input(&self) -> bool {
         match &self.source {
-            Source::Scan { table, .. } => table.location == Location::Stdin,
+            Source::Scan(table) => table.location == Location::Stdin,
             source => source.inputs().iter().any(Self::reads_standard_input),
         }
     }
@@ -50,7 +50,7 @@ impl Relation {
     /// Whether its rows come in an order that owes nothing to the device or the batches.
     pub fn has_one_order(&self) -> bool {
         match &self.source {
-            Source::Scan { table, .. } => !may_be_many_files(table),
+            Source::Scan(table) => !may_be_many_files(table),
             Source::Sort { .. } => true,
             Source::Order(order) => !order.keys.is_empty() || order.input.has_one_order(),
             Source::Windows(windowed) => {
@@ -74,9 +74,7 @@ impl Relation {
             },
             Source::Order(order) => order.time().is_some() && !order.input.is_finite(),
             Source::Over(over) => over.time.is_some(),
-            Source::Scan { .. } | Source::Union(_) | Source::Sort { .. } | Source::Totals(..) => {
-                false
-            }
+            Source::Scan(_) | Source::Union(_) | Source::Sort { .. } | Source::Totals(..) => false,
         };
         own || self.source.inputs().iter().any(Self::waits)
     }

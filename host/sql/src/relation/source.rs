@@ -10,10 +10,7 @@ use super::{Field, Relation, WINDOW_COLUMNS};
 
 #[derive(Clone)]
 pub enum Source {
-    Scan {
-        table: Arc<Table>,
-        slack: usize,
-    },
+    Scan(Arc<Table>),
     Union(Box<[Relation; 2]>),
     Sort {
         input: Box<Relation>,
@@ -116,7 +113,7 @@ pub struct Over {
 impl Source {
     pub fn inputs(&self) -> &[Relation] {
         match self {
-            Self::Scan { .. } => &[],
+            Self::Scan(_) => &[],
             Self::Union(inputs) => inputs.as_slice(),
             Self::Join(join) => &join.inputs,
             Self::Sort { input, .. } | Self::Totals(input, _) => from_ref(input),
@@ -129,7 +126,7 @@ impl Source {
     pub fn width(&self) -> usize {
         let read = self.inputs().iter().map(|input| input.fields.len()).sum::<usize>();
         match self {
-            Self::Scan { table, .. } => table.schema.width(),
+            Self::Scan(table) => table.schema.width(),
             Self::Union(_) => read / 2,
             Self::Sort { .. } | Self::Order(_) => read,
             Self::Windows(_) => read + WINDOW_COLUMNS.len(),

@@ -33,7 +33,7 @@ impl Options<'_> {
         })
     }
 
-    pub fn slack(&self) -> Result<usize> {
+    fn slack(&self) -> Result<usize> {
         let Some(Ident { value, span, .. }) = self.get("slack") else {
             return Ok(0);
         };
