@@ -11,6 +11,7 @@ pub mod evaluator;
 mod expr;
 pub mod function;
 mod lockstep;
+pub mod nanoseconds;
 pub mod number;
 mod operator;
 pub mod plan;

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::nanoseconds::{DAY, HOUR, MINUTE, SECOND};
+
 /// A length of event time, in nanoseconds. It may be negative.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Interval(pub i64);
@@ -16,11 +18,10 @@ impl Interval {
 impl fmt::Display for Interval {
     /// Writes the length in the largest unit that divides it, as in `15 min`.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const SECOND: i64 = 1_000_000_000;
         const UNITS: [(i64, &str); 6] = [
-            (86_400 * SECOND, "d"),
-            (3_600 * SECOND, "h"),
-            (60 * SECOND, "min"),
+            (DAY, "d"),
+            (HOUR, "h"),
+            (MINUTE, "min"),
             (SECOND, "s"),
             (1_000_000, "ms"),
             (1_000, "µs"),

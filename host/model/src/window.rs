@@ -1,8 +1,7 @@
 //! Tumbling and hopping windows, and the panes that they are built from.
 
+use crate::nanoseconds::DAY;
 use crate::{Error, Interval, Result, Zone};
-
-const DAY: i64 = 86_400_000_000_000;
 
 /// Windows `[k * slide, k * slide + size)` for every integer `k`. Both lengths are positive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,8 +7,7 @@ use std::fmt;
 use chrono::{DateTime, FixedOffset, LocalResult, NaiveDateTime, Offset, TimeZone};
 use chrono_tz::{TZ_VARIANTS, Tz};
 
-const SECOND: i128 = 1_000_000_000;
-const DAY: i128 = 86_400 * SECOND;
+use crate::nanoseconds::{DAY, SECOND};
 
 /// A zone of the IANA database, which is built in, or a fixed offset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,19 +76,22 @@ impl Zone {
     pub fn first_instant(self, local: i128) -> i128 {
         match self.instants(local) {
             Instants::Once(first) | Instants::Twice(first, _) => first,
-            Instants::Never => local - (self.local(local - DAY) - (local - DAY)),
+            Instants::Never => {
+                let day_before = local - i128::from(DAY);
+                local - (self.local(day_before) - day_before)
+            }
         }
     }
 }
 
 /// Offsets change only on whole seconds.
 fn whole_seconds(time: i128) -> NaiveDateTime {
-    let seconds = i64::try_from(time.div_euclid(SECOND)).ok();
+    let seconds = i64::try_from(time.div_euclid(SECOND.into())).ok();
     seconds.and_then(|it| DateTime::from_timestamp(it, 0)).unwrap_or_default().naive_utc()
 }
 
 fn nanoseconds(offset: FixedOffset) -> i128 {
-    i128::from(offset.local_minus_utc()) * SECOND
+    i128::from(offset.local_minus_utc()) * i128::from(SECOND)
 }
 
 impl fmt::Display for Zone {

@@ -3,16 +3,16 @@
 use std::path::Path;
 
 use symbiote_connect::{Disorder, Glob, Remarked, Setting, Survey};
+use symbiote_model::nanoseconds::{DAY, HOUR, MINUTE, SECOND};
 use symbiote_model::{Format, Interval, Location};
 use symbiote_sql::written_name;
 
 use crate::{Error, Result};
 
-const SECOND: i64 = 1_000_000_000;
 const UNITS: [(&str, i64); 5] = [
-    ("DAY", 86_400 * SECOND),
-    ("HOUR", 3_600 * SECOND),
-    ("MINUTE", 60 * SECOND),
+    ("DAY", DAY),
+    ("HOUR", HOUR),
+    ("MINUTE", MINUTE),
     ("SECOND", SECOND),
     ("MILLISECOND", SECOND / 1_000),
 ];

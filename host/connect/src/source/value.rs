@@ -11,6 +11,7 @@ pub mod time;
 
 use std::borrow::Cow;
 
+use symbiote_model::nanoseconds::DAY;
 use symbiote_model::text::{ParseError, parse_decimal, parse_exact, parse_timestamp};
 use symbiote_model::{DataType, DateOrder, DecimalMark, EpochUnit, Spelling, Zone};
 
@@ -162,7 +163,7 @@ impl ValueReader {
             let is_number = epoch(text, EpochUnit::Nanoseconds).is_some();
             return Err(if is_number { Snag::NoUnit } else { Snag::Unfit(ParseError::Malformed) });
         };
-        let local = i128::from(self.day(date)?) * time::DAY + i128::from(since_midnight);
+        let local = i128::from(self.day(date)?) * i128::from(DAY) + i128::from(since_midnight);
         match (offset, self.zone()) {
             (None, Some(zone)) => match steady_offset(zone, local) {
                 Some(offset) => instant(local - offset),

@@ -1,15 +1,12 @@
 //! Why a row is late: the row that moved the watermark past it, and whether that one leapt.
 
+use symbiote_model::nanoseconds::{DAY, HOUR, MINUTE};
 use symbiote_model::{Interval, Row};
 
 /// A leap stands out if it is this many times the delay, and any other step of its file.
 const OUTSTANDING: i64 = 10;
 
-/// A file's first few steps may be far shorter than its usual ones, so none counts as less than this.
-const MINUTE: i64 = 60_000_000_000;
-
-const ROUND_LENGTHS: [(i64, &str); 3] =
-    [(1_440 * MINUTE, "1 day"), (60 * MINUTE, "1 hour"), (MINUTE, "1 minute")];
+const ROUND_LENGTHS: [(i64, &str); 3] = [(DAY, "1 day"), (HOUR, "1 hour"), (MINUTE, "1 minute")];
 
 /// What made a row late.
 #[derive(Clone, Copy)]
@@ -61,6 +58,7 @@ impl Leap {
 
     pub fn is_to_blame(self, late: i64, delay: Interval) -> bool {
         let watermark_before = self.to.time.saturating_sub(self.length.0).saturating_sub(delay.0);
+        // A file's first few steps may be unusually short, so none counts as under a minute.
         let stands_out = self.length.0 / OUTSTANDING > self.runner_up.max(delay).0.max(MINUTE);
         stands_out && (watermark_before..self.to.time).contains(&late)
     }

@@ -6,11 +6,8 @@ use std::ops::RangeInclusive;
 use chrono::{DateTime, Datelike, Months, NaiveDate, NaiveDateTime};
 
 use crate::Interval;
+use crate::nanoseconds::{DAY, HOUR, MINUTE, SECOND};
 
-const SECOND: i64 = 1_000_000_000;
-const MINUTE: i64 = 60 * SECOND;
-const HOUR: i64 = 60 * MINUTE;
-const DAY: i64 = 24 * HOUR;
 /// Periods are counted from the first month of 2000, or from its first Monday.
 const ORIGIN_YEAR: i32 = 2000;
 const ORIGIN_MONDAY: i64 = 10_959 * DAY;

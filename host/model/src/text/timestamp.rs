@@ -4,9 +4,9 @@ use chrono::{Datelike, NaiveDate};
 
 use super::ParseError::{self, Malformed, OutOfRange};
 use super::number::{parse_decimal, print_decimal, short_digits};
+use crate::nanoseconds::SECOND;
 use crate::number::power_of_ten;
 
-const SECOND: i64 = 1_000_000_000;
 const SECONDS_A_DAY: i64 = 86_400;
 /// 1970-01-01, counting 0001-01-01 as day 1.
 const EPOCH_DAY: i32 = 719_163;

@@ -3,20 +3,19 @@
 use sqlparser::ast::{self, Spanned, UnaryOperator};
 use sqlparser::tokenizer::Span;
 use symbiote_model::function::Period;
+use symbiote_model::nanoseconds::{DAY, HOUR, MINUTE, SECOND};
 use symbiote_model::number::power_of_ten;
 use symbiote_model::text::parse_decimal;
 use symbiote_model::{DataType, Expr, Value};
 
 use crate::error::{QueryError, Result};
 
-pub const SECOND: i128 = 1_000_000_000;
-pub const DAY: i128 = 86_400 * SECOND;
 const MONTHS: [(&str, i64); 3] = [("YEAR", 12), ("QUARTER", 3), ("MONTH", 1)];
-const UNITS: [(&str, i128); 8] = [
+const UNITS: [(&str, i64); 8] = [
     ("WEEK", 7 * DAY),
     ("DAY", DAY),
-    ("HOUR", 3_600 * SECOND),
-    ("MINUTE", 60 * SECOND),
+    ("HOUR", HOUR),
+    ("MINUTE", MINUTE),
     ("SECOND", SECOND),
     ("MILLISECOND", 1_000_000),
     ("MICROSECOND", 1_000),
@@ -34,7 +33,7 @@ pub fn singular(name: &str) -> String {
 
 /// A unit of the clock or the calendar, singular or plural.
 pub fn period(name: &str, span: Span) -> Result<Period> {
-    let fixed = UNITS.iter().map(|(known, length)| (*known, Period::Fixed(*length as i64)));
+    let fixed = UNITS.iter().map(|(known, length)| (*known, Period::Fixed(*length)));
     let all = MONTHS.iter().map(|(known, months)| (*known, Period::Months(*months))).chain(fixed);
     let found = all.clone().find(|(known, _)| *known == singular(name));
     let unknown = || QueryError::unknown(span, "unit", name, all.map(|(known, _)| known));
@@ -103,7 +102,7 @@ fn text(amount: &ast::Expr) -> Option<String> {
 
 /// The amounts and units of `'1 02:30' DAY TO MINUTE`.
 fn clock_parts(text: &str, first: i128, last: i128) -> Option<Vec<(&str, i128)>> {
-    let units = UNITS.iter().map(|(_, length)| *length);
+    let units = UNITS.iter().map(|(_, length)| i128::from(*length));
     let units: Vec<_> = units.filter(|length| (last..=first).contains(length)).collect();
     let amounts: Vec<_> = text.split([' ', ':']).collect();
     (amounts.len() == units.len()).then(|| amounts.into_iter().zip(units).collect())

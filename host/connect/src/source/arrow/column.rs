@@ -4,6 +4,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::*;
 use arrow_array::{Array, ArrayRef, GenericStringArray, OffsetSizeTrait, PrimitiveArray};
 use arrow_schema::{ArrowError, DataType as Arrow, TimeUnit};
+use symbiote_model::nanoseconds::DAY;
 use symbiote_model::number::power_of_ten;
 use symbiote_model::{Column, DataType, RowBatch, RowWriter, Storage, Zone, text_cell};
 
@@ -12,8 +13,6 @@ use super::spelling;
 use crate::source::Fault;
 use crate::source::decoder::Target;
 use crate::source::value::Parsed;
-
-const DAY: i128 = 86_400_000_000_000;
 
 /// Refuses a field whose values a column could never take, and says whether it takes them all.
 pub fn admit(arrow: &Arrow, target: &Target) -> Result<bool, Fault> {
@@ -123,7 +122,7 @@ pub fn fill(batch: &mut RowBatch, first: usize, target: &Target, array: &ArrayRe
             TimeUnit::Microsecond => place.times::<TimestampMicrosecondType>(array, 1_000, zone),
             TimeUnit::Nanosecond => place.times::<TimestampNanosecondType>(array, 1, zone),
         },
-        (Arrow::Date32, DataType::Timestamp) => place.times::<Date32Type>(array, DAY, zone),
+        (Arrow::Date32, DataType::Timestamp) => place.times::<Date32Type>(array, DAY.into(), zone),
         (Arrow::Float64, DataType::Double) => {
             place.cells(array.as_primitive::<Float64Type>().iter().map(|it| it.map(f64::to_bits)))
         }

@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 use symbiote_model::Zone;
+use symbiote_model::nanoseconds::HOUR;
 
 use crate::source::value::steady_offset;
-
-const HOUR: i128 = 3_600_000_000_000;
 
 pub struct SteadyOffsets {
     zone: Zone,
@@ -23,7 +22,7 @@ impl SteadyOffsets {
     #[inline]
     pub fn at(&mut self, local: i128) -> Option<i128> {
         if !self.hour.contains(&local) {
-            let hour = local..local + HOUR;
+            let hour = local..local + i128::from(HOUR);
             self.offset =
                 steady_offset(self.zone, hour.end).and(steady_offset(self.zone, local))?;
             self.hour = hour;

@@ -7,6 +7,7 @@ use arrow_array::types::*;
 use arrow_array::{Array, ArrayRef, OffsetSizeTrait};
 use arrow_schema::{DataType as Arrow, TimeUnit};
 use symbiote_model::DataType;
+use symbiote_model::nanoseconds::DAY;
 use symbiote_model::text::{print_decimal, print_timestamp};
 
 /// Whether [`of`] can spell values of this type.
@@ -85,7 +86,7 @@ fn print(array: &ArrayRef, row: usize, out: &mut String) {
         Arrow::Decimal128(_, scale) => {
             print_decimal(out, at::<Decimal128Type>(array, row), scale as u8)
         }
-        Arrow::Date32 => time(out, at::<Date32Type>(array, row).into(), 86_400_000_000_000, "days"),
+        Arrow::Date32 => time(out, at::<Date32Type>(array, row).into(), DAY, "days"),
         Arrow::Date64 => time(out, at::<Date64Type>(array, row), 1_000_000, "ms"),
         Arrow::Timestamp(unit, _) => match unit {
             TimeUnit::Second => {

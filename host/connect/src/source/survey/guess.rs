@@ -1,5 +1,6 @@
 //! Counts how many of a column's values each type and convention would take.
 
+use symbiote_model::nanoseconds::DAY;
 use symbiote_model::text::{parse_boolean, parse_double};
 use symbiote_model::{DataType, DateOrder, DecimalMark, EpochUnit};
 
@@ -137,7 +138,7 @@ impl Numbers {
 impl Times {
     fn add(&mut self, day: i32) -> Option<()> {
         // The days that 64 bits of nanoseconds reach.
-        (i128::from(day.abs()) + 2 < i128::from(i64::MAX) / time::DAY).then_some(())?;
+        (i128::from(day.abs()) + 2 < i128::from(i64::MAX) / i128::from(DAY)).then_some(())?;
         let (first, last) = self.days.unwrap_or((day, day));
         self.days = Some((first.min(day), last.max(day)));
         (self.count, self.checksum) = (self.count + 1, self.checksum.wrapping_add(day.into()));

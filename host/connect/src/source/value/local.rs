@@ -1,8 +1,8 @@
 //! Times that have no offset, in a zone whose clocks change.
 
-use symbiote_model::{Instants, Zone};
+use symbiote_model::{Instants, Zone, nanoseconds};
 
-const MINUTE: i128 = 60_000_000_000;
+const MINUTE: i128 = nanoseconds::MINUTE as i128;
 
 /// How far from a change of the clocks a time still shows which way a file runs through it.
 const NEAR: i128 = 180 * MINUTE;

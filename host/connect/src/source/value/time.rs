@@ -6,14 +6,10 @@ mod cursor;
 mod date;
 
 use symbiote_model::EpochUnit;
+use symbiote_model::nanoseconds::{HOUR, MINUTE, SECOND};
 
 use cursor::Cursor;
 pub use date::Date;
-
-const SECOND: i64 = 1_000_000_000;
-const MINUTE: i64 = 60 * SECOND;
-const HOUR: i64 = 60 * MINUTE;
-pub const DAY: i128 = 24 * HOUR as i128;
 
 /// Hours ahead of UTC. Names that two regions share, such as `CST` and `IST`, are left out.
 const ZONES: [(&str, i64); 21] = [

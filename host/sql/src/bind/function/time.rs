@@ -4,6 +4,7 @@ use sqlparser::ast::{self, Spanned};
 use symbiote_model::Arithmetic::{Add, Divide, Multiply, Remainder, Subtract};
 use symbiote_model::DataType::{BigInt, Double, Interval, Timestamp, Varchar};
 use symbiote_model::function::{Function, Part, Period};
+use symbiote_model::nanoseconds::{DAY, SECOND};
 use symbiote_model::{Expr, Value};
 
 use super::call::{apply, exact};
@@ -76,7 +77,7 @@ pub fn extract(call: &mut Call, name: &str, index: usize) -> Result<Expr> {
     }
     let length = cast(value, BigInt);
     match (part, part.on_clock()) {
-        (Part::Day, _) => arithmetic(Divide, length, exact(interval::DAY, BigInt)),
+        (Part::Day, _) => arithmetic(Divide, length, exact(DAY, BigInt)),
         (_, Some((unit, cycle))) => {
             let within = arithmetic(Remainder, length, exact(cycle, BigInt))?;
             arithmetic(Divide, within, exact(unit, BigInt))
@@ -89,7 +90,7 @@ pub fn extract(call: &mut Call, name: &str, index: usize) -> Result<Expr> {
 
 /// The seconds in a time or an interval. Its nanoseconds as one `DOUBLE` would lose digits.
 fn seconds(call: &Call, value: Expr) -> Result<Expr> {
-    let (nanoseconds, second) = (cast(value, BigInt), || exact(interval::SECOND, BigInt));
+    let (nanoseconds, second) = (cast(value, BigInt), || exact(SECOND, BigInt));
     let whole = arithmetic(Divide, call.scope.again(&nanoseconds)?, second())?;
     let rest = cast(arithmetic(Remainder, nanoseconds, second())?, Double);
     arithmetic(Add, whole, arithmetic(Divide, rest, second())?)
@@ -126,7 +127,7 @@ pub fn midnight(call: &Call, value: Expr) -> Result<Expr> {
 
 fn last_day(call: &mut Call) -> Result<Expr> {
     let first = round_time(Period::Months(1), Function::Floor, call, 0)?;
-    arithmetic(Subtract, add_months(first, exact(1, BigInt)), exact(interval::DAY, Interval))
+    arithmetic(Subtract, add_months(first, exact(1, BigInt)), exact(DAY, Interval))
 }
 
 fn add(call: &mut Call) -> Result<Expr> {
