@@ -3,14 +3,15 @@
 mod difference;
 mod gap;
 
-use symbiote_model::{Arithmetic, DataType, Expr, ExprKind, Interval, Table, Value, Zone};
+use symbiote_model::{Arithmetic, DataType, Expr, ExprKind, Interval, Table, Zone};
 
 pub use difference::Difference;
 
 use crate::relation::{Pairing, Relation, Source, WINDOW_COLUMNS, Windowing};
+use crate::typing::exact;
 
 pub fn earlier(time: Expr, by: Interval) -> Expr {
-    let by = Expr::literal(Value::Exact(by.0.into()), DataType::Interval);
+    let by = exact(by.0, DataType::Interval);
     let kind = ExprKind::Arithmetic(Arithmetic::Subtract, time.into(), by.into());
     Expr { kind, data_type: DataType::Timestamp }
 }

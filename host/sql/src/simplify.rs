@@ -1,9 +1,11 @@
 //! Brings expressions to the plain forms that the offload compiler recognises.
 
 use symbiote_model::number::power_of_ten;
-use symbiote_model::{Arithmetic, Comparison, DataType, Expr, ExprKind, Value};
+use symbiote_model::{Arithmetic, Comparison, DataType, Expr, ExprKind};
 
-use crate::typing::{decimal, digits, exact_literal, fold, is_exact_number, not, predicate, truth};
+use crate::typing::{
+    decimal, digits, exact, exact_literal, fold, is_exact_number, not, predicate, truth,
+};
 
 /// The simplified conjuncts of some conditions, without those that are always true.
 pub fn conjuncts(conditions: impl IntoIterator<Item = Expr>) -> Vec<Expr> {
@@ -148,5 +150,5 @@ fn literal_beside(value: i128, other: &Expr) -> Expr {
         Some(range) if range.contains(&value) => other.data_type,
         _ => decimal(digits(value).saturating_sub(scale), scale),
     };
-    Expr::literal(Value::Exact(value), data_type)
+    exact(value, data_type)
 }

@@ -11,8 +11,13 @@ pub fn null() -> Expr {
     Expr::literal(Value::Null, Boolean)
 }
 
+/// A literal of an exact type, from its stored value.
+pub fn exact(value: impl Into<i128>, data_type: DataType) -> Expr {
+    Expr::literal(Value::Exact(value.into()), data_type)
+}
+
 pub fn truth(value: bool) -> Expr {
-    Expr::literal(Value::Exact(value.into()), Boolean)
+    exact(value, Boolean)
 }
 
 pub fn predicate(kind: ExprKind) -> Expr {

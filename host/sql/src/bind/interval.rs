@@ -6,9 +6,10 @@ use symbiote_model::function::Period;
 use symbiote_model::nanoseconds::{DAY, HOUR, MINUTE, SECOND};
 use symbiote_model::number::power_of_ten;
 use symbiote_model::text::parse_decimal;
-use symbiote_model::{DataType, Expr, Value};
+use symbiote_model::{DataType, Expr};
 
 use crate::error::{QueryError, Result};
+use crate::typing::exact;
 
 const MONTHS: [(&str, i64); 3] = [("YEAR", 12), ("QUARTER", 3), ("MONTH", 1)];
 const UNITS: [(&str, i64); 8] = [
@@ -83,7 +84,7 @@ pub fn bind(interval: &ast::Interval) -> Result<Expr> {
         QueryError::new(span, format!("cannot read the interval '{text}'"))
             .help("write it as INTERVAL '1.5' SECOND, in whole nanoseconds and under 292 years")
     })?;
-    Ok(Expr::literal(Value::Exact(nanoseconds), DataType::Interval))
+    Ok(exact(nanoseconds, DataType::Interval))
 }
 
 /// The amount as it is written, with its sign.

@@ -6,7 +6,7 @@ mod window;
 use sqlparser::ast::{self, FunctionArgumentClause, FunctionArguments, NullTreatment, Spanned};
 use sqlparser::tokenizer::Span;
 use symbiote_model::plan::{Call, Frame, Measure, Pick};
-use symbiote_model::{Arithmetic, Column, Comparison, DataType, Expr, Value};
+use symbiote_model::{Arithmetic, Column, Comparison, DataType, Expr};
 
 use super::aggregate::{self, Typed, result_type};
 use super::derived::Derived;
@@ -15,7 +15,7 @@ use super::mismatch::{arithmetic, case, compare};
 use super::scope::Scope;
 use super::select::name_of;
 use crate::error::{QueryError, Result};
-use crate::typing::{cast, null};
+use crate::typing::{cast, exact, null};
 use window::Window;
 
 /// The functions that are nothing without `OVER`.
@@ -81,7 +81,7 @@ impl Scope<'_> {
             ("RANK", Some([])) => {
                 let before =
                     self.framed(&caller, up_to(Measure::Peers, -1), Some(Call::CountRows))?;
-                arithmetic(Arithmetic::Add, before, integer(1))
+                arithmetic(Arithmetic::Add, before, exact(1, DataType::BigInt))
             }
             ("DENSE_RANK", Some([])) => self.framed(&caller, up_to(Measure::Rows, 0), None),
             ("LAG" | "LEAD", Some([value, rest @ ..])) if rest.len() <= 2 => {
@@ -131,7 +131,8 @@ impl Scope<'_> {
         match default.map(|default| self.expr(default)).transpose()? {
             Some(default) if default != null() => {
                 let count = self.framed(caller, frame, Some(count))?;
-                case(vec![(compare(Comparison::Equal, count, integer(0))?, default)], found)
+                let is_missing = compare(Comparison::Equal, count, exact(0, DataType::BigInt))?;
+                case(vec![(is_missing, default)], found)
             }
             _ => Ok(found),
         }
@@ -148,10 +149,6 @@ impl Scope<'_> {
         };
         self.derive(Derived::Over(call), data_type)
     }
-}
-
-fn integer(value: i128) -> Expr {
-    Expr::literal(Value::Exact(value), DataType::BigInt)
 }
 
 /// The arguments of a function that takes no clause but one on NULLs.

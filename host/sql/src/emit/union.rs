@@ -6,6 +6,7 @@ use symbiote_model::{DataType, Expr, Value};
 use super::{Emitter, Placed, Wants, schema};
 use crate::error::Result;
 use crate::relation::{Field, Relation};
+use crate::typing::exact;
 
 impl Emitter {
     pub(super) fn union(&mut self, inputs: &[Relation; 2], mut wants: Wants) -> Result<Placed> {
@@ -48,7 +49,6 @@ fn align_ties([left, right]: [&mut Vec<Field>; 2], first: usize) {
         }
     }
     for (number, fields) in [(0, left), (1, right)] {
-        let number = Expr::literal(Value::Exact(number), DataType::TinyInt);
-        fields.insert(first, Field::new("#branch", number));
+        fields.insert(first, Field::new("#branch", exact(number, DataType::TinyInt)));
     }
 }

@@ -28,10 +28,6 @@ pub fn text_literal(text: &str) -> Expr {
     Expr::literal(Value::Text(text.into()), DataType::Varchar)
 }
 
-pub fn exact(value: impl Into<i128>, data_type: DataType) -> Expr {
-    Expr::literal(Value::Exact(value.into()), data_type)
-}
-
 impl Call<'_, '_> {
     pub fn has(&self, index: usize) -> bool {
         index < self.arguments.len()

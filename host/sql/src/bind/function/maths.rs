@@ -6,11 +6,11 @@ use symbiote_model::DataType::{BigInt, Decimal, Double, Int};
 use symbiote_model::function::{Function, Real, Rounding};
 use symbiote_model::{Arithmetic, Comparison, Expr, Value};
 
-use super::call::{apply, exact};
+use super::call::apply;
 use super::{Call, Definition};
 use crate::bind::mismatch::{arithmetic, case, compare, mismatch};
 use crate::error::{QueryError, Result};
-use crate::typing::{self, cast, null};
+use crate::typing::{self, cast, exact, null};
 
 pub const FUNCTIONS: &[Definition] = &[
     ("ABS", "x", abs),

@@ -7,12 +7,12 @@ use symbiote_model::function::{Function, Part, Period};
 use symbiote_model::nanoseconds::{DAY, SECOND};
 use symbiote_model::{Expr, Value};
 
-use super::call::{apply, exact};
+use super::call::apply;
 use super::{Call, Definition};
 use crate::bind::interval;
 use crate::bind::mismatch::arithmetic;
 use crate::error::{QueryError, Result};
-use crate::typing::cast;
+use crate::typing::{cast, exact};
 
 pub const FUNCTIONS: &[Definition] = &[
     ("DATE_PART DATEPART", "part, time", |it| {

@@ -5,12 +5,12 @@ use symbiote_model::function::Notation::{self, Letters, Percent};
 use symbiote_model::function::{Function, Period, TimeReader, TimeWriter};
 use symbiote_model::{Arithmetic, Expr, Zone};
 
-use super::call::{apply, exact};
+use super::call::apply;
 use super::{Call, Definition, midnight};
 use crate::bind::literal;
 use crate::bind::mismatch::arithmetic;
 use crate::error::{QueryError, Result};
-use crate::typing::{cast, decimal, is_number};
+use crate::typing::{cast, decimal, exact, is_number};
 
 pub const FUNCTIONS: &[Definition] = &[
     ("DATE_FORMAT", "time, pattern", |it| write(it.time(0)?, it, Letters)),

@@ -12,7 +12,7 @@ use crate::bind::{Binder, same_name};
 use crate::error::{QueryError, Result};
 use crate::relation::{Field, Reach, Relation};
 use crate::simplify::{conjuncts, simplify};
-use crate::typing::predicate;
+use crate::typing::{exact, predicate};
 
 /// The first column that stands for a field of the outer row. No relation has as many.
 const OUTER: usize = 1 << 16;
@@ -124,9 +124,7 @@ impl Correlation {
             _ => None,
         };
         let of_no_rows = |column, data_type| match call(column) {
-            Some(Call::CountRows | Call::Count(_) | Call::CountDistinct(_)) => {
-                Expr::literal(Value::Exact(0), data_type)
-            }
+            Some(Call::CountRows | Call::Count(_) | Call::CountDistinct(_)) => exact(0, data_type),
             _ => Expr::literal(Value::Null, data_type),
         };
         let is_known = value.columns().into_iter().all(|column| call(column).is_some());
