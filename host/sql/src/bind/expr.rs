@@ -6,6 +6,7 @@ use sqlparser::tokenizer::Span;
 use symbiote_model::{Arithmetic, Comparison, DataType, Expr, ExprKind, Interval};
 
 use super::form::{needs_calendar, unknown_operator};
+use super::function::concatenate;
 use super::mismatch::{arithmetic, case, cast, compare, mismatch};
 use super::scope::Scope;
 use super::subquery::Unknown;
@@ -167,13 +168,14 @@ impl Scope<'_> {
             BinaryOperator::Multiply => return arithmetic(Arithmetic::Multiply, a, b),
             BinaryOperator::Divide => return arithmetic(Arithmetic::Divide, a, b),
             BinaryOperator::Modulo => return arithmetic(Arithmetic::Remainder, a, b),
+            BinaryOperator::StringConcat => return Ok(concatenate([a, b])),
             BinaryOperator::Eq => Comparison::Equal,
             BinaryOperator::NotEq => Comparison::NotEqual,
             BinaryOperator::Lt => Comparison::Less,
             BinaryOperator::LtEq => Comparison::LessOrEqual,
             BinaryOperator::Gt => Comparison::Greater,
             BinaryOperator::GtEq => Comparison::GreaterOrEqual,
-            _ => return self.special_operator(op, a, b),
+            _ => return Err(unknown_operator(op)),
         };
         compare(comparison, a, b)
     }

@@ -2,9 +2,7 @@
 
 use std::fmt::Display;
 
-use sqlparser::ast::{
-    self, BinaryOperator, CastKind, CeilFloorKind, DateTimeField, TrimWhereField,
-};
+use sqlparser::ast::{self, CastKind, CeilFloorKind, DateTimeField, TrimWhereField};
 use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::Span;
 use symbiote_model::function::{Function, Period};
@@ -71,14 +69,6 @@ impl<'s> Scope<'s> {
         };
         // An error that has a place already is about an operand.
         bound.map_err(|error| if error.is_placed() { error } else { error.opened_by(opener(expr)) })
-    }
-
-    /// An operator that is neither arithmetic nor a comparison.
-    pub fn special_operator(&mut self, op: &BinaryOperator, a: Expr, b: Expr) -> Result<Expr> {
-        match op {
-            BinaryOperator::StringConcat => Ok(function::concatenate([a, b])),
-            _ => Err(unknown_operator(op)),
-        }
     }
 
     fn form_of<'a>(&'a mut self, name: &'static str, arguments: &'a [&ast::Expr]) -> Call<'a, 's> {
@@ -162,11 +152,7 @@ fn unsupported(expr: &ast::Expr) -> QueryError {
     use ast::Expr as Sql;
     let functions = &function::help();
     let (what, instead): (_, &str) = match expr {
-        Sql::Subquery(_)
-        | Sql::Exists { .. }
-        | Sql::In { .. }
-        | Sql::AnyOp { .. }
-        | Sql::AllOp { .. } => {
+        Sql::In { .. } | Sql::AnyOp { .. } | Sql::AllOp { .. } => {
             ("a subquery inside an expression", "put it in FROM, and join it within time bounds")
         }
         Sql::Like { .. } | Sql::ILike { .. } => ("LIKE ANY", "write each LIKE, with OR between"),
@@ -176,9 +162,6 @@ fn unsupported(expr: &ast::Expr) -> QueryError {
             "ROLLUP, CUBE or GROUPING SETS",
             "write a query for each grouping, with UNION ALL between",
         ),
-        Sql::CompoundIdentifier(_) => {
-            ("a name of more than two parts", "write `column` or `table.column`")
-        }
         Sql::Tuple(_) => ("a row of values", "treat its values one by one"),
         Sql::Prefixed { .. } => ("TABLE as a value", "pass it to TUMBLE, HOP or BSORT, in FROM"),
         _ => ("this kind of expression", functions),
@@ -192,7 +175,6 @@ fn opener(expr: &ast::Expr) -> Option<Keyword> {
     Some(match expr {
         Sql::Cast { kind: CastKind::TryCast, .. } => Keyword::TRY_CAST,
         Sql::Cast { kind: CastKind::Cast, .. } => Keyword::CAST,
-        Sql::Exists { .. } => Keyword::EXISTS,
         Sql::Rollup(_) => Keyword::ROLLUP,
         Sql::Cube(_) => Keyword::CUBE,
         Sql::GroupingSets(_) => Keyword::GROUPING,
