@@ -14,7 +14,7 @@ use symbiote_model::{Column, Expr, Interval, Schema};
 use crate::Scans;
 use crate::bind::Statement;
 use crate::error::Result;
-use crate::relation::{Field, Relation, Source};
+use crate::relation::{Field, Relation, Source, find_or_add};
 use scan::Scan;
 
 pub fn emit(statements: &[Statement], scans: Scans) -> Result<Plan> {
@@ -217,12 +217,7 @@ impl Emitter {
             Some(columns) => (node, columns),
             None => {
                 let mut distinct = Vec::<Field>::new();
-                let place = |field: Field| {
-                    distinct.iter().position(|it| it.expr == field.expr).unwrap_or_else(|| {
-                        distinct.push(field);
-                        distinct.len() - 1
-                    })
-                };
+                let place = |field| find_or_add(&mut distinct, field, |a, b| a.expr == b.expr);
                 let columns = fields.into_iter().map(place).collect();
                 (self.map(node, distinct), columns)
             }

@@ -164,11 +164,7 @@ impl Relation {
 
     /// The index of a field with this one's value, which is added if there is none.
     pub fn provide(&mut self, field: Field) -> usize {
-        let found = self.fields.iter().position(|own| own.expr == field.expr);
-        found.unwrap_or_else(|| {
-            self.fields.push(field);
-            self.fields.len() - 1
-        })
+        find_or_add(&mut self.fields, field, |a, b| a.expr == b.expr)
     }
 }
 
@@ -177,4 +173,12 @@ pub fn check_width(columns: usize, span: Span) -> Result<()> {
         return Err(limits::too_large(span, "the row", limits::COLUMNS, "columns"));
     }
     Ok(())
+}
+
+/// The index of an item's like in a list, at whose end it is added if there is none.
+pub fn find_or_add<T>(list: &mut Vec<T>, item: T, is_same: impl Fn(&T, &T) -> bool) -> usize {
+    list.iter().position(|known| is_same(known, &item)).unwrap_or_else(|| {
+        list.push(item);
+        list.len() - 1
+    })
 }

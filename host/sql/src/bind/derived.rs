@@ -12,7 +12,7 @@ use super::scope::Scope;
 use super::subquery::Subquery;
 use crate::error::Result;
 use crate::limits::Budget;
-use crate::relation::{Relation, check_width};
+use crate::relation::{Relation, check_width, find_or_add};
 
 /// The first stand-in. No relation has as many fields.
 const FIRST: usize = 1 << 20;
@@ -26,6 +26,11 @@ pub enum Derived {
 /// The index among the derived values that a column stands for, if it is a stand-in.
 pub fn stands_for(column: usize) -> Option<usize> {
     column.checked_sub(FIRST)
+}
+
+/// Whether an expression reads any stand-in.
+pub fn is_derived(expr: &Expr) -> bool {
+    expr.columns().into_iter().any(|column| stands_for(column).is_some())
 }
 
 impl Derived {
@@ -52,9 +57,7 @@ impl Derived {
 impl Scope<'_> {
     /// Records a value, and gives its stand-in.
     pub fn derive(&mut self, value: Derived, data_type: DataType) -> Result<Expr> {
-        let known = self.derived.iter().position(|known| known.is_same(&value));
-        let index = known.unwrap_or(self.derived.len());
-        self.derived.extend(known.is_none().then_some(value));
+        let index = find_or_add(&mut self.derived, value, Derived::is_same);
         check_width(self.derived.len(), Span::empty())?;
         Ok(Expr::column(FIRST + index, data_type))
     }

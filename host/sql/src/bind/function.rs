@@ -65,7 +65,8 @@ impl Scope<'_> {
         };
         let arguments = plain_arguments(call).filter(|_| call.filter.is_none());
         let arguments: Option<Vec<_>> = arguments.and_then(|all| all.iter().map(unnamed).collect());
-        let arguments = arguments.ok_or_else(|| wrong_arguments(name, parameters));
+        let arguments =
+            arguments.ok_or_else(|| wrong_arguments(name, &format!("{name}({parameters})")));
         arguments.and_then(|all| self.call(name, &all)).map_err(|error| error.or_at(ident.span))
     }
 
@@ -77,15 +78,14 @@ impl Scope<'_> {
         let least = count(parameters.split('[').next().unwrap_or_default());
         let most = if parameters.contains('…') { usize::MAX } else { count(parameters) };
         if !(least..=most).contains(&arguments.len()) {
-            return Err(wrong_arguments(name, parameters));
+            return Err(wrong_arguments(name, &format!("{name}({parameters})")));
         }
         bind(&mut Call { scope: self, name, arguments })
     }
 }
 
-fn wrong_arguments(name: &str, parameters: &str) -> QueryError {
-    QueryError::unplaced(format!("wrong arguments to {name}"))
-        .help(format!("write {name}({parameters})"))
+pub fn wrong_arguments(name: &str, usage: &str) -> QueryError {
+    QueryError::unplaced(format!("wrong arguments to {name}")).help(format!("write {usage}"))
 }
 
 /// The arguments of a call that has nothing unusual in or after its parentheses, bar a `FILTER`.

@@ -10,7 +10,7 @@ use symbiote_model::{Arithmetic, Column, Comparison, DataType, Expr};
 
 use super::aggregate::{self, Typed, result_type};
 use super::derived::Derived;
-use super::function::unnamed;
+use super::function::{unnamed, wrong_arguments};
 use super::mismatch::{arithmetic, case, compare};
 use super::scope::Scope;
 use super::select::name_of;
@@ -91,8 +91,7 @@ impl Scope<'_> {
             }
             _ if FUNCTIONS.contains(&name) => {
                 let usage = if name.starts_with('L') { "x, rows, default" } else { "" };
-                Err(QueryError::unplaced(format!("wrong arguments to {name}"))
-                    .help(format!("write {name}({usage}) OVER (…)")))
+                Err(wrong_arguments(name, &format!("{name}({usage}) OVER (…)")))
             }
             _ => {
                 let instead = format!("use an aggregate, or one of {}", FUNCTIONS.join(", "));

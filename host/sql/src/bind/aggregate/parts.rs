@@ -6,9 +6,9 @@ use sqlparser::ast::{
 };
 
 use super::Function;
-use crate::bind::function::unnamed;
+use crate::bind::function::{unnamed, wrong_arguments};
 use crate::bind::order::is_descending;
-use crate::error::{QueryError, Result};
+use crate::error::Result;
 
 pub struct Parts<'a> {
     /// There is none for `COUNT(*)`.
@@ -41,8 +41,7 @@ impl<'a> Parts<'a> {
                 }
                 _ => format!("{name}(x)"),
             };
-            QueryError::unplaced(format!("wrong arguments to {name}"))
-                .help(format!("write {usage}"))
+            wrong_arguments(&name.to_string(), &usage)
         })
     }
 

@@ -9,7 +9,7 @@ use sqlparser::ast::{
 };
 use sqlparser::tokenizer::Span;
 
-use crate::bind::derived::stands_for;
+use crate::bind::derived::is_derived;
 use crate::bind::expr::unnest;
 use crate::bind::scope::Scope;
 use crate::bind::simple_name;
@@ -98,12 +98,12 @@ impl Scope<'_> {
     pub(super) fn keys(&mut self, group_by: &GroupByExpr) -> Result<Vec<Field>> {
         (self.forbids_calls, self.forbids_over) = (Some("GROUP BY"), Some("GROUP BY"));
         let GroupByExpr::Expressions(keys, _) = group_by else {
-            let is_key = |it: &&Field| !it.expr.columns().is_empty() && !is_derived(it);
+            let is_key = |it: &&Field| !it.expr.columns().is_empty() && !is_derived(&it.expr);
             return Ok(self.aliases.iter().filter(is_key).cloned().collect());
         };
         check_width(keys.len(), keys.first().map_or(Span::empty(), Spanned::span))?;
         let key = |key: &ast::Expr| match self.key(key)? {
-            field if is_derived(&field) => {
+            field if is_derived(&field.expr) => {
                 let message =
                     format!("`{}` reads other rows, so it cannot be grouped by", field.name);
                 let help = "remove it from GROUP BY, or compute it in a subquery";
@@ -128,10 +128,6 @@ impl Scope<'_> {
         }
         Ok(field)
     }
-}
-
-fn is_derived(field: &Field) -> bool {
-    field.expr.columns().into_iter().any(|column| stands_for(column).is_some())
 }
 
 /// The name of a column that has no alias.

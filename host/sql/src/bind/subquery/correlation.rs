@@ -5,12 +5,12 @@ use symbiote_model::plan::Call;
 use symbiote_model::{Comparison, Expr, ExprKind, Value};
 
 use super::Unknown;
-use crate::bind::derived::{Derived, Stage, stands_for};
+use crate::bind::derived::{Derived, Stage, is_derived, stands_for};
 use crate::bind::expr::unnest;
 use crate::bind::scope::Scope;
 use crate::bind::{Binder, same_name};
 use crate::error::{QueryError, Result};
-use crate::relation::{Field, Reach, Relation};
+use crate::relation::{Field, Reach, Relation, find_or_add};
 use crate::simplify::{conjuncts, simplify};
 use crate::typing::{exact, predicate};
 
@@ -43,7 +43,6 @@ impl Binder<'_> {
         let bound = scope.filter(condition)?;
         let derived = scope.derived;
         let reads_outer = |it: &Expr| it.columns().range(width..fields.len()).next().is_some();
-        let is_derived = |it: &Expr| it.columns().into_iter().any(|it| stands_for(it).is_some());
         let (correlated, own): (Vec<_>, Vec<_>) = match reads_outer(&bound) {
             true => conjuncts([bound]).into_iter().partition(reads_outer),
             false => (Vec::new(), vec![bound]),
@@ -171,10 +170,7 @@ impl Correlation {
     }
 
     fn provide(&mut self, value: &Expr) -> Expr {
-        let known = self.inner.iter().position(|known| known == value);
-        let column = known.unwrap_or(self.inner.len());
-        self.inner.extend(known.is_none().then(|| value.clone()));
-        Expr::column(column, value.data_type)
+        Expr::column(find_or_add(&mut self.inner, value.clone(), Expr::eq), value.data_type)
     }
 
     fn outer_fields(&self) -> Vec<usize> {
