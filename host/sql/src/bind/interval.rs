@@ -87,6 +87,11 @@ pub fn bind(interval: &ast::Interval) -> Result<Expr> {
     Ok(exact(nanoseconds, DataType::Interval))
 }
 
+/// The nanoseconds in a text such as `1 hour 30 minutes`.
+pub fn spelt(text: &str) -> Option<i128> {
+    total(&spelt_parts(text, Span::empty()).ok()??, text.trim_start().starts_with('-'))
+}
+
 /// The amount as it is written, with its sign.
 fn text(amount: &ast::Expr) -> Option<String> {
     match amount {

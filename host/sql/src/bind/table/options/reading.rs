@@ -1,8 +1,8 @@
 //! The options that say in what order a table's rows are read, and for how long.
 
-use sqlparser::ast::{self, Ident};
+use sqlparser::ast::Ident;
 use sqlparser::tokenizer::Span;
-use symbiote_model::{Compression, ExprKind, Format, Interval, Location, Reading, Value};
+use symbiote_model::{Compression, Format, Interval, Location, Reading};
 
 use super::Options;
 use crate::bind::interval;
@@ -100,15 +100,5 @@ fn length(text: &str) -> Option<Interval> {
     let (amount, unit) = text.split_at(text.find(char::is_alphabetic)?);
     let long = SHORT_UNITS.iter().find(|(short, _)| *short == unit.trim());
     let text = format!("{amount} {}", long.map_or(unit, |(_, long)| long));
-    let literal = ast::Interval {
-        value: Box::new(ast::Expr::value(ast::Value::SingleQuotedString(text))),
-        leading_field: None,
-        leading_precision: None,
-        last_field: None,
-        fractional_seconds_precision: None,
-    };
-    match interval::bind(&literal).ok()?.kind {
-        ExprKind::Literal(Value::Exact(nanoseconds)) => nanoseconds.try_into().ok().map(Interval),
-        _ => None,
-    }
+    interval::spelt(&text)?.try_into().ok().map(Interval)
 }
