@@ -29,9 +29,9 @@ pub struct Glob {
 impl Glob {
     /// There is none for standard input, or for a file that exists under exactly this name.
     pub fn of(location: &Location) -> Option<Self> {
-        let Location::File(path) = location else { return None };
+        let path = location.path()?;
         let glob = |base: &Path, pattern: &str, is_folder| {
-            Some(Self { path: path.clone(), base: base.into(), pattern: pattern.into(), is_folder })
+            Some(Self { path: path.into(), base: base.into(), pattern: pattern.into(), is_folder })
         };
         if path.is_dir() {
             return glob(path, "**/*", true);

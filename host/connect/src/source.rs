@@ -120,11 +120,6 @@ impl Source {
         Ok(Self { table: table.clone(), schema, input, reader, jump_limit, failure: None })
     }
 
-    /// What messages call the input: its path, or `<stdin>`.
-    pub fn origin(&self) -> &str {
-        self.input.origin()
-    }
-
     /// Whether rows arrive in their own time, as on a pipe or a terminal.
     pub fn is_live(&self) -> bool {
         self.input.is_live()

@@ -97,10 +97,7 @@ impl Scan {
 
     /// What messages call each file.
     pub fn origins(&self) -> Vec<String> {
-        match self.source() {
-            Some(only) if self.files.count() == 1 => vec![only.origin().into()],
-            _ => self.files.names(),
-        }
+        self.files.names()
     }
 
     /// The length of all its files, unless it is live.

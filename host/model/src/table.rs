@@ -72,6 +72,26 @@ pub enum Location {
     Stdin,
 }
 
+impl Location {
+    /// Its path, unless it is standard input.
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::File(path) => Some(path),
+            Self::Stdin => None,
+        }
+    }
+
+    /// What messages about its rows call it: its path, or `<stdin>`.
+    pub fn origin(&self) -> String {
+        self.path().map_or_else(|| "<stdin>".into(), |path| path.display().to_string())
+    }
+
+    /// The format that its name suggests. Standard input has no name, and is CSV.
+    pub fn format(&self) -> Format {
+        self.path().map_or(Format::Csv, Format::of_path)
+    }
+}
+
 /// How a table's rows are written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {

@@ -11,7 +11,6 @@ use symbiote_model::{Location, Schema, Table};
 use symbiote_offload::place;
 use symbiote_sql::Scans;
 
-use crate::roles::path_of;
 use crate::{Device, Error, ErrorKind, Profile, ProfileOptions, Result, Run};
 
 /// The longest file that is read as a query. A longer one is most likely the data, by mistake.
@@ -69,12 +68,12 @@ impl Query {
 
     /// The files that the query reads. A glob or a folder is given as it was written.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.tables().filter_map(path_of)
+        self.tables().filter_map(|table| table.location.path())
     }
 
     /// The files that its `INSERT INTO` statements write.
     pub fn sinks(&self) -> impl Iterator<Item = &Path> {
-        self.written().filter_map(path_of)
+        self.written().filter_map(|table| table.location.path())
     }
 
     /// Whether one of its tables is standard input.

@@ -5,7 +5,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use symbiote_connect::{Glob, located};
-use symbiote_model::{Location, Table};
+use symbiote_model::Table;
 
 use crate::{Error, Query, Result};
 
@@ -14,7 +14,7 @@ impl Query {
     /// the query's script, an input, one of its sinks, or another of these. Every run checks the
     /// sinks themselves.
     pub fn check_outputs(&self, outputs: &[(&str, &Path)]) -> Result<()> {
-        let sinks = self.written().filter_map(|table| Some((&*table.name, path_of(table)?)));
+        let sinks = self.written().filter_map(|table| Some((&*table.name, table.location.path()?)));
         // Once it was there, such a file would hide every file that its name matches.
         let has_star = |(_, path): &(_, &Path)| path.to_string_lossy().contains('*');
         if let Some((name, path)) = sinks.clone().find(has_star) {
@@ -39,17 +39,10 @@ impl Query {
     }
 }
 
-pub fn path_of(table: &Table) -> Option<&Path> {
-    match &table.location {
-        Location::File(path) => Some(path),
-        Location::Stdin => None,
-    }
-}
-
 /// Whether a table reads a file, or would once it is there.
 fn is_read_by(table: &Table, file: &Path) -> bool {
     let Some(glob) = Glob::of(&table.location) else {
-        return is_same_file(path_of(table).unwrap_or(Path::new("/dev/stdin")), file);
+        return is_same_file(table.location.path().unwrap_or(Path::new("/dev/stdin")), file);
     };
     glob.would_name(file)
         || file.is_file()

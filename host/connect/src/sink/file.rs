@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use flate2::write::GzEncoder;
 use symbiote_crew::Crew;
-use symbiote_model::{Compression, Error, Format, Location, Result, RowBatch, Table};
+use symbiote_model::{Compression, Error, Format, Result, RowBatch, Table};
 
 use super::{LineSink, Sink, WritesTo, columnar, unwritable};
 use crate::StagedFile;
@@ -31,10 +31,7 @@ impl FileSink {
                 other.name()
             )));
         }
-        let packer = Packer::create(match &table.location {
-            Location::File(path) => path,
-            Location::Stdin => Path::new("/dev/stdout"),
-        });
+        let packer = Packer::create(table.location.path().unwrap_or(Path::new("/dev/stdout")));
         let (schema, packer) = (&table.schema, packer.map_err(unwritable)?);
         Ok(Self(match table.format {
             Format::Csv => Box::new(LineSink::table_csv(table, packer)),

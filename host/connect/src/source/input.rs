@@ -33,13 +33,13 @@ pub struct Input {
 
 impl Input {
     pub fn open(location: &Location) -> Result<Self> {
-        let (origin, descriptor) = match location {
-            Location::Stdin => ("<stdin>".into(), io::stdin().as_fd().try_clone_to_owned()),
+        let origin = location.origin();
+        let descriptor = match location {
+            Location::Stdin => io::stdin().as_fd().try_clone_to_owned(),
             Location::File(path) => {
                 // Without NONBLOCK, opening a named pipe would wait for its writer.
                 let flags = OFlags::RDONLY | OFlags::CLOEXEC | OFlags::NONBLOCK;
-                let opened = rustix::fs::open(path, flags, Mode::empty());
-                (path.display().to_string(), opened.map_err(io::Error::from))
+                rustix::fs::open(path, flags, Mode::empty()).map_err(io::Error::from)
             }
         };
         let file = File::from(descriptor.map_err(|error| unreadable(&origin, &error))?);

@@ -86,11 +86,10 @@ fn open(location: &Location) -> Result<Input> {
 fn format(input: &Input, location: &Location) -> Result<Format> {
     let mut start = [0; 6];
     let length = input.read_at(&mut start, 0).unwrap_or(0);
-    let named = match (&start[..length], location) {
-        ([b'P', b'A', b'R', b'1', 0x15, ..], _) => Format::Parquet,
-        (b"ARROW1" | [0xFF, 0xFF, 0xFF, 0xFF, ..], _) => Format::Arrow,
-        (_, Location::File(path)) => Format::of_path(path),
-        (_, Location::Stdin) => Format::Csv,
+    let named = match &start[..length] {
+        [b'P', b'A', b'R', b'1', 0x15, ..] => Format::Parquet,
+        b"ARROW1" | [0xFF, 0xFF, 0xFF, 0xFF, ..] => Format::Arrow,
+        _ => location.format(),
     };
     let is_json = |window: Window<'_>| {
         let mut marks = window.bytes.iter().filter(|byte| !byte.is_ascii_whitespace());

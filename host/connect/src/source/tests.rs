@@ -84,7 +84,7 @@ impl Outcome {
                 Ok(Poll::Pending) => return true,
                 Ok(Poll::End) => return false,
                 Err(error) => {
-                    self.error = error.to_string().replace(source.origin(), "FILE");
+                    self.error = error.to_string().replace(source.input.origin(), "FILE");
                     return false;
                 }
             }

@@ -45,16 +45,11 @@ impl Files {
     }
 
     pub fn names(&self) -> Vec<String> {
-        let name = |location: &Location| match location {
-            Location::File(path) => path.display().to_string(),
-            Location::Stdin => "<stdin>".into(),
-        };
-        self.locations.iter().map(name).collect()
+        self.locations.iter().map(Location::origin).collect()
     }
 
     pub fn bytes(&self, number: usize) -> Option<u64> {
-        let Location::File(path) = &self.locations[number] else { return None };
-        path.metadata().ok().map(|metadata| metadata.len())
+        self.locations[number].path()?.metadata().ok().map(|metadata| metadata.len())
     }
 
     /// The event time's place among the columns.

@@ -87,10 +87,7 @@ impl<'a> Options<'a> {
     }
 
     pub fn format(&self, location: &Location) -> Result<Format> {
-        Ok(self.choice("format", &FORMATS)?.unwrap_or(match location {
-            Location::File(path) => Format::of_path(path),
-            Location::Stdin => Format::Csv,
-        }))
+        Ok(self.choice("format", &FORMATS)?.unwrap_or(location.format()))
     }
 
     pub fn on_error(&self) -> Result<OnError> {
