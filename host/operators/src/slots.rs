@@ -100,6 +100,10 @@ impl RowStore {
         Self { rows: RowSlots::new(schema), free: FreeSlots::default() }
     }
 
+    pub fn schema(&self) -> &Schema {
+        self.rows.schema()
+    }
+
     #[inline]
     pub fn hold(&mut self, row: Row<'_>) -> u32 {
         let slot = self.free.take();

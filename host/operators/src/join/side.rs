@@ -9,7 +9,7 @@ use super::grid::Point;
 use super::index::{Index, Listed};
 use crate::expiry::Expiry;
 use crate::key::{Digest, Key};
-use crate::slots::{FreeSlots, RowSlots, grown};
+use crate::slots::{RowStore, grown};
 
 /// A handle on a row that one side of a join holds. It is valid until the row expires.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,9 +26,8 @@ impl Held {
 
 pub(super) struct Side {
     pub key: Key,
-    rows: RowSlots,
+    rows: RowStore,
     tenants: Vec<Tenant>,
-    free: FreeSlots,
     expiry: Expiry,
     index: Index,
 }
@@ -48,9 +47,8 @@ impl Side {
     pub fn new(key: impl IntoIterator<Item = usize>, schema: &Schema) -> Self {
         Self {
             key: Key::new(key, schema),
-            rows: RowSlots::new(schema),
+            rows: RowStore::new(schema),
             tenants: Vec::new(),
-            free: FreeSlots::default(),
             expiry: Expiry::default(),
             index: Index::default(),
         }
@@ -58,8 +56,7 @@ impl Side {
 
     #[inline]
     pub fn hold(&mut self, row: Row<'_>, time: i64) -> Held {
-        let slot = self.free.take();
-        self.rows.set(slot as usize, row);
+        let slot = self.rows.hold(row);
         self.expiry.push(time, slot);
         let generation = grown(&mut self.tenants, slot).generation;
         Held { slot, generation }
@@ -75,7 +72,7 @@ impl Side {
 
     pub fn bytes(&self) -> usize {
         let beside_row = size_of::<Tenant>() + size_of::<Listed>() + size_of::<(i64, u32)>();
-        self.rows.bytes() + self.tenants.len() * beside_row + self.index.bytes()
+        self.rows.bytes(beside_row) + self.index.bytes()
     }
 
     #[inline]
@@ -86,7 +83,7 @@ impl Side {
 
     #[inline]
     pub fn row(&self, slot: u32) -> Row<'_> {
-        self.rows.get(slot as usize)
+        self.rows.get(slot)
     }
 
     /// A row, which is noted to have a match.
@@ -109,9 +106,9 @@ impl Side {
     /// Lets [`Side::find`] see a row.
     #[inline]
     pub fn make_findable(&mut self, digest: Digest, row: Listed) {
-        let (key, rows, slot) = (&self.key, &self.rows, row.slot as usize);
-        let same_key = |other: u32| key.equal(rows.get(slot), key, rows.get(other as usize));
-        self.tenants[slot].bucket = Some(self.index.insert(digest, same_key, row));
+        let (key, rows, slot) = (&self.key, &self.rows, row.slot);
+        let same_key = |other| key.equal(rows.get(slot), key, rows.get(other));
+        self.tenants[slot as usize].bucket = Some(self.index.insert(digest, same_key, row));
     }
 
     /// As [`Index::find`], for the `key` of a `row` of the other side.
@@ -138,7 +135,6 @@ impl Side {
         if let Some(bucket) = tenant.bucket.take() {
             self.index.remove_earliest(bucket);
         }
-        self.free.give_back(slot);
-        Some((self.rows.get(slot as usize), tenant.matched.take()))
+        Some((self.rows.release(slot), tenant.matched.take()))
     }
 }
