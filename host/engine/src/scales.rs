@@ -43,7 +43,7 @@ impl Scales {
     #[inline]
     pub fn took(&mut self, stage: usize, operator: &dyn Operator, batch: &RowBatch) -> Result<()> {
         let load = &mut self.loads[stage];
-        load.taken += batch.len() * batch.schema().stride() * size_of::<u64>() + batch.text_bytes();
+        load.taken += batch.used_bytes();
         if load.taken < FEWEST_BYTES.max(load.held / SHARE) {
             return Ok(());
         }

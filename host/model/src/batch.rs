@@ -141,6 +141,11 @@ impl RowBatch {
         self.text.len()
     }
 
+    /// The memory that its rows take, without the room for more.
+    pub fn used_bytes(&self) -> usize {
+        self.len() * self.schema().stride() * size_of::<u64>() + self.text_bytes()
+    }
+
     /// The memory that it takes.
     pub fn bytes(&self) -> usize {
         self.cells.capacity() * size_of::<u64>() + self.text.capacity()

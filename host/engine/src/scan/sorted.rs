@@ -124,8 +124,8 @@ impl Held {
         }
         let (number, times) = (self.batches.len() as u32, batch.cells(time, 0..batch.len()));
         self.keys.extend(times.zip(0..).map(|(time, row)| Reverse((time as i64, number, row))));
-        let row_bytes = batch.schema().stride() * size_of::<u64>() + size_of::<(i64, u32, u32)>();
-        self.bytes += size_of::<RowBatch>() + batch.len() * row_bytes + batch.text_bytes();
+        let key_bytes = batch.len() * size_of::<(i64, u32, u32)>();
+        self.bytes += size_of::<RowBatch>() + batch.used_bytes() + key_bytes;
         // A copy has no spare room, of which a short batch has much.
         self.batches.push(batch.clone());
     }
