@@ -60,7 +60,7 @@ pub enum Lesson {
 #[derive(Clone, Copy)]
 pub struct ValueReader {
     data_type: DataType,
-    epoch_unit: Option<EpochUnit>,
+    pub epoch_unit: Option<EpochUnit>,
     clock: Option<WallClock>,
     pub belief: Option<Belief>,
     /// Whether it has had a date such as `2024-03-01`, among which a doubtful one is a stray.

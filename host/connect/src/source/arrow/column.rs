@@ -12,7 +12,6 @@ use super::offsets::SteadyOffsets;
 use super::spelling;
 use crate::source::Fault;
 use crate::source::decoder::Target;
-use crate::source::value::Parsed;
 
 /// Refuses a field whose values a column could never take, and says whether it takes them all.
 pub fn admit(arrow: &Arrow, target: &Target) -> Result<bool, Fault> {
@@ -39,10 +38,8 @@ pub fn admit(arrow: &Arrow, target: &Target) -> Result<bool, Fault> {
 
 /// The nanoseconds that the number one stands for in a `TIMESTAMP` column, if the table says.
 fn epoch_unit(target: &Target) -> Option<i128> {
-    match target.reader.peek(b"1") {
-        Ok(Parsed::Exact(unit)) if target.column.data_type == DataType::Timestamp => Some(unit),
-        _ => None,
-    }
+    let unit = target.reader.epoch_unit.filter(|_| target.column.data_type == DataType::Timestamp);
+    unit.map(|unit| unit.nanoseconds().into())
 }
 
 /// Sets a column of one row from a value's text. Times teach the target, as they do in CSV.
