@@ -29,8 +29,9 @@ pub fn run(arguments: &Run, stop: &Stop) -> Result<(), Failure> {
     let start = if query.is_live() { StagedFile::in_place } else { StagedFile::create };
     let mut rejects = rejects.as_deref().map(start).transpose().map_err(outputs::unwritable)?;
     let stats = outputs::start(stats.as_ref())?;
+    let shows_progress = shows_progress(&query);
     // Files need ending, and a line of progress needs wiping.
-    if stats.is_some() || rejects.is_some() || query.sinks().count() > 0 || shows_progress(&query) {
+    if stats.is_some() || rejects.is_some() || query.sinks().count() > 0 || shows_progress {
         stop.listen().map_err(|why| Failure::Running(format!("cannot catch signals: {why}")))?;
     }
 
@@ -43,7 +44,7 @@ pub fn run(arguments: &Run, stop: &Stop) -> Result<(), Failure> {
     if let Some(file) = &mut rejects {
         run = run.rejects(file);
     }
-    let ran = attend(run, format, shows_progress(&query), stop);
+    let ran = attend(run, format, shows_progress, stop);
     let statistics = ran.as_ref().map_or_else(|error| error.statistics(), Some);
     let saved = statistics.map_or(Ok(()), |statistics| {
         outputs::finish(rejects, String::new).and(outputs::finish(stats, || json(statistics)))
