@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
-use symbiote_model::{Error, Location, PARTITION_BITS, Result};
+use symbiote_model::{Error, Location, PARTITION_BITS, Result, WILDCARDS};
 
 const MOST_FILES: usize = 1 << PARTITION_BITS;
 
@@ -36,7 +36,7 @@ impl Glob {
         if path.is_dir() {
             return glob(path, "**/*", true);
         }
-        let has_wildcard = |part: &Path| part.to_string_lossy().contains(['*', '?', '[']);
+        let has_wildcard = |part: &Path| part.to_string_lossy().contains(WILDCARDS);
         let base = path.ancestors().find(|part| !has_wildcard(part) || part.exists())?;
         let pattern = path.strip_prefix(base).ok().filter(|rest| has_wildcard(rest))?;
         let everything = if pattern.ends_with("**") { "/*" } else { "" };

@@ -35,7 +35,8 @@ pub use operator::{Downstream, Effort, Operator, Phase};
 pub use schema::{Column, Place, Schema};
 pub use spelling::{DateOrder, DecimalMark, EpochUnit, Spelling};
 pub use table::{
-    Compression, EventTime, Format, LINE_BITS, Location, OnError, PARTITION_BITS, Reading, Table,
+    Compression, EventTime, Format, LINE_BITS, Location, MOST_COLUMNS, NAME_BYTES, OnError,
+    PARTITION_BITS, Reading, Table, WILDCARDS,
 };
 pub use time::{Interval, Watermark};
 pub use value::Value;

@@ -8,6 +8,12 @@ use crate::{Column, DataType, Interval, Schema, Spelling};
 pub const LINE_BITS: u32 = 38;
 /// The bits above those, which number the files of a glob.
 pub const PARTITION_BITS: u32 = 16;
+/// The most columns that a table or a query may have.
+pub const MOST_COLUMNS: usize = 1_000;
+/// The length of the longest name.
+pub const NAME_BYTES: usize = 255;
+/// The characters that can make a path a glob.
+pub const WILDCARDS: [char; 3] = ['*', '?', '['];
 
 /// A declared source of rows.
 #[derive(Clone, Debug, PartialEq)]

@@ -9,7 +9,7 @@ use crate::error::{QueryError, Result};
 
 pub const SCRIPT_BYTES: usize = 1 << 20;
 pub const TOKENS: usize = 25_000;
-pub const NAME_BYTES: usize = 255;
+pub const NAME_BYTES: usize = symbiote_model::NAME_BYTES;
 /// Parentheses, `CASE`s and subqueries, one inside another.
 pub const NESTING: usize = 64;
 /// Operands that the parser may try. It tries each of an ordinary script's once or twice.
@@ -20,7 +20,7 @@ pub const EXPRESSION_DEPTH: usize = 200;
 pub const EXPRESSION_TERMS: usize = 20_000;
 /// The terms that expanding views and shorthands may copy, over the whole script.
 pub const COPIED_TERMS: usize = 250_000;
-pub const COLUMNS: usize = 1_000;
+pub const COLUMNS: usize = symbiote_model::MOST_COLUMNS;
 /// Table reads, joins, unions, sorts and windows, once views are expanded.
 pub const OPERATORS: usize = 256;
 pub const WINDOWS_PER_ROW: i64 = 100_000;

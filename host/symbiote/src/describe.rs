@@ -4,7 +4,7 @@ use std::path::Path;
 
 use symbiote_connect::{Disorder, Glob, Remarked, Setting, Survey};
 use symbiote_model::nanoseconds::{DAY, HOUR, MINUTE, SECOND};
-use symbiote_model::{Format, Interval, Location};
+use symbiote_model::{Format, Interval, Location, WILDCARDS};
 use symbiote_sql::written_name;
 
 use crate::{Error, Result};
@@ -44,7 +44,7 @@ pub fn describe(path: impl AsRef<Path>) -> Result<String> {
 /// The file's name up to its first dot or wildcard, or else its folder's, as one word.
 fn table_name(path: &Path) -> String {
     let word = |part: &std::ffi::OsStr| {
-        let stem = part.to_str()?.split(['.', '*', '?', '[']).next()?;
+        let stem = part.to_str()?.split(|it| it == '.' || WILDCARDS.contains(&it)).next()?;
         let words = stem.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty());
         let name = words.collect::<Vec<_>>().join("_");
         name.starts_with(char::is_alphabetic).then_some(name)

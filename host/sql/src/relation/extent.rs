@@ -1,6 +1,6 @@
 //! What is known of a relation's rows as a whole: whether they end, have an order, or wait.
 
-use symbiote_model::{Location, Table};
+use symbiote_model::{Location, Table, WILDCARDS};
 
 use super::{Pairing, Relation, Source, Windowing};
 
@@ -12,7 +12,7 @@ pub fn is_endless(table: &Table) -> bool {
 /// A path that only looks like a glob costs a needless sort, and never changes an answer.
 fn may_be_many_files(table: &Table) -> bool {
     let Location::File(path) = &table.location else { return false };
-    path.to_string_lossy().contains(['*', '?', '[']) || path.is_dir()
+    path.to_string_lossy().contains(WILDCARDS) || path.is_dir()
 }
 
 impl Relation {

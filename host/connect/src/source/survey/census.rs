@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 use std::ops::ControlFlow::Continue;
 
-use symbiote_model::{Column, DataType, Error, Format, Location, Result, Spelling};
+use symbiote_model::{
+    Column, DataType, Error, Format, Location, MOST_COLUMNS, NAME_BYTES, Result, Spelling,
+};
 
 use super::guess::Guess;
 use super::verdict::Verdict;
@@ -13,10 +15,6 @@ use crate::source::csv::sniff;
 use crate::source::fault::excerpt;
 use crate::source::feed::Feed;
 use crate::source::json::{Json, Lines, for_each_entry};
-
-/// As many as a table may declare, and the longest name.
-const MOST_COLUMNS: usize = 1_000;
-const NAME_BYTES: usize = 255;
 
 #[derive(Default)]
 pub struct Census {
