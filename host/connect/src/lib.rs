@@ -1,6 +1,7 @@
 //! Sources, sinks and formats: where rows come from, and where they go.
 
 mod files;
+mod live;
 mod rejects;
 mod sink;
 mod source;
@@ -8,6 +9,7 @@ mod spill;
 mod staged;
 
 pub use files::{Glob, located};
+pub use live::{Bell, LiveSource, Tidings};
 pub use rejects::{Reject, Rejects};
 pub use sink::{FileSink, LineSink, Sink, TableSink, columnar};
 pub use source::{Disorder, Fault, Malformed, Poll, Remarked, Setting, Source, Survey};

@@ -15,7 +15,7 @@ use std::io::{self, ErrorKind, Write};
 use std::sync::Arc;
 
 use symbiote_crew::Crew;
-use symbiote_model::{Error, Format, Result, RowBatch, Schema};
+use symbiote_model::{Error, Format, Result, RowBatch, Schema, Stored};
 
 pub use file::FileSink;
 pub(crate) use json::{layout as json_layout, print_string};
@@ -39,6 +39,20 @@ pub trait Sink {
     fn flush(&mut self) -> Result<()> {
         Ok(())
     }
+
+    /// Starts a run that takes checkpoints. If it can, it takes back the rows that came after the
+    /// mark, or all rows if there is none.
+    fn rewind(&mut self, _mark: Option<&Stored>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Makes every row that it has taken as durable as it can, and gives a mark for a checkpoint.
+    fn secure(&mut self) -> Result<Stored> {
+        self.flush().map(|()| Stored::default())
+    }
+
+    /// Hears that the last mark is in a durable checkpoint. The one before it may still be used.
+    fn checkpointed(&mut self) {}
 
     /// Ends the results of a query that has succeeded.
     fn finish(&mut self) -> Result<()> {

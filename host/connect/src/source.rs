@@ -24,6 +24,7 @@ use std::time::Duration;
 use symbiote_crew::Crew;
 use symbiote_model::{Column, Error, Format, Location, OnError, Result, RowBatch, Schema, Table};
 
+use crate::Bell;
 pub use fault::Fault;
 use input::Input;
 use jump::JumpLimit;
@@ -181,14 +182,15 @@ impl Source {
         Ok(Poll::Rows(batch))
     }
 
-    /// Sleeps until one of these sources, all of them pending, has bytes or ends.
+    /// Sleeps until one of these sources, all of them pending, has bytes or ends, or a bell rings.
     ///
     /// Gives false if the timeout passes first.
     pub fn wait_for_any<'a>(
         sources: impl IntoIterator<Item = &'a Self>,
+        bells: &[&Bell],
         timeout: Option<Duration>,
     ) -> Result<bool> {
-        Input::wait_for_any(sources.into_iter().map(|source| &source.input), timeout)
+        Input::wait_for_any(sources.into_iter().map(|source| &source.input), bells, timeout)
     }
 }
 

@@ -171,7 +171,8 @@ impl<'a> Engine<'a> {
                 self.settle()?;
                 if !self.exits.outlets.are_done() {
                     let sources = sources.iter().filter_map(|&it| self.scans[it].source());
-                    let has_input = Source::wait_for_any(sources, timeout.or(Some(LONGEST_WAIT)))?;
+                    let has_input =
+                        Source::wait_for_any(sources, &[], timeout.or(Some(LONGEST_WAIT)))?;
                     self.schedule.waited(has_input);
                 }
                 Ok(Some(0))

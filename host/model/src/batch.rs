@@ -2,6 +2,7 @@
 
 mod columns;
 mod row;
+mod stored;
 
 pub use row::{Row, RowWriter, text_cell};
 

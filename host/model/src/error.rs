@@ -24,6 +24,9 @@ pub enum Error {
     /// The operating system refuses what the query needs.
     #[error("{0}")]
     Machine(String),
+    /// What a query has stored cannot be written, or cannot be resumed from.
+    #[error("{0}")]
+    Checkpoint(String),
     /// The device failed.
     #[error("{0}")]
     Device(String),

@@ -5,6 +5,7 @@
 pub mod band;
 mod batch;
 mod bounds;
+pub mod broker;
 mod data_type;
 mod error;
 pub mod evaluator;
@@ -17,6 +18,7 @@ mod operator;
 pub mod plan;
 mod schema;
 mod spelling;
+mod stored;
 mod table;
 pub mod text;
 mod time;
@@ -34,6 +36,7 @@ pub use lockstep::lockstep;
 pub use operator::{Downstream, Effort, Operator, Phase};
 pub use schema::{Column, Place, Schema};
 pub use spelling::{DateOrder, DecimalMark, EpochUnit, Spelling};
+pub use stored::Stored;
 pub use table::{
     Compression, EventTime, Format, LINE_BITS, Location, MOST_COLUMNS, NAME_BYTES, OnError,
     PARTITION_BITS, Reading, Table, WILDCARDS,

@@ -1,7 +1,9 @@
 //! What `CREATE TABLE` declares.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use crate::broker::Topic;
 use crate::{Column, DataType, Interval, Schema, Spelling};
 
 /// The low bits of a row's position, which hold its line.
@@ -52,6 +54,8 @@ pub struct Reading {
     pub slack: usize,
     /// How far a row's time may leap ahead of those before it in its file.
     pub max_jump: Option<Interval>,
+    /// How long a live source may be silent, by the wall clock, and still hold windows open.
+    pub timeout: Option<Interval>,
 }
 
 impl Table {
@@ -61,6 +65,11 @@ impl Table {
     pub fn scan_schema(&self) -> Schema {
         let kept = self.scanned.iter().map(|&column| self.schema.columns()[column].clone());
         Schema::new(kept.chain([Column::new("#line", DataType::BigInt)]))
+    }
+
+    /// Whether it ends only when its query is stopped.
+    pub fn never_ends(&self) -> bool {
+        self.reading.follows || self.location.is_messages()
     }
 
     /// Where among a scan's columns a declared one is, if the scan keeps it.
@@ -76,25 +85,43 @@ pub enum Location {
     File(PathBuf),
     /// Standard input.
     Stdin,
+    /// The stream of this name, into which clients of the service push rows.
+    Stream(String),
+    /// A topic of Kafka or MQTT.
+    Topic(Arc<Topic>),
 }
 
 impl Location {
-    /// Its path, unless it is standard input.
+    /// Its path, if it has one.
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::File(path) => Some(path),
-            Self::Stdin => None,
+            _ => None,
         }
     }
 
-    /// What messages about its rows call it: its path, or `<stdin>`.
-    pub fn origin(&self) -> String {
-        self.path().map_or_else(|| "<stdin>".into(), |path| path.display().to_string())
+    /// Whether it is a stream or a topic, whose rows come in messages and not from a file.
+    pub fn is_messages(&self) -> bool {
+        matches!(self, Self::Stream(_) | Self::Topic(_))
     }
 
-    /// The format that its name suggests. Standard input has no name, and is CSV.
+    /// What messages about its rows call it.
+    pub fn origin(&self) -> String {
+        match self {
+            Self::File(path) => path.display().to_string(),
+            Self::Stdin => "<stdin>".into(),
+            Self::Stream(name) => format!("stream {name}"),
+            Self::Topic(topic) => topic.origin(),
+        }
+    }
+
+    /// The format that its name suggests. Standard input is CSV, and messages are JSON.
     pub fn format(&self) -> Format {
-        self.path().map_or(Format::Csv, Format::of_path)
+        match self {
+            Self::File(path) => Format::of_path(path),
+            Self::Stdin => Format::Csv,
+            Self::Stream(_) | Self::Topic(_) => Format::JsonLines,
+        }
     }
 }
 

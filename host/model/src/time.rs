@@ -2,10 +2,14 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use crate::nanoseconds::{DAY, HOUR, MINUTE, SECOND};
 
 /// A length of event time, in nanoseconds. It may be negative.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct Interval(pub i64);
 
 impl Interval {
@@ -36,7 +40,7 @@ impl fmt::Display for Interval {
 }
 
 /// A promise that no later row of a stream has an earlier event time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Watermark(i64);
 
 impl Watermark {

@@ -31,6 +31,7 @@ mod limits;
 mod name;
 mod optimize;
 mod relation;
+mod secrets;
 mod simplify;
 mod syntax;
 mod typing;
@@ -41,6 +42,7 @@ use symbiote_model::plan::Plan;
 
 pub use error::QueryError;
 pub use name::written_name;
+pub use secrets::redacted;
 
 /// The columns that a plan's scans give.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -39,6 +39,8 @@ pub enum ErrorKind {
     Limit,
     /// [`Run::on_progress`](crate::Run::on_progress) has stopped the query before its end.
     Stopped,
+    /// A checkpoint cannot be written, or cannot be resumed from.
+    Checkpoint,
 }
 
 impl Error {
@@ -71,6 +73,7 @@ impl Error {
             Inner::Machine(_) => ErrorKind::Machine,
             Inner::Limit(_) => ErrorKind::Limit,
             Inner::Stopped => ErrorKind::Stopped,
+            Inner::Checkpoint(_) => ErrorKind::Checkpoint,
             Inner::Device(_) => ErrorKind::Device,
         };
         Self::new(kind, error.to_string())

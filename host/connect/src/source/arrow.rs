@@ -70,7 +70,7 @@ pub fn columns(input: &Input, location: &Location, format: Format) -> Result<Vec
     loop {
         match batches.schema()? {
             Some(schema) => return Ok(fields::columns(&schema)),
-            None => Input::wait_for_any([input], None)?,
+            None => Input::wait_for_any([input], &[], None)?,
         };
     }
 }

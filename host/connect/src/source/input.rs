@@ -4,7 +4,7 @@ mod follow;
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -15,6 +15,7 @@ use rustix::io::retry_on_intr;
 use symbiote_model::{Error, Location, Result};
 
 use super::Fault;
+use crate::Bell;
 use follow::Follower;
 
 /// How often a followed file is looked at, for a file is always ready to `poll`.
@@ -41,6 +42,7 @@ impl Input {
                 let flags = OFlags::RDONLY | OFlags::CLOEXEC | OFlags::NONBLOCK;
                 rustix::fs::open(path, flags, Mode::empty()).map_err(io::Error::from)
             }
+            Location::Stream(_) | Location::Topic(_) => Err(io::Error::other("it is no file")),
         };
         let file = File::from(descriptor.map_err(|error| unreadable(&origin, &error))?);
         let metadata = file.metadata().map_err(|error| unreadable(&origin, &error))?;
@@ -93,7 +95,9 @@ impl Input {
             return follower.read(&self.file, buffer).map_err(|fault| self.error(&fault));
         }
         // Standard input is shared with other processes, so it must stay in blocking mode.
-        if self.is_live && !any_ready([self], Some(&Timespec::default())).map_err(unreadable)? {
+        if self.is_live
+            && !any_ready([self.file.as_fd()], Some(&Timespec::default())).map_err(unreadable)?
+        {
             return Ok(None);
         }
         loop {
@@ -128,17 +132,20 @@ impl Input {
 
     pub fn wait_for_any<'a>(
         inputs: impl IntoIterator<Item = &'a Self>,
+        bells: &[&Bell],
         timeout: Option<Duration>,
     ) -> Result<bool> {
         let (files, pipes): (Vec<_>, Vec<_>) = inputs.into_iter().partition(|it| it.is_followed());
         let has_news = |input: &&Self| input.follower.iter().any(|it| it.has_news(&input.file));
+        let descriptors =
+            pipes.iter().map(|it| it.file.as_fd()).chain(bells.iter().map(AsFd::as_fd));
         let start = Instant::now();
         while !files.iter().any(has_news) {
             let left = timeout.map(|timeout| timeout.saturating_sub(start.elapsed()));
             let interval = (!files.is_empty()).then_some(FOLLOW_INTERVAL);
             let nap = left.into_iter().chain(interval).min();
             let is_ready =
-                any_ready(pipes.iter().copied(), nap.and_then(|it| it.try_into().ok()).as_ref())
+                any_ready(descriptors.clone(), nap.and_then(|it| it.try_into().ok()).as_ref())
                     .map_err(|error| Error::Input(format!("cannot wait for input: {error}")))?;
             if is_ready || nap == left {
                 return Ok(is_ready);
@@ -149,10 +156,10 @@ impl Input {
 }
 
 fn any_ready<'a>(
-    inputs: impl IntoIterator<Item = &'a Input>,
+    inputs: impl IntoIterator<Item = BorrowedFd<'a>>,
     timeout: Option<&Timespec>,
 ) -> io::Result<bool> {
-    let readable = |input: &'a Input| PollFd::new(&input.file, PollFlags::IN);
+    let readable = |input| PollFd::from_borrowed_fd(input, PollFlags::IN);
     let mut descriptors: Vec<_> = inputs.into_iter().map(readable).collect();
     Ok(retry_on_intr(|| poll(&mut descriptors, timeout))? > 0)
 }

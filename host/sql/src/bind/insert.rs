@@ -40,8 +40,9 @@ impl Binder<'_> {
 
     fn sink<'t>(&self, name: &Ident, tables: &'t [Arc<Table>]) -> Result<&'t Arc<Table>> {
         let what = match tables.iter().find(|table| same_name(&table.name, &name.value)) {
-            Some(table) if table.location != Location::Stdin => return Ok(table),
-            Some(_) => "standard input",
+            Some(table) if table.location == Location::Stdin => "standard input",
+            Some(table) if matches!(table.location, Location::Stream(_)) => "a stream for pushes",
+            Some(table) => return Ok(table),
             None => self.lookup(name).map(|_| "a view")?,
         };
         Err(QueryError::new(name.span, format!("`{}` is {what}, so it takes no rows", name.value))

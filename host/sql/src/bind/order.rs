@@ -156,7 +156,8 @@ fn row_count(sql: &ast::Expr, budget: &Budget) -> Result<u64> {
 pub fn never_ends(span: Span, what: &str, table: &Table, instead: &str) -> QueryError {
     let (why, cure) = match table.location {
         Location::Stdin => ("is a stream", "if it does end, remove its WATERMARK"),
-        _ => ("is followed", "to read it once, remove 'follow'"),
+        Location::File(_) => ("is followed", "to read it once, remove 'follow'"),
+        Location::Stream(_) | Location::Topic(_) => ("is a stream", "only a file has an end"),
     };
     let message = format!("{what} would wait for the end of `{}`, which {why}", table.name);
     QueryError::new(span, message).help(format!("{instead}; {cure}"))

@@ -6,7 +6,7 @@ use super::{Pairing, Relation, Source, Windowing};
 
 /// Standard input with a watermark is declared to be a stream. Without one it is like any file.
 pub fn is_endless(table: &Table) -> bool {
-    table.reading.follows || table.location == Location::Stdin && table.event_time.is_some()
+    table.never_ends() || table.location == Location::Stdin && table.event_time.is_some()
 }
 
 /// A path that only looks like a glob costs a needless sort, and never changes an answer.

@@ -23,11 +23,11 @@ fn whole_rows_leave_at_once_and_part_of_one_waits() {
     writer.write_all(b"name,n\na,1\nb,2").unwrap();
     assert!(outcome.take_ready(&mut source, 100));
     assert_eq!(outcome.rows, ["a|1|2"]);
-    assert!(!Source::wait_for_any([&source], Some(Duration::ZERO)).unwrap());
+    assert!(!Source::wait_for_any([&source], &[], Some(Duration::ZERO)).unwrap());
 
     writer.write_all(b"3").unwrap();
     drop(writer);
-    assert!(Source::wait_for_any([&source], None).unwrap());
+    assert!(Source::wait_for_any([&source], &[], None).unwrap());
     assert!(!outcome.take_ready(&mut source, 100));
     assert_eq!(outcome.rows, ["a|1|2", "b|23|3"]);
 }
@@ -78,7 +78,7 @@ fn follow(path: &Path) -> (Source, Outcome) {
     table.reading.follows = true;
     let (mut source, mut outcome) = (open(&table, path).unwrap(), Outcome::default());
     assert!(source.is_live() && outcome.take_ready(&mut source, 100));
-    assert!(!Source::wait_for_any([&source], Some(Duration::from_millis(1))).unwrap());
+    assert!(!Source::wait_for_any([&source], &[], Some(Duration::from_millis(1))).unwrap());
     (source, outcome)
 }
 
@@ -88,7 +88,7 @@ fn a_followed_file_never_ends_and_half_a_line_waits() {
     let (mut source, mut outcome) = follow(file.path());
     assert_eq!(outcome.rows, ["a|1|2"]);
     File::options().append(true).open(&file).unwrap().write_all(b"3\n").unwrap();
-    assert!(Source::wait_for_any([&source], None).unwrap());
+    assert!(Source::wait_for_any([&source], &[], None).unwrap());
     assert!(outcome.take_ready(&mut source, 100));
     assert_eq!(outcome.rows, ["a|1|2", "b|23|3"]);
 }
@@ -100,7 +100,7 @@ fn a_followed_file_that_does_anything_but_grow_is_an_error() {
         let path = folder.path().join("log.csv");
         let (mut source, mut outcome) = follow(&path);
         change(&path).unwrap();
-        assert!(Source::wait_for_any([&source], None).unwrap());
+        assert!(Source::wait_for_any([&source], &[], None).unwrap());
         assert!(!outcome.take_ready(&mut source, 100));
         assert_eq!(outcome.rows, ["a|1|2"]);
         outcome.assert_error("FILE: the file was", fate);

@@ -53,8 +53,8 @@ pub fn describe(node: &Node) -> String {
 
 fn location(table: &Table) -> String {
     match &table.location {
-        Location::File(path) => path.display().to_string(),
         Location::Stdin => "standard input".into(),
+        other => other.origin(),
     }
 }
 

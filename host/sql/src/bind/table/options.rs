@@ -9,17 +9,22 @@ use crate::bind::same_name;
 use crate::error::{QueryError, Result};
 use crate::syntax::{CreateTable, TableOption};
 
-const OPTIONS: [&str; 8] =
-    ["connector", "path", "format", "on-error", "follow", "sort", "slack", "max-jump"];
+const OPTIONS: [&str; 9] =
+    ["connector", "path", "format", "on-error", "follow", "sort", "slack", "max-jump", "timeout"];
 
 #[derive(Clone, Copy)]
 enum Connector {
     File,
     Stdin,
+    Stream,
 }
 
-const CONNECTORS: [(&str, Connector); 3] =
-    [("file", Connector::File), ("filesystem", Connector::File), ("stdin", Connector::Stdin)];
+const CONNECTORS: [(&str, Connector); 4] = [
+    ("file", Connector::File),
+    ("filesystem", Connector::File),
+    ("stdin", Connector::Stdin),
+    ("stream", Connector::Stream),
+];
 const FORMATS: [(&str, Format); 5] = [
     ("csv", Format::Csv),
     ("json", Format::JsonLines),
@@ -69,6 +74,7 @@ impl<'a> Options<'a> {
 
     pub fn location(&self) -> Result<Location> {
         match (self.choice("connector", &CONNECTORS)?, self.get("path")) {
+            (Some(Connector::Stream), _) => Ok(Location::Stream(self.0.name.value.clone())),
             (_, Some(path)) if path.value == "-" => Ok(Location::Stdin),
             (Some(Connector::Stdin), None) => Ok(Location::Stdin),
             (Some(Connector::Stdin), Some(path)) => {
@@ -91,6 +97,7 @@ impl<'a> Options<'a> {
     }
 
     pub fn on_error(&self) -> Result<OnError> {
-        Ok(self.choice("on-error", &ON_ERROR)?.unwrap_or(OnError::Fail))
+        let default = if self.location()?.is_messages() { OnError::Skip } else { OnError::Fail };
+        Ok(self.choice("on-error", &ON_ERROR)?.unwrap_or(default))
     }
 }

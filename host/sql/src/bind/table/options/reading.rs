@@ -29,7 +29,8 @@ impl Options<'_> {
             is_first: false,
             is_sorted: self.is_sorted()?,
             slack: self.slack()?,
-            max_jump: self.max_jump()?,
+            max_jump: self.length("max-jump", "'max-jump' limits")?,
+            timeout: self.length("timeout", "'timeout' moves")?,
         })
     }
 
@@ -69,13 +70,14 @@ impl Options<'_> {
         Err(QueryError::new(span, format!("cannot follow {what}")).help(help))
     }
 
-    fn max_jump(&self) -> Result<Option<Interval>> {
-        let Some(Ident { value, span, .. }) = self.get("max-jump") else {
+    /// An option that is a length of time. `what` says what it does to event time.
+    fn length(&self, key: &str, what: &str) -> Result<Option<Interval>> {
+        let Some(Ident { value, span, .. }) = self.get(key) else {
             return Ok(None);
         };
-        self.require_time(*span, "'max-jump' limits", "or remove the option")?;
+        self.require_time(*span, what, "or remove the option")?;
         length(value).filter(|length| length.0 > 0).map(Some).ok_or_else(|| {
-            QueryError::new(*span, "'max-jump' must be a length of time above zero")
+            QueryError::new(*span, format!("'{key}' must be a length of time above zero"))
                 .help("write it as '1 day' or '90 minutes', in units from nanoseconds to weeks")
         })
     }

@@ -1,0 +1,1 @@
+//! Keeps streams and queries running, in one folder.
