@@ -1,6 +1,7 @@
 //! The command line.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use symbiote::{Device, Query};
@@ -79,6 +80,12 @@ pub struct Run {
     /// Write a VCD waveform of the simulated device to this file
     #[arg(long, value_name = "FILE")]
     pub trace: Option<PathBuf>,
+    /// Keep checkpoints in this folder, and resume from the newest one there
+    #[arg(long, value_name = "DIR")]
+    pub state: Option<PathBuf>,
+    /// The time between checkpoints, such as 200ms or 5s
+    #[arg(long, value_name = "TIME", requires = "state", value_parser = period)]
+    pub checkpoint_every: Option<Duration>,
 }
 
 #[derive(Args)]
@@ -175,6 +182,12 @@ fn amount(text: &str) -> Result<f64, &'static str> {
     amount
         .filter(|it| it.is_finite() && *it > 0.0)
         .ok_or("write a positive number, such as 2.5 or 10k")
+}
+
+/// A length of time that is more than none.
+pub fn period(text: &str) -> Result<Duration, &'static str> {
+    let period = humantime::parse_duration(text).ok().filter(|period| !period.is_zero());
+    period.ok_or("write a positive time with its unit, such as 200ms, 5s or 1m")
 }
 
 #[derive(Clone, Copy, ValueEnum)]
