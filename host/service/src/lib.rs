@@ -1,1 +1,35 @@
 //! Keeps streams and queries running, in one folder.
+//!
+//! This is the service without its network. A pushed row goes into its stream's log on disk. Each
+//! query has a thread, reads the logs at its own pace, and writes its results to a log of its own,
+//! from which subscribers read at theirs. So nobody waits in memory for anybody else.
+//!
+//! ```text
+//! pushes ─▶ stream's log ─▶ query ─▶ results' log ─▶ subscribers
+//!                             └─▶ checkpoints, files, topics
+//! ```
+//!
+//! Every call may block on the disk, but for [`Subscription::ready`].
+
+mod config;
+mod device;
+mod error;
+mod latency;
+mod push;
+mod request;
+mod service;
+mod status;
+mod subscription;
+
+pub use config::{Config, Limits};
+pub use device::{Device, Offload};
+pub use error::{Error, ErrorKind, Result};
+pub use latency::Latency;
+pub use push::{Appended, Push, Pusher, Receipt, SkippedRow};
+pub use request::{Restart, Start, Submission};
+pub use service::Service;
+pub use status::{
+    CheckpointStatus, ColumnStatus, DeviceStatus, Explanation, LogStatus, QueryDetails, QueryState,
+    QueryStatus, RejectedRow, SinkStatus, SourceStatus, StreamStatus, Submitted,
+};
+pub use subscription::{Next, Rows, Subscription, Visibility};

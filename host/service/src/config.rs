@@ -1,0 +1,80 @@
+//! What the operator of a service decides.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use crate::Device;
+
+/// What the operator of a service decides.
+#[derive(Clone)]
+pub struct Config {
+    /// Where all state is kept. It is made if it is not there.
+    pub folder: PathBuf,
+    /// The devices among which queries are spread. `cpu` is always there, but while there is
+    /// another, a query runs on `cpu` only if it is listed here or the query asks for it.
+    pub devices: Vec<Arc<dyn Device>>,
+    /// The folders whose files queries may read and write.
+    pub allowed_folders: Vec<PathBuf>,
+    /// The brokers that queries may reach, each as `host:port`.
+    pub allowed_brokers: Vec<String>,
+    /// How much it takes on.
+    pub limits: Limits,
+    /// The time between two checkpoints of a query that has read something.
+    pub checkpoint_every: Duration,
+    /// How long a query may take to start or to stop, before the caller is told so.
+    pub patience: Duration,
+    /// How long a push into a full stream waits for a query that is behind and does not move.
+    pub stall: Duration,
+}
+
+impl Config {
+    /// A service on the CPU alone, whose queries reach no file and no broker.
+    pub fn new(folder: impl Into<PathBuf>) -> Self {
+        Self {
+            folder: folder.into(),
+            devices: Vec::new(),
+            allowed_folders: Vec::new(),
+            allowed_brokers: Vec::new(),
+            limits: Limits::default(),
+            checkpoint_every: Duration::from_secs(1),
+            patience: Duration::from_secs(20),
+            stall: Duration::from_secs(5),
+        }
+    }
+}
+
+/// How much a service takes on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Limits {
+    /// Queries, running or not.
+    pub queries: usize,
+    /// Streams.
+    pub streams: usize,
+    /// The length of a script.
+    pub sql_bytes: usize,
+    /// The size of one push, as it arrives.
+    pub push_bytes: usize,
+    /// The memory that the state of one query may take.
+    pub state_bytes: u64,
+    /// The disk that one stream takes. Its oldest rows go to make room.
+    pub stream_bytes: u64,
+    /// The same for the results of one query.
+    pub result_bytes: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            queries: 100,
+            streams: 100,
+            sql_bytes: 256 << 10,
+            push_bytes: 16 << 20,
+            state_bytes: 256 << 20,
+            stream_bytes: 1 << 30,
+            result_bytes: 64 << 20,
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! Where a query runs.
+
+use serde::{Deserialize, Serialize};
+use symbiote_model::plan::Plan;
+use symbiote_offload::Placement;
+
+/// A named place that turns a plan into a placement.
+pub trait Device: Send + Sync {
+    /// What requests call it.
+    fn name(&self) -> &str;
+
+    /// Takes a share of the device for a plan. It tells `warn` if the device will stay idle.
+    fn place(&self, plan: &Plan, offload: Offload, warn: &mut dyn FnMut(&str)) -> Placement;
+
+    /// Where each operator would run and why, as `symbiote explain` prints it.
+    fn explain(&self, plan: &Plan, offload: Offload) -> String {
+        self.place(plan, offload, &mut |_| ()).to_string()
+    }
+}
+
+/// Which operators go to the device.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Offload {
+    /// All that fit.
+    #[default]
+    All,
+    /// Those that the cost model expects to be faster there.
+    Cost,
+}
