@@ -51,6 +51,8 @@ mod progress;
 mod query;
 mod roles;
 mod run;
+#[cfg(feature = "service")]
+pub mod service;
 mod statistics;
 mod units;
 mod value;
@@ -63,6 +65,8 @@ pub use profile::{Profile, ProfileOptions};
 pub use progress::Progress;
 pub use query::Query;
 pub use run::{Format, Offload, Results, Run};
+#[cfg(feature = "service")]
+pub use service::Service;
 pub use statistics::{
     DeviceStatistics, OperatorStatistics, SinkStatistics, SourceStatistics, Statistics,
 };
