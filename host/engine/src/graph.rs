@@ -1,10 +1,11 @@
 //! The stages of a query, and the ways out of it.
 
 mod fanout;
+mod state;
 
 use symbiote_crew::Crew;
 use symbiote_model::plan::Op;
-use symbiote_model::{Effort, Operator, Result};
+use symbiote_model::{Downstream, Effort, Operator, Result};
 use symbiote_offload::{Site, Stage};
 
 use crate::Watch;
@@ -14,6 +15,7 @@ use crate::outlets::Outlets;
 use crate::partitioned::Partitioned;
 use crate::scales::Scales;
 use fanout::{Fanout, enter};
+use state::Keeper;
 
 pub struct Graph {
     /// Each comes after those that it reads, so a call borrows only the vertices after its own.
@@ -22,6 +24,8 @@ pub struct Graph {
     scans: Vec<usize>,
     /// For each source, the vertex of its gate, if the query waits on its time.
     gates: Vec<Option<usize>>,
+    /// The vertices that have state.
+    keepers: Vec<Keeper>,
 }
 
 /// The ways out of a graph.
@@ -77,7 +81,8 @@ impl Graph {
         crew: Option<&Crew>,
         outlets: &Outlets,
     ) -> Self {
-        let mut graph = Self { vertices: Vec::new(), scans: Vec::new(), gates: Vec::new() };
+        let (vertices, scans, gates) = Default::default();
+        let mut graph = Self { vertices, scans, gates, keepers: Keeper::all(&stages) };
         // For each stage, the source from which its first input descends.
         let mut origins = Vec::new();
         for (index, Stage { inputs, site, .. }) in stages.into_iter().enumerate() {
@@ -117,6 +122,14 @@ impl Graph {
         match &mut self.vertices[self.gates[source]?].work {
             Work::Gate(gate) => Some(gate),
             _ => None,
+        }
+    }
+
+    /// Sends on the watermark of a source's gate, if it has one and that has moved.
+    pub fn send_watermark(&mut self, source: usize, exits: &mut Exits<'_>) -> Result<()> {
+        match self.gates[source].zip(self.gate(source).and_then(Gate::advance)) {
+            Some((at, watermark)) => enter(&mut self.vertices, 0, at, exits).1.watermark(watermark),
+            None => Ok(()),
         }
     }
 

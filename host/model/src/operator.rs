@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Result, RowBatch, Watermark};
+use crate::{Result, RowBatch, Stored, Watermark};
 
 /// Where an operator's results go.
 ///
@@ -59,6 +59,22 @@ pub trait Operator: Send {
     /// The engine calls this, from the sources down, before it waits for input.
     fn settle(&mut self, _out: &mut dyn Downstream) -> Result<()> {
         Ok(())
+    }
+
+    /// Stores what it holds, once it has settled. It goes on afterwards as if nothing had happened.
+    ///
+    /// The form is that of its node of the plan, whatever the device, the threads and the size of
+    /// a batch. A superbox stores a `Vec<Stored>`, with one for each of its stateful nodes.
+    fn save(&mut self) -> Result<Stored> {
+        Ok(Stored::default())
+    }
+
+    /// Takes back what was saved, before any input.
+    ///
+    /// Watermarks are not stored. Each input gives its last one again, which the operator passes
+    /// on as usual, but without the rows that it gave the first time.
+    fn restore(&mut self, state: &Stored) -> Result<()> {
+        state.read()
     }
 
     /// About how much memory its state takes. It may walk that state, so it is asked seldom.

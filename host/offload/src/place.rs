@@ -234,10 +234,12 @@ impl Placer<'_> {
                     line: it.entry().and_then(|entry| account.line(entry)),
                 };
                 let duties = group.members.iter().map(duty).collect();
-                let Group { draft, mut blueprint, .. } = *group;
+                let Group { draft, mut blueprint, members, .. } = *group;
+                let nodes = members.into_iter().map(|member| member.node).collect();
                 let leases = self.budget.grant(&mut blueprint.program);
                 let accelerator = self.accelerator.clone();
-                let superbox = Superbox { accelerator, draft, blueprint, outline, leases, account };
+                let superbox =
+                    Superbox { nodes, accelerator, draft, blueprint, outline, leases, account };
                 Stage { inputs, site: Site::Device(Box::new(superbox)), duties }
             }
         };

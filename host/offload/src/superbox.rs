@@ -8,6 +8,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use symbiote_abi::{Kind, Layout, Opcode, Program, Record};
+use symbiote_model::plan::Node;
 use symbiote_model::{Downstream, Error, Operator, Phase, Result, RowBatch, Watermark};
 
 use crate::Accelerator;
@@ -22,6 +23,8 @@ const PARCELS_IN_FLIGHT: usize = 4;
 
 /// Neighbouring operators that run as one pass through the fabric.
 pub struct Superbox {
+    /// The node of each of its stage's duties.
+    pub nodes: Vec<Node>,
     pub(crate) accelerator: Accelerator,
     pub(crate) draft: Draft,
     pub(crate) blueprint: Blueprint,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use symbiote_model::{Downstream, Operator, Result, RowBatch, Watermark};
+use symbiote_model::{Downstream, Operator, Result, RowBatch, Stored, Watermark};
 
 pub(crate) struct Limit {
     /// The rows still to pass over, and still to give.
@@ -49,5 +49,14 @@ impl Operator for Limit {
 
     fn settle(&mut self, out: &mut dyn Downstream) -> Result<()> {
         if self.take == 0 { self.watermark(0, Watermark::END, out) } else { Ok(()) }
+    }
+
+    fn save(&mut self) -> Result<Stored> {
+        Ok(Stored::of(&(self.skip, self.take)))
+    }
+
+    fn restore(&mut self, state: &Stored) -> Result<()> {
+        (self.skip, self.take) = state.read()?;
+        Ok(())
     }
 }

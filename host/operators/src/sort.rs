@@ -12,7 +12,11 @@ use std::sync::Arc;
 
 use symbiote_model::number::rank;
 use symbiote_model::plan::BoundedSort;
-use symbiote_model::{Downstream, Operator, Result, Row, RowBatch, Schema, Storage, Watermark};
+use symbiote_model::{
+    Downstream, Operator, Result, Row, RowBatch, Schema, Storage, Stored, Watermark,
+};
+
+use crate::saved::{Mute, SavedRows, require};
 
 /// The bounded sort in software: a heap of keys over [`SortSlots`].
 pub struct Sort {
@@ -103,6 +107,19 @@ impl Operator for Sort {
 
     fn settle(&mut self, out: &mut dyn Downstream) -> Result<()> {
         self.slots.settle(out)
+    }
+
+    /// Stores [`SavedRows`], in order of arrival.
+    fn save(&mut self) -> Result<Stored> {
+        let mut held: Vec<_> = self.heap.iter().map(|it| (it.0.arrival, it.0.slot)).collect();
+        held.sort_unstable();
+        Ok(Stored::of(&SavedRows::of(held.into_iter().map(|(_, slot)| self.slots.get(slot)))))
+    }
+
+    fn restore(&mut self, state: &Stored) -> Result<()> {
+        let saved = state.read::<SavedRows>()?.load(self.slots.schema())?;
+        require(saved.len() <= self.plan.slack)?;
+        saved.rows().try_for_each(|row| self.arrive(row, &mut Mute))
     }
 
     fn held_bytes(&self) -> usize {

@@ -39,6 +39,16 @@ impl SortSlots {
         self.rows.bytes()
     }
 
+    /// The columns of the rows.
+    pub fn schema(&self) -> &Schema {
+        self.rows.schema()
+    }
+
+    /// The row in a slot that is full.
+    pub fn get(&self, slot: usize) -> Row<'_> {
+        self.rows.get(slot)
+    }
+
     /// Keeps a row in a slot that is empty.
     #[inline]
     pub fn put(&mut self, slot: usize, row: Row<'_>) {
