@@ -11,8 +11,15 @@ mod staged;
 pub use files::{Glob, located};
 pub use live::{Bell, LiveSource, Tidings};
 pub use rejects::{Reject, Rejects};
-pub use sink::{FileSink, LineSink, Sink, TableSink, columnar};
-pub use source::{Disorder, Fault, Malformed, Poll, Remarked, Setting, Source, Survey};
+pub use sink::{FileSink, LineSink, Printer, Sink, TableSink, columnar};
+#[cfg(feature = "arrow")]
+pub use sink::{arrow_schema, to_record_batch};
+pub use source::{
+    Disorder, Fault, JumpLimit, Malformed, Messages, Poll, Remarked, Report, Setting, Source,
+    Survey,
+};
+#[cfg(feature = "arrow")]
+pub use source::{IpcDecoder, from_record_batch};
 pub use spill::{Run, Spill};
 pub use staged::StagedFile;
 

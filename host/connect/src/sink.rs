@@ -6,6 +6,9 @@ mod csv;
 mod file;
 mod json;
 mod lines;
+mod printer;
+#[cfg(feature = "arrow")]
+mod record_batch;
 mod spell;
 mod table;
 #[cfg(test)]
@@ -20,6 +23,9 @@ use symbiote_model::{Error, Format, Result, RowBatch, Schema, Stored};
 pub use file::FileSink;
 pub(crate) use json::{layout as json_layout, print_string};
 pub use lines::LineSink;
+pub use printer::Printer;
+#[cfg(feature = "arrow")]
+pub use record_batch::{arrow_schema, to_record_batch};
 pub use table::TableSink;
 
 /// Takes the results of a query.

@@ -12,6 +12,7 @@ mod input;
 mod json;
 mod jump;
 mod line;
+mod messages;
 mod survey;
 #[cfg(test)]
 mod tests;
@@ -25,9 +26,12 @@ use symbiote_crew::Crew;
 use symbiote_model::{Column, Error, Format, Location, OnError, Result, RowBatch, Schema, Table};
 
 use crate::Bell;
+#[cfg(feature = "arrow")]
+pub use arrow::{IpcDecoder, from_record_batch};
 pub use fault::Fault;
 use input::Input;
-use jump::JumpLimit;
+pub use jump::JumpLimit;
+pub use messages::Messages;
 pub use survey::{Disorder, Remarked, Setting, Survey};
 use text::TextReader;
 
@@ -67,7 +71,8 @@ pub struct Malformed<'a> {
     pub text: &'a [u8],
 }
 
-type Report<'a> = dyn FnMut(Malformed<'_>) -> Result<()> + 'a;
+/// Hears of each malformed row.
+pub type Report<'a> = dyn FnMut(Malformed<'_>) -> Result<()> + 'a;
 
 /// What a source asks of a format.
 trait Reader: Send {
@@ -152,9 +157,8 @@ impl Source {
                 Ok(())
             }
         });
-        let mut judge = Judge { origin: self.input.origin(), on_error, report };
         if let (Ok(Poll::Rows(batch)), Some(limit)) = (&mut poll, &mut self.jump_limit)
-            && let Err(failure) = limit.enforce(batch, &mut judge)
+            && let Err(failure) = limit.enforce(batch, self.input.origin(), report)
         {
             self.failure = Some(failure);
         } else if let Some((line, fault, text)) = &last {

@@ -3,14 +3,14 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use arrow_array::*;
+use arrow_array::RecordBatch;
 use arrow_ipc::writer::FileWriter;
-use arrow_schema::{ArrowError, SchemaRef};
+use arrow_schema::ArrowError;
 #[cfg(feature = "parquet")]
 use parquet::{arrow::ArrowWriter, basic::Compression, file::properties::WriterProperties};
-use symbiote_model::{DataType, Error, Format, Result, RowBatch, Schema, Storage};
+use symbiote_model::{Error, Format, Result, RowBatch, Schema};
 
-use super::{Sink, WritesTo, send};
+use super::{Sink, WritesTo, arrow_schema, send, to_record_batch};
 
 /// Rows are gathered into record batches of this many, as each has a cost of its own.
 const BATCH_ROWS: usize = 16 << 10;
@@ -21,7 +21,6 @@ const ROW_GROUP_BYTES: usize = 32 << 20;
 
 pub struct ColumnarSink<W> {
     waiting: RowBatch,
-    schema: SchemaRef,
     encoder: Encoder,
     writer: W,
 }
@@ -35,12 +34,7 @@ enum Encoder {
 
 impl<W: Write> ColumnarSink<W> {
     pub fn new(format: Format, schema: &Schema, writer: W) -> Result<Self> {
-        let waiting = RowBatch::new(schema);
-        let field = |(column, array): (&symbiote_model::Column, ArrayRef)| {
-            arrow_schema::Field::new(&column.name, array.data_type().clone(), true)
-        };
-        let fields = schema.columns().iter().zip(arrays(&waiting)).map(field);
-        let schema = Arc::new(arrow_schema::Schema::new(fields.collect::<Vec<_>>()));
+        let (waiting, schema) = (RowBatch::new(schema), arrow_schema(schema));
         let encoder = match format {
             Format::Arrow => {
                 FileWriter::try_new(Vec::new(), &schema).map(|it| Encoder::Arrow(it.into()))
@@ -48,22 +42,21 @@ impl<W: Write> ColumnarSink<W> {
             #[cfg(feature = "parquet")]
             Format::Parquet => {
                 let properties = WriterProperties::builder().set_compression(Compression::SNAPPY);
-                let writer =
-                    ArrowWriter::try_new(Vec::new(), schema.clone(), Some(properties.build()));
+                let writer = ArrowWriter::try_new(Vec::new(), schema, Some(properties.build()));
                 writer.map(|it| Encoder::Parquet(it.into())).map_err(ArrowError::from)
             }
             _ => return Err(Error::Output(crate::lacks(format))),
         };
-        Ok(Self { waiting, schema, encoder: encoder.map_err(unencodable)?, writer })
+        Ok(Self { waiting, encoder: encoder.map_err(unencodable)?, writer })
     }
 
     fn encode_waiting(&mut self) -> Result<()> {
         if self.waiting.is_empty() {
             return Ok(());
         }
-        let batch = RecordBatch::try_new(self.schema.clone(), arrays(&self.waiting));
+        let batch = to_record_batch(&self.waiting);
         self.waiting.clear();
-        batch.and_then(|batch| self.encoder.write(&batch)).map_err(unencodable)?;
+        self.encoder.write(&batch).map_err(unencodable)?;
         self.send_encoded()
     }
 
@@ -125,39 +118,6 @@ impl Encoder {
             #[cfg(feature = "parquet")]
             Self::Parquet(writer) => writer.inner_mut(),
         }
-    }
-}
-
-fn arrays(batch: &RowBatch) -> Vec<ArrayRef> {
-    let rows: Vec<_> = (0..batch.len() as u32).collect();
-    (0..batch.schema().width()).map(|column| array(batch, column, &rows)).collect()
-}
-
-fn array(batch: &RowBatch, column: usize, rows: &[u32]) -> ArrayRef {
-    let data_type = batch.schema().data_type(column);
-    let cells = batch.picked_cells(column, rows).map(|cell| Some(cell? as i64));
-    match data_type {
-        DataType::Boolean => Arc::new(BooleanArray::from_iter(cells.map(|it| Some(it? != 0)))),
-        DataType::TinyInt => Arc::new(Int8Array::from_iter(cells.map(|it| Some(it? as i8)))),
-        DataType::SmallInt => Arc::new(Int16Array::from_iter(cells.map(|it| Some(it? as i16)))),
-        DataType::Int => Arc::new(Int32Array::from_iter(cells.map(|it| Some(it? as i32)))),
-        DataType::BigInt => Arc::new(Int64Array::from_iter(cells)),
-        DataType::Double => {
-            Arc::new(Float64Array::from_iter(cells.map(|it| Some(f64::from_bits(it? as u64)))))
-        }
-        DataType::Decimal { precision, scale } => {
-            let values: Decimal128Array = match data_type.storage() {
-                Storage::Wide => batch.picked_wides(column, rows).collect(),
-                _ => cells.map(|it| it.map(i128::from)).collect(),
-            };
-            let data_type = arrow_schema::DataType::Decimal128(precision, scale as i8);
-            Arc::new(values.with_data_type(data_type))
-        }
-        DataType::Varchar => Arc::new(StringArray::from_iter(batch.picked_texts(column, rows))),
-        DataType::Timestamp => {
-            Arc::new(TimestampNanosecondArray::from_iter(cells).with_timezone("UTC"))
-        }
-        DataType::Interval => Arc::new(DurationNanosecondArray::from_iter(cells)),
     }
 }
 

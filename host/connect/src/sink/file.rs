@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use flate2::write::GzEncoder;
 use symbiote_crew::Crew;
-use symbiote_model::{Compression, Error, Format, Result, RowBatch, Table};
+use symbiote_model::{Compression, Format, Result, RowBatch, Table};
 
-use super::{LineSink, Sink, WritesTo, columnar, unwritable};
+use super::printer::check_encoding;
+use super::{LineSink, Printer, Sink, WritesTo, columnar, unwritable};
 use crate::StagedFile;
 
 /// Writes a table's file. It has its name only after [`Sink::finish`] and [`FileSink::commit`].
@@ -24,18 +25,13 @@ enum Packer {
 impl FileSink {
     /// Starts the file. Whatever has its name stays as it is.
     pub fn create(table: &Table) -> Result<Self> {
-        if let Some(other) = table.spelling.encoding.filter(|&it| it != encoding_rs::UTF_8) {
-            return Err(Error::Output(format!(
-                "cannot write `{}` in {}\n  help: remove 'encoding': files are written in UTF-8",
-                table.name,
-                other.name()
-            )));
-        }
+        check_encoding(table)?;
         let packer = Packer::create(table.location.path().unwrap_or(Path::new("/dev/stdout")));
         let (schema, packer) = (&table.schema, packer.map_err(unwritable)?);
         Ok(Self(match table.format {
-            Format::Csv => Box::new(LineSink::table_csv(table, packer)),
-            Format::JsonLines => Box::new(LineSink::nested_json(schema, packer)),
+            Format::Csv | Format::JsonLines => {
+                Box::new(LineSink::new(Printer::of_table(table)?, packer))
+            }
             Format::Arrow | Format::Parquet => columnar(table.format, schema, packer)?,
         }))
     }

@@ -5,11 +5,11 @@ use std::io::Write;
 use std::sync::Arc;
 
 use symbiote_crew::{Crew, Ticket};
-use symbiote_model::{DataType, Place, Result, Row, RowBatch, Schema, Table};
+use symbiote_model::{DataType, Place, Result, Row, RowBatch, Schema};
 
 use super::csv::Dialect;
 use super::spell::{self, Speller};
-use super::{Sink, WritesTo, json, send};
+use super::{Printer, Sink, WritesTo, json, send};
 
 /// A shorter batch is printed sooner than it is handed to another thread.
 const FEWEST_SHARED_ROWS: usize = 256;
@@ -57,29 +57,16 @@ impl<W: Write> LineSink<W> {
     /// Writes a header, then a record for each row. NULL is a bare empty field, and empty text is
     /// quoted.
     pub fn csv(schema: &Schema, writer: W) -> Self {
-        let dialect = Dialect::default();
-        Self { header: dialect.header(schema), ..Self::new(dialect.layout(schema), writer) }
-    }
-
-    /// The same, as a table's options say, and so that the table reads every row back.
-    pub(super) fn table_csv(table: &Table, writer: W) -> Self {
-        let (dialect, schema) = (Dialect::of(table), &table.schema);
-        let (header, blank) = (dialect.header(schema), dialect.blank_row(schema));
-        Self { header, ..Self::new(Layout { blank, ..dialect.layout(schema) }, writer) }
+        Self::new(Printer::csv(schema), writer)
     }
 
     /// Writes an object for each row, with its keys in the order of the columns.
     pub fn json(schema: &Schema, writer: W) -> Self {
-        Self::new(json::layout(schema, schema.width()), writer)
+        Self::new(Printer::json(schema), writer)
     }
 
-    /// The same, but that a column named `a.b` is the key `b` of an object under the key `a`.
-    pub(super) fn nested_json(schema: &Schema, writer: W) -> Self {
-        Self::new(json::nested_layout(schema), writer)
-    }
-
-    fn new(layout: Layout, writer: W) -> Self {
-        let (header, ring, spare) = Default::default();
+    pub(super) fn new(Printer { header, layout }: Printer, writer: W) -> Self {
+        let (ring, spare) = Default::default();
         Self { layout: Arc::new(layout), header, writer, crew: None, ring, spare }
     }
 
@@ -147,17 +134,10 @@ impl Field {
 }
 
 impl Layout {
-    fn lines(&self, batch: &RowBatch, mut out: Vec<u8>) -> Vec<u8> {
+    pub fn lines(&self, batch: &RowBatch, mut out: Vec<u8>) -> Vec<u8> {
         let mut spellers = vec![Speller::default(); self.fields.len()];
         for row in batch.rows() {
-            let start = out.len();
             self.print_with(&mut spellers, &mut out, row);
-            if let Some(blank) =
-                self.blank.as_ref().filter(|_| out.len() - start < self.fields.len())
-            {
-                out.truncate(start);
-                out.extend_from_slice(blank);
-            }
             out.push(b'\n');
         }
         out
@@ -169,6 +149,7 @@ impl Layout {
 
     #[inline]
     fn print_with(&self, spellers: &mut [Speller], out: &mut Vec<u8>, row: Row<'_>) {
+        let first = out.len();
         for (field, speller) in self.fields.iter().zip(spellers) {
             spell::short(out, &field.opening);
             let Some(cell) = row.cell_at(field.place) else {
@@ -196,5 +177,9 @@ impl Layout {
             }
         }
         spell::short(out, &self.ending);
+        if let Some(blank) = self.blank.as_ref().filter(|_| out.len() - first < self.fields.len()) {
+            out.truncate(first);
+            out.extend_from_slice(blank);
+        }
     }
 }

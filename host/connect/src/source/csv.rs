@@ -14,6 +14,7 @@ use symbiote_model::{RowWriter, Schema, Table};
 
 use super::Fault;
 use super::decoder::{Columns, Decoder, Extent, Step, Window};
+use dialect::Dialect;
 use header::Header;
 pub use plain::Plain;
 use preamble::Preamble;
@@ -39,6 +40,19 @@ impl CsvDecoder {
             plain: None,
             record: Record::default(),
         }
+    }
+
+    /// A decoder of records that have the declared columns in their order, and no header.
+    pub fn headless(table: &Table) -> Self {
+        let separator = table.spelling.delimiter.unwrap_or(b',');
+        let header = Header::implied(&table.schema, Dialect { separator, is_spaced: false });
+        Self { header: Some(header), ..Self::new(table) }
+    }
+
+    /// As [`Columns::forget`].
+    pub fn forget(&mut self, is_unicode: bool) {
+        self.columns.forget(is_unicode);
+        self.header.iter_mut().for_each(Header::forget);
     }
 
     #[cold]

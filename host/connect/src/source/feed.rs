@@ -1,7 +1,7 @@
 //! The text of an input, unpacked and decoded, through a buffer of fixed size.
 
 pub(super) mod bytes;
-mod transcode;
+pub(super) mod transcode;
 
 use std::io::{Cursor, ErrorKind, Read};
 use std::ops::ControlFlow;

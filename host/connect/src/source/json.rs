@@ -3,6 +3,7 @@
 //! A field of a nested object is the column that its path names, as in `pos.lat`. Values are
 //! parsed from their own text, so a number reaches a decimal without being a double.
 
+mod long;
 mod syntax;
 
 use symbiote_model::{Column, DataType, RowWriter, Table};
@@ -10,6 +11,7 @@ use symbiote_model::{Column, DataType, RowWriter, Table};
 use super::Fault;
 use super::decoder::{Columns, Decoder, Step, Window};
 use super::fault::excerpt;
+pub use long::{is_one_value, join_lines, opens_long_object};
 pub use syntax::{Json, Lines, for_each_entry};
 
 #[derive(Clone)]
@@ -48,6 +50,11 @@ impl JsonDecoder {
             dead_ends: Vec::new(),
         };
         Self { lines: Lines::default(), fields }
+    }
+
+    /// A decoder that does not ask whether its input as a whole is JSON Lines.
+    pub fn midway(table: &Table) -> Self {
+        Self { lines: Lines::midway(), ..Self::new(table) }
     }
 }
 

@@ -1,27 +1,46 @@
 //! `'max-jump'`: a row is malformed if it leaps too far ahead of those that were accepted before it.
 
 use symbiote_model::text::{print_column, print_timestamp};
-use symbiote_model::{Interval, Result, Row, RowBatch, Table};
+use symbiote_model::{Interval, OnError, Result, Row, RowBatch, Stored, Table};
 
-use super::{Fault, Judge};
+use super::{Fault, Judge, Report};
 
+/// Holds the rows of one file or partition to their table's `'max-jump'`.
 pub struct JumpLimit {
     /// The event time's place among the scan's columns.
     column: usize,
     most: Interval,
+    on_error: OnError,
     /// The greatest time that was accepted, and its line.
     greatest: Option<(i64, u64)>,
 }
 
 impl JumpLimit {
+    /// There is none unless the table has that option.
     pub fn new(table: &Table) -> Option<Self> {
         let (most, time) = table.reading.max_jump.zip(table.event_time)?;
         let column = table.position(time.column).expect("a scan with 'max-jump' keeps its time");
-        Some(Self { column, most, greatest: None })
+        Some(Self { column, most, on_error: table.on_error, greatest: None })
+    }
+
+    /// What it has seen, for [`JumpLimit::restore`].
+    pub fn save(&self) -> Stored {
+        Stored::of(&self.greatest)
+    }
+
+    /// Goes on from what another has seen.
+    pub fn restore(&mut self, saved: &Stored) -> Result<()> {
+        saved.read().map(|greatest| self.greatest = greatest)
     }
 
     /// Takes out the rows that leap. If one stops the query, only those before it are left.
-    pub fn enforce(&mut self, batch: &mut RowBatch, judge: &mut Judge) -> Result<()> {
+    pub fn enforce(
+        &mut self,
+        batch: &mut RowBatch,
+        origin: &str,
+        report: &mut Report<'_>,
+    ) -> Result<()> {
+        let mut judge = Judge { origin, on_error: self.on_error, report };
         let (mut kept, mut verdict) = (Vec::with_capacity(batch.len()), Ok(()));
         for (index, row) in (0..).zip(batch.rows()) {
             let (time, line) = (row.int(self.column), row.int(row.schema().width() - 1) as u64);

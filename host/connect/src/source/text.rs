@@ -1,6 +1,6 @@
 //! Reads a text format: runs of plain rows in bulk, and any other record on its own.
 
-mod scout;
+pub(super) mod scout;
 
 use symbiote_crew::Crew;
 use symbiote_model::{Result, RowBatch};

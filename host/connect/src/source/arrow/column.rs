@@ -19,7 +19,7 @@ pub fn admit(arrow: &Arrow, target: &Target) -> Result<bool, Fault> {
     let arrow = values_of(arrow);
     let is_time = matches!(arrow, Arrow::Timestamp(..) | Arrow::Date32 | Arrow::Date64);
     let refusal = |help| {
-        Err(Fault::new(format!("column `{name}` is {data_type}, but the file has it as {arrow}"))
+        Err(Fault::new(format!("column `{name}` is {data_type}, but the input has it as {arrow}"))
             .help(help))
     };
     match data_type {

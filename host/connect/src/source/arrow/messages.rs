@@ -164,14 +164,20 @@ impl Messages {
     }
 }
 
-pub fn within_limit(bytes: i64) -> Result<usize, Fault> {
+fn within_limit(bytes: i64) -> Result<usize, Fault> {
+    within(bytes, MAX_MESSAGE_BYTES)
+}
+
+pub fn within(bytes: i64, most: usize) -> Result<usize, Fault> {
+    let limit = || match most {
+        _ if most.trailing_zeros() >= 30 => format!("{} GiB", most >> 30),
+        _ if most.trailing_zeros() >= 20 => format!("{} MiB", most >> 20),
+        _ => format!("{most} bytes"),
+    };
     match usize::try_from(bytes) {
-        Ok(bytes @ ..=MAX_MESSAGE_BYTES) => Ok(bytes),
-        Ok(_) => Err(Fault::new(format!(
-            "a record batch is longer than the limit of {} GiB",
-            MAX_MESSAGE_BYTES >> 30
-        ))
-        .help("write shorter record batches, such as of 65,536 rows")),
+        Ok(bytes) if bytes <= most => Ok(bytes),
+        Ok(_) => Err(Fault::new(format!("a record batch is longer than the limit of {}", limit()))
+            .help("write shorter record batches, such as of 65,536 rows")),
         Err(_) => Err(corrupt("a length is negative")),
     }
 }

@@ -1,12 +1,9 @@
 //! Decodes Parquet into record batches, a few pages at a time, of the columns that a table needs.
 
-use std::cell::Cell;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::unix::fs::FileExt;
-use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
 
 use arrow_schema::SchemaRef;
 use parquet::arrow::ProjectionMask;
@@ -18,7 +15,7 @@ use symbiote_model::{Location, Result};
 
 use super::contents::Contents;
 use super::fields::{self, FieldPath};
-use super::{Next, RecordBatches};
+use super::{Next, RecordBatches, guard};
 use crate::source::decoder::Target;
 use crate::source::input::Input;
 use crate::source::{Fault, encoding};
@@ -142,27 +139,11 @@ fn check_ends(file: &File) -> Result<(), Fault> {
     })
 }
 
-/// Runs the Parquet library, which panics on some damaged files. Those panics are not printed.
+/// Runs the Parquet library, which panics on some damaged files.
 fn guarded<T, E: Display>(work: impl FnOnce() -> Result<T, E>) -> Result<T, Fault> {
-    thread_local! {
-        static IS_GUARDED: Cell<bool> = const { Cell::new(false) };
-    }
-    static HOOK: Once = Once::new();
-    HOOK.call_once(|| {
-        let earlier = panic::take_hook();
-        panic::set_hook(Box::new(move |panic| {
-            if !IS_GUARDED.get() {
-                earlier(panic);
-            }
-        }));
-    });
-    IS_GUARDED.set(true);
-    let outcome = panic::catch_unwind(AssertUnwindSafe(work));
-    IS_GUARDED.set(false);
-    let why = match outcome {
-        Ok(Ok(value)) => return Ok(value),
-        Ok(Err(error)) => error.to_string(),
-        Err(_) => "its parts do not agree".into(),
+    let why = match guard::guarded(work) {
+        Ok(value) => return Ok(value),
+        Err(why) => why,
     };
     let why = why.lines().next().unwrap_or_default().rsplit("error: ").next().unwrap_or_default();
     Err(Fault::new(format!("the Parquet file is corrupt: {}", why.escape_debug())))

@@ -1,5 +1,7 @@
 //! Matches a CSV header to the declared columns, and rows to the header.
 
+use symbiote_model::Schema;
+
 use super::dialect::Dialect;
 use super::split::{Field, Record};
 use crate::source::Fault;
@@ -17,6 +19,8 @@ pub struct Header {
     usual_width: Option<usize>,
     /// The field that holds each declared column.
     pub positions: Vec<usize>,
+    /// Whether the input has none, and the table stands in for it.
+    is_implied: bool,
 }
 
 impl Header {
@@ -39,7 +43,27 @@ impl Header {
             named_width: last_needed.map_or(0, |last| last + 1),
             usual_width: None,
             positions,
+            is_implied: false,
         })
+    }
+
+    /// The header that would name the declared columns in their order.
+    pub fn implied(schema: &Schema, dialect: Dialect) -> Self {
+        let width = schema.width();
+        Self {
+            dialect,
+            names: schema.columns().iter().map(|column| column.name.to_string()).collect(),
+            width,
+            named_width: width,
+            usual_width: None,
+            positions: (0..width).collect(),
+            is_implied: true,
+        }
+    }
+
+    /// Makes the next row the first.
+    pub fn forget(&mut self) {
+        self.usual_width = None;
     }
 
     pub fn usual_width(&self) -> Option<usize> {
@@ -65,7 +89,7 @@ impl Header {
         if rest_is_empty && self.allows(fields.len()) {
             return Ok(());
         }
-        Err(wrong_width(fields.len(), self.width))
+        Err(wrong_width(fields.len(), self.width, if self.is_implied { "table" } else { "header" }))
     }
 
     pub fn is_repeated_in(&self, record: &mut Record, bytes: &[u8]) -> bool {
@@ -74,10 +98,10 @@ impl Header {
 }
 
 #[cold]
-fn wrong_width(fields: usize, expected: usize) -> Fault {
+fn wrong_width(fields: usize, expected: usize, norm: &str) -> Fault {
     let plural = if fields == 1 { "" } else { "s" };
     let fault =
-        Fault::new(format!("the row has {fields} field{plural}, but the header has {expected}"));
+        Fault::new(format!("the row has {fields} field{plural}, but the {norm} has {expected}"));
     if fields > expected {
         return fault.help("put a value that holds the separator in double quotes");
     }

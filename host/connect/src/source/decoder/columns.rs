@@ -1,15 +1,19 @@
 //! The columns of a text input, and what its rows have shown of how they are written.
 
+use std::sync::Arc;
+
 use symbiote_model::{DataType, Encoding, RowWriter, Table};
 
 use super::Target;
 use crate::source::Fault;
 use crate::source::fault::Cost;
-use crate::source::value::{Convention, Ground, Snag};
+use crate::source::value::{Convention, Ground, Snag, ValueReader};
 
 #[derive(Clone)]
 pub struct Columns {
     pub targets: Vec<Target>,
+    /// The readers of the targets before they had learned anything.
+    untaught: Arc<[ValueReader]>,
     encoding: Option<&'static Encoding>,
     /// Whether a reader has learned something since this was last cleared.
     pub has_news: bool,
@@ -28,7 +32,19 @@ pub struct Doubt {
 impl Columns {
     pub fn new(table: &Table) -> Self {
         let (targets, encoding) = (Target::all(table), table.spelling.encoding);
-        Self { targets, encoding, has_news: false, is_scouting: false }
+        let untaught = targets.iter().map(|target| target.reader).collect();
+        Self { targets, untaught, encoding, has_news: false, is_scouting: false }
+    }
+
+    /// Starts afresh, for a message. A date that it leaves in doubt is a stray among sure ones.
+    pub fn forget(&mut self, is_unicode: bool) {
+        for (target, &untaught) in self.targets.iter_mut().zip(&*self.untaught) {
+            target.reader = untaught;
+            target.reader.has_sure_dates = true;
+        }
+        if is_unicode {
+            self.state_utf8();
+        }
     }
 
     /// The table's `'encoding'`.

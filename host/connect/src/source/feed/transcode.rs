@@ -23,6 +23,23 @@ impl Transcoder {
     }
 }
 
+/// All of a text at once.
+pub fn whole(mut source: &[u8], encoding: &'static Encoding) -> Vec<u8> {
+    let mut decoder = encoding.new_decoder_without_bom_handling();
+    let (mut text, mut buffer) = (Vec::new(), [0; 1024]);
+    loop {
+        let (result, read, written) =
+            decoder.decode_to_utf8_without_replacement(source, &mut buffer, true);
+        source = &source[read..];
+        text.extend_from_slice(&buffer[..written]);
+        match result {
+            DecoderResult::Malformed(..) => text.push(DAMAGE),
+            DecoderResult::InputEmpty => return text,
+            DecoderResult::OutputFull => {}
+        }
+    }
+}
+
 impl Read for Transcoder {
     /// The buffer must have room for several characters.
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {

@@ -26,6 +26,10 @@ pub struct Lines {
 }
 
 impl Lines {
+    pub fn midway() -> Self {
+        Self { blank: 0, has_begun: true }
+    }
+
     /// Hands the next line to `fill`, unless it is blank or beyond the limits.
     #[inline]
     pub fn take(

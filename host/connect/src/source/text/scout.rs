@@ -5,7 +5,7 @@
 
 use std::ops::ControlFlow::{Break, Continue};
 
-use symbiote_model::{RowBatch, Schema};
+use symbiote_model::{RowBatch, RowWriter, Schema};
 
 use crate::source::decoder::{Decoder, Doubt};
 use crate::source::feed::Feed;
@@ -20,13 +20,27 @@ pub fn settle<D: Decoder>(doubt: Doubt, decoder: &mut D, feed: &Feed) -> bool {
     if feed.is_unicode() {
         decoder.columns().state_utf8();
     }
+    settle_by(doubt, decoder, |scout, row| {
+        if let Some(fork) = feed.fork() {
+            explore(doubt, scout, fork, row);
+        }
+    })
+}
+
+/// The same, where `explore` shows the later records to a scout, with a row that keeps nothing.
+#[cold]
+pub fn settle_by<D: Decoder>(
+    doubt: Doubt,
+    decoder: &mut D,
+    explore: impl FnOnce(&mut D, &mut RowWriter<'_>),
+) -> bool {
     if decoder.columns().convention(doubt.column).is_some() {
         return true;
     }
     let mut scout = decoder.clone();
-    if let Some(fork) = feed.fork() {
-        explore(doubt, &mut scout, fork);
-    }
+    scout.columns().is_scouting = true;
+    scout.columns().targets.iter_mut().for_each(|target| target.position = None);
+    explore(&mut scout, &mut RowBatch::new(&Schema::new([])).push());
     let (convention, ground) = match scout.columns().convention(doubt.column) {
         Some(shown) => (Some(shown), Ground::Shown),
         None => (scout.columns().presumption(doubt), Ground::Presumed),
@@ -34,17 +48,13 @@ pub fn settle<D: Decoder>(doubt: Doubt, decoder: &mut D, feed: &Feed) -> bool {
     convention.inspect(|&it| decoder.columns().believe(doubt.column, it, ground)).is_some()
 }
 
-fn explore(doubt: Doubt, scout: &mut impl Decoder, mut feed: Feed) {
-    scout.columns().is_scouting = true;
-    scout.columns().targets.iter_mut().for_each(|target| target.position = None);
+fn explore(doubt: Doubt, scout: &mut impl Decoder, mut feed: Feed, row: &mut RowWriter<'_>) {
     let horizon = feed.offset() + HORIZON_BYTES;
-    let mut nowhere = RowBatch::new(&Schema::new([]));
-    let mut row = nowhere.push();
     // What cannot be read here is left to the reader, which reports it in its place.
     let _ = feed.skim(|offset, window| {
         let columns = scout.columns();
         let has_enough = columns.convention(doubt.column).is_some()
             || offset > horizon && columns.presumption(doubt).is_some();
-        if has_enough { Break(()) } else { Continue(scout.decode(window, &mut row)) }
+        if has_enough { Break(()) } else { Continue(scout.decode(window, row)) }
     });
 }
