@@ -29,12 +29,13 @@ use std::iter::successors;
 use std::sync::Arc;
 
 use sqlparser::ast::{Ident, ObjectName, Spanned};
-use symbiote_model::Table;
+use sqlparser::tokenizer::Span;
+use symbiote_model::{Expr, Table};
 
 use crate::error::{QueryError, Result};
 use crate::limits::Budget;
 use crate::relation::{Field, Relation, Source};
-use crate::syntax::{self, Script, Tokens};
+use crate::syntax::{self, CreateTable, Script, Tokens};
 
 /// A query of the script, and the table that it writes unless it gives the result.
 pub struct Statement {
@@ -42,15 +43,20 @@ pub struct Statement {
     pub sink: Option<Arc<Table>>,
 }
 
-pub fn bind(script: &Script, budget: &Budget) -> Result<Vec<Statement>> {
-    let mut binder = Binder { tokens: &script.tokens, budget, declared: Vec::new(), outer: None };
-    let (mut tables, mut statements) = (Vec::new(), Vec::new());
+/// The script may name the `known` tables without declaring them. Its own names hide those.
+pub fn bind(script: &Script, known: &[Arc<Table>], budget: &Budget) -> Result<Vec<Statement>> {
+    let tokens = &script.tokens;
+    let declared = known.iter().map(|table| Ok((table.name.clone(), scan(table)?)));
+    let known_names =
+        Binder { tokens, budget, declared: declared.collect::<Result<_>>()?, outer: None };
+    let mut binder = Binder { tokens, budget, declared: Vec::new(), outer: Some(&known_names) };
+    let (mut tables, mut statements) = (known.to_vec(), Vec::new());
     for statement in &script.statements {
         match statement {
             syntax::Statement::Table(create) => {
                 let relation = table::bind(create, budget)?;
                 if let Source::Scan(table) = &relation.source {
-                    tables.push(table.clone());
+                    tables.insert(tables.len() - known.len(), table.clone());
                 }
                 binder.declare(&create.name, relation)?;
             }
@@ -69,6 +75,21 @@ pub fn bind(script: &Script, budget: &Budget) -> Result<Vec<Statement>> {
     }
     insert::check_script(&statements)?;
     Ok(statements)
+}
+
+/// The table that a statement declares. Unlike [`bind`], this asks the file system nothing.
+pub fn declared_table(create: &CreateTable, budget: &Budget) -> Result<Option<Arc<Table>>> {
+    Ok(match table::bind(create, budget)?.source {
+        Source::Scan(table) => Some(table),
+        _ => None,
+    })
+}
+
+/// A table that has no place in the script.
+fn scan(table: &Arc<Table>) -> Result<Relation> {
+    let columns = table.schema.columns().iter().enumerate();
+    let fields = columns.map(|(at, it)| Field::new(&it.name, Expr::column(at, it.data_type)));
+    Relation::new(Source::Scan(table.clone()), fields.collect(), Span::empty())
 }
 
 pub(crate) struct Binder<'a> {
@@ -99,6 +120,9 @@ impl Binder<'_> {
         };
         let mut relation = relation.copy(self.budget, name.span)?;
         relation.qualify(&name.value);
+        if relation.span == Span::empty() {
+            relation.span = name.span;
+        }
         Ok(relation)
     }
 }

@@ -24,6 +24,7 @@
 //! ```
 
 mod bind;
+mod declaration;
 mod emit;
 mod error;
 mod event_time;
@@ -36,13 +37,17 @@ mod simplify;
 mod syntax;
 mod typing;
 
+use std::sync::Arc;
 use std::{panic, thread};
 
+use symbiote_model::Table;
 use symbiote_model::plan::Plan;
 
+pub use declaration::Declaration;
 pub use error::QueryError;
 pub use name::written_name;
 pub use secrets::redacted;
+use syntax::Script;
 
 /// The columns that a plan's scans give.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,26 +68,49 @@ pub fn plan(text: &str) -> Result<Plan, QueryError> {
 
 /// As [`plan`], with scans of either kind.
 pub fn plan_with(text: &str, scans: Scans) -> Result<Plan, QueryError> {
+    parsed(text, |_, script| match script.has_query() {
+        true => emit::emit(&optimized(script, &[])?, scans),
+        false => Err(script.no_query()),
+    })
+}
+
+/// As [`plan`], for a script that may name the `known` tables without declaring them.
+///
+/// A script that only declares is checked, and has no plan.
+pub fn plan_among(text: &str, known: &[Arc<Table>]) -> Result<Option<Plan>, QueryError> {
+    parsed(text, |_, script| {
+        let statements = optimized(script, known)?;
+        script.has_query().then(|| emit::emit(&statements, Scans::Narrow)).transpose()
+    })
+}
+
+/// The tables that a script declares, used or not. It does not touch the file system.
+pub fn declarations(text: &str) -> Result<Vec<Declaration>, QueryError> {
+    parsed(text, declaration::all)
+}
+
+fn parsed<T: Send>(
+    text: &str,
+    work: impl FnOnce(&str, &Script) -> error::Result<T> + Send,
+) -> Result<T, QueryError> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     // sqlparser's trees are as deep as a chain of operators is long, and dropping one recurses.
     // A stack of our own makes the limits hold on whichever thread the caller is.
-    let planned = thread::scope(|scope| {
+    let outcome = thread::scope(|scope| {
         let planner = thread::Builder::new().stack_size(limits::STACK_BYTES);
-        match planner.spawn_scoped(scope, || plan_script(text, scans)) {
+        match planner.spawn_scoped(scope, || work(text, &syntax::parse(text)?)) {
             Ok(planner) => planner.join().unwrap_or_else(|p| panic::resume_unwind(p)),
             Err(cause) => Err(QueryError::unplaced(format!("cannot start the planner: {cause}"))),
         }
     });
-    planned.map_err(|error| error.quoting(text))
+    outcome.map_err(|error| error.quoting(text))
 }
 
-fn plan_script(text: &str, scans: Scans) -> error::Result<Plan> {
+fn optimized(script: &Script, known: &[Arc<Table>]) -> error::Result<Vec<bind::Statement>> {
     let budget = limits::Budget::new();
-    let script = syntax::parse(text)?;
-    let cover = |error: QueryError| error.widened(|span, opener| script.tokens.cover(span, opener));
-    let mut statements = bind::bind(&script, &budget).map_err(cover)?;
+    let mut statements = bind::bind(script, known, &budget).map_err(|it| script.widen(it))?;
     for statement in &mut statements {
         optimize::optimize(&mut statement.relation, &budget)?;
     }
-    emit::emit(&statements, scans)
+    Ok(statements)
 }

@@ -19,9 +19,27 @@ use crate::error::{QueryError, Result, nearest};
 use dialect::Streaming;
 
 pub struct Script {
-    /// There is at least one query, and only the last statement may be a `SELECT`.
+    /// Only the last may be a `SELECT`.
     pub statements: Vec<Statement>,
     pub tokens: Tokens,
+}
+
+impl Script {
+    /// Whether it does more than declare.
+    pub fn has_query(&self) -> bool {
+        self.statements.iter().any(|it| matches!(it, Statement::Insert(_) | Statement::Select(..)))
+    }
+
+    /// Moves an error of the binder from the operands of a faulty form to all of that form.
+    pub fn widen(&self, error: QueryError) -> QueryError {
+        error.widened(|span, opener| self.tokens.cover(span, opener))
+    }
+
+    /// The error for a script that only declares, where it must do more.
+    pub fn no_query(&self) -> QueryError {
+        let error = QueryError::unplaced("the script has no SELECT");
+        error.help("end it with the query to run").or_at(self.tokens.end())
+    }
 }
 
 pub enum Statement {
@@ -86,10 +104,6 @@ fn statements(parser: &mut Parser) -> Parsed<Vec<Statement>> {
             end_of_statement(parser)?;
         }
     }
-    if !statements.iter().any(|it| matches!(it, Statement::Insert(_) | Statement::Select(..))) {
-        let error = QueryError::unplaced("the script has no SELECT");
-        return Err(error.help("end it with the query to run").into());
-    }
     Ok(statements)
 }
 
@@ -153,7 +167,7 @@ fn unknown_statement(word: &str, span: Span) -> QueryError {
 
 /// What follows `CREATE`.
 fn declaration(parser: &mut Parser) -> Parsed<Statement> {
-    // Nothing outlives its script, so every declaration is temporary.
+    // Whether a table outlives its script is for its connector to say.
     let _ = parser.parse_keyword(Keyword::TEMPORARY);
     let is_table = parser.parse_keyword(Keyword::TABLE);
     if !is_table && !parser.parse_keyword(Keyword::VIEW) {

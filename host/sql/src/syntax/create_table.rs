@@ -13,6 +13,8 @@ pub struct CreateTable {
     pub columns: Vec<ColumnClause>,
     pub watermark: Option<WatermarkClause>,
     pub options: Vec<TableOption>,
+    /// From the name to the last token.
+    pub span: Span,
 }
 
 /// A column. The fields of a `ROW` are columns, named by their paths.
@@ -82,7 +84,8 @@ pub(super) fn parse(parser: &mut Parser, name: Ident) -> Parsed<CreateTable> {
         })?;
         parser.expect_token(&Token::RParen)?;
     }
-    Ok(CreateTable { name, columns: columns.clauses, watermark, options })
+    let span = name.span.union(&parser.get_current_token().span);
+    Ok(CreateTable { name, columns: columns.clauses, watermark, options, span })
 }
 
 fn watermark_clause(parser: &mut Parser) -> Parsed<WatermarkClause> {
