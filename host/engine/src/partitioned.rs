@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use symbiote_crew::{Crew, Outcome, Ring};
 use symbiote_model::plan::Node;
-use symbiote_model::{Downstream, Error, Operator, Result, RowBatch, Watermark};
+use symbiote_model::{Downstream, Error, Operator, Result, RowBatch, Stored, Watermark};
 use symbiote_operators::{Output, Partition};
 
 /// A round starts at this many rows or events. It is then long beside the cost of starting it.
@@ -170,6 +170,14 @@ impl Operator for Partitioned {
     fn settle(&mut self, out: &mut dyn Downstream) -> Result<()> {
         self.catch_up(out)?;
         self.output.flush(out)
+    }
+
+    fn save(&mut self) -> Result<Stored> {
+        Ok(Partition::save_all(&mut self.partitions))
+    }
+
+    fn restore(&mut self, state: &Stored) -> Result<()> {
+        self.partitions.iter_mut().try_for_each(|partition| partition.restore(state))
     }
 
     fn held_bytes(&self) -> usize {

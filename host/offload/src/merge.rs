@@ -4,12 +4,15 @@
 //! counted as spilled.
 
 mod detour;
+mod leg;
 mod outlet;
 mod pairs;
 mod partials;
 mod projection;
 mod rebuilder;
+mod saved;
 mod sorted;
+mod stranded;
 
 use symbiote_abi::{Capacities, HOST_PANE, Kind, Layout, Record, Word};
 use symbiote_model::{Downstream, Error, Result, Watermark};
@@ -64,11 +67,10 @@ impl Merge {
     pub fn new(draft: &Draft, blueprint: &Blueprint, sizes: Capacities, batch_rows: usize) -> Self {
         let (held, chains) = match (&draft.meeting, &blueprint.state) {
             (Meeting::Sort { after, .. }, State::Sort(sort)) => {
-                (Held::Sorted(Box::new(Sorted::new(sort, &after.input, batch_rows))), vec![after])
+                (Held::Sorted(Box::new(Sorted::new(sort, &draft.legs[0], batch_rows))), vec![after])
             }
             (Meeting::Join { join, after }, State::Join { recheck }) => {
-                let inputs = [&draft.legs[0].input, &draft.legs[1].input];
-                let pairs = Pairs::new(join, inputs, recheck.is_some(), sizes, batch_rows);
+                let pairs = Pairs::new(join, draft, recheck.is_some(), sizes, batch_rows);
                 (Held::Pairs(Box::new(pairs)), vec![after])
             }
             _ => (Held::None, draft.legs.iter().collect()),
@@ -188,7 +190,10 @@ impl Merge {
         match &mut self.held {
             Held::None => out.watermark(watermarks[0].min(watermarks[1])),
             Held::Sorted(sorted) => sorted.end_parcel(watermarks[0], &mut self.detours[0].to(out)),
-            Held::Pairs(pairs) => pairs.end_parcel(watermarks, &mut self.detours[0].to(out)),
+            Held::Pairs(pairs) => {
+                pairs.pair_stranded(watermarks, out)?;
+                pairs.end_parcel(watermarks, &mut self.detours[0].to(out))
+            }
         }
     }
 

@@ -214,15 +214,17 @@ impl SplitChoose {
 
     /// A parcel that leaves no code in the aggregate, if old codes are due to be swept.
     pub fn before_sweep(&mut self) -> Option<(Parcel, Commands)> {
-        if !self.dictionary.is_due() {
-            return None;
-        }
+        self.dictionary.is_due().then(|| self.flush())
+    }
+
+    /// A parcel that makes the aggregate give up every partial, if there is an aggregate.
+    pub fn flush(&self) -> (Parcel, Commands) {
         let (mut parcel, mut commands) = (Parcel::new(self.watermarks), self.commands());
         if let Some((panes, _)) = &self.panes {
             parcel.panes = panes.table();
             commands.with_words(Opcode::Flush, &[EVERY_PANE]);
         }
-        Some((parcel, commands))
+        (parcel, commands)
     }
 
     /// Frees the codes that no live row of the join holds. Nothing may be in flight.

@@ -1,6 +1,7 @@
 //! A superbox, and the operator that runs it with several parcels in flight.
 
 mod account;
+mod saved;
 
 pub use account::{Account, Entry};
 
@@ -9,7 +10,7 @@ use std::sync::Arc;
 
 use symbiote_abi::{Kind, Layout, Opcode, Program, Record};
 use symbiote_model::plan::Node;
-use symbiote_model::{Downstream, Error, Operator, Phase, Result, RowBatch, Watermark};
+use symbiote_model::{Downstream, Error, Operator, Phase, Result, RowBatch, Stored, Watermark};
 
 use crate::Accelerator;
 use crate::compile::{Blueprint, Draft};
@@ -177,6 +178,14 @@ impl Operator for Running {
         self.advance(0, out)?;
         out.turns_to(Phase::Merge);
         self.merge.settle(out)
+    }
+
+    fn save(&mut self) -> Result<Stored> {
+        Ok(Stored::of(&self.save_nodes()?))
+    }
+
+    fn restore(&mut self, state: &Stored) -> Result<()> {
+        self.restore_nodes(&state.read::<Vec<_>>()?)
     }
 
     fn held_bytes(&self) -> usize {

@@ -4,14 +4,17 @@
 //! empty ones cost nothing.
 
 mod panes;
+mod saved;
 mod sliding;
+
+pub(crate) use saved::SavedAggregate;
 
 use std::sync::Arc;
 
 use symbiote_model::evaluator::VECTOR_ROWS;
 use symbiote_model::plan::Aggregate;
 use symbiote_model::{
-    Downstream, Effort, Operator, Pane, Result, Row, RowBatch, Schema, Watermark, Window,
+    Downstream, Effort, Operator, Pane, Result, Row, RowBatch, Schema, Stored, Watermark, Window,
 };
 
 use crate::fold::{Accumulators, GroupOutput, Partial};
@@ -109,6 +112,11 @@ impl WindowAggregate {
         }
     }
 
+    /// The key, in a row of the key columns alone.
+    pub(crate) fn partial_key(&self) -> &Key {
+        &self.partial_key
+    }
+
     /// Whether any window holds a pane.
     fn counts(&self, pane: Pane) -> bool {
         self.window.slide <= self.window.size || self.window.first_start(pane.start) <= pane.start
@@ -169,6 +177,16 @@ impl Operator for WindowAggregate {
 
     fn settle(&mut self, out: &mut dyn Downstream) -> Result<()> {
         self.output.rows.flush(out)
+    }
+
+    fn save(&mut self) -> Result<Stored> {
+        let mut saved = SavedAggregate::default();
+        self.save_into(&mut saved);
+        Ok(Stored::of(&saved))
+    }
+
+    fn restore(&mut self, state: &Stored) -> Result<()> {
+        self.restore_share(&state.read()?, &|_| true)
     }
 
     fn held_bytes(&self) -> usize {

@@ -3,18 +3,21 @@
 //! Both inputs come sorted, and are merged by time. Looking back, it keeps each key's latest right
 //! row. Looking ahead, left rows wait for their key's next, and hold the watermark until it comes.
 
+mod saved;
+
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 use symbiote_model::plan::{AsOf, Nearest};
 use symbiote_model::{
-    Comparison, Downstream, Interval, Operator, Result, Row, RowBatch, Schema, Watermark,
+    Comparison, Downstream, Interval, Operator, Result, Row, RowBatch, Schema, Stored, Watermark,
 };
 
 use crate::Output;
 use crate::key::{Key, Keys};
 use crate::slots::{RowSlots, grown};
 use crate::waiting::Waiting;
+use saved::SavedAsOf;
 
 const LEFT: usize = 0;
 const RIGHT: usize = 1;
@@ -31,6 +34,7 @@ pub(crate) struct AsOfJoin {
 
 /// The rows of one side that wait for the other to catch up.
 struct Input {
+    schema: Schema,
     key: Key,
     time: usize,
     /// What is added to its times and watermarks.
@@ -82,6 +86,7 @@ impl AsOfJoin {
             _ => Memory::Unanswered(Waiting::new(inputs[LEFT], Some(time[LEFT])), Vec::new()),
         };
         let sides = [LEFT, RIGHT].map(|side| Input {
+            schema: inputs[side].clone(),
             key: Key::new(plan.keys.iter().map(|key| key[side]), inputs[side]),
             time: time[side],
             offset: if side == RIGHT { offset } else { Interval(0) },
@@ -193,6 +198,14 @@ impl Operator for AsOfJoin {
 
     fn settle(&mut self, out: &mut dyn Downstream) -> Result<()> {
         self.output.flush(out)
+    }
+
+    fn save(&mut self) -> Result<Stored> {
+        Ok(Stored::of(&SavedAsOf::of(self)))
+    }
+
+    fn restore(&mut self, state: &Stored) -> Result<()> {
+        state.read::<SavedAsOf>()?.restore(self)
     }
 
     fn held_bytes(&self) -> usize {

@@ -20,6 +20,11 @@ impl Expiry {
         self.in_order.len() + self.stragglers.len()
     }
 
+    /// Every slot, nearly in order of time.
+    pub fn slots(&self) -> impl Iterator<Item = u32> {
+        self.in_order.iter().chain(self.stragglers.iter().map(|it| &it.0)).map(|&(_, slot)| slot)
+    }
+
     #[inline]
     pub fn push(&mut self, time: i64, slot: u32) {
         let last = self.in_order.len();

@@ -11,9 +11,11 @@ mod sum;
 mod tally;
 mod variance;
 
-pub(crate) use accumulator::{Accumulators, Part, Stacks, Table};
+pub(crate) use accumulator::{Accumulators, Part, SavedStates, Stacked, Stacks, Table};
 pub(crate) use output::GroupOutput;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use symbiote_model::plan::Call;
 use symbiote_model::{Result, RowBatch, Schema, Storage, lockstep};
 
@@ -45,8 +47,8 @@ pub(crate) struct Results<'a> {
 type Subtract<S> = fn(&mut S, &S);
 
 trait Fold: Send + 'static {
-    /// The default is that of no rows.
-    type State: Clone + Default + Send;
+    /// The default is that of no rows. Checkpoints have it, so its fields must stay as they are.
+    type State: Clone + Default + Send + Serialize + DeserializeOwned;
 
     /// A fold whose states grow with their rows has this, so that they are never copied.
     const SUBTRACT: Option<Subtract<Self::State>> = None;
@@ -60,6 +62,9 @@ trait Fold: Send + 'static {
     }
 
     fn merge(&self, into: &mut Self::State, from: &Self::State);
+
+    /// Hears of a state that is restored, whose rows came before all that it will be given.
+    fn resume_after(&self, _state: &Self::State) {}
 
     /// Writes the value of each state into the call's column.
     fn write(&self, states: impl Iterator<Item = Self::State>, results: &mut Results)

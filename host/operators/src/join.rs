@@ -8,9 +8,11 @@
 mod grid;
 mod index;
 mod matches;
+mod saved;
 mod side;
 
 pub(crate) use grid::Stripes;
+pub use saved::SavedSide;
 pub use side::Held;
 
 use std::ops::RangeInclusive;
@@ -18,7 +20,7 @@ use std::sync::Arc;
 
 use symbiote_model::plan::{Join, Lookup};
 use symbiote_model::{
-    Downstream, Effort, Interval, Operator, Result, Row, RowBatch, Schema, Watermark,
+    Downstream, Effort, Interval, Operator, Result, Row, RowBatch, Schema, Stored, Watermark,
 };
 
 use grid::Grid;
@@ -100,7 +102,7 @@ impl IntervalJoin {
         home: Home,
         out: &mut dyn Downstream,
     ) -> Result<Arrival> {
-        let time = if self.table.is_some() { 0 } else { row.int(self.plan.time[side]) };
+        let time = self.time(side, row);
         let held = self.sides[side].hold(row, time);
         let (own, other) = (&self.sides[side], &self.sides[1 - side]);
         let may_match = (home == Home::Host || other.has_findable()) && !own.key.has_null(row);
@@ -182,6 +184,11 @@ impl IntervalJoin {
         self.sides[side].row(held.slot())
     }
 
+    #[inline]
+    fn time(&self, side: usize, row: Row<'_>) -> i64 {
+        if self.table.is_some() { 0 } else { row.int(self.plan.time[side]) }
+    }
+
     /// The times that a row of the other side may have, to match a row of `side` at `time`.
     #[inline]
     fn band(&self, side: usize, time: i64) -> RangeInclusive<i64> {
@@ -237,6 +244,20 @@ impl Operator for IntervalJoin {
     fn settle(&mut self, out: &mut dyn Downstream) -> Result<()> {
         self.matches.decide(&self.sides, out)?;
         self.matches.output.flush(out)
+    }
+
+    fn save(&mut self) -> Result<Stored> {
+        let mut sides = <[SavedSide; 2]>::default();
+        sides
+            .iter_mut()
+            .enumerate()
+            .for_each(|(side, saved)| self.save_into(side, saved, |_| true));
+        Ok(Stored::of(&sides))
+    }
+
+    fn restore(&mut self, state: &Stored) -> Result<()> {
+        let sides: [SavedSide; 2] = state.read()?;
+        (0..2).try_for_each(|side| self.restore_share(side, &sides[side], |_| true))
     }
 
     fn held_bytes(&self) -> usize {

@@ -12,6 +12,7 @@ use symbiote_model::number::{canonical, rank};
 use symbiote_model::{Place, Row, RowWriter, Schema, Storage};
 
 /// The columns of a schema that form a key. NULL equals NULL here, and doubles compare as in SQL.
+#[derive(Clone)]
 pub(crate) struct Key {
     columns: Vec<(usize, Storage)>,
     /// Where the [`Key::lone_column`] lies.

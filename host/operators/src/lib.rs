@@ -30,7 +30,7 @@ mod windows;
 pub use aggregate::WindowAggregate;
 pub use filter::Filter;
 pub use fold::Partial;
-pub use join::{Arrival, Held, Home, IntervalJoin};
+pub use join::{Arrival, Held, Home, IntervalJoin, SavedSide};
 pub use map::Map;
 pub use output::Output;
 pub use partition::Partition;

@@ -10,10 +10,11 @@ pub(crate) use collation::compare;
 use std::sync::Arc;
 
 use symbiote_model::plan::{self, Keep};
-use symbiote_model::{Downstream, Operator, Result, RowBatch, Schema, Watermark};
+use symbiote_model::{Downstream, Operator, Result, RowBatch, Schema, Stored, Watermark};
 
 use crate::Output;
 use crate::expiry::Expiry;
+use crate::saved::{Mute, SavedRows};
 use crate::slots::{RowStore, grown};
 
 /// Fewer rows than this are not worth thinning out.
@@ -140,6 +141,18 @@ impl Operator for Order {
 
     fn settle(&mut self, out: &mut dyn Downstream) -> Result<()> {
         self.output.flush(out)
+    }
+
+    /// Stores [`SavedRows`], in order of arrival.
+    fn save(&mut self) -> Result<Stored> {
+        let mut slots: Vec<_> = self.expiry.slots().collect();
+        slots.sort_by_key(|&slot| self.arrivals[slot as usize]);
+        Ok(Stored::of(&SavedRows::of(slots.into_iter().map(|slot| self.rows.get(slot)))))
+    }
+
+    fn restore(&mut self, state: &Stored) -> Result<()> {
+        let batches = state.read::<SavedRows>()?.load(self.rows.schema())?.0;
+        batches.into_iter().try_for_each(|batch| self.rows(0, Arc::new(batch), &mut Mute))
     }
 
     fn held_bytes(&self) -> usize {

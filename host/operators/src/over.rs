@@ -5,18 +5,21 @@
 //! its partition ends, or when a frame of time can no longer reach its last row.
 
 mod frames;
+mod saved;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use symbiote_model::plan::{self, Measure, SortKey};
-use symbiote_model::{Downstream, Operator, Result, Row, RowBatch, Schema, Watermark};
+use symbiote_model::{Downstream, Operator, Result, Row, RowBatch, Schema, Stored, Watermark};
 
 use crate::key::{Key, Keys};
 use crate::order::compare;
 use crate::recency::Recency;
 use crate::slots::{RowSlots, grown};
 use frames::Frames;
+use saved::SavedOver;
 
 /// The place of NULL in a range, which is further from any value than a frame reaches.
 const FAR: i128 = 1 << 100;
@@ -35,8 +38,8 @@ pub(crate) struct Over {
     frames: Frames,
 }
 
-/// What a partition has had so far.
-#[derive(Clone, Copy, Default)]
+/// What a partition has had so far. Checkpoints have it.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Counts {
     rows: u64,
     peer_groups: u64,
@@ -164,6 +167,14 @@ impl Operator for Over {
 
     fn settle(&mut self, out: &mut dyn Downstream) -> Result<()> {
         self.frames.output.flush(out)
+    }
+
+    fn save(&mut self) -> Result<Stored> {
+        Ok(Stored::of(&SavedOver::of(self)))
+    }
+
+    fn restore(&mut self, state: &Stored) -> Result<()> {
+        state.read::<SavedOver>()?.restore(self)
     }
 
     fn held_bytes(&self) -> usize {

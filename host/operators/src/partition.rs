@@ -3,9 +3,11 @@
 //! Rows are shared out by key. A join with no key shares out one side, by stripes along a band
 //! or else in turn, and gives each row of the other to every share that might match it.
 
+mod saved;
+
 use foldhash::fast::FixedState;
 use symbiote_model::plan::{Node, Op};
-use symbiote_model::{Downstream, Operator, Pane, Result, RowBatch, Watermark};
+use symbiote_model::{Downstream, Operator, Pane, Result, Row, RowBatch, Watermark};
 
 use crate::join::Stripes;
 use crate::key::Key;
@@ -13,12 +15,17 @@ use crate::{IntervalJoin, WindowAggregate};
 
 /// One share of an operator. Between them, the shares give the operator's rows.
 pub struct Partition {
-    index: u64,
-    count: u64,
+    share: Share,
     /// For each input.
     routes: Vec<Route>,
     picks: Vec<u32>,
     operator: Keyed,
+}
+
+#[derive(Clone, Copy)]
+struct Share {
+    index: u64,
+    count: u64,
 }
 
 enum Route {
@@ -40,7 +47,8 @@ impl Partition {
     pub fn all(node: &Node, count: usize, batch_rows: usize) -> Option<Vec<Self>> {
         let share = |index| {
             let (routes, operator) = divide(node, batch_rows)?;
-            Some(Self { index, count: count as u64, routes, picks: Vec::new(), operator })
+            let share = Share { index, count: count as u64 };
+            Some(Self { share, routes, picks: Vec::new(), operator })
         };
         (0..count as u64).map(share).collect()
     }
@@ -89,10 +97,8 @@ impl Partition {
     }
 
     fn pick(&mut self, input: usize, batch: &RowBatch) {
-        let (index, count, rows) = (self.index, self.count, batch.len() as u32);
-        // Runs of numbers are dealt out evenly by their products with the golden ratio.
-        let owns =
-            |word: u64| ((word.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) * count) >> 32 == index;
+        let (share @ Share { index, count }, rows) = (self.share, batch.len() as u32);
+        let owns = |word| share.owns(word);
         self.picks.clear();
         match &mut self.routes[input] {
             Route::ToAll => self.picks.extend(0..rows),
@@ -105,12 +111,7 @@ impl Partition {
                 Some(column) => {
                     keep(&mut self.picks, batch.cells(column, 0..batch.len()).map(owns))
                 }
-                None => {
-                    // The seed is fixed, so that a run's order of rows can be repeated.
-                    let words =
-                        batch.rows().map(|row| key.digest(row, &FixedState::default()).word);
-                    keep(&mut self.picks, words.map(owns));
-                }
+                None => keep(&mut self.picks, batch.rows().map(|row| owns(word(key, row)))),
             },
             Route::ByStripe(stripes) => {
                 let reached = batch
@@ -119,6 +120,24 @@ impl Partition {
                 keep(&mut self.picks, reached.map(|[first, last]| owns(first) | owns(last)));
             }
         }
+    }
+}
+
+impl Share {
+    /// Runs of numbers are dealt out evenly by their products with the golden ratio.
+    #[inline]
+    fn owns(self, word: u64) -> bool {
+        ((word.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) * self.count) >> 32 == self.index
+    }
+}
+
+/// What decides the share of a row's key.
+#[inline]
+fn word(key: &Key, row: Row<'_>) -> u64 {
+    match key.lone_column() {
+        Some(column) => row.int(column) as u64,
+        // The seed is fixed, so that a run's order of rows can be repeated.
+        None => key.digest(row, &FixedState::default()).word,
     }
 }
 

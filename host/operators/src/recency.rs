@@ -45,6 +45,13 @@ impl Recency {
         Some((at - 1, time))
     }
 
+    /// Each number and its time, the stalest first.
+    pub fn iter(&self) -> impl Iterator<Item = (u32, i64)> {
+        let newer = |at: &u32| Some(self.links[*at as usize].newer);
+        let ring = std::iter::successors(newer(&0), newer);
+        ring.map_while(|at| self.links[at as usize].touched.map(|time| (at - 1, time)))
+    }
+
     pub fn bytes(&self) -> usize {
         size_of_val(&*self.links)
     }

@@ -3,10 +3,12 @@
 //! Rows come sorted by time, so a key has at most one open session and none ever merge. Sessions
 //! leave in order of their end, once a row or the watermark is strictly past it.
 
+mod saved;
+
 use std::sync::Arc;
 
 use symbiote_model::{
-    Downstream, Interval, Operator, Result, RowBatch, Schema, Watermark, out_of_range, plan,
+    Downstream, Interval, Operator, Result, RowBatch, Schema, Stored, Watermark, out_of_range, plan,
 };
 
 use crate::fold::{Accumulators, GroupOutput, Table};
@@ -14,6 +16,7 @@ use crate::key::{Key, Keys};
 use crate::recency::Recency;
 use crate::slots::{RowStore, grown};
 use crate::windows::push_with_edges;
+use saved::SavedSessions;
 
 pub(crate) struct Sessions {
     time: usize,
@@ -143,6 +146,14 @@ impl Operator for Sessions {
 
     fn settle(&mut self, out: &mut dyn Downstream) -> Result<()> {
         self.output.rows.flush(out)
+    }
+
+    fn save(&mut self) -> Result<Stored> {
+        Ok(Stored::of(&SavedSessions::of(self)))
+    }
+
+    fn restore(&mut self, state: &Stored) -> Result<()> {
+        state.read::<SavedSessions>()?.restore(self)
     }
 
     fn held_bytes(&self) -> usize {

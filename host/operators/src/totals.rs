@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
-use symbiote_model::{Downstream, Effort, Operator, Result, RowBatch, Schema, Watermark, plan};
+use symbiote_model::{
+    Downstream, Effort, Operator, Result, RowBatch, Schema, Stored, Watermark, plan,
+};
 
-use crate::fold::{Accumulators, GroupOutput, Table};
+use crate::fold::{Accumulators, GroupOutput, SavedStates, Table};
 use crate::key::{Key, Keys};
+use crate::saved::SavedRows;
 
 pub(crate) struct Totals {
     key: Key,
@@ -16,7 +19,11 @@ pub(crate) struct Totals {
     picks: Vec<u32>,
     groups: Vec<u32>,
     output: GroupOutput,
+    has_given: bool,
 }
+
+/// A checkpoint has the key and the states of each group, unless the groups have been given.
+type SavedTotals = Option<(SavedRows, SavedStates)>;
 
 impl Totals {
     pub fn new(plan: &plan::Totals, input: &Schema, output: &Schema, batch_rows: usize) -> Self {
@@ -30,6 +37,7 @@ impl Totals {
             picks: Vec::new(),
             groups: Vec::new(),
             output: GroupOutput::new(output, batch_rows),
+            has_given: false,
         }
     }
 
@@ -61,12 +69,29 @@ impl Operator for Totals {
         if watermark != Watermark::END {
             return Ok(());
         }
-        let count = self.group_count();
+        let count =
+            if std::mem::replace(&mut self.has_given, true) { 0 } else { self.group_count() };
         self.accumulators.each(|call| call.grow(self.table, count));
         let groups: Vec<_> = (0..count as u32).collect();
         let totals = self.accumulators.totals(self.table, None);
         self.output.give(&[], &self.keys, &groups, totals, out)?;
         self.output.rows.watermark(watermark, out)
+    }
+
+    fn save(&mut self) -> Result<Stored> {
+        let saved: SavedTotals = (!self.has_given).then(|| {
+            let groups: Vec<_> = (0..self.keys.len() as u32).collect();
+            (self.keys.save(&groups), self.accumulators.save(self.table, &groups))
+        });
+        Ok(Stored::of(&saved))
+    }
+
+    fn restore(&mut self, state: &Stored) -> Result<()> {
+        let Some((keys, states)) = state.read::<SavedTotals>()? else {
+            self.has_given = true;
+            return Ok(());
+        };
+        self.accumulators.restore(self.table, &states, &self.keys.restore(&keys)?)
     }
 
     fn held_bytes(&self) -> usize {

@@ -18,6 +18,14 @@ impl Waiting {
         Self { rows: RowStore::new(schema), time, times: BTreeSet::new() }
     }
 
+    pub fn schema(&self) -> &Schema {
+        self.rows.schema()
+    }
+
+    pub fn get(&self, slot: u32) -> Row<'_> {
+        self.rows.get(slot)
+    }
+
     #[inline]
     pub fn hold(&mut self, row: Row<'_>) -> u32 {
         let slot = self.rows.hold(row);

@@ -52,6 +52,8 @@ pub struct Draft {
     pub legs: Vec<Chain>,
     pub meeting: Meeting,
     pub aggregate: Option<Aggregate>,
+    /// The join and the nodes after it, as the plan has them.
+    pub from_join: Vec<Node>,
     pub output: Schema,
 }
 
@@ -125,7 +127,13 @@ impl Draft {
     /// A superbox with nothing in it yet.
     pub fn reading(input: &Schema) -> Self {
         let legs = vec![Chain::identity(input)];
-        Self { legs, meeting: Meeting::None, aggregate: None, output: input.clone() }
+        Self {
+            legs,
+            meeting: Meeting::None,
+            aggregate: None,
+            from_join: Vec::new(),
+            output: input.clone(),
+        }
     }
 
     /// The drafts of a node's inputs, with that node added. Of a filter, only the first
@@ -146,6 +154,9 @@ impl Draft {
             _ => Self::met(inputs, node)?,
         };
         draft.output = node.schema.clone();
+        if matches!(draft.meeting, Meeting::Join { .. }) {
+            draft.from_join.push(node.clone());
+        }
         draft.require_order_of_cores()?;
         Ok(draft)
     }
@@ -173,7 +184,13 @@ impl Draft {
             Op::Join(join) => Meeting::Join { join: over_inputs(join, &legs, &after)?, after },
             _ => Meeting::Union,
         };
-        Ok(Self { legs, meeting, aggregate: None, output: node.schema.clone() })
+        Ok(Self {
+            legs,
+            meeting,
+            aggregate: None,
+            from_join: Vec::new(),
+            output: node.schema.clone(),
+        })
     }
 
     fn require_order_of_cores(&self) -> Result<(), Reason> {

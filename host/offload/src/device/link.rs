@@ -161,6 +161,11 @@ impl Tenant {
         Ok(())
     }
 
+    /// Makes `load` go before the next batch, for its program has changed.
+    pub fn unload(&self) {
+        lock(&self.link).loaded.take_if(|loaded| *loaded == self.id);
+    }
+
     /// Waits for some records of the batches that have been sent, and puts them in place of these.
     pub fn receive(&self, delivery: &mut Delivery) -> Result<()> {
         delivery.words.clear();

@@ -38,6 +38,10 @@ impl Outlet {
         self.aggregate.is_some()
     }
 
+    pub fn windows(&mut self) -> Option<&mut WindowAggregate> {
+        self.aggregate.as_mut().map(|(windows, _)| windows)
+    }
+
     pub fn add_partial(&mut self, news: News, overflows: &mut Overflows) -> Result<()> {
         let (windows, partials) = self.aggregate.as_mut().ok_or_else(|| news.unsound())?;
         partials.add(news, windows, overflows)

@@ -3,12 +3,19 @@
 //! Whoever stores the earlier row of a pair finds the pair. So the software join probes the rows
 //! for which the fabric had no room, and it also owns an outer join's NULL rows.
 
+mod saved;
+
+use std::collections::VecDeque;
+
 use symbiote_abi::{Capacities, Kind};
-use symbiote_model::plan::Join;
-use symbiote_model::{Downstream, Operator, Result, Row, Schema, Watermark};
+use symbiote_model::plan::{Join, Node};
+use symbiote_model::{Downstream, Operator, Result, Row, Watermark};
 use symbiote_operators::{Held, Home, IntervalJoin};
 
+use super::leg::Leg;
+use super::stranded::Stranded;
 use super::{News, Spills};
+use crate::compile::Draft;
 
 /// The addresses of a page, whatever its lanes.
 const PAGE_ADDRESSES: usize = 128;
@@ -21,23 +28,36 @@ pub struct Pairs {
     stored: Vec<Option<(usize, Held)>>,
     /// The id, side and handle of the row whose pairs are coming.
     arriving: Option<(u16, usize, Held)>,
+    legs: [Leg; 2],
+    /// For each side, whether each restored row that has yet to pass the fabric has had a match.
+    returning: [VecDeque<bool>; 2],
+    stranded: Option<Stranded>,
+    /// What it takes to start that.
+    nodes: Vec<Node>,
+    batch_rows: usize,
 }
 
 impl Pairs {
     pub fn new(
         plan: &Join,
-        inputs: [&Schema; 2],
+        draft: &Draft,
         rechecks: bool,
         sizes: Capacities,
         batch_rows: usize,
     ) -> Self {
         let lanes = usize::from(sizes.lanes);
+        let inputs = [0, 1].map(|side| &draft.legs[side].input);
         Self {
             join: IntervalJoin::new(plan, inputs, &inputs[0].concat(inputs[1]), batch_rows),
             rechecks,
             lanes,
             stored: vec![None; usize::from(sizes.pages) * lanes],
             arriving: None,
+            legs: [0, 1].map(|side| Leg::new(&draft.legs[side])),
+            returning: Default::default(),
+            stranded: None,
+            nodes: draft.from_join.clone(),
+            batch_rows,
         }
     }
 
@@ -53,8 +73,13 @@ impl Pairs {
             Kind::Stored | Kind::Spilled | Kind::Passed => {
                 let (side, row) = news.row()?;
                 let home = if kind == Kind::Spilled { Home::Host } else { Home::Device };
-                let arrival = self.join.arrive(side, row, home, out)?;
-                spills.join += u64::from(home == Home::Host || arrival.probed);
+                let arrival = match self.returning[side].pop_front() {
+                    Some(matched) => self.join.readmit(side, row, home, matched),
+                    None => self.join.arrive(side, row, home, out)?,
+                };
+                self.stranded.iter_mut().for_each(|stranded| stranded.arrive(side, row));
+                let probed = arrival.probed || self.stranded.is_some();
+                spills.join += u64::from(home == Home::Host || probed);
                 self.arriving = Some((news.record.row, side, arrival.held));
                 if kind == Kind::Stored {
                     *self.at_address(news)? = Some((side, arrival.held));
@@ -89,7 +114,7 @@ impl Pairs {
     }
 
     pub fn held_bytes(&self) -> usize {
-        self.join.held_bytes()
+        self.join.held_bytes() + self.stranded.as_ref().map_or(0, |it| it.join.held_bytes())
     }
 
     #[inline]

@@ -13,6 +13,10 @@ impl Projection {
         Self((!keeps_rows).then(|| Map::new(outputs, input, output)))
     }
 
+    pub fn keeps_rows(&self) -> bool {
+        self.0.is_none()
+    }
+
     pub fn apply(&mut self, batch: Arc<RowBatch>) -> Result<Arc<RowBatch>> {
         match &mut self.0 {
             Some(map) => map.apply(batch),

@@ -2,19 +2,31 @@
 
 use symbiote_abi::Kind;
 use symbiote_model::plan::BoundedSort;
-use symbiote_model::{Downstream, Result, Schema, Watermark};
-use symbiote_operators::SortSlots;
+use symbiote_model::{Downstream, Result, RowBatch, Stored, Watermark};
+use symbiote_operators::{SavedRows, SortSlots, require};
 
 use super::News;
+use super::leg::Leg;
+use crate::compile::Chain;
 
 pub struct Sorted {
     slots: SortSlots,
-    is_full: [bool; 1 << u8::BITS],
+    /// For each slot that is full, how many rows came before its own.
+    arrivals: [Option<u64>; 1 << u8::BITS],
+    arrived: u64,
+    slack: usize,
+    leg: Leg,
 }
 
 impl Sorted {
-    pub fn new(plan: &BoundedSort, schema: &Schema, batch_rows: usize) -> Self {
-        Self { slots: SortSlots::new(plan, schema, batch_rows), is_full: [false; 1 << u8::BITS] }
+    pub fn new(plan: &BoundedSort, leg: &Chain, batch_rows: usize) -> Self {
+        Self {
+            slots: SortSlots::new(plan, &leg.input, batch_rows),
+            arrivals: [None; 1 << u8::BITS],
+            arrived: 0,
+            slack: plan.slack,
+            leg: Leg::new(leg),
+        }
     }
 
     #[inline]
@@ -27,13 +39,14 @@ impl Sorted {
             _ => return Err(news.unsound()),
         };
         if enters {
-            if std::mem::replace(&mut self.is_full[entered], true) {
+            if self.arrivals[entered].replace(self.arrived).is_some() {
                 return Err(news.unsound());
             }
+            self.arrived += 1;
             self.slots.put(entered, news.row()?.1);
         }
         if releases {
-            if !std::mem::take(&mut self.is_full[released]) {
+            if self.arrivals[released].take().is_none() {
                 return Err(news.unsound());
             }
             self.slots.release(released, out)?;
@@ -44,5 +57,20 @@ impl Sorted {
     pub fn end_parcel(&mut self, watermark: Watermark, out: &mut dyn Downstream) -> Result<()> {
         self.slots.watermark(watermark, out)?;
         self.slots.settle(out)
+    }
+
+    /// Stores what the software sort does: the rows, in order of arrival.
+    pub fn save(&mut self) -> Result<Stored> {
+        let slots = self.arrivals.iter().zip(0..);
+        let mut held: Vec<_> = slots.filter_map(|(&it, slot)| Some((it?, slot))).collect();
+        held.sort_unstable();
+        let rows = SavedRows::of(held.into_iter().map(|(_, slot)| self.slots.get(slot)));
+        Ok(Stored::of(&self.leg.apply(rows)?))
+    }
+
+    /// Gives the rows that must now pass the fabric, in order and before any other.
+    pub fn restore(&self, state: &Stored) -> Result<Vec<RowBatch>> {
+        let rows = state.read::<SavedRows>()?.load(&self.leg.output)?;
+        require(rows.len() <= self.slack).map(|()| self.leg.undo(&rows))
     }
 }

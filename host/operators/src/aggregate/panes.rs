@@ -33,6 +33,15 @@ impl Panes {
         })
     }
 
+    /// The key columns.
+    pub fn schema(&self) -> &Schema {
+        &self.key_schema
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&Pane, &OpenPane)> {
+        self.open.iter()
+    }
+
     pub fn bytes(&self) -> usize {
         self.open.values().map(|open| size_of::<(Pane, OpenPane)>() + open.keys.bytes()).sum()
     }

@@ -5,10 +5,11 @@
 
 use std::collections::VecDeque;
 
-use symbiote_model::Schema;
+use symbiote_model::{Pane, Schema};
 
 use super::panes::OpenPane;
-use crate::fold::{Accumulators, Part, Stacks, Table};
+use super::saved::SavedPane;
+use crate::fold::{Accumulators, Part, Stacked, Stacks, Table};
 use crate::key::Keys;
 
 pub(super) struct Sliding {
@@ -65,6 +66,18 @@ impl Sliding {
 
     /// Takes the table of a pane that is later than all others.
     pub fn push(&mut self, start: i128, pane: &OpenPane, accumulators: &mut Accumulators) {
+        let pane = self.adopt(start, pane, accumulators);
+        accumulators.each(|call| call.enter(self.stacks, pane.part()));
+        self.panes.push_back(pane);
+    }
+
+    /// Numbers a pane's keys, and makes room for their totals.
+    fn adopt(
+        &mut self,
+        start: i128,
+        pane: &OpenPane,
+        accumulators: &mut Accumulators,
+    ) -> ClosedPane {
         let mut keys = std::mem::take(&mut self.spare);
         keys.clear();
         self.keys.number_all(&pane.keys, &mut keys);
@@ -81,9 +94,7 @@ impl Sliding {
         for totals in [self.stacks.front, self.stacks.back] {
             accumulators.each(|call| call.grow(totals, self.keys.issued()));
         }
-        let pane = ClosedPane { start, keys, table: pane.table };
-        accumulators.each(|call| call.enter(self.stacks, pane.part()));
-        self.panes.push_back(pane);
+        ClosedPane { start, keys, table: pane.table }
     }
 
     /// Drops the panes that lie before the window that starts at `start`.
@@ -103,6 +114,29 @@ impl Sliding {
         for key in self.live.extract_if(.., |key| self.uses[*key as usize] == 0) {
             self.keys.remove(key);
         }
+    }
+
+    pub fn save(&self, accumulators: &mut Accumulators) -> impl Iterator<Item = SavedPane> {
+        let parts = self.panes.iter().map(ClosedPane::part).enumerate();
+        let stacked = |(index, part)| Stacked { part, is_in_front: index < self.front_panes };
+        let parts: Vec<_> = parts.map(stacked).collect();
+        let lengths = self.panes.iter().map(|pane| pane.keys.len());
+        let panes = self.panes.iter().zip(accumulators.save_stacked(self.stacks, &parts, lengths));
+        panes.map(|(pane, states)| SavedPane::new(pane.start, self.keys.save(&pane.keys), states))
+    }
+
+    /// Takes back the panes of the window that starts at `start`, in order, with saved states.
+    pub fn restore(
+        &mut self,
+        start: i128,
+        panes: impl Iterator<Item = (Pane, OpenPane)>,
+        accumulators: &mut Accumulators,
+    ) {
+        self.panes = panes.map(|(pane, it)| self.adopt(pane.start, &it, accumulators)).collect();
+        for pane in self.panes.iter().rev() {
+            accumulators.restore_stacked(self.stacks, pane.part());
+        }
+        (self.start, self.front_panes) = (start, self.panes.len());
     }
 
     /// Makes every pane part of the front.

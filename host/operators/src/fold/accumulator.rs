@@ -2,11 +2,16 @@
 //!
 //! Each call keeps its own column of every table, and works through many groups in one loop.
 
+mod saved;
+
+pub(crate) use saved::{SavedStates, Stacked};
+
 use symbiote_model::plan::Call;
 use symbiote_model::{Result, RowBatch, Schema};
 
 use super::{Fold, Partial, Results};
 use crate::slots::{FreeSlots, grown};
+use saved::Durable;
 
 /// The number of a table.
 #[derive(Clone, Copy)]
@@ -94,7 +99,7 @@ impl Totals<'_> {
 }
 
 /// One call's column of every table.
-pub(crate) trait Accumulator: Send {
+pub(crate) trait Accumulator: Durable + Send {
     /// Adds empty groups until there are this many.
     fn grow(&mut self, table: Table, groups: usize);
     /// Drops every group, and keeps room for about as many.

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::marker::PhantomData;
 
 use compact_str::CompactString;
+use serde::{Deserialize, Serialize};
 use symbiote_model::plan::Pick;
 use symbiote_model::{Result, RowBatch, Storage};
 
@@ -22,7 +23,7 @@ struct Choice<T> {
 /// What a row is chosen by, and then its arrival. The least wins.
 type Rank = (i128, u64);
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Chosen<T> {
     rank: Rank,
     value: Option<T>,
@@ -72,6 +73,13 @@ impl<T: Scalar> Fold for Choice<T> {
     fn merge(&self, into: &mut Self::State, from: &Self::State) {
         if let Some(Chosen { rank, value }) = from {
             compete(into, *rank, || value.clone());
+        }
+    }
+
+    fn resume_after(&self, chosen: &Self::State) {
+        if let Some(Chosen { rank: (_, rank), .. }) = *chosen {
+            let arrival = if self.pick.is_last { !rank } else { rank };
+            self.arrivals.set(self.arrivals.get().max(arrival.saturating_add(1)));
         }
     }
 

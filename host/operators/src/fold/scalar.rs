@@ -1,10 +1,14 @@
 //! A value that a fold keeps apart from its row. Each sorts as SQL does.
 
 use compact_str::CompactString;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use symbiote_model::number::{from_rank, rank};
 use symbiote_model::{Row, RowBatch, Storage};
 
-pub(super) trait Scalar: Clone + Default + Ord + Send + Sync + 'static {
+pub(super) trait Scalar:
+    Clone + Default + Ord + Send + Sync + Serialize + DeserializeOwned + 'static
+{
     /// The value of a column that is not NULL.
     fn of(row: Row<'_>, column: usize) -> Self;
 

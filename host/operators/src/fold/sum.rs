@@ -1,5 +1,6 @@
 //! `SUM` and `AVG`.
 
+use serde::{Deserialize, Serialize};
 use symbiote_model::number::power_of_ten;
 use symbiote_model::{Column, DataType, Error, Result, RowBatch, Storage, Value};
 
@@ -13,7 +14,7 @@ pub(super) struct ExactSum {
 }
 
 /// The sum is `value + wraps * 2^128`, so that only its final value can overflow.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Total {
     value: i128,
     wraps: i64,

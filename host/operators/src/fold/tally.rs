@@ -3,9 +3,12 @@
 //! A state counts how often each value occurs, so it grows with the distinct values and not with
 //! the rows, and its answers are exact.
 
+use std::num::NonZeroU64;
 use std::sync::Arc;
 
 use compact_str::CompactString;
+use serde::ser::SerializeSeq;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use symbiote_model::number::{from_rank, power_of_ten};
 use symbiote_model::plan::{Call, Fraction};
 use symbiote_model::{Column, DataType, Result, RowBatch, Storage};
@@ -100,12 +103,34 @@ impl Counts<i128> {
     }
 }
 
+/// Counts that are shared, so that reading a total copies nothing.
+#[derive(Clone, Default)]
+struct Shared<T>(Arc<Counts<T>>);
+
+/// A checkpoint has each value and how often it occurs.
+impl<T: Scalar> Serialize for Shared<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut values = serializer.serialize_seq(Some(self.0.distinct()))?;
+        self.0.iter().try_for_each(|value| values.serialize_element(value))?;
+        values.end()
+    }
+}
+
+impl<'de, T: Scalar> Deserialize<'de> for Shared<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut counts = Counts::default();
+        for (value, times) in Vec::<(T, NonZeroU64)>::deserialize(deserializer)? {
+            counts.add(&value, times.get());
+        }
+        Ok(Self(Arc::new(counts)))
+    }
+}
+
 impl<T: Scalar> Fold for Tally<T> {
-    /// Shared, so that reading a total copies nothing.
-    type State = Option<Arc<Counts<T>>>;
+    type State = Option<Shared<T>>;
 
     const SUBTRACT: Option<Subtract<Self::State>> = Some(|total, part| {
-        let (Some(counts), Some(part)) = (&mut *total, part) else { return };
+        let (Some(Shared(counts)), Some(Shared(part))) = (&mut *total, part) else { return };
         if counts.total() == part.total() {
             return *total = None;
         }
@@ -116,13 +141,13 @@ impl<T: Scalar> Fold for Tally<T> {
     fn add(&self, states: &mut [Self::State], batch: &RowBatch, picks: &[u32], groups: &[u32]) {
         let values = picks.iter().map(|&row| T::read(batch.row(row as usize), self.input));
         super::fold_into(states, groups, values, |counts, value| {
-            Arc::make_mut(counts.get_or_insert_default()).add(&value, 1);
+            Arc::make_mut(&mut counts.get_or_insert_default().0).add(&value, 1);
         });
     }
 
     fn merge(&self, into: &mut Self::State, from: &Self::State) {
         match (&mut *into, from) {
-            (Some(counts), Some(from)) => {
+            (Some(Shared(counts)), Some(Shared(from))) => {
                 let counts = Arc::make_mut(counts);
                 from.iter().for_each(|(value, times)| counts.add(value, *times));
             }
@@ -135,11 +160,11 @@ impl<T: Scalar> Fold for Tally<T> {
         let none = Counts::default();
         (to.first..).zip(states).try_for_each(|(first, counts)| {
             let mut row = Results { batch: to.batch, first, window_start: to.window_start };
-            (self.answer)(counts.as_deref().unwrap_or(&none), &mut row)
+            (self.answer)(counts.as_ref().map_or(&none, |it| &it.0), &mut row)
         })
     }
 
     fn heap_bytes(state: &Self::State) -> usize {
-        state.as_deref().map_or(0, Counts::bytes)
+        state.as_ref().map_or(0, |it| it.0.bytes())
     }
 }

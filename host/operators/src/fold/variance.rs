@@ -1,5 +1,6 @@
 //! `STDDEV` and `VARIANCE`, from distances to the running mean, so that large values lose nothing.
 
+use serde::{Deserialize, Serialize};
 use symbiote_model::plan::Spread;
 use symbiote_model::{Result, RowBatch};
 
@@ -12,7 +13,7 @@ pub(super) struct Variance {
 }
 
 /// Values are counted from the first of them, which keeps the mean small and its digits exact.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Moments {
     count: f64,
     origin: f64,

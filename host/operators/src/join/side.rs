@@ -70,6 +70,11 @@ impl Side {
         self.expiry.len()
     }
 
+    /// The slot of every row, nearly in order of time.
+    pub fn slots(&self) -> impl Iterator<Item = u32> {
+        self.expiry.slots()
+    }
+
     pub fn bytes(&self) -> usize {
         let beside_row = size_of::<Tenant>() + size_of::<Listed>() + size_of::<(i64, u32)>();
         self.rows.bytes(beside_row) + self.index.bytes()

@@ -1,9 +1,10 @@
 //! Numbers keys, from zero up.
 
 use hashbrown::DefaultHashBuilder;
-use symbiote_model::{Row, RowBatch, Schema};
+use symbiote_model::{Result, Row, RowBatch, Schema};
 
 use super::{Digest, DigestTable, Key};
+use crate::saved::{SavedRows, require};
 use crate::slots::{FreeSlots, PAGE_ROWS, RowSlots};
 
 const UNKNOWN: u32 = u32::MAX;
@@ -112,6 +113,17 @@ impl Keys {
         key.write(row, &mut self.rows.reset(number as usize));
         self.table.insert(digest, number);
         number
+    }
+
+    pub fn save(&self, numbers: &[u32]) -> SavedRows {
+        SavedRows::of(numbers.iter().map(|&number| self.get(number)))
+    }
+
+    /// Takes back keys when it has had none, and gives their numbers, which run from zero.
+    pub fn restore(&mut self, saved: &SavedRows) -> Result<Vec<Option<u32>>> {
+        let (key, rows) = (self.key.clone(), saved.load(self.schema())?);
+        let numbers: Vec<_> = rows.rows().map(|row| Some(self.number(&key, row))).collect();
+        require(numbers.len() == self.len()).map(|()| numbers)
     }
 
     pub fn remove(&mut self, number: u32) {

@@ -3,6 +3,10 @@
 //! Every row has a *place* in its partition, which never falls: its number, that of its group of
 //! peers, or its value. A frame is a range of places, and its totals are kept as [`Stacks`].
 
+mod saved;
+
+pub(super) use saved::SavedFrames;
+
 use std::collections::VecDeque;
 
 use symbiote_model::plan::{Frame, Over};
