@@ -35,12 +35,16 @@ pub fn schema() -> Schema {
     schema_of([Timestamp, BigInt, Varchar, Double, DECIMAL, BigInt])
 }
 
-/// The operator for a node whose inputs have the usual schema.
-pub fn build(op: Op, output: Schema) -> Box<dyn Operator> {
-    let count = if matches!(op, Op::Join(_) | Op::Union) { 2 } else { 1 };
+/// A node whose inputs have the usual schema.
+pub fn node(op: Op, output: Schema) -> Node {
+    let has_two = matches!(op, Op::Join(_) | Op::Lookup(_) | Op::AsOf(_) | Op::Union);
     let input = |node| Input { node, schema: schema() };
-    let node = Node { op, inputs: (0..count).map(input).collect(), schema: output };
-    symbiote_operators::build(&node, BATCH_ROWS).unwrap()
+    Node { op, inputs: (0..=usize::from(has_two)).map(input).collect(), schema: output }
+}
+
+/// The operator for such a node.
+pub fn build(op: Op, output: Schema) -> Box<dyn Operator> {
+    symbiote_operators::build(&node(op, output), BATCH_ROWS).unwrap()
 }
 
 pub fn seeded(seed: u64) -> ChaCha8Rng {

@@ -3,5 +3,6 @@
 mod aggregate;
 mod harness;
 mod join;
+mod saved;
 mod sort;
 mod stateless;
