@@ -1,6 +1,8 @@
 //! Sources, sinks and formats: where rows come from, and where they go.
 
+mod durable;
 mod files;
+mod fingerprint;
 mod live;
 mod rejects;
 mod sink;
@@ -8,7 +10,9 @@ mod source;
 mod spill;
 mod staged;
 
+pub use durable::DurableFile;
 pub use files::{Glob, located};
+pub use fingerprint::Fingerprint;
 pub use live::{Bell, LiveSource, Tidings};
 pub use rejects::{Reject, Rejects};
 pub use sink::{FileSink, LineSink, Printer, Sink, TableSink, columnar};

@@ -6,10 +6,12 @@ mod csv;
 mod file;
 mod json;
 mod lines;
+mod packer;
 mod printer;
 #[cfg(feature = "arrow")]
 mod record_batch;
 mod spell;
+mod spool;
 mod table;
 #[cfg(test)]
 mod tests;

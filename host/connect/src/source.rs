@@ -3,6 +3,7 @@
 mod ahead;
 #[cfg(feature = "arrow")]
 mod arrow;
+mod bookmark;
 mod csv;
 mod decoder;
 mod encoding;
@@ -23,11 +24,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use symbiote_crew::Crew;
-use symbiote_model::{Column, Error, Format, Location, OnError, Result, RowBatch, Schema, Table};
+use symbiote_model::{
+    Column, Error, Format, Location, OnError, Result, RowBatch, Schema, Stored, Table,
+};
 
 use crate::Bell;
 #[cfg(feature = "arrow")]
 pub use arrow::{IpcDecoder, from_record_batch};
+use bookmark::Bookmark;
 pub use fault::Fault;
 use input::Input;
 pub use jump::JumpLimit;
@@ -47,6 +51,8 @@ pub struct Source {
     jump_limit: Option<JumpLimit>,
     /// An error that waits for the rows before it to leave.
     failure: Option<Error>,
+    has_failed: bool,
+    bookmark: Bookmark,
 }
 
 /// What a source has to give.
@@ -96,6 +102,13 @@ trait Reader: Send {
 
     /// How far into its file it has come, from 0 to 1, if that can be known.
     fn share_read(&self) -> Option<f64>;
+
+    /// Where it stands, and how many bytes of its file that rests on. There is no spot at the start,
+    /// or on the way to one.
+    fn spot(&mut self) -> Option<(Stored, u64)>;
+
+    /// Makes a reader that has read nothing go on from a spot.
+    fn resume(&mut self, spot: &Stored) -> Result<()>;
 }
 
 /// Decides what a fault in the input costs.
@@ -122,8 +135,16 @@ impl Source {
             #[cfg(not(feature = "arrow"))]
             Format::Arrow | Format::Parquet => return Err(not_built(&input, table.format)),
         };
-        let (schema, jump_limit) = (table.scan_schema(), JumpLimit::new(table));
-        Ok(Self { table: table.clone(), schema, input, reader, jump_limit, failure: None })
+        Ok(Self {
+            table: table.clone(),
+            schema: table.scan_schema(),
+            input,
+            reader,
+            jump_limit: JumpLimit::new(table),
+            failure: None,
+            has_failed: false,
+            bookmark: Bookmark::default(),
+        })
     }
 
     /// Whether rows arrive in their own time, as on a pipe or a terminal.
@@ -145,6 +166,20 @@ impl Source {
     ///
     /// An error comes only after all the rows before it. With a crew, `rows` must not change.
     pub fn read(&mut self, rows: usize, report: &mut Report<'_>) -> Result<Poll> {
+        let (known, mut reported) = (self.bookmark.reported, self.bookmark.reported);
+        let mut poll = self.read_within_limit(rows, &mut |row| {
+            reported = reported.max(row.line);
+            if row.line > known { report(row) } else { Ok(()) }
+        });
+        self.bookmark.reported = reported;
+        self.has_failed |= poll.is_err() || self.failure.is_some();
+        if let Ok(Poll::Rows(batch)) = &mut poll {
+            self.bookmark.give(batch);
+        }
+        poll
+    }
+
+    fn read_within_limit(&mut self, rows: usize, report: &mut Report<'_>) -> Result<Poll> {
         if self.jump_limit.is_none() {
             return self.decode(rows, report);
         }

@@ -89,26 +89,64 @@ impl Write for StagedFile {
     }
 }
 
-fn open(path: &Path) -> io::Result<(File, Option<Stage>)> {
+/// What a path names.
+pub(crate) enum Destination {
+    /// Something that can only be written in place, such as a pipe.
+    Device(File),
+    /// The path with its links followed, and the permissions of the file if there is one.
+    File { target: PathBuf, earlier: Option<Permissions> },
+}
+
+pub(crate) fn destination(path: &Path) -> io::Result<Destination> {
     let earlier = fs::metadata(path).ok();
     if let Some(earlier) = &earlier {
         if let Some(stream) = standard_stream(earlier) {
-            return Ok((stream, None));
+            return Ok(Destination::Device(stream));
         }
         // This also refuses a folder, and a file that is read-only.
         let file = OpenOptions::new().append(true).open(path)?;
         if !earlier.is_file() || path.starts_with("/dev/fd") {
-            return Ok((file, None));
+            return Ok(Destination::Device(file));
         }
     } else if path.as_os_str().as_encoded_bytes().ends_with(b"/") {
         return Err(io::Error::other("it names a folder, not a file"));
     }
-    let target = if path.is_symlink() { path.canonicalize()? } else { path.into() };
+    let target = if path.is_symlink() { followed(path)? } else { path.into() };
+    Ok(Destination::File { target, earlier: earlier.map(|it| it.permissions()) })
+}
+
+/// What a link leads to, which need not be there: a durable file is set aside while it changes.
+fn followed(link: &Path) -> io::Result<PathBuf> {
+    match link.canonicalize() {
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            let next = folder(link).join(link.read_link()?);
+            if next.is_symlink() { followed(&next) } else { Ok(next) }
+        }
+        target => target,
+    }
+}
+
+/// Says what it means that a file cannot be made.
+pub(crate) fn explain(error: io::Error) -> io::Error {
+    match error.kind() {
+        ErrorKind::NotFound => io::Error::new(error.kind(), "its folder does not exist"),
+        _ => error,
+    }
+}
+
+/// Makes sure that the disk has a file's name.
+pub(crate) fn sync_folder_of(file: &Path) -> io::Result<()> {
+    File::open(folder(file))?.sync_all()
+}
+
+fn open(path: &Path) -> io::Result<(File, Option<Stage>)> {
+    let (target, earlier) = match destination(path)? {
+        Destination::Device(file) => return Ok((file, None)),
+        Destination::File { target, earlier } => (target, earlier),
+    };
     let (file, temporary) = match unnamed::create(folder(&target)) {
         Ok(file) => (file, None),
-        Err(error) if error.kind() == ErrorKind::NotFound => {
-            return Err(io::Error::new(error.kind(), "its folder does not exist"));
-        }
+        Err(error) if error.kind() == ErrorKind::NotFound => return Err(explain(error)),
         Err(_) => {
             let named =
                 hidden().permissions(Permissions::from_mode(NEW_MODE)).tempfile_in(folder(&target));
@@ -116,7 +154,7 @@ fn open(path: &Path) -> io::Result<(File, Option<Stage>)> {
             (file, Some(temporary))
         }
     };
-    earlier.map(|earlier| file.set_permissions(earlier.permissions())).transpose()?;
+    earlier.map(|earlier| file.set_permissions(earlier)).transpose()?;
     Ok((file, Some(Stage { target, temporary })))
 }
 
@@ -138,7 +176,7 @@ fn hidden() -> tempfile::Builder<'static, 'static> {
     builder
 }
 
-fn named(path: &Path, error: io::Error) -> io::Error {
+pub(crate) fn named(path: &Path, error: io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("{}: {error}", path.display()))
 }
 

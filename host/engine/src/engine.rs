@@ -79,7 +79,8 @@ impl<'a> Engine<'a> {
         let mut ledger = Ledger::new(outputs.rejects.map(Rejects::new), outputs.warn);
         let mut scans = Vec::new();
         for (source, table) in tables.iter().enumerate() {
-            let scan = Scan::open(table, graph.gate(source).is_some(), &settings, crew.as_ref())?;
+            let scan =
+                Scan::open(table, graph.gate(source).is_some(), &settings, crew.as_ref(), None)?;
             ledger.open_account(&scan, settings.rows_a_source);
             scans.push(scan);
         }

@@ -1,19 +1,24 @@
 //! A table's rows, from one file or many, in the order that its options ask for.
 
+mod account;
 mod file;
+mod files;
 mod in_step;
 mod in_turn;
-mod slack;
+mod parked;
+pub(crate) mod slack;
 mod sorted;
 
 use std::sync::Arc;
 
 use symbiote_connect::{Malformed, Poll, Source};
 use symbiote_crew::Crew;
-use symbiote_model::{LINE_BITS, Result, Table};
+use symbiote_model::{LINE_BITS, Result, Stored, Table};
 
 use crate::Settings;
-use file::{File, Files};
+use account::Account;
+use file::File;
+use files::Files;
 use in_step::InStep;
 use in_turn::InTurn;
 use sorted::Sorted;
@@ -29,6 +34,9 @@ pub struct Scan {
 trait Order {
     /// The next rows, up to `rows`. There are none after a step that only prepared some.
     fn read(&mut self, rows: usize, clerk: &mut dyn Clerk) -> Result<Poll>;
+
+    /// Where it stands, in a form that its constructor takes.
+    fn bookmark(&mut self) -> Result<Stored>;
 
     /// The one file that is being read, if there is just one.
     fn current(&self) -> Option<&File> {
@@ -73,19 +81,24 @@ pub fn place(position: u64) -> (usize, u64) {
 
 impl Scan {
     /// Finds a table's files. If the query `waits` on its time, they are read in step by that.
+    ///
+    /// With a [`Scan::bookmark`] it goes on from there, in the files that were found then.
     pub fn open(
         table: &Arc<Table>,
         waits: bool,
         settings: &Settings,
         crew: Option<&Crew>,
+        bookmark: Option<&Stored>,
     ) -> Result<Self> {
-        let files = Arc::new(Files::find(table, crew)?);
+        let (listing, bookmark) = bookmark.map(Stored::read::<(_, Stored)>).transpose()?.unzip();
+        let files = Arc::new(Files::find(table, listing.flatten(), crew)?);
+        let bookmark = bookmark.as_ref();
         let order: Box<dyn Order> = if table.reading.is_sorted {
-            Box::new(Sorted::new(&files, settings)?)
+            Box::new(Sorted::new(&files, settings, bookmark)?)
         } else if waits && files.count() > 1 {
-            Box::new(InStep::new(&files))
+            Box::new(InStep::new(&files, bookmark)?)
         } else {
-            Box::new(InTurn::new(&files)?)
+            Box::new(InTurn::new(&files, bookmark)?)
         };
         let is_live = order.current().is_some_and(|file| file.source().is_live());
         Ok(Self { files, order, is_live })
@@ -123,6 +136,11 @@ impl Scan {
     /// The rows that are ready, up to `rows`. An error comes only after the rows before it.
     pub fn read(&mut self, rows: usize, clerk: &mut dyn Clerk) -> Result<Poll> {
         self.order.read(rows, clerk)
+    }
+
+    /// The place after the last row that was given, and after all that the clerk has heard of.
+    pub fn bookmark(&mut self) -> Result<Stored> {
+        Ok(Stored::of(&(&self.files.listing, self.order.bookmark()?)))
     }
 
     /// Ends the reading, perhaps in the middle of a file.

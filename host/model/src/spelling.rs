@@ -1,6 +1,7 @@
 //! How a table's values are written, as far as its options say.
 
 use encoding_rs::Encoding;
+use serde::{Deserialize, Serialize};
 
 use crate::Zone;
 
@@ -24,7 +25,7 @@ pub struct Spelling {
 }
 
 /// The order of a date's three numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum DateOrder {
     /// Day, month, year.
     DayFirst,
@@ -41,7 +42,7 @@ impl DateOrder {
 }
 
 /// What stands before a number's fraction. The other mark may then stand between thousands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum DecimalMark {
     /// As in `1,234.5`.
     Point,

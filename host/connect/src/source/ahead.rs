@@ -34,14 +34,17 @@ pub struct Ahead {
     /// A chunk that starts after the reader's offset.
     later: Option<Chunk>,
     /// The rest of the chunk at hand.
-    batches: VecDeque<RowBatch>,
+    batches: Batches,
 }
 
 struct Chunk {
     /// Where its rows lie in the file.
     bytes: Range<u64>,
-    batches: VecDeque<RowBatch>,
+    batches: Batches,
 }
+
+/// Each beside the offset of its first row.
+type Batches = VecDeque<(u64, RowBatch)>;
 
 impl Ahead {
     /// There is none for an input that can only be read in order.
@@ -71,7 +74,12 @@ impl Ahead {
             feed.skip_to(chunk.bytes.end);
             self.batches = chunk.batches;
         }
-        self.batches.pop_front()
+        self.batches.pop_front().map(|(_, batch)| batch)
+    }
+
+    /// The offset of the first row that the feed has passed, but that has not been given.
+    pub fn first_held(&self) -> Option<u64> {
+        self.batches.front().map(|&(offset, _)| offset)
     }
 
     /// The offset up to which the reader must go on alone, if that is known.
@@ -105,12 +113,12 @@ impl Chunk {
             let start = memchr::memchr(b'\n', &bytes[..end]).map_or(end, |at| at + 1);
             let (mut at, mut batches) = (start, VecDeque::new());
             while at < end {
-                let mut batch = plain.batch(rows, end - at);
+                let (offset, mut batch) = (first - 1 + at as u64, plain.batch(rows, end - at));
                 match plain.decode(&bytes[at..], end - at, &mut batch, rows) {
                     0 => break,
                     taken => at += taken,
                 }
-                batches.push_back(batch);
+                batches.push_back((offset, batch));
             }
             let [start, at] = [start, at].map(|at| first - 1 + at as u64);
             Self { bytes: start..at, batches }

@@ -19,11 +19,12 @@ use std::sync::Arc;
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
 use symbiote_crew::{Crew, Ticket};
-use symbiote_model::{Format, Location, Result, RowBatch, Schema, Table};
+use symbiote_model::{Format, Location, Result, RowBatch, Schema, Stored, Table};
 
-use super::decoder::{MAX_RECORD_BYTES, Target};
+use super::decoder::{Lessons, MAX_RECORD_BYTES, Target};
 use super::input::Input;
 use super::{Judge, Poll, Reader, StoredColumn};
+use crate::fingerprint::unresumable;
 pub use converter::from_record_batch;
 use converter::{Converter, STEP_ROWS, STEP_TEXT_BYTES, append, columns_of};
 pub use ipc::IpcDecoder;
@@ -39,6 +40,14 @@ trait RecordBatches: Send {
 
     /// How far it has come once these rows have been taken, from 0 to 1, if that can be known.
     fn share_read(&self, rows: u64) -> Option<f64>;
+
+    /// The bytes of its file on which the batches so far rest.
+    fn bytes_read(&self) -> Option<u64>;
+
+    /// Leaves out up to so many of its first rows, if it can without decoding them, and says how many.
+    fn skip(&mut self, _rows: u64) -> u64 {
+        0
+    }
 
     /// The next record batch. The schema drops those of `targets` that need no look at any value.
     fn next(&mut self, targets: &mut Vec<Target>) -> Result<Next>;
@@ -79,6 +88,8 @@ pub struct ArrowReader {
     /// A column for each of its targets, and the rows of it that have been taken.
     record_batch: Option<RecordBatch>,
     taken: usize,
+    /// The rows before a bookmark that are yet to be passed over.
+    unwanted: u64,
     crew: Option<Crew>,
     /// The batches that follow the taken rows. One is `None` if a value in it does not fit.
     ring: VecDeque<Ticket<Option<RowBatch>>>,
@@ -93,6 +104,7 @@ impl ArrowReader {
             converter: Converter::new(table),
             record_batch: None,
             taken: 0,
+            unwanted: 0,
             crew: crew.cloned(),
             ring: VecDeque::new(),
         })
@@ -104,10 +116,15 @@ impl ArrowReader {
         self.record_batch = None;
         match self.batches.next(&mut self.converter.targets)? {
             Next::Pending => return Ok(Some(Poll::Pending)),
+            Next::End if self.unwanted > 0 => {
+                return Err(unresumable(self.input.origin(), "is shorter than at the checkpoint"));
+            }
             Next::End => return Ok(Some(Poll::End)),
             Next::Batch(record_batch) => {
                 self.converter.measure(&record_batch);
-                (self.record_batch, self.taken) = (Some(record_batch), 0);
+                let passed = self.unwanted.min(record_batch.num_rows() as u64);
+                self.unwanted -= passed;
+                (self.record_batch, self.taken) = (Some(record_batch), passed as usize);
             }
         }
         Ok(None)
@@ -117,6 +134,19 @@ impl ArrowReader {
 impl Reader for ArrowReader {
     fn share_read(&self) -> Option<f64> {
         self.batches.share_read(self.converter.rows_read)
+    }
+
+    fn spot(&mut self) -> Option<(Stored, u64)> {
+        let Converter { rows_read, targets, .. } = &self.converter;
+        let bytes = self.batches.bytes_read().filter(|_| *rows_read > 0 && self.unwanted == 0)?;
+        Some((Stored::of(&(rows_read, Lessons::of(targets))), bytes))
+    }
+
+    fn resume(&mut self, spot: &Stored) -> Result<()> {
+        let (rows, lessons): (u64, Lessons) = spot.read()?;
+        lessons.teach(&mut self.converter.targets);
+        (self.converter.rows_read, self.unwanted) = (rows, rows - self.batches.skip(rows));
+        Ok(())
     }
 
     fn prepared(&mut self, rows: usize) -> Option<RowBatch> {
@@ -160,6 +190,7 @@ impl Reader for ArrowReader {
             else {
                 match self.advance()? {
                     Some(stop) => return Ok(Some(stop)),
+                    None if self.unwanted > 0 => break,
                     None => continue,
                 }
             };

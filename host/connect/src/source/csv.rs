@@ -10,7 +10,7 @@ mod scan;
 pub mod sniff;
 mod split;
 
-use symbiote_model::{RowWriter, Schema, Table};
+use symbiote_model::{RowWriter, Schema, Stored, Table};
 
 use super::Fault;
 use super::decoder::{Columns, Decoder, Extent, Step, Window};
@@ -100,6 +100,17 @@ impl Decoder for CsvDecoder {
 
     fn columns(&mut self) -> &mut Columns {
         &mut self.columns
+    }
+
+    fn save(&self) -> Option<Stored> {
+        self.header.as_ref().map(Stored::of)
+    }
+
+    fn restore(&mut self, saved: &Stored) -> symbiote_model::Result<()> {
+        let header = Some(saved.read::<Header>()?).filter(|it| it.fits(&self.columns.targets));
+        self.header = Some(header.ok_or_else(Stored::misfit)?);
+        self.columns.has_news = true;
+        Ok(())
     }
 
     fn plain(&mut self) -> Option<&mut Plain> {

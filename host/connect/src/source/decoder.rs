@@ -1,13 +1,15 @@
 //! What a source asks of a text format.
 
 mod columns;
+mod lessons;
 mod target;
 
-use symbiote_model::RowWriter;
+use symbiote_model::{RowWriter, Stored};
 
 use super::Fault;
 use super::csv::Plain;
 pub use columns::{Columns, Doubt};
+pub use lessons::Lessons;
 pub use target::Target;
 
 /// The most bytes in a record, its line ending included.
@@ -20,6 +22,12 @@ pub trait Decoder: Clone + Send {
 
     /// The columns that it fills.
     fn columns(&mut self) -> &mut Columns;
+
+    /// What it knows beside the [`Lessons`] of its columns, once it is past the input's opening.
+    fn save(&self) -> Option<Stored>;
+
+    /// Takes back what was saved, before any record.
+    fn restore(&mut self, saved: &Stored) -> symbiote_model::Result<()>;
 
     /// The faster way to decode most rows, if there is one by now.
     fn plain(&mut self) -> Option<&mut Plain> {

@@ -1,6 +1,7 @@
 //! The text of an input, unpacked and decoded, through a buffer of fixed size.
 
 pub(super) mod bytes;
+mod resume;
 pub(super) mod transcode;
 
 use std::io::{Cursor, ErrorKind, Read};
@@ -13,6 +14,7 @@ use super::decoder::{Edge, MAX_RECORD_BYTES, Step, Window};
 use super::input::Input;
 use super::{Fault, encoding, line};
 use bytes::Bytes;
+pub use resume::Spot;
 use transcode::Transcoder;
 
 /// Bytes in one read: few enough to be still in cache when they are parsed.
@@ -31,6 +33,8 @@ pub struct Feed {
     must_seek: bool,
     /// Whether the rest of the line at hand is unwanted.
     is_dropping: bool,
+    /// The spot of a bookmark that it has not yet reached.
+    goal: Option<Spot>,
     has_ended: bool,
 }
 
@@ -56,6 +60,7 @@ impl Feed {
             base: 0,
             must_seek: false,
             is_dropping: false,
+            goal: None,
             has_ended: false,
         }
     }
@@ -88,12 +93,12 @@ impl Feed {
 
     /// Whether it stands at the start of a record, and offsets in the text are those in the input.
     pub fn can_skip(&self) -> bool {
-        let Layers { compression, encoding, .. } = self.layers;
-        !self.is_dropping && compression.is_none() && encoding.is_none_or(|it| it == UTF_8)
+        !self.is_skipping() && self.is_verbatim()
     }
 
-    pub fn is_dropping(&self) -> bool {
-        self.is_dropping
+    fn is_verbatim(&self) -> bool {
+        let Layers { compression, encoding, .. } = self.layers;
+        compression.is_none() && encoding.is_none_or(|it| it == UTF_8)
     }
 
     /// The offset in the text of the first unread byte.
@@ -103,7 +108,7 @@ impl Feed {
 
     /// How far into its file it has come, from 0 to 1, if that can be known.
     pub fn share_read(&self) -> Option<f64> {
-        let read = if self.can_skip() { self.offset() } else { self.input.position()? };
+        let read = if self.is_verbatim() { self.offset() } else { self.input.position()? };
         Some((read as f64 / self.input.length()?.max(1) as f64).min(1.0))
     }
 
@@ -157,6 +162,9 @@ impl Feed {
         let is_undecided = !self.has_ended && encoding::is_undecided(&self.buffer[..self.end]);
         if !self.layers.are_known && !is_undecided {
             self.peel().map_err(|fault| self.input.error(&fault))?;
+        }
+        if let Some(goal) = self.goal.filter(|_| self.layers.are_known) {
+            self.approach(goal)?;
         }
         if self.is_dropping {
             self.drop_line(0);

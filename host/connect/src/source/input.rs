@@ -15,7 +15,7 @@ use rustix::io::retry_on_intr;
 use symbiote_model::{Error, Location, Result};
 
 use super::Fault;
-use crate::Bell;
+use crate::{Bell, Fingerprint};
 use follow::Follower;
 
 /// How often a followed file is looked at, for a file is always ready to `poll`.
@@ -111,13 +111,30 @@ impl Input {
 
     /// The offset at which the next read starts.
     pub fn position(&self) -> Option<u64> {
-        (&*self.file).stream_position().ok()
+        match &self.follower {
+            Some(follower) => Some(follower.position()),
+            None => (&*self.file).stream_position().ok(),
+        }
     }
 
     /// Makes the next read start at an offset.
     pub fn seek(&self, offset: u64) -> Result<()> {
-        let sought = (&*self.file).seek(SeekFrom::Start(offset));
-        sought.map(drop).map_err(|error| unreadable(&self.origin, &error))
+        let sought = match &self.follower {
+            Some(follower) => follower.seek(&self.file, offset),
+            None => (&*self.file).seek(SeekFrom::Start(offset)).map(drop),
+        };
+        sought.map_err(|error| unreadable(&self.origin, &error))
+    }
+
+    /// That of its first bytes, if it is a file that still has those that were read.
+    pub fn fingerprint(&self, bytes: u64) -> Option<Fingerprint> {
+        let fingerprint = self.can_look_ahead().then(|| Fingerprint::of(&self.file, bytes))?.ok();
+        fingerprint.filter(|_| self.follower.iter().all(|it| it.is_intact(&self.file)))
+    }
+
+    /// Refuses a file that does not start with the bytes of a fingerprint.
+    pub fn check(&self, fingerprint: Fingerprint) -> Result<()> {
+        fingerprint.check(&self.file, &self.origin)
     }
 
     /// Reads some bytes from an offset, and leaves the position alone.

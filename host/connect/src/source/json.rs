@@ -6,7 +6,7 @@
 mod long;
 mod syntax;
 
-use symbiote_model::{Column, DataType, RowWriter, Table};
+use symbiote_model::{Column, DataType, RowWriter, Stored, Table};
 
 use super::Fault;
 use super::decoder::{Columns, Decoder, Step, Window};
@@ -65,6 +65,19 @@ impl Decoder for JsonDecoder {
 
     fn columns(&mut self) -> &mut Columns {
         &mut self.fields.columns
+    }
+
+    fn save(&self) -> Option<Stored> {
+        let Fields { objects, last_named, has_rows, .. } = &self.fields;
+        self.lines.has_begun().then(|| Stored::of(&(objects, last_named, has_rows)))
+    }
+
+    fn restore(&mut self, saved: &Stored) -> symbiote_model::Result<()> {
+        let fields = &mut self.fields;
+        (fields.objects, fields.last_named, fields.has_rows) = saved.read()?;
+        self.lines = Lines::midway();
+        let fits = fields.last_named.len() == fields.columns.targets.len();
+        fits.then_some(()).ok_or_else(Stored::misfit)
     }
 
     fn absent_columns(&self) -> Vec<&str> {

@@ -3,12 +3,12 @@
 pub(super) mod scout;
 
 use symbiote_crew::Crew;
-use symbiote_model::{Result, RowBatch};
+use symbiote_model::{Result, RowBatch, Stored};
 
 use super::ahead::Ahead;
-use super::decoder::{Decoder, Edge, Step};
+use super::decoder::{Decoder, Edge, Lessons, Step};
 use super::fault::Cost;
-use super::feed::Feed;
+use super::feed::{Feed, Spot};
 use super::input::Input;
 use super::{Judge, Poll, Reader, line};
 
@@ -132,7 +132,7 @@ impl<D: Decoder> Reader for TextReader<D> {
                 finished.map_err(|(line, fault)| judge.error(line, &fault))?;
                 return Ok(Some(Poll::End));
             } else if self.feed.refill()? {
-                records += usize::from(self.feed.is_dropping());
+                records += usize::from(self.feed.is_skipping());
             } else {
                 return Ok(Some(Poll::Pending));
             }
@@ -142,6 +142,20 @@ impl<D: Decoder> Reader for TextReader<D> {
 
     fn share_read(&self) -> Option<f64> {
         self.feed.share_read()
+    }
+
+    fn spot(&mut self) -> Option<(Stored, u64)> {
+        let (spot, bytes) = self.feed.spot(self.ahead.as_ref().and_then(Ahead::first_held))?;
+        let lessons = Lessons::of(&self.decoder.columns().targets);
+        Some((Stored::of(&(spot, self.line, lessons, self.decoder.save()?)), bytes))
+    }
+
+    fn resume(&mut self, spot: &Stored) -> Result<()> {
+        let (spot, line, lessons, decoder): (Spot, u64, Lessons, Stored) = spot.read()?;
+        self.feed.resume(spot);
+        self.line = line;
+        lessons.teach(&mut self.decoder.columns().targets);
+        self.decoder.restore(&decoder)
     }
 
     fn absent_columns(&self) -> Vec<&str> {

@@ -11,14 +11,15 @@ pub mod time;
 
 use std::borrow::Cow;
 
+use serde::{Deserialize, Serialize};
 use symbiote_model::nanoseconds::DAY;
 use symbiote_model::text::{ParseError, parse_decimal, parse_exact, parse_timestamp};
 use symbiote_model::{DataType, DateOrder, DecimalMark, EpochUnit, Spelling, Zone};
 
 pub use charset::decode_name;
 pub use convention::{Belief, Convention, Ground};
-use local::WallClock;
 pub use local::steady_offset;
+use local::{Passage, WallClock};
 use time::{Date, Written};
 
 /// A value, as it is stored.
@@ -67,6 +68,14 @@ pub struct ValueReader {
     pub has_sure_dates: bool,
 }
 
+/// All that a [`ValueReader`] has learned.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Learned {
+    belief: Option<Belief>,
+    has_sure_dates: bool,
+    passage: Option<Passage>,
+}
+
 impl ValueReader {
     /// `delay` is how far, in nanoseconds, its times are said to be out of order.
     pub fn new(data_type: DataType, spelling: &Spelling, delay: i64) -> Self {
@@ -83,6 +92,16 @@ impl ValueReader {
             belief: stated.map(|convention| convention.on(Ground::Stated)),
             has_sure_dates: false,
         }
+    }
+
+    pub fn learned(&self) -> Learned {
+        let Self { belief, has_sure_dates, clock, .. } = *self;
+        Learned { belief, has_sure_dates, passage: clock.map(|clock| clock.passage) }
+    }
+
+    pub fn recall(&mut self, Learned { belief, has_sure_dates, passage }: Learned) {
+        (self.belief, self.has_sure_dates) = (belief, has_sure_dates);
+        self.clock.iter_mut().for_each(|clock| clock.passage = passage.unwrap_or_default());
     }
 
     pub fn zone(&self) -> Option<Zone> {

@@ -9,10 +9,12 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
-use symbiote_connect::{Poll, Run, Spill};
-use symbiote_model::{Result, RowBatch};
+use serde::{Deserialize, Serialize};
+use symbiote_connect::{Poll, Spill};
+use symbiote_model::{Result, RowBatch, Stored};
 
-use super::{Clerk, File, Files, Order};
+use super::parked::Parked;
+use super::{Account, Clerk, File, Files, Order};
 
 const MOST_OPEN: usize = 32;
 
@@ -37,8 +39,17 @@ pub struct InStep {
 enum State {
     Closed,
     Open { file: Box<File>, reads_ahead: bool },
-    Parking(Box<File>, Run),
-    Parked(Run),
+    Parked(Parked),
+    Ended(Account),
+}
+
+/// A [`State`], as a bookmark holds it.
+#[derive(Serialize, Deserialize)]
+enum Saved {
+    Closed,
+    Open { file: Stored, reads_ahead: bool },
+    Parked(Account, u64),
+    Ended(Account),
 }
 
 /// Hears of the rows that are only looked at. They are counted when they are read again.
@@ -47,15 +58,27 @@ struct Unheeded;
 impl Clerk for Unheeded {}
 
 impl InStep {
-    pub fn new(files: &Arc<Files>) -> Self {
-        let (states, queue, open) = Default::default();
-        Self { files: files.clone(), states, queue, open, spill: Spill::new(&files.schema) }
+    pub fn new(files: &Arc<Files>, bookmark: Option<&Stored>) -> Result<Self> {
+        let (saved, queue): (Vec<Saved>, Vec<(i64, usize)>) =
+            bookmark.map(Stored::read).transpose()?.unwrap_or_default();
+        if saved.len() > files.count() || queue.iter().any(|&(_, number)| number >= saved.len()) {
+            return Err(Stored::misfit());
+        }
+        let restore = |(number, saved)| State::restore(files, number, saved);
+        let states: Vec<_> = saved.into_iter().enumerate().map(restore).collect::<Result<_>>()?;
+        Ok(Self {
+            files: files.clone(),
+            open: states.iter().filter(|state| matches!(state, State::Open { .. })).count(),
+            states,
+            queue: queue.into_iter().map(Reverse).collect(),
+            spill: Spill::new(&files.schema),
+        })
     }
 
     /// Queues the next file. If it has no row or fails, it goes first, and is accounted for then.
     fn look_at_next(&mut self) -> Result<()> {
         let number = self.states.len();
-        let mut file = self.files.open(number, false)?;
+        let mut file = File::open(&self.files, number, false, Account::default())?;
         let first = loop {
             match file.read(FEWEST_ROWS, &mut Unheeded) {
                 Ok(Poll::Rows(batch)) if batch.is_empty() => {}
@@ -75,25 +98,27 @@ impl InStep {
         match state {
             State::Closed if self.open < MOST_OPEN => {
                 let reads_ahead = self.open < MOST_READING_AHEAD;
-                *state =
-                    State::Open { file: self.files.open(number, reads_ahead)?.into(), reads_ahead };
+                let file = File::open(&self.files, number, reads_ahead, Account::default())?;
+                *state = State::Open { file: file.into(), reads_ahead };
                 self.open += 1;
             }
-            State::Closed => {
-                *state = State::Parking(self.files.open(number, false)?.into(), Run::default());
-            }
+            State::Closed => *state = State::Parked(Parked::default()),
             State::Open { file, reads_ahead } => {
                 let poll = file.read(if *reads_ahead { rows } else { few }, clerk)?;
-                self.open -= usize::from(matches!(poll, Poll::End));
+                if matches!(poll, Poll::End) {
+                    (*state, self.open) = (State::Ended(file.account()), self.open - 1);
+                }
                 return Ok(poll);
             }
-            // It stays at the head of the queue meanwhile, so its run is in one piece.
-            State::Parking(file, run) => match file.read(few, clerk)? {
-                Poll::Rows(batch) => self.spill.push(run, &batch)?,
-                Poll::Pending => {}
-                Poll::End => *state = State::Parked(run.clone()),
-            },
-            State::Parked(run) => return Ok(self.spill.pop(run)?.map_or(Poll::End, Poll::Rows)),
+            // It stays at the head of the queue while it is read, so its run is in one piece.
+            State::Parked(parked) => {
+                let poll = parked.read((&self.files, number), &mut self.spill, few, clerk)?;
+                if matches!(poll, Poll::End) {
+                    *state = State::Ended(parked.account());
+                }
+                return Ok(poll);
+            }
+            State::Ended(_) => return Ok(Poll::End),
         }
         Ok(self.files.no_rows())
     }
@@ -110,14 +135,47 @@ impl Order for InStep {
         }
         let Some(Reverse((time, number))) = self.queue.pop() else { return Ok(Poll::End) };
         let Poll::Rows(batch) = self.read_file(number, rows, clerk)? else {
-            self.states[number] = State::Closed;
             return Ok(self.files.no_rows());
         };
         self.queue.push(Reverse((self.times(&batch).fold(time, i64::max), number)));
         Ok(Poll::Rows(batch))
     }
 
+    fn bookmark(&mut self) -> Result<Stored> {
+        let saved: Vec<_> = self.states.iter_mut().map(State::save).collect::<Result<_>>()?;
+        let queue: Vec<_> = self.queue.iter().map(|&Reverse(entry)| entry).collect();
+        Ok(Stored::of(&(saved, queue)))
+    }
+
     fn frontier(&self) -> Option<i64> {
         self.queue.peek().map(|&Reverse((time, _))| time)
+    }
+}
+
+impl State {
+    fn save(&mut self) -> Result<Saved> {
+        Ok(match self {
+            Self::Closed => Saved::Closed,
+            Self::Open { file, reads_ahead } => {
+                Saved::Open { file: file.bookmark()?, reads_ahead: *reads_ahead }
+            }
+            Self::Parked(parked) => Saved::Parked(parked.account(), parked.given()),
+            Self::Ended(account) => Saved::Ended(*account),
+        })
+    }
+
+    fn restore(files: &Files, number: usize, saved: Saved) -> Result<Self> {
+        if let Saved::Parked(account, _) | Saved::Ended(account) = &saved {
+            files.check(number, account)?;
+        }
+        Ok(match saved {
+            Saved::Closed => Self::Closed,
+            Saved::Open { file, reads_ahead } => {
+                let file = File::resume(files, number, reads_ahead, &file)?.into();
+                Self::Open { file, reads_ahead }
+            }
+            Saved::Parked(account, given) => Self::Parked(Parked::again(account, given)),
+            Saved::Ended(account) => Self::Ended(account),
+        })
     }
 }

@@ -1,16 +1,18 @@
-//! The `'slack'` of one file of a glob: a bounded sort that is drawn from, not pushed through.
+//! The `'slack'` of one file of a glob, or one partition: a bounded sort that is drawn from, not
+//! pushed through.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 use symbiote_connect::Poll;
 use symbiote_model::plan::BoundedSort;
-use symbiote_model::{Downstream, Operator, Result, RowBatch, Schema, Watermark};
+use symbiote_model::{Downstream, Operator, Result, RowBatch, Schema, Stored, Watermark};
 use symbiote_operators::Sort;
 
 use crate::DEFAULT_BATCH_ROWS;
 
 pub struct Slack {
+    plan: BoundedSort,
     sort: Sort,
     released: Released,
 }
@@ -28,6 +30,7 @@ impl Slack {
         let plan = BoundedSort { key: time, slack, time: None };
         let (batches, given, has_ended) = Default::default();
         Self {
+            plan,
             sort: Sort::new(&plan, schema, DEFAULT_BATCH_ROWS),
             released: Released { schema: schema.clone(), batches, given, has_ended },
         }
@@ -56,6 +59,33 @@ impl Slack {
         }
         self.sort.settle(&mut self.released)?;
         Ok(self.released(rows).unwrap_or_else(|| Poll::Rows(RowBatch::new(&self.released.schema))))
+    }
+
+    /// Lets every row leave the sort, to be drawn as [`Slack::released`], and then goes on.
+    pub fn release_all(&mut self) -> Result<()> {
+        let fresh = Sort::new(&self.plan, &self.released.schema, DEFAULT_BATCH_ROWS);
+        let (mut sort, has_ended) =
+            (std::mem::replace(&mut self.sort, fresh), self.released.has_ended);
+        sort.watermark(0, Watermark::END, &mut self.released)?;
+        self.released.has_ended = has_ended;
+        sort.settle(&mut self.released)
+    }
+
+    /// The rows that it holds, in the sort and after it.
+    pub fn save(&mut self) -> Result<Stored> {
+        let Released { schema, batches, given, has_ended } = &self.released;
+        let mut waiting = RowBatch::new(schema);
+        batches.iter().flat_map(|it| it.rows()).skip(*given).for_each(|row| waiting.push_row(row));
+        Ok(Stored::of(&(self.sort.save()?, Stored::of_rows(&waiting), has_ended)))
+    }
+
+    /// Takes back what was saved, before any input.
+    pub fn restore(&mut self, saved: &Stored) -> Result<()> {
+        let (sort, waiting, has_ended): (Stored, Stored, bool) = saved.read()?;
+        let waiting = Some(waiting.rows(&self.released.schema)?).filter(|it| !it.is_empty());
+        self.released.batches.extend(waiting.map(Arc::new));
+        self.released.has_ended = has_ended;
+        self.sort.restore(&sort)
     }
 }
 

@@ -1,6 +1,7 @@
 //! `'sort'`: reads a table whole, and gives its rows by event time, and then by position.
 //!
 //! Rows that outgrow their share of memory are sorted and spilled as a run, and the runs merged.
+//! After a bookmark the table is read and sorted again, and the rows that were given are passed over.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -8,9 +9,10 @@ use std::collections::binary_heap::PeekMut;
 use std::sync::Arc;
 
 use symbiote_connect::{Poll, Run, Spill};
-use symbiote_model::{Result, Row, RowBatch};
+use symbiote_model::{Result, Row, RowBatch, Stored};
 
-use super::{Clerk, File, Files, InTurn, Order};
+use super::parked::pass_over;
+use super::{Account, Clerk, File, Files, InTurn, Order};
 use crate::Settings;
 
 /// A sort holds a quarter of the limit on state, within these bounds.
@@ -23,6 +25,11 @@ pub struct Sorted {
     files: Arc<Files>,
     /// There is none once it has ended.
     input: Option<InTurn>,
+    /// Those of the input, once it has ended.
+    accounts: Vec<Account>,
+    /// The rows that have been given, and how many of those are yet to be passed over.
+    given: u64,
+    unwanted: u64,
     held: Held,
     most_held_bytes: usize,
     spill: Spill,
@@ -48,11 +55,15 @@ struct Cursor {
 }
 
 impl Sorted {
-    pub fn new(files: &Arc<Files>, settings: &Settings) -> Result<Self> {
+    pub fn new(files: &Arc<Files>, settings: &Settings, bookmark: Option<&Stored>) -> Result<Self> {
         let [least, most] = HELD_BYTES;
+        let (accounts, given) = bookmark.map(Stored::read).transpose()?.unwrap_or_default();
         Ok(Self {
             files: files.clone(),
-            input: Some(InTurn::new(files)?),
+            input: Some(InTurn::again(files, accounts)?),
+            accounts: Vec::new(),
+            given,
+            unwanted: given,
             held: Held::default(),
             most_held_bytes: (settings.max_state_bytes / 4).clamp(least, most) as usize,
             spill: Spill::new(&files.schema),
@@ -96,12 +107,15 @@ impl Order for Sorted {
         let Some(input) = &mut self.input else {
             let batch =
                 if self.runs.is_empty() { self.held.give(rows) } else { self.give_merged(rows)? };
-            return Ok(batch.map_or(Poll::End, Poll::Rows));
+            let Some(batch) = batch else { return Ok(Poll::End) };
+            let batch = pass_over(batch, &mut self.unwanted);
+            self.given += batch.len() as u64;
+            return Ok(Poll::Rows(batch));
         };
         match input.read(rows, clerk)? {
             Poll::Pending => return Ok(Poll::Pending),
             Poll::Rows(batch) => self.held.add(batch, self.files.time()),
-            Poll::End => self.input = None,
+            Poll::End => (self.accounts, self.input) = (input.accounts().into(), None),
         }
         let has_ended = self.input.is_none();
         if self.held.bytes > self.most_held_bytes || has_ended && !self.runs.is_empty() {
@@ -110,6 +124,11 @@ impl Order for Sorted {
             self.held.keys.sort_unstable();
         }
         Ok(self.files.no_rows())
+    }
+
+    fn bookmark(&mut self) -> Result<Stored> {
+        let accounts = self.input.as_mut().map_or(&self.accounts[..], InTurn::accounts);
+        Ok(Stored::of(&(accounts, self.given)))
     }
 
     fn current(&self) -> Option<&File> {

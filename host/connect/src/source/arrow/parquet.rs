@@ -35,6 +35,8 @@ pub struct Parquet {
     reader: Option<(ParquetRecordBatchReader, Vec<FieldPath>)>,
     /// The rows that the footer claims.
     rows: i64,
+    /// The rows at its start that are left out.
+    skipped: u64,
 }
 
 impl Parquet {
@@ -47,7 +49,15 @@ impl Parquet {
             _ => (tempfile::tempfile().map_err(uncopied), false),
         };
         let file = file.map_err(|fault| input.error(&fault))?;
-        Ok(Self { input: input.clone(), contents, file, is_whole, reader: None, rows: 0 })
+        Ok(Self {
+            input: input.clone(),
+            contents,
+            file,
+            is_whole,
+            reader: None,
+            rows: 0,
+            skipped: 0,
+        })
     }
 
     /// Copies what is ready of the input, and says whether that was all of it.
@@ -77,7 +87,7 @@ impl Parquet {
             None => {
                 let footer = self.footer()?;
                 self.rows = footer.metadata().file_metadata().num_rows();
-                self.reader.insert(start(footer, targets)?)
+                self.reader.insert(start(footer, self.skipped, targets)?)
             }
         };
         let batch = guarded(|| reader.next().map(|it| fields::pick(&it?, paths)).transpose())?;
@@ -95,6 +105,15 @@ impl RecordBatches for Parquet {
         Some((rows as f64 / self.rows.max(1) as f64).min(1.0))
     }
 
+    fn bytes_read(&self) -> Option<u64> {
+        self.input.length()
+    }
+
+    fn skip(&mut self, rows: u64) -> u64 {
+        self.skipped = rows;
+        rows
+    }
+
     fn next(&mut self, targets: &mut Vec<Target>) -> Result<Next> {
         if !self.gather()? {
             return Ok(Next::Pending);
@@ -105,6 +124,7 @@ impl RecordBatches for Parquet {
 
 fn start(
     builder: Builder,
+    skipped: u64,
     targets: &mut Vec<Target>,
 ) -> Result<(ParquetRecordBatchReader, Vec<FieldPath>), Fault> {
     let paths = fields::select(builder.schema(), targets)?;
@@ -117,6 +137,7 @@ fn start(
     let is_needed = |&leaf: &usize| paths.iter().any(|path| path == columns[leaf].path().parts());
     let mask =
         ProjectionMask::leaves(builder.parquet_schema(), (0..columns.len()).filter(is_needed));
+    let builder = if skipped > 0 { builder.with_offset(skipped as usize) } else { builder };
     let reader = guarded(|| builder.with_projection(mask).with_batch_size(BATCH_ROWS).build())?;
     Ok((reader, paths))
 }

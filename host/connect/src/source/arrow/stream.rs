@@ -54,6 +54,10 @@ impl RecordBatches for Stream {
         self.messages.contents.share_read()
     }
 
+    fn bytes_read(&self) -> Option<u64> {
+        self.input.position()
+    }
+
     fn next(&mut self, targets: &mut Vec<Target>) -> Result<Next> {
         let Some(schema) = self.schema()? else { return Ok(Next::Pending) };
         let failed = |fault| self.input.error(&fault);

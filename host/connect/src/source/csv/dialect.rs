@@ -1,5 +1,7 @@
 //! How a file separates its fields, as its header shows.
 
+use serde::{Deserialize, Serialize};
+
 use crate::source::decoder::Target;
 use crate::source::value::decode_name;
 
@@ -9,7 +11,7 @@ pub const SEPARATORS: [u8; 4] = [b'|', b'\t', b';', b','];
 /// These count only in a line that names every declared column by them, for titles have them too.
 const RARE_SEPARATORS: [u8; 6] = [b' ', b':', b'^', b'~', 0x01, 0x1F];
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Dialect {
     pub separator: u8,
     /// Whether spaces after a separator belong to it, as in `a, b, c`.

@@ -1,5 +1,6 @@
 //! Matches a CSV header to the declared columns, and rows to the header.
 
+use serde::{Deserialize, Serialize};
 use symbiote_model::Schema;
 
 use super::dialect::Dialect;
@@ -8,7 +9,7 @@ use crate::source::Fault;
 use crate::source::decoder::Target;
 use crate::source::fault::{ENCODING_ADVICE, listed};
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Header {
     pub dialect: Dialect,
     names: Vec<String>,
@@ -20,6 +21,7 @@ pub struct Header {
     /// The field that holds each declared column.
     pub positions: Vec<usize>,
     /// Whether the input has none, and the table stands in for it.
+    #[serde(skip)]
     is_implied: bool,
 }
 
@@ -59,6 +61,12 @@ impl Header {
             positions: (0..width).collect(),
             is_implied: true,
         }
+    }
+
+    /// Whether it has a field for each of these columns.
+    pub fn fits(&self, targets: &[Target]) -> bool {
+        self.positions.len() == targets.len()
+            && self.positions.iter().all(|&position| position < self.named_width)
     }
 
     /// Makes the next row the first.

@@ -46,6 +46,24 @@ impl Follower {
         }
     }
 
+    /// The offset at which the next read starts.
+    pub fn position(&self) -> u64 {
+        self.progress().offset
+    }
+
+    pub fn seek(&self, file: &File, offset: u64) -> io::Result<()> {
+        let mut overlap = vec![0; offset.min(OVERLAP_BYTES as u64) as usize];
+        let start = offset - overlap.len() as u64;
+        file.read_exact_at(&mut overlap, start)?;
+        *self.progress() = Progress { offset, overlap };
+        Ok(())
+    }
+
+    /// Whether the file still has the bytes that were read last.
+    pub fn is_intact(&self, file: &File) -> bool {
+        self.progress().is_intact(file).unwrap_or(false)
+    }
+
     /// Whether a read would give bytes or fail.
     pub fn has_news(&self, file: &File) -> bool {
         let is_read_out = file.metadata().is_ok_and(|it| it.len() == self.progress().offset);

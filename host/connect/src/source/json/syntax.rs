@@ -30,6 +30,10 @@ impl Lines {
         Self { blank: 0, has_begun: true }
     }
 
+    pub fn has_begun(&self) -> bool {
+        self.has_begun
+    }
+
     /// Hands the next line to `fill`, unless it is blank or beyond the limits.
     #[inline]
     pub fn take(

@@ -1,12 +1,13 @@
 //! The rival ways to write a type, and the choice among them.
 
+use serde::{Deserialize, Serialize};
 use symbiote_model::text::ParseError;
 use symbiote_model::{DateOrder, DecimalMark};
 
 use super::{Lesson, Snag};
 
 /// A way to write numbers, dates or text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Convention {
     Mark(DecimalMark),
     Order(DateOrder),
@@ -15,13 +16,13 @@ pub enum Convention {
 }
 
 /// The convention that a column is read by, and why.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Belief {
     pub convention: Convention,
     pub ground: Ground,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Ground {
     /// An option or the format says so.
     Stated,

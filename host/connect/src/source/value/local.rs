@@ -1,5 +1,6 @@
 //! Times that have no offset, in a zone whose clocks change.
 
+use serde::{Deserialize, Serialize};
 use symbiote_model::{Instants, Zone, nanoseconds};
 
 const MINUTE: i128 = nanoseconds::MINUTE as i128;
@@ -24,13 +25,19 @@ pub fn steady_offset(zone: Zone, local: i128) -> Option<i128> {
 pub struct WallClock {
     pub zone: Zone,
     disorder: i128,
-    /// The last time that it resolved, and the last of those that the clocks show only once.
+    pub passage: Passage,
+}
+
+/// How far a column has come through a change of the clocks.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Passage {
+    /// The last time that was resolved, and the last of those that the clocks show only once.
     last: Option<Run>,
     last_sure: Option<Run>,
 }
 
 /// Rows that follow one another with the same time.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Run {
     instant: i128,
     rows: u64,
@@ -39,7 +46,7 @@ struct Run {
 impl WallClock {
     pub fn new(zone: Zone, delay: i64) -> Self {
         let disorder = i128::from(delay).clamp(DISORDER.0, DISORDER.1);
-        Self { zone, disorder, last: None, last_sure: None }
+        Self { zone, disorder, passage: Passage::default() }
     }
 
     /// The instant of the next time that has no [`steady_offset`], unless the clocks skip it.
@@ -49,17 +56,18 @@ impl WallClock {
             Instants::Once(only) => (only, true),
             Instants::Twice(early, late) => (self.choose(early, late), false),
         };
-        let earlier_rows = self.last.filter(|it| it.instant == instant).map_or(0, |it| it.rows);
-        self.last = Some(Run { instant, rows: earlier_rows + 1 });
-        self.last_sure = if is_sure { self.last } else { self.last_sure };
+        let earlier_rows =
+            self.passage.last.filter(|it| it.instant == instant).map_or(0, |it| it.rows);
+        self.passage.last = Some(Run { instant, rows: earlier_rows + 1 });
+        self.passage.last_sure = if is_sure { self.passage.last } else { self.passage.last_sure };
         Some(instant)
     }
 
     /// The first of two instants that goes on in the direction in which the file entered the hour.
     fn choose(&self, early: i128, late: i128) -> i128 {
         let is_near = |run: &Run| (early - 2 * NEAR..late + 2 * NEAR).contains(&run.instant);
-        let Some(last) = self.last.filter(is_near) else { return early };
-        let entry = self.last_sure.filter(is_near);
+        let Some(last) = self.passage.last.filter(is_near) else { return early };
+        let entry = self.passage.last_sure.filter(is_near);
         let runs_backward = entry.is_some_and(|entry| entry.instant > late);
         let (first, second) = if runs_backward { (late, early) } else { (early, late) };
         let steps_back = (last.instant - first) * (second - first).signum() > self.disorder;
