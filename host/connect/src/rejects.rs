@@ -7,8 +7,8 @@ use symbiote_model::{Error, Result, Row, Table};
 use crate::sink::{json_layout, print_string};
 
 /// Writes an object for each row that a query left out.
-pub struct Rejects<'a> {
-    writer: BufWriter<&'a mut dyn Write>,
+pub struct Rejects<W: Write> {
+    writer: BufWriter<W>,
 }
 
 /// Where a row came from, and why it was left out.
@@ -24,9 +24,9 @@ pub struct Reject<'a> {
     pub reason: &'a str,
 }
 
-impl<'a> Rejects<'a> {
+impl<W: Write> Rejects<W> {
     /// Writes to `writer`, through a buffer.
-    pub fn new(writer: &'a mut dyn Write) -> Self {
+    pub fn new(writer: W) -> Self {
         Self { writer: BufWriter::new(writer) }
     }
 
@@ -44,9 +44,10 @@ impl<'a> Rejects<'a> {
         })
     }
 
-    /// Writes out what the buffer holds.
-    pub fn flush(&mut self) -> Result<()> {
-        self.writer.flush().map_err(unwritable)
+    /// Writes out what the buffer holds, and gives the writer.
+    pub fn flush(&mut self) -> Result<&mut W> {
+        self.writer.flush().map_err(unwritable)?;
+        Ok(self.writer.get_mut())
     }
 
     fn write(&mut self, kind: &str, reject: Reject<'_>, row: impl Fn(&mut Vec<u8>)) -> Result<()> {

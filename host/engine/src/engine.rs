@@ -1,23 +1,26 @@
 //! A running query: read a batch, push it through, and settle before any wait.
 
+mod recovery;
+
 use std::io::Write;
 use std::ops::ControlFlow;
-use std::sync::Arc;
 use std::time::Duration;
 
-use symbiote_connect::{Poll, Rejects, Sink, Source};
+use symbiote_connect::{Poll, Sink};
 use symbiote_crew::Crew;
-use symbiote_model::plan::Op;
-use symbiote_model::{Downstream, Error, Result, Watermark};
-use symbiote_offload::{Placement, Site, Stage, Usage, UsageMeter};
+use symbiote_model::plan::Plan;
+use symbiote_model::{Error, Result};
+use symbiote_offload::{Placement, UsageMeter};
 
-use crate::graph::{Exits, Graph, StageCounts};
-use crate::ledger::{Ledger, SourceCounts};
+use crate::graph::{Exits, StageCounts};
+use crate::inlet::{Access, Inlet};
+use crate::ledger::{Ledger, Record};
 use crate::outlets::Outlets;
+use crate::pipeline::Pipeline;
 use crate::scales::Scales;
-use crate::scan::Scan;
-use crate::schedule::{Action, Schedule};
-use crate::{Progress, Settings, Watch};
+use crate::schedule::Action;
+use crate::{Front, Progress, Recovery, Report, Settings, Streams, Watch};
+use recovery::Checkpointer;
 
 /// The longest wait for input, after which the caller may stop the query.
 const LONGEST_WAIT: Duration = Duration::from_millis(100);
@@ -35,66 +38,68 @@ pub struct Outputs<'a> {
     pub warn: &'a mut dyn FnMut(&str),
 }
 
-/// What a query has done so far.
-#[derive(Clone, Debug)]
-pub struct Report {
-    /// Each table's name, and what was read from it.
-    pub sources: Vec<(String, SourceCounts)>,
-    /// Rows of the result.
-    pub rows_out: u64,
-    /// Each table that is written, and its rows.
-    pub sinks: Vec<(String, u64)>,
-    /// What the superboxes used.
-    pub usage: Usage,
+/// What a query has around it, beside its files and its outputs.
+#[derive(Default)]
+pub struct Surroundings<'a> {
+    /// The streams of the service in which it runs.
+    pub streams: Option<&'a dyn Streams>,
+    /// With this it takes checkpoints, resumes from the last, and outlives its device.
+    pub recovery: Option<Recovery>,
 }
 
 /// A running query. Dropping it frees its share of the device, and discards unfinished files.
 pub struct Engine<'a> {
-    /// The sources, numbered as in the schedule, the graph and the ledger.
-    scans: Vec<Scan>,
-    schedule: Schedule,
-    graph: Graph,
+    pipeline: Pipeline,
     exits: Exits<'a>,
+    plan: Plan,
     meter: UsageMeter,
     settings: Settings,
+    crew: Option<Crew>,
+    streams: Option<&'a dyn Streams>,
+    checkpointer: Option<Checkpointer>,
 }
 
 impl<'a> Engine<'a> {
     /// Opens the sources and starts the operators. Nothing is read yet.
     pub fn start(placement: Placement, settings: Settings, outputs: Outputs<'a>) -> Result<Self> {
-        let Placement { stages, meter } = placement;
-        let (batch_rows, threads) = (settings.batch_rows.max(1), settings.threads);
-        let crew = (threads > 1).then(|| Crew::new(threads)).transpose();
-        let crew =
-            crew.map_err(|why| Error::Machine(format!("cannot start {threads} threads: {why}")))?;
-        let scanned = |stage| match host_op(stage)? {
-            Op::Scan(table) => Some(table.clone()),
-            _ => None,
-        };
-        let tables: Vec<_> = stages.iter().filter_map(scanned).collect();
-        let mut outlets = Outlets::new(&stages, outputs.sink, settings.writes_files)?;
+        Self::start_with(placement, settings, outputs, Surroundings::default())
+    }
+
+    /// The same, but in a service, or where the query's last checkpoint left it.
+    pub fn start_with(
+        Placement { plan, stages, meter }: Placement,
+        settings: Settings,
+        Outputs { sink, rejects, warn }: Outputs<'a>,
+        Surroundings { streams, recovery }: Surroundings<'a>,
+    ) -> Result<Self> {
+        let settings = Settings { batch_rows: settings.batch_rows.max(1), ..settings };
+        let crew = start_crew(settings.threads)?;
+        let rejects_file = recovery.as_ref().and_then(|recovery| recovery.rejects.as_deref());
+        let records_rejects = rejects.is_some() || rejects_file.is_some();
+        let opened =
+            recovery.as_ref().map(|it| Checkpointer::open(it, &plan, records_rejects, warn));
+        let (checkpointer, checkpoint) = opened.transpose()?.unzip();
+        let (folder, checkpoint) =
+            (checkpointer.as_ref().map(|it| &it.folder), checkpoint.flatten());
+
+        let marks = checkpoint.as_ref().map(|checkpoint| &*checkpoint.outlets);
+        let mut outlets =
+            Outlets::new(&plan, sink, &settings, folder.map(|it| (it.path(), marks)))?;
+        outlets.attach(&stages);
         crew.iter().for_each(|crew| outlets.share_with(crew));
+        let mark = checkpoint.as_ref().and_then(|checkpoint| checkpoint.rejects.as_ref());
+        let ledger = Ledger::new(Record::open(rejects, rejects_file, mark)?, warn);
         let scales = Scales::new(settings.max_state_bytes, &stages);
-        let mut graph = Graph::new(stages, batch_rows, crew.as_ref(), &outlets);
-        let mut ledger = Ledger::new(outputs.rejects.map(Rejects::new), outputs.warn);
-        let mut scans = Vec::new();
-        for (source, table) in tables.iter().enumerate() {
-            let scan =
-                Scan::open(table, graph.gate(source).is_some(), &settings, crew.as_ref(), None)?;
-            ledger.open_account(&scan, settings.rows_a_source);
-            scans.push(scan);
-        }
-        let mut schedule = Schedule::new(scans.iter().map(Scan::is_live));
-        schedule.put_first(|source| tables[source].reading.is_first);
-        let exits = Exits { outlets, ledger, scales, watch: None, failed: None };
-        Ok(Self {
-            scans,
-            schedule,
-            graph,
-            exits,
-            meter,
-            settings: Settings { batch_rows, ..settings },
-        })
+        let mut exits = Exits { outlets, ledger, scales, watch: None, failed: None };
+
+        let identity = folder.map(|folder| folder.identity());
+        let access = Access { settings: &settings, crew: crew.as_ref(), streams, identity };
+        let pipeline = Pipeline::open(&plan, stages, access, &exits, checkpoint.as_ref())?;
+        pipeline.inlets.iter().for_each(|it| exits.ledger.open_account(it, settings.rows_a_source));
+        let mut engine =
+            Self { pipeline, exits, plan, meter, settings, crew, streams, checkpointer };
+        engine.resume(checkpoint.as_ref()).or_else(|failure| engine.survive(failure))?;
+        Ok(engine)
     }
 
     /// Tells `watch` of each stage's work from now on.
@@ -109,20 +114,20 @@ impl<'a> Engine<'a> {
 
     /// The same, but that `goes_on` is asked after each batch and each wait, and may stop it.
     ///
-    /// That is the only end of a query that follows a file, and so a success. Any other fails.
-    pub fn run_while(
-        &mut self,
-        goes_on: &mut dyn FnMut(Progress) -> ControlFlow<()>,
-    ) -> Result<()> {
-        let drained = self.drain(goes_on);
+    /// That is the only end of a query whose input never ends, and so a success. Any other fails
+    /// with [`Error::Stopped`]. Either way it takes a last checkpoint, if it takes any.
+    pub fn run_while(&mut self, goes_on: &mut dyn FnMut(&Self) -> ControlFlow<()>) -> Result<()> {
+        let mut drained = self.drain(goes_on);
         if matches!(drained, Err(Error::Evaluation(_))) {
-            self.graph.salvage(&mut self.exits);
+            self.pipeline.graph.salvage(&mut self.exits);
+        } else if let Err(failure) = drained {
+            drained = self.survive(failure).and_then(|()| self.drain(goes_on));
         }
         let flushed = self.exits.outlets.each(|sink| sink.flush());
-        let closed = self.exits.ledger.close(&self.scans);
+        let closed = self.exits.ledger.close(&self.pipeline.inlets);
         let is_stopped = drained?.is_break();
         flushed.and(closed)?;
-        if is_stopped && !self.scans.iter().any(|scan| scan.table().reading.follows) {
+        if is_stopped && !self.pipeline.inlets.iter().any(|inlet| inlet.table().never_ends()) {
             self.keep_partial_files()?;
             return Err(Error::Stopped);
         }
@@ -131,21 +136,22 @@ impl<'a> Engine<'a> {
 
     fn drain(
         &mut self,
-        goes_on: &mut dyn FnMut(Progress) -> ControlFlow<()>,
+        goes_on: &mut dyn FnMut(&Self) -> ControlFlow<()>,
     ) -> Result<ControlFlow<()>> {
         loop {
             let has_ended = self.step(self.settings.batch_rows)?.is_none();
             // What stops this query may have ended its input too, by stopping the writer of a pipe.
-            let verdict = goes_on(self.exits.ledger.progress());
+            let verdict = goes_on(self);
             if has_ended || verdict.is_break() {
-                return self.settle().map(|()| verdict);
+                return self.settle().and_then(|()| self.checkpoint_at_stop()).map(|()| verdict);
             }
+            self.checkpoint_if_due()?;
         }
     }
 
     /// A pipe cannot be read again, so what its rows gave is kept, but not as if it were all.
     fn keep_partial_files(&mut self) -> Result<()> {
-        if self.scans.iter().any(Scan::is_live) {
+        if self.pipeline.inlets.iter().any(Inlet::is_live) {
             for path in self.exits.outlets.commit(PARTIAL)? {
                 self.exits.ledger.warn(&format!("the rows so far are in {}", path.display()));
             }
@@ -157,24 +163,22 @@ impl<'a> Engine<'a> {
     ///
     /// Gives the rows that it pushed, or `None` once no more are needed or there are none.
     pub fn step(&mut self, rows: usize) -> Result<Option<usize>> {
-        match self.schedule.next() {
-            _ if self.exits.outlets.are_done() => Ok(None),
+        match self.pipeline.schedule.next() {
+            _ if self.has_ended() => Ok(None),
             Action::Read(source) => {
                 let rows = rows.clamp(1, self.settings.batch_rows);
                 let read = self.read(source, rows)?;
                 // More may well have come by now, but the engine has the time to give these first.
-                if self.scans[source].is_live() && (1..rows).contains(&read) {
+                if self.pipeline.inlets[source].is_live() && (1..rows).contains(&read) {
                     self.settle()?;
                 }
                 self.exits.outlets.each(|sink| sink.advance()).map(|()| Some(read))
             }
             Action::Wait { sources, timeout } => {
                 self.settle()?;
-                if !self.exits.outlets.are_done() {
-                    let sources = sources.iter().filter_map(|&it| self.scans[it].source());
-                    let has_input =
-                        Source::wait_for_any(sources, &[], timeout.or(Some(LONGEST_WAIT)))?;
-                    self.schedule.waited(has_input);
+                if !self.has_ended() {
+                    let limits = timeout.into_iter().chain(self.until_checkpoint());
+                    self.pipeline.wait(&sources, limits.fold(LONGEST_WAIT, Duration::min))?;
                 }
                 Ok(Some(0))
             }
@@ -184,58 +188,66 @@ impl<'a> Engine<'a> {
 
     /// Gives out every result that the rows read so far allow.
     pub fn settle(&mut self) -> Result<()> {
-        self.graph.settle(&mut self.exits)?;
+        self.pipeline.graph.settle(&mut self.exits)?;
         self.exits.outlets.each(|sink| sink.flush())?;
         self.exits.ledger.flush()
     }
 
+    /// Whether it has given all its rows.
+    pub fn has_ended(&self) -> bool {
+        self.exits.outlets.are_done()
+    }
+
+    /// How much of its input it has read.
+    pub fn progress(&self) -> Progress {
+        self.exits.ledger.progress()
+    }
+
     /// The counts so far. They stand after a failure too.
     pub fn report(&self) -> Report {
+        let front = |(source, inlet): (usize, &Inlet)| Front {
+            watermark: self.pipeline.watermarks[source],
+            backlog: inlet.backlog(),
+            has_timed_out: inlet.has_timed_out(),
+        };
+        let checkpointer = self.checkpointer.as_ref();
         Report {
             sources: self.exits.ledger.counts(),
+            fronts: self.pipeline.inlets.iter().enumerate().map(front).collect(),
             rows_out: self.exits.outlets.rows_out(),
             sinks: self.exits.outlets.written(),
             usage: self.meter.read(),
+            checkpoints: checkpointer
+                .map(|checkpointer| checkpointer.cadence.counts)
+                .unwrap_or_default(),
+            failover: checkpointer
+                .and_then(|checkpointer| Some(checkpointer.failover.as_ref()?.cause.clone())),
         }
     }
 
     /// What each stage has done so far.
     pub fn stage_counts(&self) -> Vec<StageCounts> {
-        self.graph.counts()
+        self.pipeline.graph.counts()
     }
 
     fn read(&mut self, source: usize, rows: usize) -> Result<usize> {
-        let scan = &mut self.scans[source];
-        let mut out = self.graph.scan(source, &mut self.exits);
-        match out.watched(0, |out| scan.read(rows, &mut out.ledger().clerk(source))) {
-            Ok(Poll::Rows(batch)) => {
-                let rows = batch.len();
-                self.graph.gate(source).into_iter().for_each(|gate| gate.hold(scan.frontier()));
-                self.graph.scan(source, &mut self.exits).rows(Arc::new(batch))?;
-                self.schedule.gave_rows(source, self.graph.gate(source).and_then(|it| it.time()));
-                return Ok(rows);
-            }
-            Ok(Poll::Pending) => self.schedule.ran_dry(source),
-            Ok(Poll::End) => {
-                self.schedule.ended(source);
-                out.watermark(Watermark::END)?;
-            }
+        let poll = match self.pipeline.read(source, rows, &mut self.exits) {
+            Ok(poll) => poll,
             Err(failure) => {
                 // What the rows before a bad one give must not depend on what is still in flight.
                 self.settle()?;
-                if !self.exits.outlets.are_done() {
-                    return Err(failure);
-                }
+                return if self.has_ended() { Ok(0) } else { Err(failure) };
             }
+        };
+        let rows = if let Poll::Rows(batch) = &poll { batch.len() } else { 0 };
+        if self.pipeline.push(source, poll, &mut self.exits)? {
+            self.checkpointer.iter_mut().for_each(|checkpointer| checkpointer.cadence.changed());
         }
-        Ok(0)
+        Ok(rows)
     }
 }
 
-/// What a stage does, if it runs in software.
-pub fn host_op(stage: &Stage) -> Option<&Op> {
-    match &stage.site {
-        Site::Host { node, .. } => Some(&node.op),
-        Site::Device(_) => None,
-    }
+fn start_crew(threads: usize) -> Result<Option<Crew>> {
+    let crew = (threads > 1).then(|| Crew::new(threads)).transpose();
+    crew.map_err(|why| Error::Machine(format!("cannot start {threads} threads: {why}")))
 }

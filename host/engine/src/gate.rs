@@ -1,10 +1,12 @@
 //! Gives a source its watermarks, and drops its late rows.
 //!
-//! Each row is judged against the rows before it in its file alone, so the verdict is the same
-//! however the input is cut into batches, and however the files of a glob take turns.
+//! Each row is judged against the rows before it in its file or partition alone, so the verdict is
+//! the same however the input is cut into batches, and however those take turns. Only after a
+//! timeout can a row be behind the watermark that has been sent, and then it is late too.
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use symbiote_model::{EventTime, Interval, Result, RowBatch, Table, Watermark};
 
 use crate::ledger::{Lateness, Leap, Ledger, Mark};
@@ -13,17 +15,34 @@ use crate::scan::place;
 pub struct Gate {
     source: usize,
     time: EventTime,
-    /// One for each file that has given rows, if files take turns. Otherwise there is just one.
-    courses: Vec<Option<Course>>,
-    /// How far the file that is furthest behind has come, if files take turns.
-    frontier: Option<i64>,
-    /// How far the whole source has come.
-    reached: Option<i64>,
+    /// Where the batch in hand comes from.
+    pub turn: Turn,
+    pub clock: Clock,
     sent: Watermark,
 }
 
-/// How the time of one file has gone.
+/// Where a batch comes from.
 #[derive(Clone, Copy)]
+pub enum Turn {
+    /// The only file that is being read.
+    Alone,
+    /// One of several files. The one that is furthest behind has come to the frontier with it.
+    InStep { frontier: i64 },
+    /// A partition. The source moves only in [`Gate::reach_least_of`].
+    Partition(usize),
+}
+
+/// How the time of a source has gone.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Clock {
+    /// One for each file or partition that has given rows, if those take turns, and otherwise one.
+    courses: Vec<Option<Course>>,
+    /// How far the whole source has come.
+    reached: Option<i64>,
+}
+
+/// How the time of one file or partition has gone.
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Course {
     /// The first row that had the greatest time.
     peak: Mark,
@@ -36,48 +55,83 @@ impl Gate {
             |time: EventTime| Some(EventTime { column: table.position(time.column)?, ..time });
         let time =
             table.event_time.and_then(scanned).expect("a scan with watermarks keeps its time");
-        let (courses, frontier, reached) = Default::default();
-        Self { source, time, courses, frontier, reached, sent: Watermark::START }
+        Self { source, time, turn: Turn::Alone, clock: Clock::default(), sent: Watermark::START }
     }
 
     /// The event time to which the source has come.
     pub fn time(&self) -> Option<i64> {
-        self.reached
+        self.clock.reached
     }
 
-    /// Takes the source's [`frontier`](crate::scan::Scan::frontier), before the batch that led there.
-    pub fn hold(&mut self, frontier: Option<i64>) {
-        self.frontier = frontier;
+    /// The greatest time of a row that was on time.
+    pub fn latest(&self) -> Option<i64> {
+        self.clock.courses.iter().flatten().map(|course| course.peak.time).max()
+    }
+
+    pub fn watermark(&self) -> Watermark {
+        let behind = |time: i64| Watermark::at(time.saturating_sub(self.time.delay.0));
+        self.clock.reached.map_or(Watermark::START, behind)
     }
 
     /// The rows that are on time, of a batch that has some. It is copied only if one is late.
     pub fn admit(&mut self, batch: &Arc<RowBatch>, ledger: &mut Ledger) -> Result<Arc<RowBatch>> {
-        let first = Mark::of(batch.row(0), self.time.column);
-        let file = self.frontier.map_or(0, |_| place(first.position).0);
-        self.courses.resize(self.courses.len().max(file + 1), None);
-        // Only in a file that has changed since the query started is the first row behind.
-        let peak = Mark { time: first.time.max(self.reached.unwrap_or(i64::MIN)), ..first };
-        let mut course = self.courses[file].unwrap_or(Course { peak, longest: Leap::none(peak) });
         let positions = batch.cells(batch.schema().width() - 1, 0..batch.len());
         let cells = batch.cells(self.time.column, 0..batch.len()).zip(positions);
+        let (floor, first) = (self.watermark().time(), Mark::of(batch.row(0), self.time.column));
+        let which = match self.turn {
+            Turn::Alone => 0,
+            Turn::InStep { .. } => place(first.position).0,
+            Turn::Partition(partition) => partition,
+        };
+        let courses = &mut self.clock.courses;
+        courses.resize(courses.len().max(which + 1), None);
+        let mut course =
+            courses[which].unwrap_or(Course { peak: first, longest: Leap::none(first) });
         let mut late = Vec::new();
         for (index, (time, position)) in (0..).zip(cells) {
-            course.take(Mark { time: time as i64, position });
-            if course.peak.time.abs_diff(time as i64) > self.time.delay.0.unsigned_abs() {
-                let lateness = course.lateness(time as i64, self.time.delay);
+            let time = time as i64;
+            if time >= floor {
+                course.take(Mark { time, position });
+            }
+            if time < floor || course.peak.time.abs_diff(time) > self.time.delay.0.unsigned_abs() {
+                let lateness = course.lateness(time, self.time.delay);
                 ledger.late(self.source, batch.row(index as usize), lateness)?;
                 late.push(index);
             }
         }
-        self.courses[file] = Some(course);
-        self.reached = self.frontier.or(Some(course.peak.time));
+        if late.len() < batch.len() {
+            courses[which] = Some(course);
+        }
+        match self.turn {
+            Turn::Alone => self.reach(course.peak.time),
+            Turn::InStep { frontier } => self.reach(frontier),
+            Turn::Partition(_) => false,
+        };
         Ok(if late.is_empty() { batch.clone() } else { Arc::new(without(batch, &late)) })
+    }
+
+    /// Comes as far as the least of these partitions, if all have given rows. Says if it moved.
+    pub fn reach_least_of(&mut self, partitions: impl Iterator<Item = usize>) -> bool {
+        let peak = |partition: usize| Some(self.clock.courses.get(partition)?.as_ref()?.peak.time);
+        partitions.map(peak).min().flatten().is_some_and(|least| self.reach(least))
+    }
+
+    /// Moves on to a watermark that no row has led to. Says if it moved.
+    pub fn skip_to(&mut self, watermark: Watermark) -> bool {
+        watermark > self.watermark()
+            && self.reach(watermark.time().saturating_add(self.time.delay.0))
     }
 
     /// The watermark, if it has moved since it was last given.
     pub fn advance(&mut self) -> Option<Watermark> {
-        let watermark = Watermark::at(self.reached?.saturating_sub(self.time.delay.0));
+        let watermark = self.watermark();
         (std::mem::replace(&mut self.sent, watermark) < watermark).then_some(watermark)
+    }
+
+    fn reach(&mut self, time: i64) -> bool {
+        let before = self.clock.reached;
+        self.clock.reached = before.max(Some(time));
+        self.clock.reached != before
     }
 }
 

@@ -1,12 +1,15 @@
 //! What a glob changes in a plan. The planner cannot know of one, for it looks at no file.
 
 use symbiote_connect::Glob;
-use symbiote_model::Table;
 use symbiote_model::plan::{Op, Plan};
+use symbiote_model::{Location, Reading, Table};
+
+use crate::scan::slack::Slack;
 
 /// The plan to place and run, or why there is none for the files that are there now.
 ///
-/// A glob's `'slack'` is for each file, so its scan sees to that and the plan's own sort goes.
+/// A glob's `'slack'` is for each file, so its scan sees to that and the plan's own sort goes. So
+/// it does for a source whose inlet has the slack.
 pub fn fit_to_globs(plan: &Plan) -> Result<Plan, String> {
     let mut fitted = Plan { nodes: Vec::new() };
     // For each node, its place in the fitted plan, and the glob that gives its rows in no one order.
@@ -27,6 +30,12 @@ pub fn fit_to_globs(plan: &Plan) -> Result<Plan, String> {
             ));
         }
         globs.push(glob.clone());
+        if let (Op::BoundedSort(_), Some(input)) = (&node.op, input)
+            && matches!(&plan.nodes[input].op, Op::Scan(table) if slack_of_inlet(table).is_some())
+        {
+            places.push(places[input]);
+            continue;
+        }
         if let (Op::BoundedSort(_), Some(input), Some((table, glob))) = (&node.op, input, glob) {
             if table.reading.slack > 0 && matches!(plan.nodes[input].op, Op::Scan(_)) {
                 places.push(places[input]);
@@ -46,4 +55,15 @@ pub fn fit_to_globs(plan: &Plan) -> Result<Plan, String> {
         fitted.nodes.push(node);
     }
     Ok(fitted)
+}
+
+/// The `'slack'` of one partition, if the plan's sort would not do: that would mix a topic's
+/// partitions, and would hold its rows through a timeout.
+pub fn slack_of_inlet(table: &Table) -> Option<Slack> {
+    let Reading { slack, timeout, .. } = table.reading;
+    let is_special = matches!(table.location, Location::Topic(_)) || timeout.is_some();
+    if slack == 0 || !is_special || Glob::of(&table.location).is_some() {
+        return None;
+    }
+    Some(Slack::new(&table.scan_schema(), table.position(table.event_time?.column)?, slack))
 }

@@ -4,13 +4,18 @@
 //! through the stages to the sinks by plain calls. On one thread there is no queue at all. With
 //! more, parsing, printing and the partitions of keyed operators are shared, behind bounded rings.
 
+mod checkpoint;
 mod engine;
 mod gate;
 mod globs;
 mod graph;
+mod horizon;
+mod inlet;
 mod ledger;
 mod outlets;
 mod partitioned;
+mod pipeline;
+mod report;
 mod scales;
 mod scan;
 mod schedule;
@@ -18,10 +23,13 @@ mod settings;
 mod size;
 mod watch;
 
-pub use engine::{Engine, Outputs, Report};
+pub use checkpoint::{CheckpointCounts, DEFAULT_CHECKPOINT_INTERVAL, Recovery};
+pub use engine::{Engine, Outputs, Surroundings};
 pub use globs::fit_to_globs;
 pub use graph::StageCounts;
+pub use inlet::Streams;
 pub use ledger::{Progress, SourceCounts};
+pub use report::{Front, Report};
 pub use settings::{DEFAULT_BATCH_ROWS, DEFAULT_MAX_STATE_BYTES, Settings};
 pub use size::Size;
 pub use watch::Watch;

@@ -104,10 +104,6 @@ impl Scan {
         Ok(Self { files, order, is_live })
     }
 
-    pub fn table(&self) -> &Arc<Table> {
-        &self.files.table
-    }
-
     /// What messages call each file.
     pub fn origins(&self) -> Vec<String> {
         self.files.names()

@@ -41,6 +41,8 @@ struct Entry {
     is_dry: bool,
     /// Whether it has let its grace pass since its last rows.
     is_silent: bool,
+    /// Whether its `'timeout'` has passed too, so that not even a file waits for it.
+    has_timed_out: bool,
 }
 
 impl Schedule {
@@ -51,6 +53,7 @@ impl Schedule {
             time: None,
             is_dry: false,
             is_silent: false,
+            has_timed_out: false,
         };
         Self { open: are_live.into_iter().enumerate().map(entry).collect(), deferred: Vec::new() }
     }
@@ -67,11 +70,15 @@ impl Schedule {
         let wait =
             |timeout| Action::Wait { sources: dry().map(|entry| entry.source).collect(), timeout };
         let may_go = |entry: &&Entry| {
-            !entry.is_dry && (entry.is_live || dry().all(|dry| entry.time <= dry.time))
+            !entry.is_dry
+                && (entry.is_live || dry().all(|dry| entry.time <= dry.time || dry.has_timed_out))
         };
         let next = self.open.iter().filter(may_go);
         match next.min_by_key(|entry| entry.time) {
-            Some(next) if dry().any(|dry| dry.time < next.time && !dry.is_silent) => {
+            Some(next)
+                if dry()
+                    .any(|dry| dry.time < next.time && !dry.is_silent && !dry.has_timed_out) =>
+            {
                 wait(Some(GRACE))
             }
             Some(next) => Action::Read(next.source),
@@ -80,10 +87,17 @@ impl Schedule {
         }
     }
 
-    /// A source gave rows, and has come as far as `time`.
-    pub fn gave_rows(&mut self, source: usize, time: Option<i64>) {
+    /// A source has come as far as `time`.
+    pub fn moved(&mut self, source: usize, time: Option<i64>) {
+        self.entry(source).into_iter().for_each(|entry| entry.time = time);
+    }
+
+    pub fn set_timed_out(&mut self, source: usize, has_timed_out: bool) {
+        self.entry(source).into_iter().for_each(|entry| entry.has_timed_out = has_timed_out);
+    }
+
+    pub fn gave_rows(&mut self, source: usize) {
         if let Some(at) = self.open.iter().position(|entry| entry.source == source) {
-            self.open[at].time = time;
             self.open[at].is_silent = false;
             self.open[at..].rotate_left(1);
         }
@@ -92,13 +106,12 @@ impl Schedule {
 
     /// A source had nothing ready.
     pub fn ran_dry(&mut self, source: usize) {
-        for entry in &mut self.open {
-            entry.is_dry |= entry.source == source;
-        }
+        self.entry(source).into_iter().for_each(|entry| entry.is_dry = true);
     }
 
     pub fn ended(&mut self, source: usize) {
         self.open.retain(|entry| entry.source != source);
+        self.deferred.retain(|entry| entry.source != source);
         if self.open.is_empty() {
             self.open.append(&mut self.deferred);
         }
@@ -114,6 +127,10 @@ impl Schedule {
         }
     }
 
+    fn entry(&mut self, source: usize) -> Option<&mut Entry> {
+        self.open.iter_mut().chain(&mut self.deferred).find(|entry| entry.source == source)
+    }
+
     fn retry_dry(&mut self) {
         self.open.iter_mut().for_each(|entry| entry.is_dry = false);
     }
@@ -126,7 +143,7 @@ mod tests {
     fn at_times(sources: &[(bool, i64)]) -> Schedule {
         let mut schedule = Schedule::new(sources.iter().map(|&(is_live, _)| is_live));
         for (source, &(_, time)) in sources.iter().enumerate() {
-            schedule.gave_rows(source, Some(time));
+            schedule.moved(source, Some(time));
         }
         schedule
     }
@@ -151,7 +168,7 @@ mod tests {
         let mut schedule = Schedule::new([false, true]);
         for source in [0, 1, 0, 1] {
             assert_eq!(schedule.next(), Action::Read(source));
-            schedule.gave_rows(source, None);
+            schedule.gave_rows(source);
         }
         schedule.ran_dry(1);
         assert_eq!(schedule.next(), Action::Read(0));
@@ -175,7 +192,16 @@ mod tests {
         assert_eq!(schedule.next(), wait(&[0], None));
         schedule.waited(true);
         assert_eq!(schedule.next(), Action::Read(0));
-        schedule.gave_rows(0, Some(25));
+        schedule.gave_rows(0);
+        schedule.moved(0, Some(25));
+        assert_eq!(schedule.next(), Action::Read(1));
+    }
+
+    #[test]
+    fn a_file_passes_a_live_source_that_has_timed_out() {
+        let mut schedule = at_times(&[(true, 10), (false, 20)]);
+        schedule.ran_dry(0);
+        schedule.set_timed_out(0, true);
         assert_eq!(schedule.next(), Action::Read(1));
     }
 
@@ -186,7 +212,8 @@ mod tests {
         assert_eq!(schedule.next(), wait(&[0], Some(GRACE)));
         schedule.waited(false);
         assert_eq!(schedule.next(), Action::Read(1));
-        schedule.gave_rows(1, Some(30));
+        schedule.gave_rows(1);
+        schedule.moved(1, Some(30));
         assert_eq!(schedule.next(), Action::Read(0));
         schedule.ran_dry(0);
         assert_eq!(schedule.next(), Action::Read(1));

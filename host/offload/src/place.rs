@@ -22,6 +22,8 @@ pub const ONLY_PICKS: &str = "it only picks columns";
 
 /// A plan with a site for each operator. Its `Display` is what `explain` prints.
 pub struct Placement {
+    /// What was placed.
+    pub plan: Plan,
     /// Every stage comes after its inputs, and the last gives the result.
     pub stages: Vec<Stage>,
     /// What the superboxes have used so far.
@@ -69,6 +71,7 @@ pub fn place(plan: &Plan, accelerator: Option<&Accelerator>) -> Placement {
             site: Site::Host { node: node.clone().into(), reason: None },
         };
         return Placement {
+            plan: plan.clone(),
             stages: plan.nodes.iter().enumerate().map(stage).collect(),
             meter: UsageMeter::default(),
         };
@@ -91,7 +94,7 @@ pub fn place_but(plan: &Plan, accelerator: &Accelerator, kept: &[usize]) -> Plac
     if let Some(last) = sources.pop() {
         placer.close(last);
     }
-    placer.finish()
+    placer.finish(plan)
 }
 
 struct Placer<'a> {
@@ -217,7 +220,7 @@ impl Placer<'_> {
         self.steps.len() - 1
     }
 
-    fn finish(mut self) -> Placement {
+    fn finish(mut self, plan: &Plan) -> Placement {
         let meter = UsageMeter::default();
         let stage = |(inputs, step)| match step {
             Step::Host(index, node, reason) => {
@@ -243,6 +246,6 @@ impl Placer<'_> {
                 Stage { inputs, site: Site::Device(Box::new(superbox)), duties }
             }
         };
-        Placement { stages: self.steps.into_iter().map(stage).collect(), meter }
+        Placement { plan: plan.clone(), stages: self.steps.into_iter().map(stage).collect(), meter }
     }
 }

@@ -37,7 +37,7 @@ const MAX_FILE_BYTES: u64 = 4 << 20;
 #[derive(Clone)]
 pub struct Query {
     pub(crate) plan: Plan,
-    sql: String,
+    pub(crate) sql: String,
     /// The file from which it was read.
     pub(crate) script: Option<PathBuf>,
 }
@@ -76,12 +76,17 @@ impl Query {
         self.written().filter_map(|table| table.location.path())
     }
 
+    /// Whether it has an `INSERT INTO`, to a file or a topic.
+    pub fn inserts(&self) -> bool {
+        self.written().next().is_some()
+    }
+
     /// Whether one of its tables is standard input.
     pub fn reads_stdin(&self) -> bool {
         self.tables().any(|table| table.location == Location::Stdin)
     }
 
-    /// Whether it may never end: it reads standard input or a pipe, or follows a file.
+    /// Whether it may never end: it reads standard input, a pipe or a topic, or follows a file.
     pub fn is_live(&self) -> bool {
         !self.tables().all(can_be_reread)
     }
@@ -159,8 +164,13 @@ pub(crate) fn fitted(plan: &Plan) -> Result<Plan> {
 
 /// Whether a table ends, and reading it takes nothing from its next reader.
 pub(crate) fn can_be_reread(table: &Table) -> bool {
-    let is_live = |path: &Path| path.metadata().is_ok_and(|is| !is.is_file() && !is.is_dir());
-    matches!(&table.location, Location::File(path) if !is_live(path)) && !table.reading.follows
+    !table.never_ends() && !is_pipe(table)
+}
+
+/// Whether a table's rows are gone once they are read.
+pub(crate) fn is_pipe(table: &Table) -> bool {
+    let is_special = |path: &Path| path.metadata().is_ok_and(|is| !is.is_file() && !is.is_dir());
+    table.location == Location::Stdin || table.location.path().is_some_and(is_special)
 }
 
 fn read_script(path: &Path) -> io::Result<String> {

@@ -2,6 +2,7 @@
 
 mod batches;
 mod choices;
+mod recovery;
 
 pub(crate) use batches::Batches;
 pub use choices::{Format, Offload};
@@ -9,10 +10,12 @@ pub use choices::{Format, Offload};
 use std::fmt;
 use std::io::Write;
 use std::ops::ControlFlow;
+use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use symbiote_connect::{LineSink, Sink, TableSink, columnar};
-use symbiote_engine::{Engine, Outputs, Settings};
+use symbiote_engine::{Engine, Outputs, Settings, Surroundings};
 use symbiote_model::plan::Plan;
 use symbiote_model::{Format as Stored, RowBatch};
 use symbiote_offload::{Placement, place, place_but};
@@ -58,6 +61,9 @@ pub struct Run<'a> {
     settings: Settings,
     offload: Offload,
     rejects: Option<Box<dyn Write + Send + 'a>>,
+    rejects_file: Option<PathBuf>,
+    state: Option<PathBuf>,
+    checkpoint_every: Duration,
     warn: Box<dyn FnMut(&str) + Send + 'a>,
     goes_on: Box<dyn FnMut(Progress) -> ControlFlow<()> + Send + 'a>,
 }
@@ -80,6 +86,9 @@ impl<'a> Run<'a> {
             settings: Settings { writes_files: true, ..Settings::default() },
             offload: Offload::All,
             rejects: None,
+            rejects_file: None,
+            state: None,
+            checkpoint_every: symbiote_engine::DEFAULT_CHECKPOINT_INTERVAL,
             warn: Box::new(|_| ()),
             goes_on: Box::new(|_| ControlFlow::Continue(())),
         }
@@ -139,8 +148,8 @@ impl<'a> Run<'a> {
 
     /// Calls `goes_on` after each batch, and ten times a second while waiting for input.
     ///
-    /// A break stops the run. A query that follows a file then succeeds, with the rows so far. Any
-    /// other fails with [`ErrorKind::Stopped`].
+    /// A break stops the run. A query that follows a file or reads a topic then succeeds, with the
+    /// rows so far. Any other fails with [`ErrorKind::Stopped`].
     pub fn on_progress(
         mut self,
         goes_on: impl FnMut(Progress) -> ControlFlow<()> + Send + 'a,
@@ -192,9 +201,9 @@ impl<'a> Run<'a> {
     }
 
     fn plan(&self) -> Result<Plan> {
-        match self.rejects {
-            Some(_) => fitted(&self.query.whole_plan()?),
-            None => fitted(&self.query.plan),
+        match self.rejects.is_some() || self.rejects_file.is_some() {
+            true => fitted(&self.query.whole_plan()?),
+            false => fitted(&self.query.plan),
         }
     }
 
@@ -216,7 +225,7 @@ impl<'a> Run<'a> {
             return Err(Error::usage(what, &format!("choose from 1 to {MAX_THREADS}")));
         }
         self.query.check_outputs(&[])?;
-        let plan = self.plan()?;
+        let (recovery, plan) = (self.recovery()?, self.plan()?);
         let advice = (self.offload == Offload::Cost).then(|| self.advice(&plan)).flatten();
         if let Some(warning) = advice.as_ref().and_then(Advice::warning) {
             (self.warn)(&warning);
@@ -227,10 +236,13 @@ impl<'a> Run<'a> {
             rejects: self.rejects.as_mut().map(|writer| writer as &mut dyn Write),
             warn: &mut self.warn,
         };
-        let engine = Engine::start(placement, self.settings, outputs);
+        let surroundings = Surroundings { streams: None, recovery };
+        let engine = Engine::start_with(placement, self.settings, outputs, surroundings);
         let mut engine = engine.map_err(Error::running)?;
-        let ran =
-            engine.run_while(&mut |it| (self.goes_on)(Progress { rows: it.rows, share: it.share }));
+        let ran = engine.run_while(&mut |engine| {
+            let symbiote_engine::Progress { rows, share } = engine.progress();
+            (self.goes_on)(Progress { rows, share })
+        });
         let statistics = Statistics::new(engine.report(), self.device);
         match ran {
             Ok(()) => Ok(statistics),

@@ -21,6 +21,12 @@ pub struct Statistics {
     pub sinks: BTreeMap<String, SinkStatistics>,
     /// What the FPGA did, or `None` on `cpu`.
     pub device: Option<DeviceStatistics>,
+    /// The checkpoints that this run took. The counts of rows go on from those of earlier runs.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub checkpoints: u64,
+    /// How the device failed, if the run has gone on in software.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failover: Option<String>,
 }
 
 /// What was read from a table.
@@ -90,8 +96,14 @@ impl Statistics {
             rows_out: report.rows_out,
             sinks: sinks.map(|(name, rows)| (name, SinkStatistics { rows })).collect(),
             device: usage.map(fabric),
+            checkpoints: report.checkpoints.taken,
+            failover: report.failover,
         }
     }
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 fn source(counts: SourceCounts) -> SourceStatistics {

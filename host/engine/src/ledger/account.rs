@@ -2,68 +2,102 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use symbiote_connect::Reject;
 use symbiote_model::Table;
 use symbiote_model::text::print_timestamp;
 
 use super::{Lateness, SourceCounts};
+use crate::inlet::Inlet;
 use crate::scan::{Scan, place};
 
 pub struct Account {
     pub table: Arc<Table>,
-    /// What messages call each file.
-    origins: Vec<String>,
+    /// What messages call each file or partition, and one that has no name yet.
+    pub origins: Vec<String>,
+    origin: String,
     /// A live source may never end, so the first row that it loses is warned of at once.
     pub is_live: bool,
-    pub counts: SourceCounts,
+    pub tally: Tally,
+    /// The counts before the query went back to a checkpoint. So many rows are not told of again.
+    pub told: SourceCounts,
     /// The rows after which it is taken to have ended.
     pub most_rows: u64,
     /// The bytes of its files that have been read, and all of them, if that can be known.
     pub bytes: Option<(f64, f64)>,
-    /// The position of the first late row, and the cause of the one that was furthest behind.
-    pub late: Option<(u64, Lateness)>,
-    /// The position of the first skipped row, and its fault.
-    pub first_skipped: Option<(u64, String)>,
     /// The first file in which no row had some columns, and those.
     pub absent: Option<(usize, String)>,
 }
 
+/// The part of an account that a checkpoint holds.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Tally {
+    pub counts: SourceCounts,
+    /// The position of the first late row, and the cause of the one that was furthest behind.
+    pub late: Option<(u64, Lateness)>,
+    /// The position of the first skipped row, and its fault.
+    pub first_skipped: Option<(u64, String)>,
+}
+
 impl Account {
-    pub fn new(scan: &Scan, most_rows: u64) -> Self {
+    pub fn new(inlet: &Inlet, most_rows: u64) -> Self {
         Self {
-            table: scan.table().clone(),
-            origins: scan.origins(),
-            is_live: scan.is_live(),
-            counts: SourceCounts::default(),
+            table: inlet.table().clone(),
+            origins: inlet.scan().map(Scan::origins).unwrap_or_default(),
+            origin: inlet.table().location.origin(),
+            is_live: inlet.is_live(),
+            tally: Tally::default(),
+            told: SourceCounts::default(),
             most_rows,
-            bytes: scan.bytes().map(|bytes| (0.0, bytes as f64)),
-            late: None,
-            first_skipped: None,
+            bytes: inlet.scan().and_then(Scan::bytes).map(|bytes| (0.0, bytes as f64)),
             absent: None,
         }
     }
 
+    pub fn restore(&mut self, tally: &Tally) {
+        self.told = std::mem::replace(&mut self.tally, tally.clone()).counts;
+        self.bytes = self.bytes.map(|(_, all)| (0.0, all));
+    }
+
     pub fn reject<'a>(&'a self, position: u64, reason: &'a str) -> Reject<'a> {
+        let (origin, line) = self.place(position);
+        Reject { table: &self.table, origin, line, reason }
+    }
+
+    /// Whether a late row was on time within its own file or partition.
+    pub fn is_by_timeout(&self, lateness: Lateness) -> bool {
+        self.table.event_time.is_some_and(|time| lateness.behind <= time.delay)
+    }
+
+    fn place(&self, position: u64) -> (&str, u64) {
         let (file, line) = place(position);
-        Reject { table: &self.table, origin: &self.origins[file], line, reason }
+        (self.origins.get(file).unwrap_or(&self.origin), line)
     }
 
     /// A position as `file:line`.
     fn at(&self, position: u64) -> String {
-        let (file, line) = place(position);
-        format!("{}:{line}", self.origins[file])
+        let (origin, line) = self.place(position);
+        format!("{origin}:{line}")
     }
 
     pub fn late_warning(&self) -> Option<String> {
-        let (delay, (first, worst)) = (self.table.event_time?.delay, self.late?);
-        let (lost, them) = match self.counts.late {
+        let (delay, (first, worst)) = (self.table.event_time?.delay, self.tally.late?);
+        let (lost, them) = match self.tally.counts.late {
             1 => ("a late row".into(), "it"),
             late => (format!("{late} late rows, the first here,"), "them"),
         };
+        let dropped = format!("{}: dropped {lost} from `{}`", self.at(first), self.table.name);
+        if self.is_by_timeout(worst) {
+            return Some(format!(
+                "{dropped}\n  \
+                 note: the watermark had moved on while no row came from there\n  \
+                 help: if the source has a 'timeout', raise it"
+            ));
+        }
         let (mover, mut time) = (worst.leap.map_or(worst.peak, |leap| leap.to), String::new());
         print_timestamp(&mut time, mover.time);
         let mut lines = vec![
-            format!("{}: dropped {lost} from `{}`", self.at(first), self.table.name),
+            dropped,
             format!("note: {} moved the watermark, with the time {time}", self.at(mover.position)),
         ];
         if let Some(leap) = worst.leap.filter(|_| self.table.reading.max_jump.is_none()) {
@@ -76,15 +110,15 @@ impl Account {
             "help: the watermark's delay is {delay}; a delay of {} would have kept {them}",
             worst.behind
         ));
-        if !self.table.reading.follows {
+        if !self.table.never_ends() {
             lines.push("help: for rows that are not in order of time, set 'sort' = 'true'".into());
         }
         Some(lines.join("\n  "))
     }
 
     pub fn skipped_warning(&self) -> Option<String> {
-        let (position, fault) = self.first_skipped.as_ref()?;
-        let lost = match self.counts.malformed {
+        let (position, fault) = self.tally.first_skipped.as_ref()?;
+        let lost = match self.tally.counts.malformed {
             1 => "a malformed row".into(),
             malformed => format!("{malformed} malformed rows, the first here,"),
         };

@@ -61,14 +61,15 @@ impl Slack {
         Ok(self.released(rows).unwrap_or_else(|| Poll::Rows(RowBatch::new(&self.released.schema))))
     }
 
-    /// Lets every row leave the sort, to be drawn as [`Slack::released`], and then goes on.
-    pub fn release_all(&mut self) -> Result<()> {
+    /// Lets every row leave the sort, to be drawn as [`Slack::released`], and then goes on. Says
+    /// whether there is any to draw.
+    pub fn release_all(&mut self) -> Result<bool> {
         let fresh = Sort::new(&self.plan, &self.released.schema, DEFAULT_BATCH_ROWS);
         let (mut sort, has_ended) =
             (std::mem::replace(&mut self.sort, fresh), self.released.has_ended);
         sort.watermark(0, Watermark::END, &mut self.released)?;
         self.released.has_ended = has_ended;
-        sort.settle(&mut self.released)
+        sort.settle(&mut self.released).map(|()| !self.released.batches.is_empty())
     }
 
     /// The rows that it holds, in the sort and after it.

@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use symbiote::{Device, Format, Query, Statistics};
 use symbiote_connect::StagedFile;
+use symbiote_engine::DEFAULT_CHECKPOINT_INTERVAL;
 
 use crate::arguments::{self, Run};
 use crate::failure::{self, Failure};
@@ -27,22 +28,24 @@ pub fn run(arguments: &Run, stop: &Stop) -> Result<(), Failure> {
     let device = device.shared_by(1);
     // A live query may never end, and its rejects are wanted before then.
     let start = if query.is_live() { StagedFile::in_place } else { StagedFile::create };
-    let mut rejects = rejects.as_deref().map(start).transpose().map_err(outputs::unwritable)?;
+    let (rejects, durable_rejects) = match &arguments.state {
+        Some(_) => (None, rejects.as_deref()),
+        None => (rejects.as_deref(), None),
+    };
+    let mut rejects = rejects.map(start).transpose().map_err(outputs::unwritable)?;
     let stats = outputs::start(stats.as_ref())?;
     let shows_progress = shows_progress(&query);
-    // Files need ending, and a line of progress needs wiping.
-    if stats.is_some() || rejects.is_some() || query.sinks().count() > 0 || shows_progress {
+    // Files and topics need ending, a stop takes a checkpoint, and a line of progress needs wiping.
+    let writes = stats.is_some() || rejects.is_some() || query.inserts();
+    if writes || arguments.state.is_some() || shows_progress {
         stop.listen().map_err(|why| Failure::Running(format!("cannot catch signals: {why}")))?;
     }
 
-    let mut run = query
-        .on(&device)
-        .batch_rows(arguments.batch_rows)
-        .threads(arguments.threads)
-        .max_state(arguments.max_state.0)
-        .offload(arguments::offload_on(&device, arguments.offload));
+    let mut run = with_flags(&query, &device, arguments);
     if let Some(file) = &mut rejects {
         run = run.rejects(file);
+    } else if let Some(file) = durable_rejects {
+        run = run.rejects_file(file);
     }
     let ran = attend(run, format, shows_progress, stop);
     let statistics = ran.as_ref().map_or_else(|error| error.statistics(), Some);
@@ -52,6 +55,20 @@ pub fn run(arguments: &Run, stop: &Stop) -> Result<(), Failure> {
     match ran.map_err(Failure::from) {
         Ok(_) | Err(Failure::OutputClosed) => saved,
         Err(failure) => Err(failure),
+    }
+}
+
+fn with_flags<'a>(query: &'a Query, device: &'a Device, arguments: &Run) -> symbiote::Run<'a> {
+    let run = query
+        .on(device)
+        .batch_rows(arguments.batch_rows)
+        .threads(arguments.threads)
+        .max_state(arguments.max_state.0)
+        .offload(arguments::offload_on(device, arguments.offload))
+        .checkpoint_every(arguments.checkpoint_every.unwrap_or(DEFAULT_CHECKPOINT_INTERVAL));
+    match &arguments.state {
+        Some(folder) => run.state(folder),
+        None => run,
     }
 }
 

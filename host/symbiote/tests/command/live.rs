@@ -9,7 +9,7 @@ use std::time::Duration;
 use crate::{CARS, FASTEST, FASTEST_CSV, Folder};
 
 /// Only a hung command takes this long.
-const HUNG: Duration = Duration::from_secs(120);
+pub const HUNG: Duration = Duration::from_secs(120);
 
 fn start(folder: &Folder, arguments: &str) -> Child {
     folder.command(arguments).stdin(Stdio::piped()).spawn().unwrap()
@@ -39,6 +39,23 @@ pub fn assert_windows_close_while_input_is_open(device: &str) {
 #[test]
 fn windows_close_while_input_is_open() {
     assert_windows_close_while_input_is_open("cpu");
+}
+
+#[test]
+fn a_timeout_closes_the_windows_of_a_silent_pipe_with_the_rows_in_its_slack() {
+    let options = "'connector' = 'stdin', 'timeout' = '50 ms', 'slack' = '9'";
+    let folder = Folder::reading(options, FASTEST);
+    let mut child = start(&folder, "run q.sql");
+    let mut stdin = child.stdin.take().unwrap();
+    let (next, warning) =
+        (lines(child.stdout.take().unwrap()), lines(child.stderr.take().unwrap()));
+    stdin.write_all(CARS.as_bytes()).unwrap();
+    assert_eq!([next(), next(), next()], FASTEST_CSV.lines().collect::<Vec<_>>()[..]);
+    stdin.write_all(b"2024-03-01 08:01:59,99\n2024-03-01 08:02:00,33\n").unwrap();
+    assert_eq!(next(), "2024-03-01T08:02:00Z,33");
+    assert!(warning().starts_with("warning: <stdin>:5: dropped a late row"));
+    drop(stdin);
+    assert!(child.wait().unwrap().success());
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Runs the `symbiote` command as a user does, each test in a folder of its own.
 
+mod crashes;
 mod describe;
 mod devices;
 mod globs;
@@ -10,6 +11,7 @@ mod run;
 #[cfg(feature = "sim")]
 mod simulated;
 mod sinks;
+mod state;
 mod usage;
 
 use std::fs;

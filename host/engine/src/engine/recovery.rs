@@ -1,0 +1,165 @@
+//! Takes checkpoints, and goes back to the last one when the device fails.
+
+use std::time::{Duration, Instant};
+
+use symbiote_model::plan::{Op, Plan};
+use symbiote_model::{Error, Result, Stored};
+use symbiote_offload::place;
+
+use super::Engine;
+use crate::Recovery;
+use crate::checkpoint::{Cadence, Checkpoint, Folder, Signature, SourceState};
+use crate::inlet::{Access, Inlet};
+use crate::pipeline::{Pipeline, scanned};
+use crate::scales::Scales;
+
+/// Rows that the device gave and that have not come again by then never will, as when a timeout
+/// cut their window short. Checkpoints wait no longer for them.
+const LONGEST_ECHO: Duration = Duration::from_secs(10);
+
+/// What a query with a [`Recovery`] has.
+pub struct Checkpointer {
+    pub folder: Folder,
+    signature: Signature,
+    pub cadence: Cadence,
+    pub failover: Option<Failover>,
+}
+
+pub struct Failover {
+    pub cause: String,
+    /// The rows that had been read by then.
+    rows: u64,
+    /// When software had read as many.
+    caught_up: Option<Instant>,
+}
+
+impl Checkpointer {
+    /// Opens the folder, and finds the checkpoint from which to resume.
+    pub fn open(
+        recovery: &Recovery,
+        plan: &Plan,
+        records_rejects: bool,
+        warn: &mut dyn FnMut(&str),
+    ) -> Result<(Self, Option<Checkpoint>)> {
+        let mut folder = Folder::open(&recovery.folder)?;
+        let signature = Signature::new(&recovery.script, records_rejects);
+        let checkpoint = folder.newest(warn)?;
+        checkpoint.iter().try_for_each(|it| signature.check(it.signature, &folder))?;
+        if checkpoint.as_ref().is_some_and(|it| it.sources.len() != scanned(plan).count()) {
+            return Err(Stored::misfit());
+        }
+        let cadence = Cadence::new(recovery.every);
+        Ok((Self { folder, signature, cadence, failover: None }, checkpoint))
+    }
+}
+
+impl Engine<'_> {
+    /// Goes on from a checkpoint, or else takes the first, so that there is always one to go back to.
+    pub(super) fn resume(&mut self, checkpoint: Option<&Checkpoint>) -> Result<()> {
+        let Some(checkpoint) = checkpoint else { return self.checkpoint() };
+        self.exits.ledger.restore(checkpoint.sources.iter().map(|source| &source.tally));
+        if checkpoint.outlets.iter().all(|mark| mark.has_ended) {
+            self.exits.ledger.warn(
+                "the query had ended by its last checkpoint, so it gives no more rows\n  \
+                 help: to run it again, remove its state",
+            );
+        }
+        self.pipeline.restore(checkpoint, &mut self.exits)
+    }
+
+    pub(super) fn checkpoint_if_due(&mut self) -> Result<()> {
+        let Some(checkpointer) = &mut self.checkpointer else { return Ok(()) };
+        if let Some(failover) =
+            checkpointer.failover.as_mut().filter(|_| self.exits.outlets.await_echo())
+        {
+            let has_caught_up = self.exits.ledger.progress().rows >= failover.rows;
+            if !has_caught_up
+                || failover.caught_up.get_or_insert_with(Instant::now).elapsed() < LONGEST_ECHO
+            {
+                return Ok(());
+            }
+        } else if checkpointer.cadence.left() != Some(Duration::ZERO)
+            && !self.exits.outlets.remember_much()
+        {
+            return Ok(());
+        }
+        self.checkpoint()
+    }
+
+    /// The time until a checkpoint is due.
+    pub(super) fn until_checkpoint(&self) -> Option<Duration> {
+        self.checkpointer.as_ref().filter(|_| !self.exits.outlets.await_echo())?.cadence.left()
+    }
+
+    /// Takes a checkpoint unless the last one holds everything, or software has yet to catch up.
+    pub(super) fn checkpoint_at_stop(&mut self) -> Result<()> {
+        let is_catching_up = self.exits.outlets.await_echo() && !self.has_ended();
+        match &self.checkpointer {
+            Some(checkpointer) if checkpointer.cadence.has_changed() && !is_catching_up => {
+                self.checkpoint()
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn checkpoint(&mut self) -> Result<()> {
+        let Some(checkpointer) = &mut self.checkpointer else { return Ok(()) };
+        let (start, Pipeline { inlets, graph, .. }) = (Instant::now(), &mut self.pipeline);
+        // Saving lets out the last rows, so the sinks come after it.
+        let operators = graph.save(&mut self.exits)?;
+        let mut sources = Vec::new();
+        for (source, inlet) in inlets.iter_mut().enumerate() {
+            sources.push(SourceState {
+                bookmark: inlet.bookmark()?,
+                clock: graph.gate(source).map(|gate| gate.clock.clone()),
+                tally: self.exits.ledger.tally(source),
+            });
+        }
+        let (outlets, rejects) = (self.exits.outlets.secure()?, self.exits.ledger.secure()?);
+        let signature = checkpointer.signature;
+        let bytes = checkpointer.folder.add(&Checkpoint {
+            signature,
+            sources,
+            operators,
+            outlets,
+            rejects,
+        })?;
+        checkpointer.cadence.took(start, bytes);
+        inlets.iter_mut().for_each(Inlet::checkpointed);
+        self.exits.outlets.checkpointed()
+    }
+
+    /// If the device has failed, goes back to the last checkpoint and starts again in software.
+    pub(super) fn survive(&mut self, failure: Error) -> Result<()> {
+        let (Error::Device(cause), Some(checkpointer)) = (&failure, &mut self.checkpointer) else {
+            return Err(failure);
+        };
+        let sums = |op: &Op| {
+            matches!(op, Op::Aggregate(_) | Op::Totals(_) | Op::Sessions(_) | Op::Over(_))
+        };
+        if !self.exits.outlets.go_back(self.plan.nodes.iter().any(|node| sums(&node.op))) {
+            return Err(failure);
+        }
+        let cause = cause.lines().next().unwrap_or_default().to_owned();
+        self.exits.ledger.warn(&format!("{cause}; the query goes on in software"));
+        let rows = self.exits.ledger.progress().rows;
+        checkpointer.failover = Some(Failover { cause, rows, caught_up: None });
+
+        let checkpoint = checkpointer.folder.last()?;
+        let stages = place(&self.plan, None).stages;
+        self.exits.outlets.attach(&stages);
+        self.exits.scales = Scales::new(self.settings.max_state_bytes, &stages);
+        self.exits.failed = None;
+        // A broker takes one connection of a client at a time.
+        self.pipeline.inlets.clear();
+        let access = Access {
+            settings: &self.settings,
+            crew: self.crew.as_ref(),
+            streams: self.streams,
+            identity: Some(checkpointer.folder.identity()),
+        };
+        self.pipeline =
+            Pipeline::open(&self.plan, stages, access, &self.exits, checkpoint.as_ref())?;
+        self.resume(checkpoint.as_ref())
+    }
+}

@@ -1,0 +1,223 @@
+//! A source as the engine reads it: files or messages, under the `'timeout'` of a live one.
+
+mod messages;
+mod silence;
+
+pub use messages::Streams;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+use symbiote_connect::{Bell, Poll, Source};
+use symbiote_crew::Crew;
+use symbiote_model::{Result, RowBatch, Stored, Table};
+
+use crate::Settings;
+use crate::gate::Turn;
+use crate::globs::slack_of_inlet;
+use crate::ledger::SourceClerk;
+use crate::scan::Scan;
+use crate::scan::slack::Slack;
+use messages::Inbox;
+use silence::Silence;
+
+/// Reads a table in batches. It never waits for input.
+pub struct Inlet {
+    table: Arc<Table>,
+    supply: Supply,
+    /// One for each partition, if the plan has left the table's `'slack'` to its source.
+    slacks: Vec<Slack>,
+    silence: Option<Silence>,
+    /// The partition of the last batch.
+    partition: usize,
+    has_ended: bool,
+}
+
+enum Supply {
+    Files(Scan),
+    Messages(Inbox),
+}
+
+/// What it takes to open any table.
+#[derive(Clone, Copy)]
+pub struct Access<'a> {
+    pub settings: &'a Settings,
+    pub crew: Option<&'a Crew>,
+    pub streams: Option<&'a dyn Streams>,
+    /// The query's own, if it takes checkpoints.
+    pub identity: Option<&'a str>,
+}
+
+/// Where an inlet stands.
+#[derive(Serialize, Deserialize)]
+pub struct Bookmark {
+    supply: Stored,
+    slacks: Vec<Stored>,
+    has_ended: bool,
+}
+
+impl Inlet {
+    /// Opens a table. `waits` says whether the query waits on its time.
+    pub fn open(
+        table: &Arc<Table>,
+        waits: bool,
+        access: Access,
+        bookmark: Option<&Bookmark>,
+    ) -> Result<Self> {
+        let place = bookmark.map(|bookmark| &bookmark.supply);
+        let supply = match table.location.is_messages() {
+            true => Supply::Messages(Inbox::open(table, access, place)?),
+            false => Supply::Files(Scan::open(table, waits, access.settings, access.crew, place)?),
+        };
+        let has_ended = bookmark.is_some_and(|bookmark| bookmark.has_ended);
+        let (table, slacks) = (table.clone(), Vec::new());
+        let mut inlet = Self { table, supply, slacks, silence: None, partition: 0, has_ended };
+        let timeout = inlet.table.reading.timeout.filter(|_| inlet.is_live());
+        inlet.silence = timeout.map(|it| Silence::new(Duration::from_nanos(it.0.unsigned_abs())));
+        for stored in bookmark.iter().flat_map(|bookmark| &bookmark.slacks) {
+            let mut slack = slack_of_inlet(&inlet.table).ok_or_else(Stored::misfit)?;
+            slack.restore(stored)?;
+            inlet.slacks.push(slack);
+        }
+        Ok(inlet)
+    }
+
+    pub fn table(&self) -> &Arc<Table> {
+        &self.table
+    }
+
+    /// Its files, unless it has messages.
+    pub fn scan(&self) -> Option<&Scan> {
+        match &self.supply {
+            Supply::Files(scan) => Some(scan),
+            Supply::Messages(_) => None,
+        }
+    }
+
+    fn messages(&self) -> Option<&Inbox> {
+        match &self.supply {
+            Supply::Files(_) => None,
+            Supply::Messages(messages) => Some(messages),
+        }
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.scan().is_none_or(Scan::is_live)
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.has_ended
+    }
+
+    /// Whether every partition has been silent for its timeout.
+    pub fn has_timed_out(&self) -> bool {
+        self.silence.as_ref().is_some_and(Silence::is_total)
+    }
+
+    /// The partitions for which the watermark waits, if it has messages.
+    pub fn awaited_partitions(&self) -> Option<impl Iterator<Item = usize>> {
+        let is_silent = |partition| self.silence.iter().any(|it| it.has_timed_out(partition));
+        Some((0..self.messages()?.partitions()).filter(move |&partition| !is_silent(partition)))
+    }
+
+    /// The time until a partition may time out, which the next read then finds.
+    pub fn patience(&self) -> Option<Duration> {
+        self.silence.as_ref()?.left()
+    }
+
+    /// The rows or messages that are known to wait for it.
+    pub fn backlog(&self) -> u64 {
+        self.messages().map_or(0, |messages| messages.source.backlog())
+    }
+
+    /// Where the last batch came from.
+    pub fn turn(&self) -> Turn {
+        match self.scan().map(Scan::frontier) {
+            None => Turn::Partition(self.partition),
+            Some(Some(frontier)) => Turn::InStep { frontier },
+            Some(None) => Turn::Alone,
+        }
+    }
+
+    /// The rows that are ready, up to `rows`. An error comes only after the rows before it.
+    pub fn read(&mut self, rows: usize, clerk: &mut SourceClerk) -> Result<Poll> {
+        let poll = self.released(rows).map_or_else(|| self.receive(rows, clerk), Ok)?;
+        self.has_ended = matches!(poll, Poll::End);
+        Ok(poll)
+    }
+
+    /// Sleeps until one of these has input. Gives false if the timeout passes first.
+    pub fn wait_for_any<'a>(
+        inlets: impl Iterator<Item = &'a Self> + Clone,
+        timeout: Duration,
+    ) -> Result<bool> {
+        let bell = |inlet: &'a Self| Some(inlet.messages()?.source.bell());
+        let bells: Vec<&Bell> = inlets.clone().filter_map(bell).collect();
+        Source::wait_for_any(inlets.filter_map(|it| it.scan()?.source()), &bells, Some(timeout))
+    }
+
+    pub fn bookmark(&mut self) -> Result<Bookmark> {
+        let supply = match &mut self.supply {
+            Supply::Files(scan) => scan.bookmark()?,
+            Supply::Messages(messages) => messages.bookmark(),
+        };
+        let slacks = self.slacks.iter_mut().map(Slack::save).collect::<Result<_>>()?;
+        Ok(Bookmark { supply, slacks, has_ended: self.has_ended })
+    }
+
+    /// Hears that its last bookmark is durable.
+    pub fn checkpointed(&mut self) {
+        if let Supply::Messages(messages) = &mut self.supply {
+            messages.source.checkpointed();
+        }
+    }
+
+    fn released(&mut self, rows: usize) -> Option<Poll> {
+        let mut slacks = self.slacks.iter_mut().enumerate();
+        let (partition, poll) = slacks.find_map(|(at, slack)| Some((at, slack.released(rows)?)))?;
+        self.partition = partition;
+        Some(poll)
+    }
+
+    fn receive(&mut self, rows: usize, clerk: &mut SourceClerk) -> Result<Poll> {
+        let (partition, mut poll) = match &mut self.supply {
+            Supply::Files(scan) => (0, scan.read(rows, clerk)?),
+            Supply::Messages(messages) => messages.read(rows, clerk)?,
+        };
+        self.partition = partition;
+        let partitions = self.messages().map_or(1, Inbox::partitions);
+        let new = (self.slacks.len()..partitions).map_while(|_| slack_of_inlet(&self.table));
+        self.slacks.extend(new);
+        let heard = matches!(poll, Poll::Rows(_)).then_some(partition);
+        if let Some(slack) = self.slacks.get_mut(partition) {
+            poll = slack.take(poll, rows)?;
+        }
+        if self.note_silence(partitions, heard)? && matches!(poll, Poll::Pending) {
+            poll = Poll::Rows(RowBatch::new(&self.table.scan_schema()));
+        }
+        Ok(poll)
+    }
+
+    /// Times out the partitions that are overdue, but first has their slack let its rows go.
+    /// Says whether any has.
+    fn note_silence(&mut self, partitions: usize, heard: Option<usize>) -> Result<bool> {
+        let Some(silence) = &mut self.silence else { return Ok(false) };
+        let (now, mut has_released) = (Instant::now(), false);
+        silence.expect(partitions, now);
+        heard.into_iter().for_each(|partition| silence.hear(partition, now));
+        for partition in 0..partitions {
+            if !silence.is_overdue(partition, now) {
+                continue;
+            }
+            if matches!(&self.supply, Supply::Messages(it) if it.source.is_behind(partition)) {
+                silence.hear(partition, now);
+            } else if self.slacks.get_mut(partition).map_or(Ok(false), Slack::release_all)? {
+                has_released = true;
+            } else {
+                silence.time_out(partition);
+            }
+        }
+        Ok(has_released)
+    }
+}

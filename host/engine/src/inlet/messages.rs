@@ -1,0 +1,94 @@
+//! The rows of a topic or a pushed stream, with `'max-jump'` for each partition.
+
+use std::sync::Arc;
+
+use symbiote_brokers::Resumption;
+use symbiote_connect::{JumpLimit, LiveSource, Poll};
+use symbiote_model::{Error, Location, PARTITION_BITS, Result, Stored, Table};
+
+use super::Access;
+use crate::ledger::SourceClerk;
+use crate::scan::{Clerk, position};
+
+/// The streams of a service.
+pub trait Streams {
+    /// Opens a table's stream, after a bookmark if there is one.
+    fn open(&self, table: &Arc<Table>, bookmark: Option<&Stored>) -> Result<Box<dyn LiveSource>>;
+}
+
+pub struct Inbox {
+    table: Arc<Table>,
+    pub source: Box<dyn LiveSource>,
+    /// One for each partition, if the table has a `'max-jump'`.
+    jump_limits: Vec<JumpLimit>,
+    /// An error that waits for the rows before it to leave.
+    failure: Option<Error>,
+}
+
+impl Inbox {
+    pub fn open(table: &Arc<Table>, access: Access, bookmark: Option<&Stored>) -> Result<Self> {
+        let stored: Option<(Stored, Vec<Stored>)> = bookmark.map(Stored::read).transpose()?;
+        let (bookmark, saved_limits) = stored.unzip();
+        let mut jump_limits = Vec::new();
+        for saved in saved_limits.iter().flatten() {
+            let mut limit = JumpLimit::new(table).ok_or_else(Stored::misfit)?;
+            limit.restore(saved)?;
+            jump_limits.push(limit);
+        }
+        let bookmark = bookmark.as_ref();
+        let source = match (&table.location, access.streams) {
+            (Location::Topic(topic), _) => {
+                let resumption = access.identity.map(|identity| Resumption { identity, bookmark });
+                symbiote_brokers::source(table, topic, resumption)?
+            }
+            (_, Some(streams)) => streams.open(table, bookmark)?,
+            (_, None) => {
+                return Err(Error::Input(format!(
+                    "`{}` is a stream, and only the service has those\n  \
+                     help: start `symbiote serve`, and give it the query with `symbiote submit`",
+                    table.name
+                )));
+            }
+        };
+        Ok(Self { table: table.clone(), source, jump_limits, failure: None })
+    }
+
+    pub fn partitions(&self) -> usize {
+        self.source.partitions().len()
+    }
+
+    pub fn bookmark(&mut self) -> Stored {
+        let jump_limits: Vec<_> = self.jump_limits.iter().map(JumpLimit::save).collect();
+        Stored::of(&(self.source.bookmark(), jump_limits))
+    }
+
+    /// The rows that are ready, beside their partition.
+    pub fn read(&mut self, rows: usize, clerk: &mut SourceClerk) -> Result<(usize, Poll)> {
+        self.failure.take().map_or(Ok(()), Err)?;
+        self.source.bell().hush();
+        clerk.name_partitions(self.source.partitions());
+        let read = self.source.read(rows, clerk)?;
+        clerk.name_partitions(self.source.partitions());
+        if self.partitions() > 1 << PARTITION_BITS {
+            let (origin, most) = (self.table.location.origin(), 1 << PARTITION_BITS);
+            return Err(Error::Limit(format!("{origin} has more than {most} partitions")));
+        }
+        let Some((partition, mut batch)) = read else { return Ok((0, Poll::Pending)) };
+        let new = (self.jump_limits.len()..=partition).map_while(|_| JumpLimit::new(&self.table));
+        self.jump_limits.extend(new);
+        if let Some(limit) = self.jump_limits.get_mut(partition) {
+            let origin = &self.source.partitions()[partition];
+            let kept =
+                limit.enforce(&mut batch, origin, &mut |row| clerk.malformed(partition, row));
+            self.failure = kept.err();
+        }
+        clerk.well_formed(batch.len(), None);
+        if partition > 0 {
+            let column = batch.schema().width() - 1;
+            let lines = batch.cells(column, 0..batch.len());
+            let positions: Vec<_> = lines.map(|line| position(partition, line)).collect();
+            batch.set_cells(column, 0, positions.into_iter().map(Some));
+        }
+        Ok((partition, Poll::Rows(batch)))
+    }
+}

@@ -1,0 +1,35 @@
+//! What a query has done so far.
+
+use symbiote_offload::Usage;
+
+use crate::{CheckpointCounts, SourceCounts};
+
+/// What a query has done so far. Counts of rows go on from those of its checkpoint.
+#[derive(Clone, Debug)]
+pub struct Report {
+    /// Each table's name, and what was read from it.
+    pub sources: Vec<(String, SourceCounts)>,
+    /// How far each of those has come.
+    pub fronts: Vec<Front>,
+    /// Rows of the result.
+    pub rows_out: u64,
+    /// Each table that is written, and its rows.
+    pub sinks: Vec<(String, u64)>,
+    /// What the superboxes used in this run.
+    pub usage: Usage,
+    /// The checkpoints of this run.
+    pub checkpoints: CheckpointCounts,
+    /// How the device failed, if the query has gone on in software.
+    pub failover: Option<String>,
+}
+
+/// How far a source has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Front {
+    /// In nanoseconds since 1970. There is none before its first rows, or if nothing waits on it.
+    pub watermark: Option<i64>,
+    /// The rows or messages that are known to wait for it.
+    pub backlog: u64,
+    /// Whether it has been silent for its `'timeout'`.
+    pub has_timed_out: bool,
+}
