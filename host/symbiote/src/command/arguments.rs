@@ -27,6 +27,12 @@ pub enum Command {
     Describe(Describe),
     /// List the devices that can be found, and what each holds
     Devices(Devices),
+    /// Keep streams and queries running, and serve them over HTTP and Arrow Flight
+    #[cfg(feature = "server")]
+    Serve(Box<crate::serve::Arguments>),
+    #[cfg(feature = "server")]
+    #[command(flatten)]
+    Client(crate::client::Command),
 }
 
 #[derive(Args)]
@@ -34,10 +40,10 @@ pub enum Command {
 pub struct Script {
     /// The file that holds the query
     #[arg(value_name = "QUERY.sql")]
-    query: Option<PathBuf>,
+    pub query: Option<PathBuf>,
     /// The query itself, in place of a file
     #[arg(short, long, value_name = "SQL", allow_hyphen_values = true)]
-    execute: Option<String>,
+    pub execute: Option<String>,
 }
 
 impl Script {

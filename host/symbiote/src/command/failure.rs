@@ -40,6 +40,16 @@ impl From<Error> for Failure {
     }
 }
 
+#[cfg(feature = "server")]
+impl From<symbiote_server::Error> for Failure {
+    fn from(error: symbiote_server::Error) -> Self {
+        match error {
+            symbiote_server::Error::Usage(message) => Self::Usage(message),
+            symbiote_server::Error::Machine(message) => Self::Running(message),
+        }
+    }
+}
+
 pub fn warn(message: &str) {
     say("warning", message);
 }

@@ -1,13 +1,19 @@
 //! The `symbiote` command. Results go to standard output, and all else to standard error.
 
 mod arguments;
+#[cfg(feature = "server")]
+mod client;
 mod devices;
 mod failure;
 mod meter;
 mod outputs;
 mod profile;
 mod run;
+#[cfg(feature = "server")]
+mod serve;
 mod signals;
+#[cfg(feature = "server")]
+mod token;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -27,6 +33,10 @@ fn main() -> ExitCode {
         Command::Profile(arguments) => profile::profile(&arguments),
         Command::Describe(arguments) => describe(&arguments),
         Command::Devices(arguments) => devices::devices(&arguments),
+        #[cfg(feature = "server")]
+        Command::Serve(arguments) => serve::serve(&arguments),
+        #[cfg(feature = "server")]
+        Command::Client(command) => client::run(&command),
     };
     let status = done.map_or_else(Failure::report, |()| ExitCode::SUCCESS);
     stop.obey();

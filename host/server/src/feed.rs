@@ -1,0 +1,154 @@
+//! A subscription as an asynchronous stream, for HTTP and Flight alike.
+//!
+//! Rows are read from the disk only when the client has room for them.
+
+use futures::{Stream, stream};
+use symbiote_model::Schema;
+use symbiote_service::{LogStatus, Next, Rows, Service, Start, Subscription, Visibility};
+use tokio_util::sync::CancellationToken;
+
+use crate::problem::Problem;
+use crate::shared::{Place, Shared, blocking};
+
+/// Whose rows are read.
+#[derive(Clone)]
+pub enum Source {
+    Query(String),
+    Stream(String),
+}
+
+/// Which of them.
+#[derive(Clone, Copy)]
+pub struct Span {
+    from: Start,
+    committed: bool,
+    /// Whether to wait for rows that are yet to come.
+    follow: bool,
+    limit: u64,
+}
+
+pub struct Feed {
+    subscription: Subscription,
+    /// Read before the reply starts, so that a failure by then is a plain refusal.
+    first: Option<Next>,
+    /// The offset of the first row.
+    pub start: u64,
+    /// The offset at which to end.
+    end: u64,
+    follows: bool,
+    stopping: CancellationToken,
+    _place: Place,
+}
+
+/// What comes of one look at the log.
+enum Step<T> {
+    Give(T),
+    Wait,
+    End,
+}
+
+impl Feed {
+    pub async fn open(shared: &Shared, source: Source, span: Span) -> Result<Self, Problem> {
+        let (_place, stopping) = (shared.subscribers.take().await?, shared.stopping.clone());
+        let open = move |service: &Service| {
+            let mut subscription = source.subscribe(service, span)?;
+            let present = match span {
+                Span { follow: true, .. } => u64::MAX,
+                Span { committed: true, .. } => source.log(service)?.committed_offset,
+                _ => source.log(service)?.next_offset,
+            };
+            let first = subscription.poll()?;
+            let start =
+                if let Next::Rows(rows) = &first { rows.offset } else { subscription.offset() };
+            let end = present.min(start.saturating_add(span.limit));
+            let (first, follows) = (Some(first), span.follow);
+            Ok(Self { subscription, first, start, end, follows, stopping, _place })
+        };
+        shared.call(open).await
+    }
+
+    pub fn schema(&self) -> &Schema {
+        self.subscription.schema()
+    }
+
+    /// It ends with an error unless it has given all that was asked for.
+    pub fn encoded<T, E>(self, encode: E) -> impl Stream<Item = Result<T, Problem>> + Send
+    where
+        T: Send + 'static,
+        E: FnMut(&Rows) -> Result<T, Problem> + Send + 'static,
+    {
+        stream::try_unfold((self, encode), |(mut feed, mut encode)| async move {
+            loop {
+                let step;
+                (step, feed, encode) =
+                    blocking(move || Ok((feed.step(&mut encode)?, feed, encode))).await?;
+                match step {
+                    Step::Give(item) => return Ok(Some((item, (feed, encode)))),
+                    Step::End => return Ok(None),
+                    Step::Wait => {
+                        feed.stopping.run_until_cancelled(feed.subscription.ready()).await;
+                    }
+                }
+            }
+        })
+    }
+
+    fn step<T>(
+        &mut self,
+        encode: impl FnOnce(&Rows) -> Result<T, Problem>,
+    ) -> Result<Step<T>, Problem> {
+        let next = match self.first.take() {
+            Some(first) => first,
+            None if self.subscription.offset() >= self.end => Next::End,
+            None if self.stopping.is_cancelled() => return Err(Problem::stopping()),
+            None => self.subscription.poll()?,
+        };
+        Ok(match next {
+            Next::Rows(mut rows) if rows.offset < self.end => {
+                let wanted = (self.end - rows.offset).min(rows.batch.len() as u64);
+                rows.batch.truncate(wanted as usize);
+                Step::Give(encode(&rows)?)
+            }
+            Next::Pending if self.follows && self.subscription.offset() < self.end => Step::Wait,
+            _ => Step::End,
+        })
+    }
+}
+
+impl Source {
+    pub fn subscribe(
+        &self,
+        service: &Service,
+        span: Span,
+    ) -> symbiote_service::Result<Subscription> {
+        let sees = if span.committed { Visibility::Committed } else { Visibility::Immediate };
+        match self {
+            Self::Query(name) => service.subscribe(name, span.from, sees),
+            Self::Stream(name) => service.subscribe_to_stream(name, span.from),
+        }
+    }
+
+    fn log(&self, service: &Service) -> symbiote_service::Result<LogStatus> {
+        Ok(match self {
+            Self::Query(name) => service.query(name)?.status.results,
+            Self::Stream(name) => service.stream(name)?.log,
+        })
+    }
+}
+
+impl Span {
+    /// Unless a client says otherwise, it gets all rows, for as long as they come.
+    pub fn new(
+        from: Option<Start>,
+        committed: Option<bool>,
+        follow: Option<bool>,
+        limit: Option<u64>,
+    ) -> Self {
+        Self {
+            from: from.unwrap_or_default(),
+            committed: committed.unwrap_or(false),
+            follow: follow.unwrap_or(true),
+            limit: limit.unwrap_or(u64::MAX),
+        }
+    }
+}

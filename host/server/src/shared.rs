@@ -1,0 +1,86 @@
+//! What all requests share: the service, and the places that the limits allow.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use symbiote_service::Service;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use crate::Limits;
+use crate::problem::{Kind, Problem};
+
+/// How long a request waits for a place, so that a burst of short ones is not refused.
+const QUEUE_TIME: Duration = Duration::from_millis(500);
+
+pub struct Shared {
+    service: Service,
+    pub limits: Limits,
+    pub service_limits: symbiote_service::Limits,
+    pub pushes: Places,
+    pub subscribers: Places,
+    pub connections: TaskTracker,
+    pub stopping: CancellationToken,
+}
+
+impl Shared {
+    pub fn new(service: Service, limits: Limits, connections: TaskTracker) -> Self {
+        Self {
+            service_limits: service.limits(),
+            service,
+            limits,
+            pushes: Places::new("pushes", limits.pushes),
+            subscribers: Places::new("subscribers", limits.subscribers),
+            connections,
+            stopping: CancellationToken::new(),
+        }
+    }
+
+    /// The only way to the service, so that none of its calls blocks a task.
+    pub async fn call<T: Send + 'static>(
+        &self,
+        call: impl FnOnce(&Service) -> symbiote_service::Result<T> + Send + 'static,
+    ) -> Result<T, Problem> {
+        let service = self.service.clone();
+        blocking(move || Ok(call(&service)?)).await
+    }
+}
+
+/// Does work that may block, on a thread that is lent for it.
+pub async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, Problem> + Send + 'static,
+) -> Result<T, Problem> {
+    let done = tokio::task::spawn_blocking(work).await;
+    done.unwrap_or_else(|_| Err(Problem::internal("the server failed in the midst of the request")))
+}
+
+/// Room for so many clients of one kind.
+pub struct Places {
+    name: &'static str,
+    most: usize,
+    free: Arc<Semaphore>,
+}
+
+/// It is free again once it is dropped.
+pub type Place = OwnedSemaphorePermit;
+
+impl Places {
+    fn new(name: &'static str, most: usize) -> Self {
+        let most = most.min(Semaphore::MAX_PERMITS);
+        Self { name, most, free: Arc::new(Semaphore::new(most)) }
+    }
+
+    pub async fn take(&self) -> Result<Place, Problem> {
+        let Self { name, most, free } = self;
+        let place = tokio::time::timeout(QUEUE_TIME, free.clone().acquire_owned()).await;
+        place.ok().and_then(Result::ok).ok_or_else(|| {
+            let what = format!("the server has its limit of {most} {name} at once");
+            Kind::Busy.because(what, &format!("try again, or raise --max-{name}"))
+        })
+    }
+
+    pub fn taken(&self) -> usize {
+        self.most - self.free.available_permits()
+    }
+}

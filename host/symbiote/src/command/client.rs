@@ -1,0 +1,72 @@
+//! The commands that talk to a server. They use only its documented HTTP routes.
+
+mod arguments;
+mod lines;
+mod pieces;
+mod push;
+mod remote;
+mod show;
+mod subscribe;
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::failure::Failure;
+use crate::print;
+pub use arguments::Command;
+use arguments::{Connection, Start, Submit};
+use remote::{Remote, Route};
+
+pub fn run(command: &Command) -> Result<(), Failure> {
+    match command {
+        Command::Submit(it) if it.explain => ask(&it.server, show::plan, |to| submit(to, it)),
+        Command::Submit(it) => ask(&it.server, show::submitted, |to| submit(to, it)),
+        Command::List(server) => ask(server, show::list, list),
+        Command::Inspect(it) => {
+            let show = if it.target.stream { show::stream } else { show::query };
+            ask(&it.server, show, |to| to.get(&it.target.route()))
+        }
+        Command::Stop(it) => {
+            ask(&it.server, show::state, |to| to.post(&Route::query(&it.name).then("stop"), b""))
+        }
+        Command::Start(it) => ask(&it.server, show::state, |to| start(to, it)),
+        Command::Drop(it) => ask(&it.server, show::dropped, |to| to.delete(&it.target.route())),
+        Command::Push(it) => ask(&it.server, show::pushed, |to| push::push(to, it)),
+        Command::Subscribe(it) => subscribe::subscribe(&Remote::new(&it.server)?, it),
+    }
+}
+
+/// Makes a request, and prints its reply for people or as JSON.
+fn ask(
+    connection: &Connection,
+    show: fn(&Value) -> String,
+    request: impl FnOnce(&Remote) -> Result<Value, Failure>,
+) -> Result<(), Failure> {
+    let reply = request(&Remote::new(connection)?)?;
+    print(&if connection.json { format!("{reply:#}") } else { show(&reply) })
+}
+
+fn submit(remote: &Remote, arguments: &Submit) -> Result<Value, Failure> {
+    let sql = match &arguments.script.query {
+        Some(file) => fs::read_to_string(file)
+            .map_err(|why| Failure::Usage(format!("cannot read {}: {why}", file.display())))?,
+        None => arguments.script.execute.clone().unwrap_or_default(),
+    };
+    let route = Route::of(if arguments.explain { "explain" } else { "queries" })
+        .with("name", arguments.name.as_ref())
+        .with("from", arguments.from.as_ref());
+    remote.post(&arguments.placement.added_to(route), sql.as_bytes())
+}
+
+fn start(remote: &Remote, arguments: &Start) -> Result<Value, Failure> {
+    remote.post(&arguments.placement.added_to(Route::query(&arguments.name).then("start")), b"")
+}
+
+fn list(remote: &Remote) -> Result<Value, Failure> {
+    let mut all = json!({});
+    for kind in ["queries", "streams", "devices"] {
+        all[kind] = remote.get(&Route::of(kind))?[kind].clone();
+    }
+    Ok(all)
+}

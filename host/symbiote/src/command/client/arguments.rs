@@ -1,0 +1,170 @@
+//! The command lines of the commands that talk to a server.
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand, ValueEnum};
+
+use super::remote::Route;
+use crate::arguments::{Offload, Script};
+use crate::serve::DEFAULT_ADDRESS;
+use crate::token::TokenSource;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Declare streams and start a query on a server
+    Submit(Submit),
+    /// List a server's queries, streams and devices
+    List(Connection),
+    /// Show all that a server knows of a query or a stream
+    Inspect(Named),
+    /// Stop a server's query, with a checkpoint
+    Stop(Stop),
+    /// Start a query again from its checkpoint, or move it to another device
+    Start(Start),
+    /// Delete a server's query or stream
+    Drop(Named),
+    /// Push CSV or JSON Lines into a server's stream
+    Push(Push),
+    /// Print a query's results as they come
+    Subscribe(Subscribe),
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Server")]
+pub struct Connection {
+    /// The server's address, with https:// if it has TLS
+    #[arg(long, value_name = "URL", default_value = DEFAULT_ADDRESS)]
+    #[arg(env = "SYMBIOTE_SERVER", hide_env_values = true)]
+    pub server: String,
+    #[command(flatten)]
+    pub token: TokenSource,
+    /// Trust the certificates in this PEM file, in place of the public authorities
+    #[arg(long, value_name = "FILE", env = "SYMBIOTE_CA")]
+    pub ca: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Submit {
+    #[command(flatten)]
+    pub script: Script,
+    /// The query's name [default: q1, q2 and so on]
+    #[arg(long)]
+    pub name: Option<String>,
+    #[command(flatten)]
+    pub placement: Placement,
+    /// Where the query starts in its streams: oldest, now, or an offset [default: oldest]
+    #[arg(long, value_name = "PLACE")]
+    pub from: Option<String>,
+    /// Only show where each operator would run
+    #[arg(long)]
+    pub explain: bool,
+    #[command(flatten)]
+    pub server: Connection,
+}
+
+#[derive(Args)]
+pub struct Placement {
+    /// Which of the server's devices to run on
+    #[arg(long)]
+    device: Option<String>,
+    /// Which operators go to the device
+    #[arg(long, value_enum)]
+    offload: Option<Offload>,
+}
+
+impl Placement {
+    pub fn added_to(&self, route: Route) -> Route {
+        route.with("device", self.device.as_ref()).with("offload", self.offload.map(spelled))
+    }
+}
+
+#[derive(Args)]
+pub struct Target {
+    /// The query's name
+    name: String,
+    /// The name is a stream's
+    #[arg(long)]
+    pub stream: bool,
+}
+
+impl Target {
+    pub fn route(&self) -> Route {
+        if self.stream { Route::stream(&self.name) } else { Route::query(&self.name) }
+    }
+}
+
+#[derive(Args)]
+pub struct Named {
+    #[command(flatten)]
+    pub target: Target,
+    #[command(flatten)]
+    pub server: Connection,
+}
+
+#[derive(Args)]
+pub struct Stop {
+    /// The query's name
+    pub name: String,
+    #[command(flatten)]
+    pub server: Connection,
+}
+
+#[derive(Args)]
+pub struct Start {
+    /// The query's name
+    pub name: String,
+    #[command(flatten)]
+    pub placement: Placement,
+    #[command(flatten)]
+    pub server: Connection,
+}
+
+#[derive(Args)]
+pub struct Push {
+    /// The stream's name
+    pub stream: String,
+    /// The rows [default: standard input]
+    pub file: Option<PathBuf>,
+    /// How they are written [default: jsonl if they start with a brace, otherwise csv]
+    #[arg(long, value_enum)]
+    pub format: Option<Format>,
+    #[command(flatten)]
+    pub server: Connection,
+}
+
+#[derive(Args)]
+pub struct Subscribe {
+    #[command(flatten)]
+    pub target: Target,
+    /// The first row: oldest, now, or an offset
+    #[arg(long, value_name = "PLACE", default_value = "oldest")]
+    pub from: String,
+    /// Print only rows that a checkpoint covers, which no crash takes back
+    #[arg(long)]
+    pub committed: bool,
+    /// Print what there is now, and end
+    #[arg(long)]
+    pub no_follow: bool,
+    /// End after this many rows
+    #[arg(long, value_name = "N")]
+    pub limit: Option<u64>,
+    /// How to print rows
+    #[arg(long, value_enum, default_value = "csv", conflicts_with = "json")]
+    pub format: Format,
+    #[command(flatten)]
+    pub server: Connection,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Csv,
+    Jsonl,
+}
+
+/// A flag's value, which the server's parameter spells alike.
+pub fn spelled(value: impl ValueEnum) -> String {
+    value.to_possible_value().expect("no value is skipped").get_name().to_owned()
+}

@@ -1,0 +1,92 @@
+//! `symbiote subscribe`: prints whole rows as they come, and goes on where a reply was cut.
+
+use std::io::{self, Read, Write};
+use std::thread;
+use std::time::Duration;
+
+use symbiote_server::OFFSET_HEADER;
+use ureq::http::Method;
+
+use super::arguments::{Format, Subscribe, spelled};
+use super::lines;
+use super::remote::{Remote, Route};
+use crate::failure::Failure;
+use crate::outputs;
+
+const READ_BYTES: usize = 64 << 10;
+/// The pause before asking again, so that a link that cuts every reply is not flooded.
+const PAUSE: Duration = Duration::from_millis(100);
+
+struct Subscriber<'a> {
+    arguments: &'a Subscribe,
+    format: Format,
+    /// The offset of the next row, once the server has told it.
+    offset: Option<u64>,
+    rows_left: Option<u64>,
+    has_printed_header: bool,
+}
+
+pub fn subscribe(remote: &Remote, arguments: &Subscribe) -> Result<(), Failure> {
+    let format = if arguments.server.json { Format::Jsonl } else { arguments.format };
+    let rows_left = arguments.limit;
+    let mut subscriber =
+        Subscriber { arguments, format, offset: None, rows_left, has_printed_header: false };
+    loop {
+        // After a cut, this brings more rows or the reason for it.
+        let reply = remote.send(Method::GET, &subscriber.route(), b"");
+        let reply = reply.map_err(|failure| subscriber.cut_short(failure))?;
+        let offset =
+            reply.headers().get(OFFSET_HEADER).and_then(|it| it.to_str().ok()?.parse().ok());
+        subscriber.offset = Some(offset.ok_or_else(|| remote.stranger())?);
+        if subscriber.print(reply.into_body().into_reader()).map_err(outputs::unwritable)? {
+            return Ok(());
+        }
+        thread::sleep(PAUSE);
+    }
+}
+
+impl Subscriber<'_> {
+    fn route(&self) -> Route {
+        let Subscribe { target, from, committed, no_follow, .. } = self.arguments;
+        (target.route().then(if target.stream { "rows" } else { "results" }))
+            .with("format", Some(spelled(self.format)))
+            .with("from", Some(self.offset.map_or(from.clone(), |offset| offset.to_string())))
+            .with("committed", Some(committed))
+            .with("follow", Some(!no_follow))
+            .with("limit", self.rows_left)
+    }
+
+    /// Returns whether the reply ended properly.
+    fn print(&mut self, mut reply: impl Read) -> io::Result<bool> {
+        let (mut buffer, mut held) = (vec![0; READ_BYTES], Vec::new());
+        let (mut stdout, mut is_at_header) = (io::stdout().lock(), self.format == Format::Csv);
+        loop {
+            match reply.read(&mut buffer) {
+                Ok(0) => return Ok(true),
+                Ok(length) => held.extend(&buffer[..length]),
+                Err(_) => return Ok(false),
+            }
+            let (mut start, mut end) = (0, 0);
+            for row_end in lines::row_ends(&held, self.format) {
+                end = row_end;
+                if !std::mem::take(&mut is_at_header) {
+                    self.offset = self.offset.map(|offset| offset + 1);
+                    self.rows_left = self.rows_left.map(|rows| rows.saturating_sub(1));
+                } else if std::mem::replace(&mut self.has_printed_header, true) {
+                    start = end;
+                }
+            }
+            stdout.write_all(&held[start..end])?;
+            held.drain(..end);
+        }
+    }
+
+    fn cut_short(&self, failure: Failure) -> Failure {
+        match (failure, self.offset) {
+            (Failure::Usage(why) | Failure::Running(why), Some(offset)) => {
+                Failure::Running(format!("{why}\n  note: the next row is `--from {offset}`"))
+            }
+            (failure, _) => failure,
+        }
+    }
+}
