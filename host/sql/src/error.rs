@@ -6,6 +6,7 @@ use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::{Location, Span};
 
 use crate::limits::abridge;
+use crate::secrets::{Secrets, without_logins};
 
 pub(crate) type Result<T> = std::result::Result<T, QueryError>;
 
@@ -99,11 +100,19 @@ impl QueryError {
         self
     }
 
-    /// Keeps the line of the script that [`QueryError::render`] shows.
+    /// Keeps the line of the script that [`QueryError::render`] shows, and drops every secret.
     pub(crate) fn quoting(self, script: &str) -> Self {
         let start = Location::new(1, 1);
         let mut error = self.or_at(Span::new(start, start));
-        let line = script.lines().nth(error.span.start.line as usize - 1);
+        let secrets = Secrets::of(script);
+        if secrets.has_value_at(error.span) {
+            error.message = "cannot read an option whose value may be a secret".into();
+            error.help =
+                Some("write 'name' = 'value', with '' for a quote inside the value".into());
+        }
+        error.message = without_logins(&error.message);
+        let masked = secrets.masked();
+        let line = masked.lines().nth(error.span.start.line as usize - 1);
         error.line = line.unwrap_or_default().replace(char::is_control, " ");
         error
     }

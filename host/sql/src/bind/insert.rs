@@ -42,11 +42,23 @@ impl Binder<'_> {
         let what = match tables.iter().find(|table| same_name(&table.name, &name.value)) {
             Some(table) if table.location == Location::Stdin => "standard input",
             Some(table) if matches!(table.location, Location::Stream(_)) => "a stream for pushes",
-            Some(table) => return Ok(table),
+            Some(table) => return check_topic(name, table).map(|()| table),
             None => self.lookup(name).map(|_| "a view")?,
         };
         Err(QueryError::new(name.span, format!("`{}` is {what}, so it takes no rows", name.value))
-            .help("insert into a table that has a 'path'"))
+            .help("insert into a table that has a 'path' or a 'topic'"))
+    }
+}
+
+/// Refuses a topic that stands for many.
+fn check_topic(name: &Ident, table: &Table) -> Result<()> {
+    match &table.location {
+        Location::Topic(topic) if topic.name.contains(['+', '#']) => {
+            let message =
+                format!("the topic of `{}` has a wildcard, so it takes no rows", name.value);
+            Err(QueryError::new(name.span, message).help("declare a table with one topic for them"))
+        }
+        _ => Ok(()),
     }
 }
 

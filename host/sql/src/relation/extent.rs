@@ -1,5 +1,6 @@
 //! What is known of a relation's rows as a whole: whether they end, have an order, or wait.
 
+use symbiote_model::broker::Protocol;
 use symbiote_model::{Location, Table, WILDCARDS};
 
 use super::{Pairing, Relation, Source, Windowing};
@@ -10,9 +11,12 @@ pub fn is_endless(table: &Table) -> bool {
 }
 
 /// A path that only looks like a glob costs a needless sort, and never changes an answer.
-fn may_be_many_files(table: &Table) -> bool {
-    let Location::File(path) = &table.location else { return false };
-    path.to_string_lossy().contains(WILDCARDS) || path.is_dir()
+fn may_have_partitions(table: &Table) -> bool {
+    match &table.location {
+        Location::File(path) => path.to_string_lossy().contains(WILDCARDS) || path.is_dir(),
+        Location::Topic(topic) => matches!(topic.protocol, Protocol::Kafka(_)),
+        Location::Stdin | Location::Stream(_) => false,
+    }
 }
 
 impl Relation {
@@ -50,7 +54,7 @@ impl Relation {
     /// Whether its rows come in an order that owes nothing to the device or the batches.
     pub fn has_one_order(&self) -> bool {
         match &self.source {
-            Source::Scan(table) => !may_be_many_files(table),
+            Source::Scan(table) => !may_have_partitions(table),
             Source::Sort { .. } => true,
             Source::Order(order) => !order.keys.is_empty() || order.input.has_one_order(),
             Source::Windows(windowed) => {

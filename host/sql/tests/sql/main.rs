@@ -5,6 +5,7 @@ mod limits;
 mod mistakes;
 mod normal_form;
 mod outline;
+mod secrets;
 
 /// The tables that a test's query may read, on one line so that the query starts on the second.
 fn with_tables(query: &str) -> String {

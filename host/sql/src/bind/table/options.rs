@@ -1,30 +1,19 @@
 //! The `WITH` options of a table.
 
+mod connector;
 mod reading;
+mod topic;
 
 use sqlparser::ast::Ident;
 use symbiote_model::{Format, Location, OnError};
 
 use crate::bind::same_name;
 use crate::error::{QueryError, Result};
+use crate::secrets::is_secret;
 use crate::syntax::{CreateTable, TableOption};
+pub use connector::every_option;
+use connector::{CONNECTORS, Connector};
 
-const OPTIONS: [&str; 9] =
-    ["connector", "path", "format", "on-error", "follow", "sort", "slack", "max-jump", "timeout"];
-
-#[derive(Clone, Copy)]
-enum Connector {
-    File,
-    Stdin,
-    Stream,
-}
-
-const CONNECTORS: [(&str, Connector); 4] = [
-    ("file", Connector::File),
-    ("filesystem", Connector::File),
-    ("stdin", Connector::Stdin),
-    ("stream", Connector::Stream),
-];
 const FORMATS: [(&str, Format); 5] = [
     ("csv", Format::Csv),
     ("json", Format::JsonLines),
@@ -33,20 +22,21 @@ const FORMATS: [(&str, Format); 5] = [
     ("parquet", Format::Parquet),
 ];
 const ON_ERROR: [(&str, OnError); 2] = [("fail", OnError::Fail), ("skip", OnError::Skip)];
+const SWITCH: [(&str, bool); 2] = [("true", true), ("false", false)];
 
-/// A table's options, each of which is known and given once.
-pub struct Options<'a>(&'a CreateTable);
+/// A table's options, each of which its connector takes, and is given once.
+pub struct Options<'a> {
+    create: &'a CreateTable,
+    connector: Connector,
+}
 
 impl<'a> Options<'a> {
     pub fn new(create: &'a CreateTable) -> Result<Self> {
-        let options = Self(create);
+        let mut options = Self { create, connector: Connector::File };
         // Another connector's options would all be unknown, which says less than this does.
-        options.choice("connector", &CONNECTORS)?;
+        options.connector = options.choice("connector", &CONNECTORS)?.unwrap_or(Connector::File);
         for (index, TableOption { key, .. }) in create.options.iter().enumerate() {
-            let known = || OPTIONS.iter().chain(super::spelling::OPTIONS).copied();
-            if !known().any(|known| same_name(known, &key.value)) {
-                return Err(QueryError::unknown(key.span, "option", &key.value, known()));
-            }
+            options.connector.check(key)?;
             if create.options[..index].iter().any(|other| same_name(&other.key.value, &key.value)) {
                 let message = format!("the option `{}` is given twice", key.value);
                 return Err(QueryError::new(key.span, message).help("remove one of them"));
@@ -56,28 +46,54 @@ impl<'a> Options<'a> {
     }
 
     pub fn get(&self, key: &str) -> Option<&'a Ident> {
-        let mut options = self.0.options.iter();
-        Some(&options.find(|option| same_name(&option.key.value, key))?.value)
+        Some(&self.option(key)?.value)
     }
 
-    pub fn choice<T: Copy>(&self, key: &str, choices: &[(&str, T)]) -> Result<Option<T>> {
-        let Some(Ident { value, span, .. }) = self.get(key) else {
-            return Ok(None);
-        };
-        match choices.iter().find(|(name, _)| same_name(name, value)) {
-            Some((_, choice)) => Ok(Some(*choice)),
-            None => {
-                Err(QueryError::unknown(*span, key, value, choices.iter().map(|(name, _)| *name)))
+    fn option(&self, key: &str) -> Option<&'a TableOption> {
+        self.create.options.iter().find(|option| same_name(&option.key.value, key))
+    }
+
+    /// An option that has several names, such as Flink's and a short one.
+    pub fn any(&self, keys: &[&str]) -> Result<Option<&'a Ident>> {
+        let mut given = keys.iter().filter_map(|key| Some((key, self.option(key)?)));
+        match (given.next(), given.next()) {
+            (Some((first, _)), Some((second, TableOption { key, value }))) => {
+                let span = if is_secret(second) { key.span } else { value.span };
+                let message = format!("'{first}' and '{second}' are the same option");
+                Err(QueryError::new(span, message).help("remove one of them"))
             }
+            (only, _) => Ok(only.map(|(_, option)| &option.value)),
         }
     }
 
+    pub fn choice<T: Copy>(&self, key: &str, choices: &[(&str, T)]) -> Result<Option<T>> {
+        self.choice_of(&[key], choices)
+    }
+
+    fn choice_of<T: Copy>(&self, keys: &[&str], choices: &[(&str, T)]) -> Result<Option<T>> {
+        let Some(Ident { value, span, .. }) = self.any(keys)? else {
+            return Ok(None);
+        };
+        let names = choices.iter().map(|(name, _)| *name);
+        match choices.iter().find(|(name, _)| same_name(name, value)) {
+            Some((_, choice)) => Ok(Some(*choice)),
+            None => Err(QueryError::unknown(*span, keys[0], value, names)),
+        }
+    }
+
+    fn lacks(&self, what: &str, help: &str) -> QueryError {
+        let Ident { value, span, .. } = &self.create.name;
+        QueryError::new(*span, format!("table `{value}` has no {what}")).help(help)
+    }
+
     pub fn location(&self) -> Result<Location> {
-        match (self.choice("connector", &CONNECTORS)?, self.get("path")) {
-            (Some(Connector::Stream), _) => Ok(Location::Stream(self.0.name.value.clone())),
+        match (self.connector, self.get("path")) {
+            (Connector::Stream, _) => Ok(Location::Stream(self.create.name.value.clone())),
+            (Connector::Kafka, _) => Ok(Location::Topic(self.kafka_topic()?.into())),
+            (Connector::Mqtt, _) => Ok(Location::Topic(self.mqtt_topic()?.into())),
             (_, Some(path)) if path.value == "-" => Ok(Location::Stdin),
-            (Some(Connector::Stdin), None) => Ok(Location::Stdin),
-            (Some(Connector::Stdin), Some(path)) => {
+            (Connector::Stdin, None) => Ok(Location::Stdin),
+            (Connector::Stdin, Some(path)) => {
                 let error = QueryError::new(path.span, "standard input has no path");
                 Err(error.help("remove 'path', or set 'connector' = 'file'"))
             }
@@ -85,15 +101,22 @@ impl<'a> Options<'a> {
                 Ok(Location::File(value.strip_prefix("file://").unwrap_or(value).into()))
             }
             _ => {
-                let Ident { value, span, .. } = &self.0.name;
-                Err(QueryError::new(*span, format!("table `{value}` has no 'path'"))
-                    .help("add WITH ('path' = 'rows.csv'), or WITH ('connector' = 'stdin')"))
+                let help = "add WITH ('path' = 'rows.csv'), or WITH ('connector' = 'stdin')";
+                Err(self.lacks("'path'", help))
             }
         }
     }
 
     pub fn format(&self, location: &Location) -> Result<Format> {
-        Ok(self.choice("format", &FORMATS)?.unwrap_or(location.format()))
+        match (self.choice("format", &FORMATS)?, self.get("format")) {
+            (Some(format @ (Format::Arrow | Format::Parquet)), Some(Ident { span, .. }))
+                if location.is_messages() =>
+            {
+                let message = format!("{format:?} is no 'format' for {}", self.connector.noun());
+                Err(QueryError::new(*span, message).help("write 'json' or 'csv'"))
+            }
+            (format, _) => Ok(format.unwrap_or(location.format())),
+        }
     }
 
     pub fn on_error(&self) -> Result<OnError> {

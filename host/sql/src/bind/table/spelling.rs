@@ -20,27 +20,16 @@ pub const OPTIONS: &[&str] = &[
 ];
 
 pub fn bind(options: &Options) -> Result<Spelling> {
-    let delimiter_option = either(options, "delimiter", "csv.field-delimiter")?;
+    let delimiter_option = options.any(&["delimiter", "csv.field-delimiter"])?;
     Ok(Spelling {
         zone: options.get("timezone").map(|it| zone(&it.value, it.span)).transpose()?,
         epoch_unit: options.choice("epoch-unit", &EpochUnit::NAMED)?,
         date_order: options.choice("date-order", &DateOrder::NAMED)?,
         decimal_mark: options.get("decimal").map(decimal_mark).transpose()?,
-        null: either(options, "null", "csv.null-literal")?.map(|null| null.value.clone()),
+        null: options.any(&["null", "csv.null-literal"])?.map(|null| null.value.clone()),
         delimiter: delimiter_option.map(delimiter).transpose()?,
         encoding: options.get("encoding").map(encoding).transpose()?,
     })
-}
-
-/// An option that Flink has under another name.
-fn either<'a>(options: &Options<'a>, key: &str, flink_key: &str) -> Result<Option<&'a Ident>> {
-    match (options.get(key), options.get(flink_key)) {
-        (Some(_), Some(second)) => {
-            let message = format!("'{key}' and '{flink_key}' are the same option");
-            Err(QueryError::new(second.span, message).help("remove one of them"))
-        }
-        (own, flink) => Ok(own.or(flink)),
-    }
 }
 
 fn decimal_mark(Ident { value, span, .. }: &Ident) -> Result<DecimalMark> {

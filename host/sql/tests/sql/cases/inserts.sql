@@ -40,4 +40,4 @@ INSERT INTO v SELECT * FROM lanes
 --> error: q.sql:3:13: `v` is a view, so it takes no rows
 -->   3 | INSERT INTO v SELECT * FROM lanes
 -->     |             ^
--->   help: insert into a table that has a 'path'
+-->   help: insert into a table that has a 'path' or a 'topic'

@@ -67,11 +67,11 @@ CREATE TABLE t (n INT); SELECT n FROM t
 -->     |              ^
 -->   help: add WITH ('path' = 'rows.csv'), or WITH ('connector' = 'stdin')
 
-CREATE TABLE t (n INT) WITH ('topic' = 't', 'connector' = 'kafka'); SELECT n FROM t
---> error: q.sql:2:59: unknown connector `kafka`
--->   2 | CREATE TABLE t (n INT) WITH ('topic' = 't', 'connector' = 'kafka'); SELECT n FROM t
--->     |                                                           ^^^^^^^
--->   help: choose from file, filesystem, stdin
+CREATE TABLE t (n INT) WITH ('topic' = 't', 'connector' = 'pulsar'); SELECT n FROM t
+--> error: q.sql:2:59: unknown connector `pulsar`
+-->   2 | CREATE TABLE t (n INT) WITH ('topic' = 't', 'connector' = 'pulsar'); SELECT n FROM t
+-->     |                                                           ^^^^^^^^
+-->   help: choose from file, filesystem, stdin, stream, kafka, mqtt
 
 CREATE TABLE t (n INT) WITH ('path' = 't', 'format' = 'avro'); SELECT n FROM t
 --> error: q.sql:2:55: unknown format `avro`

@@ -1,15 +1,15 @@
 //! The options that say in what order a table's rows are read, and for how long.
 
+use std::time::Duration;
+
 use sqlparser::ast::Ident;
 use sqlparser::tokenizer::Span;
 use symbiote_model::{Compression, Format, Interval, Location, Reading};
 
-use super::Options;
+use super::{Options, SWITCH};
 use crate::bind::interval;
 use crate::error::{QueryError, Result};
 use crate::limits;
-
-const SWITCH: [(&str, bool); 2] = [("true", true), ("false", false)];
 
 /// The units as messages print them, so that a length can be copied from one.
 const SHORT_UNITS: [(&str, &str); 7] = [
@@ -30,7 +30,7 @@ impl Options<'_> {
             is_sorted: self.is_sorted()?,
             slack: self.slack()?,
             max_jump: self.length("max-jump", "'max-jump' limits")?,
-            timeout: self.length("timeout", "'timeout' moves")?,
+            timeout: self.timeout()?,
         })
     }
 
@@ -70,12 +70,35 @@ impl Options<'_> {
         Err(QueryError::new(span, format!("cannot follow {what}")).help(help))
     }
 
-    /// An option that is a length of time. `what` says what it does to event time.
+    /// Any path may be a named pipe, so only a table that is read whole is known not to be live.
+    fn timeout(&self) -> Result<Option<Interval>> {
+        let Some(Ident { span, .. }) = self.get("timeout") else { return Ok(None) };
+        let what = match self.format(&self.location()?)? {
+            Format::Parquet => "Parquet",
+            _ if self.is_sorted()? => "a table that 'sort' reads to its end",
+            _ => return self.length("timeout", "'timeout' moves"),
+        };
+        Err(QueryError::new(*span, format!("'timeout' means nothing for {what}"))
+            .help("remove it: only a live source can fall silent"))
+    }
+
+    /// An option that is a length of event time. `what` says what it does to that.
     fn length(&self, key: &str, what: &str) -> Result<Option<Interval>> {
+        if let Some(value) = self.get(key) {
+            self.require_time(value.span, what, "or remove the option")?;
+        }
+        self.interval(key)
+    }
+
+    /// An option that is a length of time by the wall clock.
+    pub(super) fn duration(&self, key: &str) -> Result<Option<Duration>> {
+        Ok(self.interval(key)?.map(|length| Duration::from_nanos(length.0.unsigned_abs())))
+    }
+
+    fn interval(&self, key: &str) -> Result<Option<Interval>> {
         let Some(Ident { value, span, .. }) = self.get(key) else {
             return Ok(None);
         };
-        self.require_time(*span, what, "or remove the option")?;
         length(value).filter(|length| length.0 > 0).map(Some).ok_or_else(|| {
             QueryError::new(*span, format!("'{key}' must be a length of time above zero"))
                 .help("write it as '1 day' or '90 minutes', in units from nanoseconds to weeks")
@@ -89,7 +112,7 @@ impl Options<'_> {
     }
 
     fn require_time(&self, span: Span, what: &str, otherwise: &str) -> Result<()> {
-        if self.0.watermark.is_some() {
+        if self.create.watermark.is_some() {
             return Ok(());
         }
         Err(QueryError::new(span, format!("{what} event time, but the table has none"))
