@@ -8,6 +8,8 @@ mod in_turn;
 mod parked;
 pub(crate) mod slack;
 mod sorted;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 

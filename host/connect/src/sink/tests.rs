@@ -1,3 +1,5 @@
+mod durable;
+
 use std::io;
 
 use symbiote_model::{Column, DataType, Schema, Value};

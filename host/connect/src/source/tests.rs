@@ -6,10 +6,14 @@ mod csv;
 mod encoding;
 mod json;
 mod live;
+mod messages;
 mod mutated;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod plain;
+#[cfg(feature = "arrow")]
+mod record_batches;
+mod resume;
 mod values;
 
 use std::path::Path;
@@ -18,7 +22,8 @@ use std::sync::Arc;
 use symbiote_crew::Crew;
 use symbiote_model::text::print_value;
 use symbiote_model::{
-    Column, DataType, EventTime, Format, Interval, Location, OnError, RowBatch, Schema, Table,
+    Column, DataType, EventTime, Format, Interval, Location, OnError, RowBatch, Schema, Stored,
+    Table,
 };
 
 use super::{Poll, Source};
@@ -75,18 +80,28 @@ impl Outcome {
     /// Reads until the source has nothing ready, and says whether it may have more later.
     fn take_ready(&mut self, source: &mut Source, batch_rows: usize) -> bool {
         loop {
-            let poll = source.read(batch_rows, &mut |row| {
-                self.malformed.push((row.line, row.fault.reason().into()));
-                Ok(())
-            });
-            match poll {
-                Ok(Poll::Rows(batch)) => self.add(&batch, batch_rows),
-                Ok(Poll::Pending) => return true,
-                Ok(Poll::End) => return false,
-                Err(error) => {
-                    self.error = error.to_string().replace(source.input.origin(), "FILE");
-                    return false;
-                }
+            if let Some(may_have_more) = self.take_one(source, batch_rows) {
+                return may_have_more;
+            }
+        }
+    }
+
+    /// Reads once. If that gives no batch, it says whether the source may have more later.
+    fn take_one(&mut self, source: &mut Source, batch_rows: usize) -> Option<bool> {
+        let poll = source.read(batch_rows, &mut |row| {
+            self.malformed.push((row.line, row.fault.reason().into()));
+            Ok(())
+        });
+        match poll {
+            Ok(Poll::Rows(batch)) => {
+                self.add(&batch, batch_rows);
+                None
+            }
+            Ok(Poll::Pending) => Some(true),
+            Ok(Poll::End) => Some(false),
+            Err(error) => {
+                self.error = error.to_string().replace(source.input.origin(), "FILE");
+                Some(false)
             }
         }
     }
@@ -114,7 +129,7 @@ impl Outcome {
     }
 }
 
-/// Reads a file that holds these bytes, and checks that batches and threads make no difference.
+/// Reads a file that holds these bytes, and checks that batches, threads and bookmarks make no difference.
 fn read(table: &Table, bytes: impl AsRef<[u8]>) -> Outcome {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
@@ -126,6 +141,10 @@ fn read(table: &Table, bytes: impl AsRef<[u8]>) -> Outcome {
         outcome
     });
     others.iter().for_each(|other| assert_eq!(*other, together));
+    for way in [(1, None), (5, Some(&crew))] {
+        let breaks = |reads: usize| reads < 12 || reads.is_power_of_two();
+        assert_eq!(resume::read_broken((table, file.path()), way, breaks), together);
+    }
     together
 }
 

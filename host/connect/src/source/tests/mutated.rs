@@ -1,4 +1,5 @@
-//! Whatever is done to a file, it is described or refused, and then reads alike on any threads.
+//! Whatever is done to a file, it is described or refused, and then reads alike on any threads,
+//! after any bookmark, and as a body.
 
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
@@ -41,7 +42,11 @@ fn a_mutated_file_never_panics() {
         let scanned = (0..schema.width()).collect();
         let mut table = Table { schema, scanned, ..table(survey.format, OnError::Skip) };
         table.spelling.zone = Zone::named("Europe/Berlin");
-        rows += read(&table, bytes).rows.len();
+        let (from_file, from_body) = (read(&table, &bytes), messages::body(&table, &bytes));
+        if from_file.error.is_empty() {
+            assert_eq!(from_body, from_file, "seed {seed}");
+        }
+        rows += from_file.rows.len();
     }
     assert!(rows > 200, "{rows} rows");
 }

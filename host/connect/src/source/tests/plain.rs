@@ -15,6 +15,14 @@ use crate::source::text::TextReader;
 struct Singly(CsvDecoder);
 
 impl Decoder for Singly {
+    fn save(&self) -> Option<Stored> {
+        self.0.save()
+    }
+
+    fn restore(&mut self, saved: &Stored) -> symbiote_model::Result<()> {
+        self.0.restore(saved)
+    }
+
     fn decode(&mut self, window: Window<'_>, row: &mut RowWriter<'_>) -> Step {
         self.0.decode(window, row)
     }
