@@ -1,10 +1,32 @@
 //! Kafka and MQTT, as sources and sinks.
+//!
+//! Each talks to its broker on other threads, and tells the engine's thread of outages and refusals
+//! through a `Link`. A source never waits. A sink waits only while its `Outbox` is full, or must
+//! be empty.
+#![cfg_attr(not(any(feature = "kafka", feature = "mqtt")), allow(dead_code, unused_variables))]
 
-use std::sync::Arc;
+mod credentials;
+#[cfg(feature = "kafka")]
+mod kafka;
+mod link;
+#[cfg(feature = "mqtt")]
+mod mqtt;
+mod outbox;
+mod sink;
+mod worker;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use symbiote_connect::{LiveSource, Sink};
-use symbiote_model::broker::Topic;
-use symbiote_model::{Error, Result, Stored, Table};
+use symbiote_model::broker::{Protocol, Topic};
+use symbiote_model::{Result, Stored, Table};
+
+use link::Refusal;
+/// The client itself, whose mock cluster tests use. A dev-dependency could not be optional, and would
+/// build librdkafka for every test.
+#[cfg(feature = "kafka")]
+#[doc(hidden)]
+pub use rdkafka;
 
 /// How a source stands to the checkpoints of its query.
 #[derive(Clone, Copy)]
@@ -16,11 +38,51 @@ pub struct Resumption<'a> {
 }
 
 /// Starts to read a table's topic. A query that takes no checkpoints has no resumption.
-pub fn source(_: &Arc<Table>, topic: &Topic, _: Option<Resumption>) -> Result<Box<dyn LiveSource>> {
-    Err(Error::Input(format!("cannot read {}", topic.origin())))
+pub fn source(
+    table: &Arc<Table>,
+    topic: &Topic,
+    resumption: Option<Resumption>,
+) -> Result<Box<dyn LiveSource>> {
+    match &topic.protocol {
+        #[cfg(feature = "kafka")]
+        Protocol::Kafka(it) => Ok(Box::new(kafka::Source::open(table, topic, it, resumption)?)),
+        #[cfg(feature = "mqtt")]
+        Protocol::Mqtt(it) => Ok(Box::new(mqtt::Source::open(table, topic, *it, resumption)?)),
+        #[cfg(not(all(feature = "kafka", feature = "mqtt")))]
+        other => Err(absent(other).error(link::Direction::Read, &topic.origin())),
+    }
 }
 
 /// Starts to write a table's topic.
-pub fn sink(_: &Arc<Table>, topic: &Topic) -> Result<Box<dyn Sink>> {
-    Err(Error::Output(format!("cannot write {}", topic.origin())))
+pub fn sink(table: &Arc<Table>, topic: &Topic) -> Result<Box<dyn Sink>> {
+    match &topic.protocol {
+        #[cfg(feature = "kafka")]
+        Protocol::Kafka(it) => {
+            sink::open(table, topic, it.key, |outbox| kafka::Producer::start(topic, it, outbox))
+        }
+        #[cfg(feature = "mqtt")]
+        Protocol::Mqtt(it) => {
+            sink::open(table, topic, None, |outbox| mqtt::Producer::start(topic, *it, outbox))
+        }
+        #[cfg(not(all(feature = "kafka", feature = "mqtt")))]
+        other => Err(absent(other).error(link::Direction::Write, &topic.origin())),
+    }
+}
+
+#[cfg(not(all(feature = "kafka", feature = "mqtt")))]
+fn absent(protocol: &Protocol) -> Refusal {
+    match protocol {
+        Protocol::Kafka(_) => not_built("Kafka", "kafka"),
+        Protocol::Mqtt(_) => not_built("MQTT", "mqtt"),
+    }
+}
+
+fn not_built(what: &str, feature: &str) -> Refusal {
+    let help = format!("build or install Symbiote with `--features {feature}`");
+    Refusal::new(format!("{what} is not in this build"), help)
+}
+
+/// A thread that panics is reported through its link, which must then still open.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,0 +1,10 @@
+//! Kafka, through librdkafka.
+
+mod client;
+mod partition;
+mod producer;
+mod source;
+mod survey;
+
+pub use producer::Producer;
+pub use source::Source;

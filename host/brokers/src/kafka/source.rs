@@ -1,0 +1,261 @@
+//! Reads every partition of a topic, from offsets that are kept in checkpoints.
+//!
+//! It joins no consumer group, so nothing is rebalanced. A row's number is its message's offset.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use rdkafka::consumer::{BaseConsumer, CommitMode, Consumer};
+use rdkafka::message::{BorrowedMessage, Message};
+use rdkafka::{Offset, TopicPartitionList};
+use symbiote_connect::{Bell, LiveSource, Malformed, Messages, Tidings};
+use symbiote_model::broker::{Kafka, Topic};
+use symbiote_model::{Error, LINE_BITS, Result, RowBatch, Schema, Stored, Table};
+
+use super::client::{self, Listener};
+use super::partition::Partition;
+use super::survey::{Extent, Survey};
+use crate::link::{Direction, Link, Refusal};
+use crate::worker::Worker;
+use crate::{Resumption, lock};
+
+const SETTINGS: &[(&str, &str)] = &[
+    ("auto.offset.reset", "error"),
+    ("check.crcs", "true"),
+    ("enable.auto.commit", "false"),
+    ("enable.auto.offset.store", "false"),
+    ("enable.partition.eof", "true"),
+    ("isolation.level", "read_committed"),
+    // Each partition's queue is filled to this, and is looked at again soon once it is full.
+    ("queued.max.messages.kbytes", "1024"),
+    ("queued.min.messages", "10000"),
+    ("fetch.queue.backoff.ms", "5"),
+    ("fetch.max.bytes", "16777216"),
+    // A partition whose queue has drained waits for the fetch of the idle ones to return.
+    ("fetch.wait.max.ms", "50"),
+];
+
+/// One turn in so many goes to the partition that has waited longest, so that none starves.
+const FAIR_TURNS: u64 = 16;
+
+pub struct Source {
+    topic: String,
+    kafka: Kafka,
+    decoder: Messages,
+    schema: Schema,
+    time_column: Option<usize>,
+    names: Vec<String>,
+    partitions: Vec<Partition>,
+    turn: u64,
+    /// Each partition's next offset in the last bookmark. It is empty until they are first known.
+    marked: Vec<i64>,
+    /// An error that waits for the rows before it to leave.
+    failure: Option<Error>,
+    news: Arc<Mutex<Option<Vec<Extent>>>>,
+    bell: Bell,
+    link: Arc<Link>,
+    consumer: Arc<BaseConsumer<Listener>>,
+    /// It is dropped last, so that closing the consumer, which can wait, falls to its thread.
+    _surveyor: Worker,
+}
+
+impl Source {
+    pub fn open(
+        table: &Table,
+        topic: &Topic,
+        kafka: &Kafka,
+        resumption: Option<Resumption>,
+    ) -> Result<Self> {
+        let marked = resumption.and_then(|it| it.bookmark).map(Stored::read).transpose()?;
+        let bell = Bell::new()?;
+        let link = Link::new(topic, Some(bell.clone()));
+        let consumer = consumer(topic, kafka, &link, bell.clone()).map_err(|it| link.error(&it))?;
+        let (name, news) = (topic.name.clone(), Arc::<Mutex<_>>::default());
+        let survey = Survey {
+            consumer: consumer.clone(),
+            topic: name,
+            news: news.clone(),
+            bell: bell.clone(),
+        };
+        Ok(Self {
+            topic: topic.name.clone(),
+            kafka: kafka.clone(),
+            decoder: Messages::new(table, table.format)?,
+            schema: table.scan_schema(),
+            time_column: table.event_time.and_then(|time| table.position(time.column)),
+            names: Vec::new(),
+            partitions: Vec::new(),
+            turn: 0,
+            marked: marked.unwrap_or_default(),
+            failure: None,
+            _surveyor: Worker::spawn(&link, |stop| survey.run(stop))?,
+            news,
+            bell,
+            link,
+            consumer,
+        })
+    }
+
+    /// Takes the latest survey, and says whether it found new partitions.
+    fn take_news(&mut self) -> Result<bool, Refusal> {
+        let Some(extents) = lock(&self.news).take() else { return Ok(false) };
+        let known = self.partitions.len();
+        if known == 0 && extents.len() < self.marked.len() {
+            let (now, then) = (extents.len(), self.marked.len());
+            let what = format!("it has {now} partitions, but had {then} at the checkpoint");
+            return Err(Refusal::new(what, "it is another topic now: start the query afresh"));
+        }
+        // All that is in a partition which was added later came after the query's start.
+        let starts_at_end = self.kafka.starts_at_end && known == 0 && self.marked.is_empty();
+        for (number, extent) in extents.iter().enumerate().skip(known) {
+            let start = if starts_at_end { extent.end } else { extent.first };
+            self.add(number, self.marked.get(number).copied().unwrap_or(start))?;
+        }
+        self.partitions.iter_mut().zip(extents).for_each(|(it, extent)| it.end = extent.end);
+        let added = self.offsets(self.partitions.iter().map(|it| it.next).enumerate().skip(known));
+        if added.count() > 0 {
+            self.consumer.incremental_assign(&added).map_err(client::misconfigured)?;
+        }
+        Ok(added.count() > 0)
+    }
+
+    fn add(&mut self, number: usize, next: i64) -> Result<(), Refusal> {
+        let partition =
+            Partition::new(&self.consumer, (&self.topic, number as i32), next, &self.bell);
+        self.partitions.push(partition.ok_or_else(|| Refusal::of_topic("it has no queue"))?);
+        self.names.push(format!("{}[{number}]", self.link.origin()));
+        Ok(())
+    }
+
+    fn offsets(&self, offsets: impl Iterator<Item = (usize, i64)>) -> TopicPartitionList {
+        offsets.map(|(it, next)| (self.topic.clone(), it as i32, Offset::Offset(next))).collect()
+    }
+
+    /// Moves past the markers of transactions that end a partition. A bookmark before one would show
+    /// a lag for ever, and would be out of range once retention had removed it.
+    fn pass_markers(&mut self) {
+        let Ok(positions) = self.consumer.position() else { return };
+        for position in positions.elements() {
+            let partition = self.partitions.get_mut(position.partition() as usize);
+            if let (Some(partition), Offset::Offset(next)) = (partition, position.offset())
+                && !partition.is_behind()
+            {
+                partition.next = partition.next.max(next);
+            }
+        }
+    }
+
+    /// The partition furthest behind in event time goes first, so that few windows are open at once.
+    fn choose(&mut self) -> Option<usize> {
+        self.turn += 1;
+        let by_time = !self.turn.is_multiple_of(FAIR_TURNS);
+        let ready = self.partitions.iter_mut().enumerate().filter(|(_, it)| it.has_news());
+        let (number, chosen) = ready.min_by_key(|(_, it)| (by_time.then_some(it.time), it.turn))?;
+        chosen.turn = self.turn;
+        Some(number)
+    }
+
+    /// Adds a partition's rows to a batch, and says whether it had any message.
+    fn fill(
+        &mut self,
+        number: usize,
+        (batch, rows): (&mut RowBatch, usize),
+        tidings: &mut dyn Tidings,
+    ) -> Result<bool> {
+        let (name, partition) = (self.names[number].as_str(), &mut self.partitions[number]);
+        let mut report = |row: Malformed<'_>| tidings.malformed(number, row);
+        let mut messages = 0;
+        while messages < rows && !batch.is_full(rows) {
+            let decode = |message: &BorrowedMessage<'_>| {
+                let (before, line) = (batch.len(), message.offset() as u64 % (1 << LINE_BITS));
+                let payload = message.payload().unwrap_or_default();
+                let decoded = self.decoder.message(payload, (name, line), batch, &mut report);
+                decoded.inspect_err(|_| batch.truncate(before))
+            };
+            if !partition.take(decode, |refusal| refusal.error(Direction::Read, name))? {
+                break;
+            }
+            messages += 1;
+        }
+        if let Some((last, column)) = batch.len().checked_sub(1).zip(self.time_column) {
+            partition.time = batch.row(last).int(column);
+        }
+        Ok(messages > 0)
+    }
+}
+
+fn consumer(
+    topic: &Topic,
+    kafka: &Kafka,
+    link: &Arc<Link>,
+    bell: Bell,
+) -> Result<Arc<BaseConsumer<Listener>>, Refusal> {
+    let mut config = client::config(topic, kafka, SETTINGS)?;
+    // librdkafka assigns no partition without a group, even one that is never joined.
+    config.set("group.id", kafka.group.as_deref().unwrap_or("symbiote"));
+    let mut consumer: BaseConsumer<_> =
+        config.create_with_context(Listener::new(link)).map_err(client::misconfigured)?;
+    consumer.set_nonempty_callback(move || bell.ring());
+    Ok(Arc::new(consumer))
+}
+
+impl LiveSource for Source {
+    fn partitions(&self) -> &[String] {
+        &self.names
+    }
+
+    fn read(
+        &mut self,
+        rows: usize,
+        tidings: &mut dyn Tidings,
+    ) -> Result<Option<(usize, RowBatch)>> {
+        self.failure.take().map_or(Ok(()), Err)?;
+        // The consumer's own queue holds only errors, and polling it gives them to the listener.
+        while let Some(event) = self.consumer.poll(Duration::ZERO) {
+            assert!(event.is_err(), "each message goes to its partition's queue");
+        }
+        self.link.tell(tidings);
+        self.link.check()?;
+        let mut batch = RowBatch::new(&self.schema);
+        if self.take_news().map_err(|refusal| self.link.error(&refusal))? {
+            // Where they start is worth a checkpoint, even if no message ever comes.
+            return Ok(Some((0, batch)));
+        }
+        while let Some(number) = self.choose() {
+            let filled = self.fill(number, (&mut batch, rows), tidings);
+            if !matches!(filled, Ok(false)) {
+                self.failure = filled.err();
+                return Ok(Some((number, batch)));
+            }
+        }
+        Ok(None)
+    }
+
+    fn bell(&self) -> &Bell {
+        &self.bell
+    }
+
+    fn is_behind(&self, partition: usize) -> bool {
+        !self.link.is_up() || self.partitions.get(partition).is_none_or(Partition::is_behind)
+    }
+
+    fn backlog(&self) -> u64 {
+        self.partitions.iter().map(Partition::backlog).sum()
+    }
+
+    fn bookmark(&mut self) -> Stored {
+        if !self.partitions.is_empty() {
+            self.pass_markers();
+            self.marked = self.partitions.iter().map(|partition| partition.next).collect();
+        }
+        Stored::of(&self.marked)
+    }
+
+    /// The group's offsets serve only to monitor the lag, so one that is lost costs nothing.
+    fn checkpointed(&mut self) {
+        if self.kafka.group.is_some() && !self.partitions.is_empty() && self.link.is_up() {
+            let offsets = self.offsets(self.marked.iter().copied().enumerate());
+            let _ = self.consumer.commit(&offsets, CommitMode::Async);
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Asks the brokers, again and again, what partitions a topic has and where each ends.
+//!
+//! These are the calls that wait, so they have a thread. Their answers also show that the link is up.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use rdkafka::consumer::{BaseConsumer, Consumer};
+use rdkafka::error::{KafkaError, KafkaResult, RDKafkaErrorCode as Code};
+use rdkafka::{Offset, TopicPartitionList};
+use symbiote_connect::Bell;
+
+use super::client::Listener;
+use crate::link::Refusal;
+use crate::lock;
+use crate::worker::Stop;
+
+const PERIOD: Duration = Duration::from_secs(1);
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// The offsets of a partition.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    /// That of its oldest message, when the topic last gained partitions.
+    pub first: i64,
+    /// That of the next message to be committed.
+    pub end: i64,
+}
+
+pub struct Survey {
+    pub consumer: Arc<BaseConsumer<Listener>>,
+    pub topic: String,
+    /// The latest answer, until the source takes it.
+    pub news: Arc<Mutex<Option<Vec<Extent>>>>,
+    pub bell: Bell,
+}
+
+impl Survey {
+    pub fn run(self, stop: &Stop) -> Result<(), Refusal> {
+        let (listener, mut firsts) = (self.consumer.context(), Vec::new());
+        loop {
+            match self.extents(&mut firsts).map_err(|it| it.rdkafka_error_code()) {
+                Ok(extents) => {
+                    *lock(&self.news) = Some(extents);
+                    listener.link.up();
+                    self.bell.ring();
+                }
+                Err(Some(code @ (Code::TopicAuthorizationFailed | Code::InvalidTopic))) => {
+                    return Err(Refusal::of_topic(code));
+                }
+                // A broker that has just restarted may not know of the topic yet.
+                Err(Some(Code::UnknownTopicOrPartition)) if firsts.is_empty() => {
+                    let help = "create it, or check 'topic'";
+                    return Err(Refusal::new("the broker has no such topic", help));
+                }
+                Err(code) => listener.down(&code.unwrap_or(Code::Unknown).to_string()),
+            }
+            if stop.comes_within(PERIOD) {
+                return Ok(());
+            }
+        }
+    }
+
+    fn extents(&self, firsts: &mut Vec<i64>) -> KafkaResult<Vec<Extent>> {
+        let partitions = self.partitions()?;
+        if partitions > firsts.len() {
+            *firsts = self.offsets(partitions, Offset::Beginning)?;
+        }
+        let ends = self.offsets(partitions, Offset::End)?;
+        Ok(firsts.iter().zip(ends).map(|(&first, end)| Extent { first, end }).collect())
+    }
+
+    fn partitions(&self) -> KafkaResult<usize> {
+        let metadata = self.consumer.fetch_metadata(Some(&self.topic), PATIENCE)?;
+        match metadata.topics().first().map(|topic| (topic.error(), topic.partitions().len())) {
+            Some((None, partitions @ 1..)) => Ok(partitions),
+            Some((Some(error), _)) => Err(KafkaError::MetadataFetch(error.into())),
+            _ => Err(KafkaError::MetadataFetch(Code::LeaderNotAvailable)),
+        }
+    }
+
+    /// One end of each partition, at the cost of one request to each leader.
+    fn offsets(&self, partitions: usize, end: Offset) -> KafkaResult<Vec<i64>> {
+        let mut asked = TopicPartitionList::new();
+        asked.add_partition_range(&self.topic, 0, partitions as i32 - 1);
+        asked.set_all_offsets(end)?;
+        let answers = self.consumer.offsets_for_times(asked, PATIENCE)?;
+        let offsets = answers.elements().into_iter().map(|it| match (it.error(), it.offset()) {
+            (Ok(()), Offset::Offset(offset)) => Ok(offset),
+            (error, _) => error.and(Err(KafkaError::MetadataFetch(Code::OffsetNotAvailable))),
+        });
+        offsets.collect()
+    }
+}

@@ -1,0 +1,11 @@
+//! MQTT 5, through rumqttc.
+
+mod inbox;
+mod options;
+mod producer;
+mod refusal;
+mod session;
+mod source;
+
+pub use producer::Producer;
+pub use source::Source;
