@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use symbiote_model::plan::Plan;
-use symbiote_offload::Placement;
+use symbiote_offload::{Placement, place};
 
 /// A named place that turns a plan into a placement.
 pub trait Device: Send + Sync {
@@ -27,4 +27,17 @@ pub enum Offload {
     All,
     /// Those that the cost model expects to be faster there.
     Cost,
+}
+
+/// The device that every service has.
+pub(crate) struct Cpu;
+
+impl Device for Cpu {
+    fn name(&self) -> &str {
+        "cpu"
+    }
+
+    fn place(&self, plan: &Plan, _: Offload, _: &mut dyn FnMut(&str)) -> Placement {
+        place(plan, None)
+    }
 }

@@ -1,6 +1,7 @@
 //! Why the service refuses, or cannot do, what it is asked.
 
-use std::fmt;
+use std::path::Path;
+use std::{fmt, io};
 
 use serde::Serialize;
 
@@ -46,6 +47,42 @@ impl Error {
     /// An error of this kind and text.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self { kind, message: message.into() }
+    }
+
+    pub(crate) fn with_help(kind: ErrorKind, what: impl fmt::Display, help: &str) -> Self {
+        Self::new(kind, format!("{what}\n  help: {help}"))
+    }
+
+    pub(crate) fn closed() -> Self {
+        Self::new(ErrorKind::Unavailable, "the service is closed")
+    }
+
+    pub(crate) fn dropped(title: &str) -> Self {
+        Self::new(ErrorKind::NotFound, format!("{title} has been dropped"))
+    }
+
+    /// The error for what the system refuses of a file in the service's folder.
+    pub(crate) fn at(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |why| Self::new(ErrorKind::Storage, format!("cannot use {}: {why}", path.display()))
+    }
+
+    pub(crate) fn damaged(path: &Path, why: impl fmt::Display) -> Self {
+        let what = format!("{} is damaged: {why}", path.display());
+        Self::with_help(ErrorKind::Storage, what, "restore it, or drop what it belongs to")
+    }
+
+    pub(crate) fn newer(path: &Path, version: u32) -> Self {
+        let what = format!("{} has version {version}, which is too new", path.display());
+        Self::with_help(ErrorKind::Storage, what, "use the release that wrote it, or a later one")
+    }
+
+    /// The same text, as an error of the engine.
+    pub(crate) fn into_input(self) -> symbiote_model::Error {
+        symbiote_model::Error::Input(self.message)
+    }
+
+    pub(crate) fn into_output(self) -> symbiote_model::Error {
+        symbiote_model::Error::Output(self.message)
     }
 }
 

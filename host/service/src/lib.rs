@@ -13,13 +13,24 @@
 
 mod config;
 mod device;
+mod disk;
 mod error;
+mod folder;
 mod latency;
+mod log;
+mod name;
+mod policy;
 mod push;
+mod query;
 mod request;
+mod rows;
+mod script;
 mod service;
 mod status;
+mod stream;
 mod subscription;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use config::{Config, Limits};
 pub use device::{Device, Offload};
@@ -33,3 +44,8 @@ pub use status::{
     QueryStatus, RejectedRow, SinkStatus, SourceStatus, StreamStatus, Submitted,
 };
 pub use subscription::{Next, Rows, Subscription, Visibility};
+
+/// A panic in one query is that query's failure, and must not spread to the others.
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}

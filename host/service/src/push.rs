@@ -1,10 +1,29 @@
 //! Rows on their way into a stream.
 
-use arrow_array::RecordBatch;
-use serde::Serialize;
-use symbiote_model::Schema;
+use std::sync::Arc;
+use std::time::SystemTime;
 
-use crate::Result;
+use arrow_array::{ArrayRef, RecordBatch};
+use serde::Serialize;
+use symbiote_connect::{Malformed, Messages, Report, from_record_batch};
+use symbiote_engine::Size;
+use symbiote_model::{Format, RowBatch, Schema, Table};
+
+use crate::log::Records;
+use crate::stream::Stream;
+use crate::{Error, ErrorKind, Limits, Result};
+
+/// The malformed rows that a receipt lists.
+const LISTED: usize = 10;
+
+/// What errors call a push.
+const ORIGIN: &str = "push";
+
+/// How many times the limit of a push its rows may take once they are decoded.
+const EXPANSION: usize = 8;
+
+/// So many of the largest pushes fit in a stream, at least.
+const PUSHES_IN_A_STREAM: u64 = 4;
 
 /// Rows for a stream, which takes all that can be read, or none.
 #[derive(Clone, Copy)]
@@ -41,16 +60,22 @@ pub struct SkippedRow {
 
 /// Pushes rows into one stream. Cheap to clone.
 #[derive(Clone)]
-pub struct Pusher(Schema);
+pub struct Pusher {
+    pub(crate) stream: Arc<Stream>,
+    pub(crate) limits: Limits,
+}
 
 /// A push that is written, and may not be durable yet.
 #[must_use = "queries see the rows only once this, or a later push, is synced"]
-pub struct Appended(());
+pub struct Appended {
+    stream: Arc<Stream>,
+    receipt: Receipt,
+}
 
 impl Pusher {
     /// The stream's columns.
     pub fn schema(&self) -> &Schema {
-        &self.0
+        &self.stream.table.schema
     }
 
     /// Appends rows, and waits until they are durable.
@@ -59,14 +84,85 @@ impl Pusher {
     }
 
     /// Appends rows. If the stream is full, it waits for the queries that are behind.
-    pub fn append(&self, _push: Push<'_>) -> Result<Appended> {
-        todo!()
+    pub fn append(&self, push: Push<'_>) -> Result<Appended> {
+        let arrived = SystemTime::now();
+        if push.bytes() > self.limits.push_bytes {
+            return Err(too_large("the push is", self.limits.push_bytes));
+        }
+        let (mut malformed, mut skipped) = (0, Vec::new());
+        let batch = self.decode(push, &mut |Malformed { line, fault, .. }| {
+            malformed += 1;
+            if skipped.len() < LISTED {
+                skipped.push(SkippedRow { line, reason: fault.reason().into() });
+            }
+            Ok(())
+        })?;
+        self.check_decoded(batch.used_bytes())?;
+        let (rows, records) = (batch.len() as u64, Records::new(self.schema(), &batch, arrived));
+        drop(batch);
+        let offset = self.stream.append(records, malformed)?;
+        let receipt = Receipt { offset, rows, malformed, skipped };
+        Ok(Appended { stream: self.stream.clone(), receipt })
+    }
+
+    /// The rows, with their lines in a last column.
+    fn decode(&self, push: Push<'_>, report: &mut Report<'_>) -> Result<RowBatch> {
+        let (table, most): (&Table, _) = (&self.stream.table, self.most_in_memory());
+        // A short row of a wide table is mostly NULLs, which take room only once they are decoded.
+        let row_bytes = table.scan_schema().stride() * size_of::<u64>();
+        self.check_decoded(push.most_rows().saturating_mul(row_bytes))?;
+        let mut text = |body, format| Messages::new(table, format)?.body(body, ORIGIN, report);
+        let decoded = match push {
+            Push::JsonLines(body) => text(body, Format::JsonLines),
+            Push::Csv(body) => text(body, Format::Csv),
+            Push::Arrow(batch) => from_record_batch(table, batch, ORIGIN, most, report),
+        };
+        decoded.map_err(|error| Error::new(ErrorKind::BadInput, error.to_string()))
+    }
+
+    fn most_in_memory(&self) -> usize {
+        self.limits.push_bytes.saturating_mul(EXPANSION)
+    }
+
+    fn check_decoded(&self, bytes: usize) -> Result<()> {
+        let most =
+            self.most_in_memory().min((self.limits.stream_bytes / PUSHES_IN_A_STREAM) as usize);
+        if bytes > most { Err(too_large("the push, once decoded, is", most)) } else { Ok(()) }
     }
 }
 
 impl Appended {
     /// Waits until the rows are durable. One sync of the disk serves all pushes appended by then.
     pub fn sync(self) -> Result<Receipt> {
-        todo!()
+        self.stream.commit(self.receipt.offset + self.receipt.rows)?;
+        Ok(self.receipt)
     }
+}
+
+impl Push<'_> {
+    fn bytes(self) -> usize {
+        // A slice, or a column of a message, shares buffers of which it uses only a part.
+        let used = |array: &ArrayRef| {
+            array.to_data().get_slice_memory_size().unwrap_or(array.get_buffer_memory_size())
+        };
+        match self {
+            Self::Arrow(batch) => batch.columns().iter().map(used).sum(),
+            Self::JsonLines(body) | Self::Csv(body) => body.len(),
+        }
+    }
+
+    fn most_rows(self) -> usize {
+        match self {
+            Self::Arrow(batch) => batch.num_rows(),
+            Self::JsonLines(body) | Self::Csv(body) => {
+                let count = |end| body.iter().filter(|&&byte| byte == end).count();
+                count(b'\n').max(count(b'\r')) + 1
+            }
+        }
+    }
+}
+
+fn too_large(subject: &str, limit: usize) -> Error {
+    let what = format!("{subject} larger than the limit of {}", Size(limit as u64));
+    Error::with_help(ErrorKind::Limit, what, "push fewer rows at a time")
 }

@@ -1,84 +1,201 @@
 //! The service: its streams and queries, by name.
-#![allow(unused_variables)]
 
-use crate::*;
+mod catalog;
+mod control;
+mod devices;
+mod review;
+mod submit;
+
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use crate::folder::{Folder, Kind};
+use crate::policy::Policy;
+use crate::query::Query;
+use crate::{
+    Config, DeviceStatus, Error, ErrorKind, Limits, Pusher, QueryDetails, QueryStatus, Result,
+    Start, StreamStatus, Subscription, Visibility, lock, name,
+};
+use catalog::Catalog;
+use devices::Devices;
 
 /// A running service. Clones share it, and it closes when the last is dropped.
 #[derive(Clone)]
-pub struct Service(Limits);
+pub struct Service(Arc<Core>);
+
+struct Core {
+    config: Config,
+    devices: Devices,
+    policy: Arc<Policy>,
+    /// There is none once the service is closed.
+    folder: Mutex<Option<Arc<Folder>>>,
+    /// Held by whoever adds or removes a stream or a query. Nothing else waits for it.
+    changing: Mutex<()>,
+    /// It is replaced and never changed, so that no lock is held while it is used.
+    catalog: Mutex<Arc<Catalog>>,
+}
 
 impl Service {
     /// Locks the folder, and resumes every query that was running.
     pub fn open(config: Config) -> Result<Self> {
-        todo!()
+        let folder = Folder::open(&config.folder)?;
+        let core = Core {
+            devices: Devices::new(&config.devices),
+            policy: Arc::new(Policy::new(&config, folder.root())?),
+            catalog: Mutex::new(Arc::new(Catalog::load(&folder, &config)?)),
+            folder: Mutex::new(Some(Arc::new(folder))),
+            changing: Mutex::default(),
+            config,
+        };
+        core.resume()?;
+        Ok(Self(Arc::new(core)))
     }
+
     /// How much it takes on.
     pub fn limits(&self) -> Limits {
-        self.0
+        self.0.config.limits
     }
-    /// Declares a script's streams and starts its query. If it is refused, nothing has changed.
-    pub fn submit(&self, submission: &Submission) -> Result<Submitted> {
-        todo!()
-    }
-    /// What a script would do. It changes nothing.
-    pub fn explain(&self, submission: &Submission) -> Result<Explanation> {
-        todo!()
-    }
+
     /// Every query, in order of their names.
     pub fn queries(&self) -> Vec<QueryStatus> {
-        todo!()
+        self.0.catalog().queries.values().map(|query| query.status()).collect()
     }
+
     /// One query.
     pub fn query(&self, name: &str) -> Result<QueryDetails> {
-        todo!()
+        Ok(self.0.catalog().query(name)?.details())
     }
-    /// Stops a query with a checkpoint, unless it is not running.
-    pub fn stop(&self, name: &str) -> Result<QueryStatus> {
-        todo!()
-    }
-    /// Starts a stopped or failed query from its checkpoint. A running one moves, if that is asked.
-    pub fn start(&self, name: &str, restart: &Restart) -> Result<QueryStatus> {
-        todo!()
-    }
-    /// Stops a query, and deletes its checkpoints and results. The files that it wrote stay.
-    pub fn drop_query(&self, name: &str) -> Result<()> {
-        todo!()
-    }
+
     /// Every stream, in order of their names.
     pub fn streams(&self) -> Vec<StreamStatus> {
-        todo!()
+        let catalog = self.0.catalog();
+        catalog.streams.keys().filter_map(|key| catalog.stream_status(key).ok()).collect()
     }
+
     /// One stream.
     pub fn stream(&self, name: &str) -> Result<StreamStatus> {
-        todo!()
+        self.0.catalog().stream_status(name)
     }
+
     /// Deletes a stream that no query reads.
     pub fn drop_stream(&self, name: &str) -> Result<()> {
-        todo!()
+        let _changing = lock(&self.0.changing);
+        let (folder, catalog) = (self.0.folder()?, self.0.catalog());
+        let StreamStatus { name, queries, .. } = catalog.stream_status(name)?;
+        if !queries.is_empty() {
+            let what = format!("stream `{name}` is read by {}", queries.join(", "));
+            return Err(Error::with_help(
+                ErrorKind::Conflict,
+                what,
+                "drop each query that reads it first",
+            ));
+        }
+        catalog.stream(&name).iter().for_each(|stream| stream.log.abandon(&stream.log.title));
+        folder.discard(&folder.path(Kind::Stream, &name))?;
+        self.0.change(|catalog| drop(catalog.streams.remove(&name::key(&name))));
+        tracing::info!(stream = name, "stream dropped");
+        Ok(())
     }
+
     /// Every device.
     pub fn devices(&self) -> Vec<DeviceStatus> {
-        todo!()
+        self.0.devices.status(&self.0.catalog())
     }
+
     /// A way into a stream.
     pub fn pusher(&self, stream: &str) -> Result<Pusher> {
-        todo!()
+        Ok(Pusher { stream: self.0.open_catalog()?.stream(stream)?.clone(), limits: self.limits() })
     }
+
     /// Reads a query's results.
     pub fn subscribe(&self, query: &str, from: Start, sees: Visibility) -> Result<Subscription> {
-        todo!()
+        let catalog = self.0.open_catalog()?;
+        let query = catalog.query(query)?;
+        let results = query.parts()?.results.as_ref().ok_or_else(|| {
+            let what = format!("`{}` only inserts, so it has no results", query.name);
+            Error::with_help(
+                ErrorKind::BadInput,
+                what,
+                "subscribe to a query that ends in a SELECT",
+            )
+        })?;
+        Subscription::new(results, from, sees)
     }
+
     /// Reads a stream's rows.
     pub fn subscribe_to_stream(&self, stream: &str, from: Start) -> Result<Subscription> {
-        todo!()
+        Subscription::new(&self.0.open_catalog()?.stream(stream)?.log, from, Visibility::Committed)
     }
+
     /// Whether it has been closed, or is closing.
     pub fn is_closed(&self) -> bool {
-        todo!()
+        self.0.folder().is_err()
     }
+
     /// Stops all queries with a checkpoint, to resume when the folder is next opened. It fails if
     /// some have not stopped within [`Config::patience`].
     pub fn close(&self) -> Result<()> {
-        todo!()
+        self.0.close()
+    }
+}
+
+impl Core {
+    fn folder(&self) -> Result<Arc<Folder>> {
+        lock(&self.folder).clone().ok_or_else(Error::closed)
+    }
+
+    fn catalog(&self) -> Arc<Catalog> {
+        lock(&self.catalog).clone()
+    }
+
+    fn open_catalog(&self) -> Result<Arc<Catalog>> {
+        self.folder().map(|_| self.catalog())
+    }
+
+    fn change(&self, change: impl FnOnce(&mut Catalog)) {
+        change(Arc::make_mut(&mut lock(&self.catalog)));
+    }
+
+    /// When the wait for a query to start or stop is given up.
+    fn deadline(&self) -> Instant {
+        Instant::now() + self.config.patience
+    }
+
+    fn close(&self) -> Result<()> {
+        let (_folder, deadline) = (lock(&self.folder).take(), self.deadline());
+        self.catalog().queries.values().for_each(|query| query.retire());
+        // A submission that is under way may add one more.
+        let _changing = lock(&self.changing);
+        let catalog = self.catalog();
+        catalog.queries.values().for_each(|query| query.retire());
+        catalog.streams.values().flatten().for_each(|stream| stream.log.close());
+        let mut slow = Vec::new();
+        for query in catalog.queries.values() {
+            if !query.ends_by(deadline) {
+                slow.push(&**query);
+            }
+            query.results().iter().for_each(|results| results.close());
+        }
+        self.check_stopped(&slow, "the next opening resumes from the last checkpoint")
+    }
+
+    fn check_stopped(&self, slow: &[&Query], help: &str) -> Result<()> {
+        if slow.is_empty() {
+            return Ok(());
+        }
+        let names: Vec<_> = slow.iter().map(|query| &*query.name).collect();
+        let what =
+            format!("`{}` did not stop within {:?}", names.join("`, `"), self.config.patience);
+        Err(Error::with_help(ErrorKind::Unavailable, what, help))
+    }
+}
+
+impl Drop for Core {
+    fn drop(&mut self) {
+        if self.folder().is_ok()
+            && let Err(error) = self.close()
+        {
+            tracing::warn!(%error, "the service did not close cleanly");
+        }
     }
 }

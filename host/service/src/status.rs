@@ -1,6 +1,7 @@
 //! What the service tells of itself. These serialize to its HTTP replies, so the names stay.
 
 use serde::{Deserialize, Serialize};
+use symbiote_model::{Column, Schema};
 use symbiote_offload::Usage;
 
 use crate::{Latency, Offload};
@@ -26,10 +27,11 @@ pub struct Explanation {
 }
 
 /// Whether a query runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum QueryState {
     /// It runs, and will again when the service is next opened.
+    #[default]
     Running,
     /// It has been stopped, and can go on from its checkpoint.
     Stopped,
@@ -96,6 +98,14 @@ pub struct ColumnStatus {
     /// Its type, as SQL writes it.
     #[serde(rename = "type")]
     pub data_type: String,
+}
+
+impl ColumnStatus {
+    pub(crate) fn all(schema: Option<&Schema>) -> Vec<Self> {
+        let status =
+            |it: &Column| Self { name: it.name.clone(), data_type: it.data_type.to_string() };
+        schema.into_iter().flat_map(Schema::columns).map(status).collect()
+    }
 }
 
 /// What a query has read from a table.

@@ -1,10 +1,13 @@
 //! A reader of a query's results, or of a stream.
 
+use std::sync::Arc;
 use std::time::Instant;
 
+use event_listener::Listener;
 use symbiote_model::{RowBatch, Schema};
 
-use crate::Result;
+use crate::log::{Cursor, Log, Record};
+use crate::{Result, Start, rows};
 
 /// Which of a query's results a subscriber sees.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,7 +24,7 @@ pub enum Visibility {
 /// It waits through a stop, so that a query can move to another device under it. After the last
 /// rows, it ends if the query has finished, and fails if the query has failed or been dropped, or
 /// the service is closed.
-pub struct Subscription(Schema);
+pub struct Subscription(Cursor);
 
 /// What a subscription has to give.
 #[derive(Debug)]
@@ -44,29 +47,61 @@ pub struct Rows {
 }
 
 impl Subscription {
+    pub(crate) fn new(log: &Arc<Log>, from: Start, sees: Visibility) -> Result<Self> {
+        let cursor = Cursor::new(log.clone(), log.offset(from, sees)?, sees);
+        log.count_subscribers(1);
+        Ok(Self(cursor))
+    }
+
     /// The columns.
     pub fn schema(&self) -> &Schema {
-        &self.0
+        &self.0.log.schema
     }
 
     /// The offset of the next row that it will give.
     pub fn offset(&self) -> u64 {
-        todo!()
+        self.0.offset()
     }
 
     /// What there is now. It reads at most one record from the disk, and waits for nothing else.
     pub fn poll(&mut self) -> Result<Next> {
-        todo!()
+        let Some(Record { mut batch, offset, passed, .. }) = self.0.next()? else {
+            return self.0.ending().map_or(Ok(Next::Pending), |ending| ending.map(|()| Next::End));
+        };
+        if passed > 0 {
+            let whole = batch.take();
+            batch.push_picked(&whole, &rows::picks(passed..whole.len()));
+        }
+        Ok(Next::Rows(Rows { offset: offset + passed as u64, batch }))
     }
 
-    /// Completes when [`poll`](Self::poll) has something to give. It needs no runtime, and may
-    /// be cancelled.
+    /// Completes when [`poll`](Self::poll) is likely to have something to give. It needs no
+    /// runtime, and may be cancelled.
     pub async fn ready(&self) {
-        todo!()
+        loop {
+            let change = self.0.log.listen();
+            if self.0.is_ready() {
+                return;
+            }
+            change.await;
+        }
     }
 
     /// Blocks until there is something to give, or until the deadline.
-    pub fn wait(&mut self, _deadline: Option<Instant>) -> Result<Next> {
-        todo!()
+    pub fn wait(&mut self, deadline: Option<Instant>) -> Result<Next> {
+        loop {
+            let change = self.0.log.listen();
+            match (self.poll()?, deadline) {
+                (Next::Pending, None) => change.wait(),
+                (Next::Pending, Some(at)) if Instant::now() < at => _ = change.wait_deadline(at),
+                (next, _) => return Ok(next),
+            }
+        }
+    }
+}
+
+impl Drop for Subscription {
+    fn drop(&mut self) {
+        self.0.log.count_subscribers(-1);
     }
 }

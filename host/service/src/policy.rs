@@ -1,0 +1,147 @@
+//! The files and brokers that submitted SQL may reach.
+//!
+//! Every path that leads outside is refused in the same words, whether or not anything is there.
+
+use std::path::{Component, Path, PathBuf};
+
+use symbiote_connect::Glob;
+use symbiote_model::broker::{Topic, address};
+use symbiote_model::{Location, Table, WILDCARDS};
+
+use crate::{Config, Error, ErrorKind, Result};
+
+pub struct Policy {
+    /// These are canonical.
+    folders: Vec<PathBuf>,
+    state: PathBuf,
+    brokers: Vec<String>,
+}
+
+impl Policy {
+    /// The policy of a service whose own folder is `state`.
+    pub fn new(config: &Config, state: &Path) -> Result<Self> {
+        let folder = |path: &PathBuf| {
+            path.canonicalize().ok().filter(|real| real.is_dir()).ok_or_else(|| {
+                let what = format!("cannot allow {}, which is no folder", path.display());
+                Error::with_help(ErrorKind::BadInput, what, "make it first")
+            })
+        };
+        let broker = |text: &String| {
+            address(text, None).ok_or_else(|| {
+                let what = "an allowed broker is not written as `host:port`";
+                Error::with_help(ErrorKind::BadInput, what, "write it as in localhost:9092")
+            })
+        };
+        Ok(Self {
+            folders: config.allowed_folders.iter().map(folder).collect::<Result<_>>()?,
+            state: state.into(),
+            brokers: config.allowed_brokers.iter().map(broker).collect::<Result<_>>()?,
+        })
+    }
+
+    /// Refuses a table that is declared to be out of bounds. It must pass before it is planned.
+    pub fn check_declared(&self, table: &Table) -> Result<()> {
+        match &table.location {
+            Location::Stream(_) => Ok(()),
+            Location::Topic(topic) => self.check_topic(table, topic),
+            Location::File(path) => self.resolve(table, path).map(drop),
+            Location::Stdin => {
+                let what =
+                    format!("`{}` is standard input, which a service does not read", table.name);
+                Err(Error::with_help(
+                    ErrorKind::Forbidden,
+                    what,
+                    "set 'connector' = 'stream', and push the rows",
+                ))
+            }
+        }
+    }
+
+    /// Refuses a table that is read, unless all its files are in bounds now.
+    pub fn check_input(&self, table: &Table) -> Result<()> {
+        let Some(path) = table.location.path() else { return Ok(()) };
+        let Some(glob) = Glob::of(&table.location) else {
+            // Found later, a missing input would have cost the sinks what they held.
+            let missing = |why| {
+                let what = format!("cannot read {}: {why}", path.display());
+                Error::with_help(
+                    ErrorKind::BadQuery,
+                    what,
+                    "a path is relative to the service's working directory",
+                )
+            };
+            return self.regular(table, path)?.metadata().map(drop).map_err(missing);
+        };
+        let files = glob.files().map_err(|why| Error::new(ErrorKind::BadQuery, why.to_string()))?;
+        files.iter().try_for_each(|file| self.regular(table, file).map(drop))
+    }
+
+    /// The real path of a table's file, which is a regular one or is yet to be made.
+    pub fn regular(&self, table: &Table, path: &Path) -> Result<PathBuf> {
+        let real = self.resolve(table, path)?;
+        if real.metadata().is_ok_and(|it| !it.is_file()) {
+            let what =
+                format!("`{}` names {}, which is not a regular file", table.name, path.display());
+            return Err(Error::with_help(
+                ErrorKind::Forbidden,
+                what,
+                "name a file, not a folder, pipe or device",
+            ));
+        }
+        Ok(real)
+    }
+
+    fn check_topic(&self, table: &Table, topic: &Topic) -> Result<()> {
+        if let Some(broker) = topic.brokers.iter().find(|it| !self.brokers.contains(it)) {
+            let what = format!("`{}` names the broker {broker}, which is not allowed", table.name);
+            return Err(forbidden(what, "broker", self.brokers.clone()));
+        }
+        topic.files().try_for_each(|path| self.regular(table, path).map(drop))
+    }
+
+    fn resolve(&self, table: &Table, path: &Path) -> Result<PathBuf> {
+        self.real(path).filter(|real| self.holds(real)).ok_or_else(|| {
+            let folders = self.folders.iter().map(|it| it.display().to_string()).collect();
+            let what = format!("`{}` names a file outside the allowed folders", table.name);
+            forbidden(what, "folder", folders)
+        })
+    }
+
+    /// Where a path leads. It may end in names that are not there yet, or in a pattern.
+    fn real(&self, path: &Path) -> Option<PathBuf> {
+        let here = std::env::current_dir().ok();
+        let mut real = if path.is_absolute() { PathBuf::new() } else { here.clone()? };
+        let (mut parts, mut is_pattern) = (path.components().peekable(), false);
+        while let Some(part) = parts.next() {
+            let name = part.as_os_str().to_string_lossy();
+            is_pattern |= name.contains(WILDCARDS) && !real.join(part).exists();
+            // In a pattern, `.*` matches `..` too.
+            if is_pattern && name.starts_with('.') && parts.peek().is_some() {
+                return None;
+            }
+            if part == Component::ParentDir {
+                // Whether `..` works in any other folder would tell whether that one exists.
+                let is_known = self.holds(&real) || here.iter().any(|it| it.starts_with(&real));
+                is_known.then(|| real.pop())?;
+            } else if part != Component::CurDir {
+                real.push(part);
+                if real.is_symlink() {
+                    real = real.canonicalize().ok()?;
+                }
+            }
+        }
+        Some(real)
+    }
+
+    fn holds(&self, real: &Path) -> bool {
+        !real.starts_with(&self.state) && self.folders.iter().any(|it| real.starts_with(it))
+    }
+}
+
+fn forbidden(what: String, thing: &str, allowed: Vec<String>) -> Error {
+    let help = match allowed.is_empty() {
+        true => format!("no {thing} is allowed; the service's operator can allow one"),
+        false => format!("the service allows {}", allowed.join(", ")),
+    };
+    Error::with_help(ErrorKind::Forbidden, what, &help)
+}

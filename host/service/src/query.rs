@@ -1,0 +1,229 @@
+//! A query: what is stored of it, and how its thread is started and stopped.
+
+mod journal;
+mod results;
+mod run;
+mod status;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+
+pub use run::Launch;
+
+use crate::folder::Folder;
+use crate::log::Log;
+use crate::script::Script;
+use crate::stream::{Hold, Stream};
+use crate::{Error, ErrorKind, Offload, QueryState, Result, SinkStatus, SourceStatus, disk, lock};
+use journal::Journal;
+
+const DOCUMENT: &str = "query";
+const RESULTS: &str = "results";
+const CHECKPOINTS: &str = "checkpoints";
+
+pub struct Query {
+    pub name: String,
+    folder: PathBuf,
+    /// What it needs in order to run, or how that is damaged.
+    pub parts: Result<Parts>,
+    life: Mutex<Life>,
+    /// Tells that its thread has ended.
+    ended: Condvar,
+}
+
+pub struct Parts {
+    pub script: Script,
+    /// The streams that it reads, by the keys of their names.
+    pub streams: BTreeMap<String, Arc<Stream>>,
+    /// There is none if it only inserts.
+    pub results: Option<Arc<Log>>,
+}
+
+/// What is stored of a query, beside its checkpoints and results.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Document {
+    pub name: String,
+    pub sql: String,
+    pub device: String,
+    pub offload: Offload,
+    /// The offset from which it first read each stream, by the key of the stream's name.
+    pub starts: BTreeMap<String, u64>,
+    pub state: QueryState,
+    pub error: Option<String>,
+    /// These are as they were when it last started or ended.
+    pub plan: String,
+    pub sources: Vec<SourceStatus>,
+    pub sinks: Vec<SinkStatus>,
+    pub rows_out: u64,
+    pub committed_offset: u64,
+}
+
+struct Life {
+    document: Document,
+    journal: Journal,
+    has_thread: bool,
+    halt: Option<Halt>,
+    /// Why it is never to start again in this process.
+    retirement: Option<Error>,
+}
+
+/// Why a running query is asked to stop. The greater wins.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Halt {
+    /// To go on elsewhere or later, so its folder still says that it runs.
+    Suspend,
+    Stop,
+}
+
+impl Document {
+    pub fn load(folder: &Path) -> Result<Self> {
+        disk::load(&folder.join(DOCUMENT))
+    }
+
+    /// Fills a new query's empty folder.
+    pub fn create(&self, folder: &Path) -> Result<()> {
+        disk::save(&folder.join(DOCUMENT), self)?;
+        Log::create(&folder.join(RESULTS))
+    }
+}
+
+impl Parts {
+    pub fn open(
+        (folder, document): (&Path, &Document),
+        script: Script,
+        streams: BTreeMap<String, Arc<Stream>>,
+        result_bytes: u64,
+    ) -> Result<Self> {
+        let title = format!("the results of `{}`", document.name);
+        let open = |schema| Log::open(&folder.join(RESULTS), title, schema, result_bytes);
+        let results = script.schema().map(open).transpose()?.map(Arc::new);
+        if let Some(results) = &results {
+            results.commit(document.committed_offset);
+            results.set_ending(results::ending(document));
+        }
+        Ok(Self { script, streams, results })
+    }
+}
+
+impl Query {
+    pub fn new(folder: PathBuf, mut document: Document, parts: Result<Parts>) -> Arc<Self> {
+        if let Err(error) = &parts {
+            (document.state, document.error) = (QueryState::Failed, Some(error.message.clone()));
+        }
+        let (name, journal) = (document.name.clone(), Journal::default());
+        let life = Life { document, journal, has_thread: false, halt: None, retirement: None };
+        Arc::new(Self { name, folder, parts, life: Mutex::new(life), ended: Condvar::new() })
+    }
+
+    pub fn parts(&self) -> Result<&Parts> {
+        self.parts.as_ref().map_err(Error::clone)
+    }
+
+    /// Its state, the name of its device, and what goes to that.
+    pub fn standing(&self) -> (QueryState, String, Offload) {
+        let Document { state, device, offload, .. } = &lock(&self.life).document;
+        (*state, device.clone(), *offload)
+    }
+
+    pub fn reads(&self, stream_key: &str) -> bool {
+        lock(&self.life).document.starts.contains_key(stream_key)
+    }
+
+    /// Keeps the rows of its streams while it has no reader of its own.
+    pub fn hold_streams(&self) -> Vec<Hold> {
+        self.parts.iter().flat_map(|parts| parts.streams.values()).map(|it| it.hold_all()).collect()
+    }
+
+    /// Starts its thread, which answers once the query runs or has failed to start.
+    pub fn launch(self: &Arc<Self>, launch: Launch) -> Result<Receiver<Result<()>>> {
+        let (results, mut life) = (&self.parts()?.results, lock(&self.life));
+        life.retirement.clone().map_or(Ok(()), Err)?;
+        if life.has_thread || life.document.state == QueryState::Finished {
+            let (what, help) = match life.has_thread {
+                true => ("is running already", "stop it first"),
+                false => ("has finished", "drop it, and submit it anew"),
+            };
+            return Err(Error::with_help(
+                ErrorKind::Conflict,
+                format!("`{}` {what}", self.name),
+                help,
+            ));
+        }
+        let (answer, answered) = mpsc::channel();
+        let (device, offload) = (launch.device_name.clone(), launch.offload);
+        run::spawn(self.clone(), launch, answer)?;
+        (life.has_thread, life.halt) = (true, None);
+        (life.document.state, life.document.error) = (QueryState::Running, None);
+        (life.document.device, life.document.offload) = (device, offload);
+        results.iter().for_each(|results| results.set_ending(None));
+        Ok(answered)
+    }
+
+    /// Asks it to stop with a checkpoint, and does not wait.
+    pub fn ask(&self, halt: Halt) {
+        let mut life = lock(&self.life);
+        life.halt = life.halt.max(Some(halt));
+    }
+
+    pub fn is_halting(&self) -> bool {
+        lock(&self.life).halt.is_some()
+    }
+
+    /// Says whether its thread has ended by the deadline.
+    pub fn ends_by(&self, deadline: Instant) -> bool {
+        let left = deadline.saturating_duration_since(Instant::now());
+        let is_halting = |life: &mut Life| life.has_thread && life.halt.is_some();
+        let waited = self.ended.wait_timeout_while(lock(&self.life), left, is_halting);
+        !waited.unwrap_or_else(PoisonError::into_inner).1.timed_out()
+    }
+
+    /// Stores the state in which it rests, so that it is not resumed.
+    pub fn stay(&self) -> Result<()> {
+        let life = self.resting()?;
+        if self.parts.is_ok() { self.save(&life.document) } else { Ok(()) }
+    }
+
+    /// Suspends it for good, as the service closes.
+    pub fn retire(&self) {
+        lock(&self.life).retirement.get_or_insert_with(Error::closed);
+        self.ask(Halt::Suspend);
+    }
+
+    /// Deletes all that is stored of it.
+    pub fn discard(&self, folder: &Folder) -> Result<()> {
+        let (mut life, title) = (self.resting()?, format!("query `{}`", self.name));
+        self.results().iter().for_each(|results| results.abandon(&title));
+        folder.discard(&self.folder)?;
+        life.retirement = Some(Error::dropped(&title));
+        Ok(())
+    }
+
+    pub fn results(&self) -> Option<&Arc<Log>> {
+        self.parts.as_ref().ok()?.results.as_ref()
+    }
+
+    pub fn warn(&self, warning: &str) {
+        tracing::warn!(query = self.name, "{warning}");
+        lock(&self.life).journal.warn(warning);
+    }
+
+    /// Its life, if it has no thread and its folder is still its own.
+    fn resting(&self) -> Result<MutexGuard<'_, Life>> {
+        let life = lock(&self.life);
+        life.retirement.clone().map_or(Ok(()), Err)?;
+        if life.has_thread {
+            let what = format!("`{}` has been started again meanwhile", self.name);
+            return Err(Error::new(ErrorKind::Conflict, what));
+        }
+        Ok(life)
+    }
+
+    fn save(&self, document: &Document) -> Result<()> {
+        disk::save(&self.folder.join(DOCUMENT), document)
+    }
+}

@@ -1,0 +1,91 @@
+//! A query's figures: how they come from the engine, and how they are shown.
+
+use std::time::SystemTime;
+
+use symbiote_engine::{Front, Report, SourceCounts};
+use symbiote_model::Location;
+
+use super::{Life, Query};
+use crate::{
+    CheckpointStatus, ColumnStatus, QueryDetails, QueryStatus, SinkStatus, SourceStatus, lock, name,
+};
+
+const NANOSECONDS_A_MILLISECOND: i64 = 1_000_000;
+
+impl Life {
+    /// Takes the engine's latest counts.
+    pub(super) fn note(&mut self, report: Report) {
+        let Report { sources, fronts, rows_out, sinks, usage, checkpoints, failover } = report;
+        let Self { document, journal, .. } = self;
+        document.sources = sources.into_iter().zip(fronts).map(source).collect();
+        document.sinks =
+            sinks.into_iter().map(|(table, rows)| SinkStatus { table, rows }).collect();
+        document.rows_out = rows_out;
+        journal.usage = Some(usage).filter(|usage| !usage.operators.is_empty());
+        journal.failover = failover;
+        if checkpoints.taken != journal.checkpoints.count {
+            let now = SystemTime::UNIX_EPOCH.elapsed().ok();
+            journal.checkpoints = CheckpointStatus {
+                count: checkpoints.taken,
+                last_bytes: checkpoints.last_bytes,
+                last_seconds: checkpoints.last_pause.as_secs_f64(),
+                last_at_ms: now.map(|now| now.as_millis() as i64),
+            };
+        }
+    }
+}
+
+impl Query {
+    pub fn status(&self) -> QueryStatus {
+        self.status_of(&lock(&self.life))
+    }
+
+    pub fn details(&self) -> QueryDetails {
+        let life = lock(&self.life);
+        let (status, sql) = (self.status_of(&life), life.document.sql.clone());
+        let (plan, rejects) = (life.document.plan.clone(), life.journal.rejects());
+        let warnings = life.journal.warnings.iter().cloned().collect();
+        drop(life);
+        QueryDetails { status, sql: symbiote_sql::redacted(&sql), plan, warnings, rejects }
+    }
+
+    fn status_of(&self, life @ Life { document, journal, .. }: &Life) -> QueryStatus {
+        QueryStatus {
+            name: self.name.clone(),
+            state: document.state,
+            error: document.error.clone(),
+            device: document.device.clone(),
+            offload: document.offload,
+            failover: journal.failover.clone(),
+            columns: ColumnStatus::all(self.results().map(|results| &results.schema)),
+            sources: self.sources(life),
+            sinks: document.sinks.clone(),
+            rows_out: document.rows_out,
+            results: self.results().map(|results| results.status()).unwrap_or_default(),
+            checkpoints: journal.checkpoints.clone(),
+            usage: journal.usage.clone(),
+            latency: journal.latency.clone(),
+        }
+    }
+
+    /// The backlog of a stream is worked out anew, as it grows most when the query cannot tell.
+    fn sources(&self, Life { document, .. }: &Life) -> Vec<SourceStatus> {
+        let mut sources = document.sources.clone();
+        let Ok(parts) = &self.parts else { return sources };
+        for (source, table) in sources.iter_mut().zip(parts.script.inputs()) {
+            if let Location::Stream(name) = &table.location {
+                let key = name::key(name);
+                let next = document.starts[&key].saturating_add(source.rows);
+                source.backlog =
+                    parts.streams[&key].log.status().committed_offset.saturating_sub(next);
+            }
+        }
+        sources
+    }
+}
+
+fn source(((table, counts), front): ((String, SourceCounts), Front)) -> SourceStatus {
+    let SourceCounts { rows, late, malformed } = counts;
+    let watermark_ms = front.watermark.map(|time| time.div_euclid(NANOSECONDS_A_MILLISECOND));
+    SourceStatus { table, rows, late, malformed, watermark_ms, backlog: front.backlog }
+}

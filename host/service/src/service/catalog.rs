@@ -1,0 +1,118 @@
+//! The streams and queries that there are.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use symbiote_model::Table;
+
+use crate::folder::{Folder, Kind};
+use crate::query::{Document, Parts, Query};
+use crate::script::{self, Script};
+use crate::stream::Stream;
+use crate::{Config, Error, ErrorKind, LogStatus, QueryState, Result, StreamStatus, name};
+
+/// Both are by the keys of their names.
+#[derive(Clone, Default)]
+pub struct Catalog {
+    /// Each stream, or how it is damaged.
+    pub streams: BTreeMap<String, Result<Arc<Stream>>>,
+    pub queries: BTreeMap<String, Arc<Query>>,
+}
+
+impl Catalog {
+    /// Reads all that is stored. What is damaged is kept as it is, and shown as failed.
+    pub fn load(folder: &Folder, config: &Config) -> Result<Self> {
+        let mut catalog = Self::default();
+        for key in folder.names(Kind::Stream)? {
+            let stream = Stream::open(&folder.path(Kind::Stream, &key), config);
+            if let Err(error) = &stream {
+                tracing::error!(stream = key, %error, "stream is damaged");
+            }
+            catalog.streams.insert(key, stream);
+        }
+        for key in folder.names(Kind::Query)? {
+            let path = folder.path(Kind::Query, &key);
+            let stored = Document::load(&path);
+            let parts = stored.clone().and_then(|it| catalog.parts(&path, &it, config));
+            if let Err(error) = &parts {
+                tracing::error!(query = key, %error, "query is damaged");
+            }
+            let document = stored.unwrap_or(Document { name: key.clone(), ..Document::default() });
+            catalog.queries.insert(key, Query::new(path, document, parts));
+        }
+        Ok(catalog)
+    }
+
+    pub fn query(&self, name: &str) -> Result<&Arc<Query>> {
+        let known = self.queries.values().map(|query| &*query.name);
+        self.queries.get(&name::key(name)).ok_or_else(|| name::unknown(name, "query", known))
+    }
+
+    pub fn stream(&self, name: &str) -> Result<&Arc<Stream>> {
+        self.entry(name)?.as_ref().map_err(Error::clone)
+    }
+
+    /// The tables that a script may name without declaring them.
+    pub fn tables(&self) -> Vec<Arc<Table>> {
+        self.streams.values().flatten().map(|stream| stream.table.clone()).collect()
+    }
+
+    /// The streams that a script reads.
+    pub fn streams_of(&self, script: &Script) -> Result<BTreeMap<String, Arc<Stream>>> {
+        script.streams().map(|it| Ok((name::key(it), self.stream(it)?.clone()))).collect()
+    }
+
+    pub fn stream_status(&self, name: &str) -> Result<StreamStatus> {
+        let key = name::key(name);
+        let readers = self.queries.values().filter(|query| query.reads(&key));
+        let queries = readers.map(|query| query.name.clone()).collect();
+        Ok(match self.entry(name)? {
+            Ok(stream) => stream.status(queries),
+            Err(error) => StreamStatus {
+                name: key,
+                error: Some(error.message.clone()),
+                columns: Vec::new(),
+                log: LogStatus::default(),
+                pushes: 0,
+                malformed: 0,
+                queries,
+            },
+        })
+    }
+
+    /// Refuses a script that writes a file to which another query may still write.
+    pub fn check_outputs(&self, script: &Script, name: &str) -> Result<()> {
+        for other in self.queries.values().filter(|other| other.name != name) {
+            let shared = other.parts().ok().and_then(|parts| script.shared_output(&parts.script));
+            if let Some(path) = shared.filter(|_| other.standing().0 != QueryState::Finished) {
+                let what = format!("{} is written by `{}`", path.display(), other.name);
+                let help = "name another file, or drop that query";
+                return Err(Error::with_help(ErrorKind::Conflict, what, help));
+            }
+        }
+        Ok(())
+    }
+
+    fn entry(&self, name: &str) -> Result<&Result<Arc<Stream>>> {
+        let known = self.streams.keys().map(String::as_str);
+        self.streams.get(&name::key(name)).ok_or_else(|| name::unknown(name, "stream", known))
+    }
+
+    fn parts(
+        &self,
+        path: &Path,
+        document @ Document { sql, starts, .. }: &Document,
+        config: &Config,
+    ) -> Result<Parts> {
+        // The planner would say of a damaged stream only that it knows no such table.
+        starts.keys().try_for_each(|key| self.stream(key).map(drop))?;
+        let script = Script::new(sql, &script::declarations(sql)?, &self.tables())?;
+        let script = script.ok_or_else(|| Error::damaged(path, "it holds no query"))?;
+        let streams = self.streams_of(&script)?;
+        if !streams.keys().eq(starts.keys()) {
+            return Err(Error::damaged(path, "it does not say where its streams start"));
+        }
+        Parts::open((path, document), script, streams, config.limits.result_bytes)
+    }
+}

@@ -1,0 +1,113 @@
+//! The checks that a script must pass before anything is changed for it.
+
+use symbiote_engine::Size;
+use symbiote_model::{Column, Location, Schema, Table};
+use symbiote_sql::{Declaration, written_name};
+
+use super::devices::Named;
+use super::{Catalog, Core};
+use crate::script::{self, Script};
+use crate::{Error, ErrorKind, Result, Submission, name};
+
+/// A script that is sound, and declares nothing out of bounds.
+pub struct Reviewed {
+    /// The streams that it declares, new or not.
+    pub streams: Vec<Declaration>,
+    pub script: Option<Script>,
+}
+
+/// A new query for which there is room.
+pub struct Admitted<'a> {
+    pub name: String,
+    pub script: Script,
+    pub device: &'a Named,
+}
+
+impl Core {
+    pub(super) fn review(&self, sql: &str, catalog: &Catalog) -> Result<Reviewed> {
+        let limit = self.config.limits.sql_bytes;
+        if sql.len() > limit {
+            let what = format!("the script is longer than the limit of {}", Size(limit as u64));
+            return Err(Error::with_help(ErrorKind::Limit, what, "shorten it, or split it"));
+        }
+        let mut declared = script::declarations(sql)?;
+        declared.iter().try_for_each(|it| self.policy.check_declared(&it.table))?;
+        let script = Script::new(sql, &declared, &catalog.tables())?;
+        declared.retain(|it| matches!(it.table.location, Location::Stream(_)));
+        declared.iter().try_for_each(|it| check_stream(&it.table, catalog))?;
+        if script.is_none() && declared.is_empty() {
+            let what = "the script has no SELECT, and declares no stream";
+            let help = "end it with the query to run, for only a stream outlives its script";
+            return Err(Error::with_help(ErrorKind::BadQuery, what, help));
+        }
+        Ok(Reviewed { streams: declared, script })
+    }
+
+    /// Those that are new, if there is room for them.
+    pub(super) fn admit_streams<'a>(
+        &self,
+        declared: &'a [Declaration],
+        catalog: &Catalog,
+    ) -> Result<Vec<&'a Declaration>> {
+        let new: Vec<_> =
+            declared.iter().filter(|it| catalog.stream(&it.table.name).is_err()).collect();
+        check_room(catalog.streams.len(), new.len(), self.config.limits.streams, "streams")?;
+        Ok(new)
+    }
+
+    pub(super) fn admit_query(
+        &self,
+        submission: &Submission,
+        script: Script,
+        catalog: &Catalog,
+    ) -> Result<Admitted<'_>> {
+        let name = submission.name.clone().unwrap_or_else(|| fresh_name(catalog));
+        name::check(&name, "query", ErrorKind::BadInput)?;
+        if let Ok(other) = catalog.query(&name) {
+            let what = format!("there is a query `{}` already", other.name);
+            let help = "choose another name, or drop that query";
+            return Err(Error::with_help(ErrorKind::Conflict, what, help));
+        }
+        check_room(catalog.queries.len(), 1, self.config.limits.queries, "queries")?;
+        script.cleared(&self.policy)?;
+        catalog.check_outputs(&script, &name)?;
+        let device = self.devices.choose(submission.device.as_deref(), catalog)?;
+        Ok(Admitted { name, script, device })
+    }
+}
+
+/// Refuses a new stream that has a bad name, and an old one that is declared with other columns.
+fn check_stream(table: &Table, catalog: &Catalog) -> Result<()> {
+    name::check(&table.name, "stream", ErrorKind::BadQuery)?;
+    let known = match catalog.stream(&table.name) {
+        Err(error) if error.kind == ErrorKind::NotFound => return Ok(()),
+        known => &known?.table,
+    };
+    let column = |it: &Column| (it.name.to_lowercase(), it.data_type);
+    if known.schema.columns().iter().map(column).eq(table.schema.columns().iter().map(column)) {
+        return Ok(());
+    }
+    let what = format!("stream `{}` has other columns: {}", known.name, listed(&known.schema));
+    let help = "declare those, leave the declaration out, or drop the stream";
+    Err(Error::with_help(ErrorKind::Conflict, what, help))
+}
+
+fn listed(schema: &Schema) -> String {
+    let column = |it: &Column| format!("{} {}", written_name(&it.name), it.data_type);
+    schema.columns().iter().map(column).collect::<Vec<_>>().join(", ")
+}
+
+fn check_room(there: usize, more: usize, limit: usize, things: &str) -> Result<()> {
+    if more == 0 || there + more <= limit {
+        return Ok(());
+    }
+    let what = format!("the service takes no more {things}: its limit is {limit}");
+    Err(Error::with_help(ErrorKind::Limit, what, "drop one, or have the limit raised"))
+}
+
+/// The next after the highest of `q1`, `q2` and so on.
+fn fresh_name(catalog: &Catalog) -> String {
+    let number = |key: &String| key.strip_prefix('q')?.parse::<u32>().ok();
+    let highest = catalog.queries.keys().filter_map(number).max().unwrap_or(0);
+    format!("q{}", u64::from(highest) + 1)
+}

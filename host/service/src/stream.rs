@@ -1,0 +1,107 @@
+//! A stream: a declared table whose rows are pushed, and kept in a log.
+
+mod holds;
+mod source;
+
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+
+use serde::{Deserialize, Serialize};
+use symbiote_model::Table;
+
+pub use holds::Hold;
+use holds::Holds;
+pub use source::StreamSource;
+
+use crate::log::{Log, Records};
+use crate::{ColumnStatus, Config, Error, Result, StreamStatus, disk, lock};
+
+const DOCUMENT: &str = "stream";
+const ROWS: &str = "rows";
+
+pub struct Stream {
+    pub table: Arc<Table>,
+    pub log: Arc<Log>,
+    holds: Arc<Holds>,
+    /// Pushes take turns, so that the room which one has made is its own.
+    turn: Mutex<()>,
+    pushes: AtomicU64,
+    malformed: AtomicU64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Document {
+    /// Its `CREATE TABLE`.
+    sql: String,
+}
+
+impl Stream {
+    /// Fills a new stream's empty folder.
+    pub fn create(folder: &Path, statement: &str, config: &Config) -> Result<Arc<Self>> {
+        disk::save(&folder.join(DOCUMENT), &Document { sql: statement.into() })?;
+        Log::create(&folder.join(ROWS))?;
+        Self::open(folder, config)
+    }
+
+    pub fn open(folder: &Path, config: &Config) -> Result<Arc<Self>> {
+        let path = folder.join(DOCUMENT);
+        let Document { sql } = disk::load(&path)?;
+        let mut tables =
+            symbiote_sql::declarations(&sql).map_err(|why| Error::damaged(&path, why))?;
+        let table = tables.pop().ok_or_else(|| Error::damaged(&path, "it declares nothing"))?.table;
+        let title = format!("stream `{}`", table.name);
+        let log = Log::open(&folder.join(ROWS), title, &table.schema, config.limits.stream_bytes)?;
+        log.commit(log.sync()?);
+        Ok(Arc::new(Self {
+            table,
+            log: Arc::new(log),
+            holds: Arc::new(Holds::new(config.stall, config.checkpoint_every)),
+            turn: Mutex::default(),
+            pushes: AtomicU64::new(0),
+            malformed: AtomicU64::new(0),
+        }))
+    }
+
+    /// Writes a push, and gives the offset of its first row.
+    pub fn append(&self, records: Records, malformed: u64) -> Result<u64> {
+        let _turn = lock(&self.turn);
+        while let Some(end) = self.log.surplus(records.bytes()) {
+            // Queries cannot catch up with rows that they do not see.
+            self.commit(self.log.status().next_offset)?;
+            if !self.holds.release(end, self.log.status()) {
+                break;
+            }
+            self.log.shed()?;
+        }
+        let offset = self.log.append(records)?;
+        self.pushes.fetch_add(1, Relaxed);
+        self.malformed.fetch_add(malformed, Relaxed);
+        Ok(offset)
+    }
+
+    /// Makes the rows before an offset durable, and only then lets them be read.
+    pub fn commit(&self, offset: u64) -> Result<()> {
+        self.log.commit(self.log.sync_to(offset)?);
+        self.holds.ring();
+        Ok(())
+    }
+
+    /// Keeps all its rows for a query that is about to start.
+    pub fn hold_all(&self) -> Hold {
+        let first = self.log.status().first_offset;
+        self.holds.add(first, first, None)
+    }
+
+    pub fn status(&self, queries: Vec<String>) -> StreamStatus {
+        StreamStatus {
+            name: self.table.name.clone(),
+            error: self.log.refusal().map(|error| error.message),
+            columns: ColumnStatus::all(Some(&self.table.schema)),
+            log: self.log.status(),
+            pushes: self.pushes.load(Relaxed),
+            malformed: self.malformed.load(Relaxed),
+            queries,
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! How far each running query has come in a stream, and so which rows a full stream may let go.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use symbiote_connect::Bell;
+
+use crate::{LogStatus, lock};
+
+pub struct Holds {
+    /// How long a query may keep pushes waiting without moving.
+    stall: Duration,
+    checkpoint_every: Duration,
+    readers: Mutex<Readers>,
+    moved: Condvar,
+}
+
+#[derive(Default)]
+struct Readers {
+    by_number: HashMap<u64, Reader>,
+    added: u64,
+}
+
+struct Reader {
+    /// The offset of the next row that it will read.
+    next: u64,
+    /// The offsets in its two checkpoints, the older first. It may resume from either.
+    checkpoints: [u64; 2],
+    /// Since when a push has waited for it, unless it has moved since.
+    awaited: Option<Instant>,
+    bell: Option<Bell>,
+}
+
+/// One query's claim on the rows that it may still need. Dropping it lets them go.
+pub struct Hold {
+    holds: Arc<Holds>,
+    number: u64,
+}
+
+impl Holds {
+    pub fn new(stall: Duration, checkpoint_every: Duration) -> Self {
+        Self { stall, checkpoint_every, readers: Mutex::default(), moved: Condvar::new() }
+    }
+
+    pub fn add(self: &Arc<Self>, older: u64, next: u64, bell: Option<Bell>) -> Hold {
+        let readers = &mut *lock(&self.readers);
+        readers.added += 1;
+        let reader = Reader { next, checkpoints: [older, next], awaited: None, bell };
+        readers.by_number.insert(readers.added, reader);
+        Hold { holds: self.clone(), number: readers.added }
+    }
+
+    /// Tells every query that there are new rows.
+    pub fn ring(&self) {
+        let readers = lock(&self.readers);
+        readers.by_number.values().filter_map(|it| it.bell.as_ref()).for_each(Bell::ring);
+    }
+
+    /// Waits for the queries that need rows before `end`, and says whether those rows may go.
+    ///
+    /// They stay for the older checkpoint of a query that has read everything. That query takes no
+    /// other checkpoint until it gets more rows, so the stream goes over its size by one push.
+    pub fn release(&self, end: u64, log: LogStatus) -> bool {
+        let mut readers = lock(&self.readers);
+        loop {
+            let in_need = |it: &&mut Reader| it.checkpoints[0] < end && it.next >= log.first_offset;
+            let (mut has_idle, mut longest) = (false, Duration::ZERO);
+            for reader in readers.by_number.values_mut().filter(in_need) {
+                if reader.checkpoints[1] == log.committed_offset {
+                    has_idle = true;
+                } else {
+                    longest = longest.max(self.patience_left(reader, end));
+                }
+            }
+            if longest.is_zero() {
+                return !has_idle;
+            }
+            let waited = self.moved.wait_timeout(readers, longest);
+            readers = waited.unwrap_or_else(PoisonError::into_inner).0;
+        }
+    }
+
+    fn patience_left(&self, reader: &mut Reader, end: u64) -> Duration {
+        let until_checkpoint =
+            if reader.next >= end { self.checkpoint_every } else { Duration::ZERO };
+        let waited = reader.awaited.get_or_insert_with(Instant::now).elapsed();
+        self.stall.saturating_add(until_checkpoint).saturating_sub(waited)
+    }
+}
+
+impl Hold {
+    /// Notes that the query has read the rows before an offset.
+    pub fn read_to(&self, offset: u64) {
+        self.change(|reader| reader.next = offset);
+    }
+
+    /// Notes that the query has a new checkpoint.
+    pub fn checkpointed(&self, offset: u64) {
+        self.change(|reader| reader.checkpoints = [reader.checkpoints[1], offset]);
+    }
+
+    fn change(&self, change: impl FnOnce(&mut Reader)) {
+        if let Some(reader) = lock(&self.holds.readers).by_number.get_mut(&self.number) {
+            let before = (reader.next, reader.checkpoints);
+            change(reader);
+            if before != (reader.next, reader.checkpoints) && reader.awaited.take().is_some() {
+                self.holds.moved.notify_all();
+            }
+        }
+    }
+}
+
+impl Drop for Hold {
+    fn drop(&mut self) {
+        lock(&self.holds.readers).by_number.remove(&self.number);
+        self.holds.moved.notify_all();
+    }
+}
