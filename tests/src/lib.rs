@@ -1,5 +1,6 @@
 //! What the tests and benchmarks that cross crates have in common.
 
+pub mod relay;
 pub mod rig;
 pub mod script;
 

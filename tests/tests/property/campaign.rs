@@ -20,22 +20,26 @@ pub fn chosen_seeds() -> Option<Range<u64>> {
     Some(seeds.unwrap_or_else(|| panic!("SYMBIOTE_SEEDS is {text:?}: write a range, as in 17..18")))
 }
 
-/// Runs the case of each seed on the device that the seed picks, and panics if any goes wrong.
-pub fn run(
+/// One run, on the device that a seed picks.
+pub fn unbroken(devices: &[Device], seed: u64) -> Trial<'_> {
+    Trial::Unbroken {
+        device: &devices[seed as usize / BATCH_ROWS.len() % devices.len()],
+        batch_rows: BATCH_ROWS[seed as usize % BATCH_ROWS.len()],
+        threads: THREADS[seed as usize % THREADS.len()],
+    }
+}
+
+/// Runs the case of each seed in that seed's trial, and panics if any goes wrong.
+pub fn run<'a>(
     repertoire: Repertoire,
-    devices: &[Device],
+    trial: impl Fn(u64) -> Trial<'a>,
     usual_seeds: Range<u64>,
     mut tally: impl FnMut(&Case, &Agreement),
 ) {
     let folder = tempfile::tempdir().expect("there is a temporary folder");
     let mut reports = Vec::new();
     for seed in chosen_seeds().unwrap_or(usual_seeds) {
-        let trial = Trial {
-            device: &devices[seed as usize / BATCH_ROWS.len() % devices.len()],
-            batch_rows: BATCH_ROWS[seed as usize % BATCH_ROWS.len()],
-            threads: THREADS[seed as usize % THREADS.len()],
-        };
-        let case = generate::case(repertoire, seed);
+        let (trial, case) = (trial(seed), generate::case(repertoire, seed));
         match trial.run(&case, folder.path()) {
             Ok(agreement) => tally(&case, &agreement),
             Err(story) => reports.push(report(seed, &trial, case, story)),
@@ -61,11 +65,8 @@ fn report(seed: u64, trial: &Trial, case: Case, story: String) -> String {
         }
     };
     format!(
-        "SYMBIOTE_SEEDS={seed}..{} goes wrong in batches of {} on {} threads. \
-         Its files are in {}.\n{story}",
+        "SYMBIOTE_SEEDS={seed}..{} goes wrong {trial}. Its files are in {}.\n{story}",
         seed + 1,
-        trial.batch_rows,
-        trial.threads,
         whole.display(),
     )
 }

@@ -1,6 +1,7 @@
 //! Seeded queries over seeded streams: every device gives what a naive batch evaluator gives.
 //!
 //! One campaign draws on the operators that have cores, and another adds those that have none.
+//! Each also has queries that stop, and resume from their checkpoints on another device.
 //!
 //! `SYMBIOTE_SEEDS=1000..3000` runs other seeds, and `--nocapture` shows what they reached. A case
 //! that goes wrong is shrunk and printed, and its files are kept.
@@ -25,6 +26,8 @@ use coverage::Coverage;
 use generate::Repertoire::{self, Cores, Software};
 use symbiote::Device;
 use symbiote_sim::{Simulator, Size};
+use symbiote_tests::relay::Relay;
+use trial::Trial;
 
 /// The chance of a gap and of a stall, in percent.
 const DISTURBANCES: [(u8, u8); 3] = [(0, 0), (30, 30), (5, 70)];
@@ -65,9 +68,33 @@ fn software_operators_agree_around_the_tiny_fabric() {
     run(Software, &fabrics(Size::Tiny), 142..284).assert_cores_ran_beside_software();
 }
 
+#[test]
+fn cores_resume_on_any_device() {
+    run_in_legs(Cores, 600..700).assert_every_core_ran();
+}
+
+#[test]
+fn software_operators_resume_on_any_device() {
+    run_in_legs(Software, 710..810).assert_cores_ran_beside_software();
+}
+
 fn run(repertoire: Repertoire, devices: &[Device], seeds: Range<u64>) -> Coverage {
+    cover(repertoire, |seed| campaign::unbroken(devices, seed), seeds)
+}
+
+fn run_in_legs(repertoire: Repertoire, seeds: Range<u64>) -> Coverage {
+    let fabric = |size| symbiote_tests::device(size).shared_by(1);
+    let devices = &[fabric(Size::Small), fabric(Size::Tiny), Device::cpu()];
+    cover(repertoire, |seed| Trial::InLegs(Relay { devices, seed }), seeds)
+}
+
+fn cover<'a>(
+    repertoire: Repertoire,
+    trial: impl Fn(u64) -> Trial<'a>,
+    seeds: Range<u64>,
+) -> Coverage {
     let mut coverage = Coverage::default();
-    campaign::run(repertoire, devices, seeds, |case, agreement| coverage.add(case, agreement));
+    campaign::run(repertoire, trial, seeds, |case, agreement| coverage.add(case, agreement));
     println!("{coverage:?}");
     coverage
 }

@@ -1,19 +1,32 @@
 //! Runs a case on a device, and judges what it gives.
 
+use std::fmt;
+use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
-use symbiote::{Device, ErrorKind, Query, Results, Statistics};
+use symbiote::{Device, ErrorKind, Query, Statistics, Value};
+use symbiote_tests::relay::Relay;
 
 use crate::naive::{self, Answer, Failure};
 use crate::tree::{Case, Operator};
 use crate::{compare, files, sql};
 
-/// A device, and the way to run on it.
-pub struct Trial<'a> {
-    pub device: &'a Device,
-    pub batch_rows: usize,
-    pub threads: usize,
+/// The way to run a case.
+pub enum Trial<'a> {
+    Unbroken { device: &'a Device, batch_rows: usize, threads: usize },
+    InLegs(Relay<'a>),
+}
+
+impl fmt::Display for Trial<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unbroken { batch_rows, threads, .. } => {
+                write!(f, "in batches of {batch_rows} on {threads} threads")
+            }
+            Self::InLegs(_) => write!(f, "when it stops and resumes"),
+        }
+    }
 }
 
 /// A run that gave the right answer.
@@ -35,7 +48,10 @@ impl Trial<'_> {
         let (answer, mut explained) = (naive::answer(case), String::new());
         let judged = catch_unwind(AssertUnwindSafe(|| {
             let query = Query::new(&script).map_err(|error| format!("refused: {error}"))?;
-            explained = query.explain(self.device);
+            explained = query.explain(match self {
+                Self::Unbroken { device, .. } => device,
+                Self::InLegs(relay) => &relay.devices[0],
+            });
             self.judge(case, &query, &answer)
         }));
         match judged.unwrap_or_else(|_| Err("panicked".into())) {
@@ -56,16 +72,39 @@ impl Trial<'_> {
             Failure::Certain => true,
         };
         let failure = answer.failure;
-        match query.on(self.device).batch_rows(self.batch_rows).threads(self.threads).collect() {
+        let mut rows = Vec::new();
+        match self.collect(case, query, &mut rows) {
             Err(error) if must_fail && error.kind() == ErrorKind::Evaluation => Ok(None),
             Err(error) => Err(format!("failed (naive failure: {failure:?}): {error}")),
             Ok(_) if must_fail => Err(format!("did not fail (naive failure: {failure:?})")),
-            Ok(Results { rows, statistics, .. }) => {
+            Ok(statistics) => {
                 compare::rows(&answer.rows, &rows, &case.query)?;
                 if !case.query.has(may_stop_reading) {
                     same_counts(case, answer, &statistics)?;
                 }
                 Ok(Some(statistics))
+            }
+        }
+    }
+
+    fn collect(
+        &self,
+        case: &Case,
+        query: &Query,
+        rows: &mut Vec<Vec<Value>>,
+    ) -> symbiote::Result<Statistics> {
+        let mut keep = |row: &[Value]| {
+            rows.push(row.to_vec());
+            ControlFlow::Continue(())
+        };
+        match *self {
+            Self::Unbroken { device, batch_rows, threads } => {
+                query.on(device).batch_rows(batch_rows).threads(threads).for_each(keep)
+            }
+            Self::InLegs(relay) => {
+                let read = (0..case.tables.len()).filter(|&table| case.query.reads(table));
+                let files = read.flat_map(|table| &case.tables[table].files);
+                relay.run(query, files.map(Vec::len).sum(), |run| run.for_each(&mut keep))
             }
         }
     }
