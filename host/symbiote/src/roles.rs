@@ -40,7 +40,7 @@ impl Query {
 
     /// Refuses a folder for checkpoints if the query would read those as rows.
     pub(crate) fn check_state(&self, folder: &Path) -> Result<()> {
-        match self.tables().find(|table| is_read_by(table, &folder.join("checkpoint-0"))) {
+        match self.tables().find(|table| is_read_by(table, &located(folder).join("checkpoint-0"))) {
             Some(table) => Err(Error::usage(
                 format!("`{}` would read the checkpoints in {}", table.name, folder.display()),
                 "keep the state in another folder",

@@ -17,9 +17,9 @@ const ROWS: u64 = 4_000;
 /// It has every core that holds state, and operators that stay on the host.
 const SCRIPT: &str = "
 CREATE TABLE entries (at TIMESTAMP, plate STRING, speed INT, WATERMARK FOR at AS at - INTERVAL '1' SECOND)
-WITH ('path' = 'entries.csv', 'on-error' = 'skip', 'slack' = '4');
+WITH ('path' = 'entries.csv', 'epoch-unit' = 'ms', 'on-error' = 'skip', 'slack' = '4');
 CREATE TABLE exits (at TIMESTAMP, plate STRING, speed INT, WATERMARK FOR at AS at - INTERVAL '1' SECOND)
-WITH ('path' = 'exits.jsonl', 'on-error' = 'skip');
+WITH ('path' = 'exits.jsonl', 'epoch-unit' = 'ms', 'on-error' = 'skip');
 CREATE TABLE trips (plate STRING, entered TIMESTAMP, exited TIMESTAMP) WITH ('path' = 'trips.csv');
 CREATE TABLE flows (at TIMESTAMP, plate STRING, cars BIGINT, top INT) WITH ('path' = 'flows.jsonl');
 CREATE TABLE bursts (at TIMESTAMP, plate STRING, speeds BIGINT) WITH ('path' = 'bursts.csv');
@@ -101,7 +101,8 @@ fn run_and_kill(folder: &Folder, flags: &str, random: &mut ChaCha8Rng) -> bool {
 fn assert_kills_change_nothing(places: &[&str], seed: u64) -> serde_json::Value {
     let (folder, mut random) = (traffic(), ChaCha8Rng::seed_from_u64(seed));
     let common = "--rejects rejects.jsonl --stats stats.json";
-    assert_eq!(folder.symbiote(&format!("run q.sql {common} {}", places[0])).status, Some(0));
+    let first = folder.symbiote(&format!("run q.sql {common} {}", places[0]));
+    assert_eq!(first.status, Some(0), "{}", first.stderr);
     let device = folder.json("stats.json")["device"].clone();
     let unbroken = take_outcome(&folder);
 

@@ -152,3 +152,29 @@ fn another_query_or_input_is_refused() {
     let folder = Folder::reading("'path' = '.'", FASTEST);
     folder.symbiote(RUN).assert_failed(2, "`cars` would read the checkpoints in state");
 }
+
+#[test]
+fn a_checkpoint_of_version_1_resumes() {
+    let devices =
+        ["cpu", "cpu --threads 2"].into_iter().chain(cfg!(feature = "sim").then_some("sim"));
+    for device in devices {
+        let folder = Folder::new("");
+        let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/checkpoint-1/.");
+        assert!(
+            Command::new("cp")
+                .args(["-R", fixture])
+                .arg(folder.0.path())
+                .status()
+                .unwrap()
+                .success()
+        );
+        let facts = |flags: &str| {
+            folder.symbiote(&format!("run q.sql {flags}")).output();
+            let mut facts: Vec<_> = folder.read("facts.csv").lines().map(String::from).collect();
+            facts.sort_unstable();
+            facts
+        };
+        assert!(folder.last_checkpoint() > Some(1));
+        assert_eq!(facts(&format!("--state state --device {device}")), facts(""));
+    }
+}
