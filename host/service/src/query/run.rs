@@ -126,7 +126,8 @@ impl Run<'_> {
             Err(error) => tracing::error!(query = query.name, %error, "query failed"),
         }
         let mut life = lock(&query.life);
-        let is_suspended = life.halt == Some(Halt::Suspend) && outcome == Ok(QueryState::Stopped);
+        // The closing of the service may itself fail a query that is slow to stop.
+        let is_suspended = life.halt == Some(Halt::Suspend) && outcome != Ok(QueryState::Finished);
         let document = &mut life.document;
         document.state = outcome.clone().unwrap_or(QueryState::Failed);
         document.error = outcome.clone().err().map(|error| error.message);

@@ -18,9 +18,25 @@ use crate::{
 impl Service {
     /// Declares a script's streams and starts its query. If it is refused, nothing has changed.
     pub fn submit(&self, submission: &Submission) -> Result<Submitted> {
+        self.take(submission, true)
+    }
+
+    /// The same for a script that may only declare.
+    pub fn declare(&self, sql: &str) -> Result<Submitted> {
+        self.take(&Submission { sql: sql.into(), ..Submission::default() }, false)
+    }
+
+    fn take(&self, submission: &Submission, may_run: bool) -> Result<Submitted> {
         let (core, _changing) = (&self.0, lock(&self.0.changing));
         let (folder, mut catalog) = (core.folder()?, Catalog::clone(&core.catalog()));
         let Reviewed { streams, script } = core.review(&submission.sql, &catalog)?;
+        if script.is_some() && !may_run {
+            return Err(Error::with_help(
+                ErrorKind::BadQuery,
+                "the script has a query",
+                "submit it",
+            ));
+        }
         let new = core.admit_streams(&streams, &catalog)?;
         let admitted = script.map(|it| core.admit_query(submission, it, &catalog)).transpose()?;
 

@@ -1,0 +1,84 @@
+use std::fs;
+use std::os::unix::fs::symlink;
+
+use crate::*;
+
+/// A service that may reach `in`, which holds its own folder, and not `out`.
+fn fenced(root: &Path) -> Service {
+    for folder in ["in", "out"] {
+        fs::create_dir_all(root.join(folder)).unwrap();
+        fs::write(root.join(folder).join("a.csv"), "n\n1\n").unwrap();
+    }
+    Service::open(Config { allowed_folders: vec![root.join("in")], ..config(root.join("in")) })
+        .unwrap()
+}
+
+fn table(name: &str, path: &Path) -> String {
+    format!("CREATE TABLE {name} (n INT) WITH ('path' = '{}');", path.display())
+}
+
+#[test]
+fn every_way_out_is_refused_in_the_same_words() {
+    let folder = tempfile::tempdir().unwrap();
+    let (root, service) = (folder.path(), fenced(folder.path()));
+    symlink("../out/a.csv", root.join("in/link.csv")).unwrap();
+    symlink("../out/none.csv", root.join("in/dangling.csv")).unwrap();
+    symlink("../out", root.join("in/door")).unwrap();
+    let read =
+        |path| service.submit(&named("q", &(table("t", &root.join(path)) + "SELECT n FROM t")));
+    let words = refused(read("out/a.csv"), ErrorKind::Forbidden, "outside the allowed folders");
+    let ways = "out/none.csv in/../out/a.csv out/../in/a.csv in/link.csv in/dangling.csv \
+                in/door/a.csv in/*.csv in/.*/out/a.csv in/state/service i?/a.csv";
+    for path in ways.split(' ') {
+        assert_eq!(refused(read(path), ErrorKind::Forbidden, ""), words, "{path}");
+    }
+    let _socket = std::os::unix::net::UnixListener::bind(root.join("in/socket")).unwrap();
+    refused(read("in/socket"), ErrorKind::Forbidden, "not a regular file");
+    refused(read("in/none.csv"), ErrorKind::BadQuery, "cannot read");
+    let explain = |options| {
+        service.explain(&named(
+            "q",
+            &format!("CREATE TABLE t (n INT) WITH ({options}); SELECT n FROM t"),
+        ))
+    };
+    refused(explain("'connector' = 'stdin'"), ErrorKind::Forbidden, "standard input");
+    read("in/a.csv").unwrap();
+    assert_eq!(take(&mut subscribe(&service, "q"), 1), [1]);
+}
+
+#[test]
+fn a_file_has_one_writer_and_is_checked_at_each_start() {
+    let folder = tempfile::tempdir().unwrap();
+    let (root, service) = (folder.path(), fenced(folder.path()));
+    service.declare(CARS).unwrap();
+    let write = |name, path, from| {
+        let tables = table("t", &root.join("in/a.csv")) + &table("o", &root.join(path));
+        service.submit(&named(name, &format!("{tables} INSERT INTO o SELECT {from}")))
+    };
+    refused(write("a", "out/new.csv", "n FROM t"), ErrorKind::Forbidden, "outside");
+    refused(write("a", "in/./a.csv", "n FROM t"), ErrorKind::BadQuery, "which is an input");
+    write("a", "in/new.csv", "speed FROM cars").unwrap();
+    push(&service, [(0, 7)]);
+    until(&service, "a", |it| it.sinks[0].rows == 1);
+    service.stop("a").unwrap();
+    assert_eq!(fs::read_to_string(root.join("in/new.csv")).unwrap(), "n\n7\n");
+    refused(write("b", "in/new.csv", "n FROM t"), ErrorKind::Conflict, "is written by `a`");
+    fs::remove_file(root.join("in/new.csv")).unwrap();
+    symlink("../out/a.csv", root.join("in/new.csv")).unwrap();
+    refused(service.start("a", &Restart::default()), ErrorKind::Forbidden, "outside");
+}
+
+#[test]
+fn a_topic_needs_an_allowed_broker() {
+    let folder = tempfile::tempdir().unwrap();
+    let listeners = [(); 2].map(|()| std::net::TcpListener::bind("127.0.0.1:0").unwrap());
+    let [ours, other] = listeners.each_ref().map(|it| it.local_addr().unwrap().to_string());
+    let service = Service::open(Config { allowed_brokers: vec![ours.clone()], ..config(&folder) }).unwrap();
+    let explain = |brokers: &str| {
+        let options = format!("'topic' = 't', 'properties.bootstrap.servers' = '{brokers}'");
+        let table = format!("CREATE TABLE t (n INT) WITH ('connector' = 'kafka', {options});");
+        service.explain(&named("q", &(table + "SELECT n FROM t")))
+    };
+    assert!(explain(&ours).unwrap().plan.contains(&ours));
+    refused(explain(&format!("{ours},{other}")), ErrorKind::Forbidden, &other);
+}
