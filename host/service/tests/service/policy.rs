@@ -73,7 +73,8 @@ fn a_topic_needs_an_allowed_broker() {
     let folder = tempfile::tempdir().unwrap();
     let listeners = [(); 2].map(|()| std::net::TcpListener::bind("127.0.0.1:0").unwrap());
     let [ours, other] = listeners.each_ref().map(|it| it.local_addr().unwrap().to_string());
-    let service = Service::open(Config { allowed_brokers: vec![ours.clone()], ..config(&folder) }).unwrap();
+    let service =
+        Service::open(Config { allowed_brokers: vec![ours.clone()], ..config(&folder) }).unwrap();
     let explain = |brokers: &str| {
         let options = format!("'topic' = 't', 'properties.bootstrap.servers' = '{brokers}'");
         let table = format!("CREATE TABLE t (n INT) WITH ('connector' = 'kafka', {options});");

@@ -1,0 +1,89 @@
+//! The embedded service on a shared device. Its other behaviour is tested in its own crate.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::time::Duration;
+
+use symbiote::service::arrow_array::cast::AsArray;
+use symbiote::service::arrow_array::types::Int32Type;
+use symbiote::service::arrow_array::{ArrayRef, Int32Array, RecordBatch, TimestampSecondArray};
+use symbiote::service::{Next, Subscription};
+use symbiote::{Device, Service};
+use symbiote_abi::Word;
+use symbiote_device::DeviceError;
+use symbiote_sim::{Simulator, Size};
+
+/// A fabric whose link fails once whenever it is told to.
+struct Flaky(Simulator, Arc<AtomicBool>);
+
+impl symbiote_device::Device for Flaky {
+    fn reset(&mut self) -> Result<(), DeviceError> {
+        symbiote_device::Device::reset(&mut self.0)
+    }
+
+    fn exchange(&mut self, input: &[Word], output: &mut Vec<Word>) -> Result<usize, DeviceError> {
+        if self.1.swap(false, SeqCst) {
+            return Err(DeviceError("the cable is out".into()));
+        }
+        symbiote_device::Device::exchange(&mut self.0, input, output)
+    }
+}
+
+/// Starts a query of each minute's highest speed, on a stream of the same name.
+fn start(service: &Service, name: &str) -> Subscription {
+    let sql = format!(
+        "CREATE TABLE {name} (seen TIMESTAMP, speed INT, WATERMARK FOR seen AS seen)
+         WITH ('connector' = 'stream');
+         SELECT MAX(speed) FROM TUMBLE(TABLE {name}, DESCRIPTOR(seen), INTERVAL '1' MINUTE)
+         GROUP BY window_start, window_end"
+    );
+    service.submit(name, &sql).unwrap();
+    service.subscribe(name).unwrap()
+}
+
+fn push(service: &Service, name: &str, cars: &[(i64, i32)]) {
+    let seen = TimestampSecondArray::from_iter_values(cars.iter().map(|car| car.0 * 60));
+    let speed = Int32Array::from_iter_values(cars.iter().map(|car| car.1));
+    let columns = [("seen", Arc::new(seen) as ArrayRef), ("speed", Arc::new(speed))];
+    let receipt = service.push(name, &RecordBatch::try_from_iter(columns).unwrap()).unwrap();
+    assert_eq!(receipt.rows, cars.len() as u64);
+}
+
+fn next(results: &mut Subscription) -> Vec<i32> {
+    match results.next_within(Duration::from_secs(60)).unwrap() {
+        Next::Batch(batch) => batch.column(0).as_primitive::<Int32Type>().values().to_vec(),
+        other => panic!("{other:?}"),
+    }
+}
+
+#[test]
+fn queries_share_a_device_outlive_its_reset_and_move_with_their_state() {
+    let (folder, fails) = (tempfile::tempdir().unwrap(), Arc::new(AtomicBool::new(false)));
+    let driver = Flaky(Simulator::new(Size::Small).unwrap(), fails.clone());
+    let device = Device::from_driver(Box::new(driver)).unwrap();
+    let service = Service::builder(folder.path()).device(&device).open().unwrap();
+    let (mut cars, mut vans) = (start(&service, "cars"), start(&service, "vans"));
+
+    // Each has an open window in the fabric, and is idle while the other works.
+    push(&service, "vans", &[(0, 10), (1, 90)]);
+    assert_eq!(next(&mut vans), [10]);
+    push(&service, "cars", &[(0, 20), (1, 80)]);
+    assert_eq!(next(&mut cars), [20]);
+
+    fails.store(true, SeqCst);
+    for (name, results, fastest) in [("cars", &mut cars, 80), ("vans", &mut vans, 90)] {
+        push(&service, name, &[(1, 5), (2, 70)]);
+        assert_eq!(next(results), [fastest]);
+        service.stop(name).unwrap();
+        assert!(service.query(name).unwrap().failover.unwrap().contains("the cable is out"));
+    }
+
+    for (minute, on) in [(2, "custom"), (3, "cpu"), (4, "custom")] {
+        service.start_on("cars", on).unwrap();
+        push(&service, "cars", &[(minute, 5), (minute + 1, 70)]);
+        assert_eq!(next(&mut cars), [70]);
+        let status = service.query("cars").unwrap();
+        assert_eq!((&*status.device, status.failover), (on, None));
+    }
+    assert!(matches!(cars.next_within(Duration::ZERO), Ok(Next::TimedOut)));
+}
