@@ -1,6 +1,7 @@
 //! Kafka, through librdkafka.
 
 mod client;
+mod consumer;
 mod partition;
 mod producer;
 mod source;

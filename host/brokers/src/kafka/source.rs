@@ -5,7 +5,7 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use rdkafka::consumer::{BaseConsumer, CommitMode, Consumer};
+use rdkafka::consumer::{BaseConsumer, Consumer};
 use rdkafka::message::{BorrowedMessage, Message};
 use rdkafka::{Offset, TopicPartitionList};
 use symbiote_connect::{Bell, LiveSource, Malformed, Messages, Tidings};
@@ -13,27 +13,12 @@ use symbiote_model::broker::{Kafka, Topic};
 use symbiote_model::{Error, LINE_BITS, Result, RowBatch, Schema, Stored, Table};
 
 use super::client::{self, Listener};
+use super::consumer;
 use super::partition::Partition;
-use super::survey::{Extent, Survey};
+use super::survey::{Notes, Survey};
 use crate::link::{Direction, Link, Refusal};
 use crate::worker::Worker;
 use crate::{Resumption, lock};
-
-const SETTINGS: &[(&str, &str)] = &[
-    ("auto.offset.reset", "error"),
-    ("check.crcs", "true"),
-    ("enable.auto.commit", "false"),
-    ("enable.auto.offset.store", "false"),
-    ("enable.partition.eof", "true"),
-    ("isolation.level", "read_committed"),
-    // Each partition's queue is filled to this, and is looked at again soon once it is full.
-    ("queued.max.messages.kbytes", "1024"),
-    ("queued.min.messages", "10000"),
-    ("fetch.queue.backoff.ms", "5"),
-    ("fetch.max.bytes", "16777216"),
-    // A partition whose queue has drained waits for the fetch of the idle ones to return.
-    ("fetch.wait.max.ms", "50"),
-];
 
 /// One turn in so many goes to the partition that has waited longest, so that none starves.
 const FAIR_TURNS: u64 = 16;
@@ -51,7 +36,7 @@ pub struct Source {
     marked: Vec<i64>,
     /// An error that waits for the rows before it to leave.
     failure: Option<Error>,
-    news: Arc<Mutex<Option<Vec<Extent>>>>,
+    notes: Arc<Mutex<Notes>>,
     bell: Bell,
     link: Arc<Link>,
     consumer: Arc<BaseConsumer<Listener>>,
@@ -69,12 +54,13 @@ impl Source {
         let marked = resumption.and_then(|it| it.bookmark).map(Stored::read).transpose()?;
         let bell = Bell::new()?;
         let link = Link::new(topic, Some(bell.clone()));
-        let consumer = consumer(topic, kafka, &link, bell.clone()).map_err(|it| link.error(&it))?;
-        let (name, news) = (topic.name.clone(), Arc::<Mutex<_>>::default());
+        let consumer =
+            consumer::start(topic, kafka, &link, bell.clone()).map_err(|it| link.error(&it))?;
+        let (name, notes) = (topic.name.clone(), Arc::<Mutex<_>>::default());
         let survey = Survey {
             consumer: consumer.clone(),
             topic: name,
-            news: news.clone(),
+            notes: notes.clone(),
             bell: bell.clone(),
         };
         Ok(Self {
@@ -89,7 +75,7 @@ impl Source {
             marked: marked.unwrap_or_default(),
             failure: None,
             _surveyor: Worker::spawn(&link, |stop| survey.run(stop))?,
-            news,
+            notes,
             bell,
             link,
             consumer,
@@ -98,7 +84,7 @@ impl Source {
 
     /// Takes the latest survey, and says whether it found new partitions.
     fn take_news(&mut self) -> Result<bool, Refusal> {
-        let Some(extents) = lock(&self.news).take() else { return Ok(false) };
+        let Some(extents) = lock(&self.notes).extents.take() else { return Ok(false) };
         let known = self.partitions.len();
         if known == 0 && extents.len() < self.marked.len() {
             let (now, then) = (extents.len(), self.marked.len());
@@ -184,21 +170,6 @@ impl Source {
     }
 }
 
-fn consumer(
-    topic: &Topic,
-    kafka: &Kafka,
-    link: &Arc<Link>,
-    bell: Bell,
-) -> Result<Arc<BaseConsumer<Listener>>, Refusal> {
-    let mut config = client::config(topic, kafka, SETTINGS)?;
-    // librdkafka assigns no partition without a group, even one that is never joined.
-    config.set("group.id", kafka.group.as_deref().unwrap_or("symbiote"));
-    let mut consumer: BaseConsumer<_> =
-        config.create_with_context(Listener::new(link)).map_err(client::misconfigured)?;
-    consumer.set_nonempty_callback(move || bell.ring());
-    Ok(Arc::new(consumer))
-}
-
 impl LiveSource for Source {
     fn partitions(&self) -> &[String] {
         &self.names
@@ -251,11 +222,10 @@ impl LiveSource for Source {
         Stored::of(&self.marked)
     }
 
-    /// The group's offsets serve only to monitor the lag, so one that is lost costs nothing.
     fn checkpointed(&mut self) {
-        if self.kafka.group.is_some() && !self.partitions.is_empty() && self.link.is_up() {
+        if self.kafka.group.is_some() && !self.marked.is_empty() {
             let offsets = self.offsets(self.marked.iter().copied().enumerate());
-            let _ = self.consumer.commit(&offsets, CommitMode::Async);
+            lock(&self.notes).checkpointed = Some(offsets);
         }
     }
 }

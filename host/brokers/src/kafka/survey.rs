@@ -5,7 +5,7 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use rdkafka::consumer::{BaseConsumer, Consumer};
+use rdkafka::consumer::{BaseConsumer, CommitMode, Consumer};
 use rdkafka::error::{KafkaError, KafkaResult, RDKafkaErrorCode as Code};
 use rdkafka::{Offset, TopicPartitionList};
 use symbiote_connect::Bell;
@@ -16,7 +16,7 @@ use crate::lock;
 use crate::worker::Stop;
 
 const PERIOD: Duration = Duration::from_secs(1);
-const PATIENCE: Duration = Duration::from_secs(10);
+const PATIENCE: Duration = Duration::from_secs(5);
 
 /// The offsets of a partition.
 #[derive(Clone, Copy)]
@@ -27,11 +27,19 @@ pub struct Extent {
     pub end: i64,
 }
 
+/// What a source and its survey leave for each other.
+#[derive(Default)]
+pub struct Notes {
+    /// The latest answer, until the source takes it.
+    pub extents: Option<Vec<Extent>>,
+    /// The offsets in the last checkpoint, if a consumer group is to be told of them.
+    pub checkpointed: Option<TopicPartitionList>,
+}
+
 pub struct Survey {
     pub consumer: Arc<BaseConsumer<Listener>>,
     pub topic: String,
-    /// The latest answer, until the source takes it.
-    pub news: Arc<Mutex<Option<Vec<Extent>>>>,
+    pub notes: Arc<Mutex<Notes>>,
     pub bell: Bell,
 }
 
@@ -41,8 +49,8 @@ impl Survey {
         loop {
             match self.extents(&mut firsts).map_err(|it| it.rdkafka_error_code()) {
                 Ok(extents) => {
-                    *lock(&self.news) = Some(extents);
                     listener.link.up();
+                    lock(&self.notes).extents = Some(extents);
                     self.bell.ring();
                 }
                 Err(Some(code @ (Code::TopicAuthorizationFailed | Code::InvalidTopic))) => {
@@ -55,9 +63,21 @@ impl Survey {
                 }
                 Err(code) => listener.down(&code.unwrap_or(Code::Unknown).to_string()),
             }
-            if stop.comes_within(PERIOD) {
+            let is_stopped = stop.comes_within(PERIOD);
+            if listener.link.is_up() {
+                self.commit();
+            }
+            if is_stopped {
                 return Ok(());
             }
+        }
+    }
+
+    /// The group's offsets serve only to monitor the lag. They are sent each time, so that a commit
+    /// which is lost or overtaken costs nothing.
+    fn commit(&self) {
+        if let Some(offsets) = &lock(&self.notes).checkpointed {
+            let _ = self.consumer.commit(offsets, CommitMode::Async);
         }
     }
 
