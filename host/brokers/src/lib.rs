@@ -3,7 +3,7 @@
 //! Each talks to its broker on other threads, and tells the engine's thread of outages and refusals
 //! through a `Link`. A source never waits. A sink waits only while its `Outbox` is full, or must
 //! be empty.
-#![cfg_attr(not(any(feature = "kafka", feature = "mqtt")), allow(dead_code, unused_variables))]
+#![cfg_attr(not(all(feature = "kafka", feature = "mqtt")), allow(dead_code, unused_variables))]
 
 mod credentials;
 #[cfg(feature = "kafka")]
