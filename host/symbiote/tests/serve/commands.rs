@@ -1,0 +1,114 @@
+//! The commands that talk to a server.
+
+use std::io::{BufReader, Write};
+
+use serde_json::{Value, json};
+
+use crate::served::{Ended, Served, line};
+use crate::{CARS, FASTEST, NOTES, ROWS, eventually};
+
+#[test]
+fn a_query_lives_and_is_dropped_by_command() {
+    let server = Served::new("");
+    server.folder.write("q.sql", &format!("{CARS}\n{FASTEST}"));
+    server.folder.write("cars.csv", ROWS);
+    let says = |command: &str| server.run(&format!("symbiote {command}")).output();
+    assert!(says("submit q.sql --explain").contains("cars"));
+    assert!(says("list").starts_with("no queries\n"));
+    assert!(says("submit q.sql --name fast").ends_with("query fast is running on cpu\n"));
+    assert_eq!(says("push cars cars.csv"), "pushed 3 rows\n");
+    assert_eq!(says("subscribe fast --limit 1"), "window_start,fastest\n2024-03-01T08:00:00Z,71\n");
+
+    assert_eq!(says("stop fast"), "query fast has stopped\n");
+    let listed = says("list");
+    let row: Vec<_> = listed.lines().nth(1).unwrap().split_whitespace().collect();
+    assert_eq!(row, ["fast", "stopped", "cpu", "3", "0", "0", "1"]);
+    server.push("cars", "seen,speed\n2024-03-01 08:02:00,1\n");
+    assert_eq!(says("start fast --device cpu"), "query fast is running on cpu\n");
+    assert_eq!(
+        says("subscribe fast --from 1 --limit 1 --json"),
+        "{\"window_start\":\"2024-03-01T08:01:00Z\",\"fastest\":48}\n"
+    );
+    assert!(says("inspect fast").contains("MAX(speed)"));
+    assert!(says("inspect --stream cars").contains("seen TIMESTAMP, speed INT"));
+
+    server.run("symbiote drop --stream cars").assert_failed(2, "fast");
+    assert_eq!(says("drop fast") + &says("drop --stream cars"), "dropped fast\ndropped cars\n");
+    let left: Value = says("list --json").parse().unwrap();
+    assert_eq!((&left["queries"], &left["streams"]), (&json!([]), &json!([])));
+}
+
+#[test]
+fn mistakes_exit_with_2_and_failures_with_1() {
+    let server = Served::new("");
+    server.post("/v1/queries", CARS).json();
+    server.folder.write("bad.csv", "plate\nA1\n");
+    // A port that this test holds, and on which nothing listens.
+    let holder = server.connect("");
+    let silent = format!("list --server {}", holder.get_ref().local_addr().unwrap());
+    for (command, status, part) in [
+        ("submit -e 'SELECT sped FROM cars'", 2, "did you mean `speed`?"),
+        ("submit gone.sql", 2, "cannot read gone.sql"),
+        ("stop 'no such/one'", 2, "help:"),
+        ("push trucks bad.csv", 2, "trucks"),
+        ("push cars bad.csv", 1, "seen"),
+        ("push cars gone.csv", 1, "cannot read gone.csv"),
+        ("list --server ftp://localhost", 2, "not a plain URL"),
+        (&silent, 1, "start one with `symbiote serve`"),
+    ] {
+        server.run(&format!("symbiote {command}")).assert_failed(status, part);
+    }
+    server.run("gzip <bad.csv | symbiote push cars").assert_failed(1, "zcat");
+}
+
+#[test]
+fn a_large_file_goes_in_pieces_of_whole_rows() {
+    let server = Served::new("--max-push 2KiB");
+    server.post("/v1/queries", NOTES).json();
+    let rows: String = (0..500).map(|id| format!("{id},\"two\nlines, \"\"{id}\"\"\"\n")).collect();
+    server.folder.write("notes.csv", &format!("A title\nid,note\n{rows}seven,bad\n500,last"));
+    let pushed = server.run("symbiote push notes notes.csv");
+    assert_eq!(pushed.stdout, "pushed 501 rows, and skipped 1 malformed\n");
+    assert!(pushed.stderr.starts_with("warning: notes.csv:1003: "), "{pushed:?}");
+    assert!(server.get("/v1/streams/notes").json()["pushes"].as_u64() > Some(5));
+    let read = server.run("symbiote subscribe --stream notes --no-follow").output();
+    assert_eq!(read, format!("id,note\n{rows}500,last\n"));
+
+    server.folder.write("long.csv", &format!("id,note\n1,a\n2,{}\n", "x".repeat(3000)));
+    server.run("symbiote push notes long.csv").assert_failed(1, "line 3 does not fit");
+}
+
+#[test]
+fn a_pipe_is_pushed_as_it_comes_and_a_subscriber_is_told_why_it_ends() {
+    let server = Served::new("");
+    server.submit("shares", &format!("{NOTES} SELECT 100 / id AS share FROM notes"));
+    let mut pusher = server.spawn("exec symbiote push notes");
+    let mut subscriber = server.spawn("exec symbiote subscribe shares");
+    let mut results = BufReader::new(subscriber.stdout.take().unwrap());
+    assert_eq!(line(&mut results), "share");
+    for (id, share) in [(4, "25"), (5, "20")] {
+        writeln!(pusher.stdin.as_ref().unwrap(), "{{\"id\": {id}}}").unwrap();
+        assert_eq!(line(&mut results), share);
+    }
+    writeln!(pusher.stdin.take().unwrap(), "{{\"id\": 0}}").unwrap();
+    assert_eq!(Ended::of(pusher).output(), "pushed 3 rows\n");
+    eventually("the subscriber ends", || subscriber.try_wait().unwrap().is_some());
+    let ended = Ended::of(subscriber);
+    ended.assert_failed(1, "division by zero");
+    ended.assert_failed(1, "--from 2");
+}
+
+#[cfg(feature = "sim")]
+#[test]
+fn a_query_moves_from_the_fabric_to_the_cpu_in_the_midst_of_a_window() {
+    let server = Served::new("--device sim");
+    server.submit("fast", &format!("{CARS}{FASTEST}"));
+    server.push("cars", ROWS);
+    let cycles = r#"symbiote_device_cycles_total{query="fast",device="sim"}"#;
+    eventually("the fabric has worked", || server.metric(cycles) > Some(0.0));
+    let moved = server.run("symbiote start fast --device cpu").output();
+    assert_eq!(moved, "query fast is running on cpu\n");
+    server.push("cars", "seen,speed\n2024-03-01 08:01:30,20\n2024-03-01 08:02:00,1\n");
+    let results = server.run("symbiote subscribe fast --limit 2").output();
+    assert!(results.ends_with("08:00:00Z,71\n2024-03-01T08:01:00Z,48\n"), "{results}");
+}
