@@ -1,5 +1,7 @@
 //! Who is let in.
 
+use std::net::TcpListener;
+
 use crate::served::{Folder, Served};
 use crate::{CARS, TOKEN};
 
@@ -97,20 +99,20 @@ fn tls_is_spoken_to_clients_that_trust_the_certificate() {
     }
 }
 
-#[cfg(feature = "mqtt")]
 #[test]
 fn a_password_is_in_no_reply_and_no_log() {
     const PASSWORD: &str = "hunter2-hunter2";
-    let mut server = Served::new("");
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let broker = listener.local_addr().unwrap().to_string();
+    let mut server = Served::new(&format!("--allow-broker {broker}"));
     let table = format!(
-        "CREATE TABLE t (a INT) WITH ('connector' = 'mqtt', 'broker' = '{}', 'topic' = 't', \
-         'user' = 'me', 'password' = '{PASSWORD}');",
-        server.address
+        "CREATE TABLE t (a INT) WITH ('connector' = 'mqtt', 'broker' = '{broker}', 'topic' = 't', \
+         'user' = 'me', 'password' = '{PASSWORD}');"
     );
     let mut said = String::new();
     for route in ["/v1/explain", "/v1/queries"] {
         for script in [
-            format!("{table} SELECT a FROM t"),
+            format!("{table} SELECT a FROM t").replace(&broker, &server.address),
             format!("{table} SELECT b FROM t"),
             table.replace("'password'", "'pasword'"),
             table.replace("'password' =", "'password'"),

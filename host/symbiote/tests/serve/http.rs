@@ -90,7 +90,7 @@ fn every_refusal_is_json_with_a_kind_and_a_cause() {
         ("POST /v1/queries", r#"{"sql": "#, 400, "bad_input", "bad JSON"),
         ("POST /v1/queries", r#"{"query": ""}"#, 400, "bad_input", "`sql`"),
         ("POST /v1/queries?name=fast", "SELECT speed FROM cars", 409, "conflict", "fast"),
-        ("POST /v1/queries", file, 403, "forbidden", "log"),
+        ("POST /v1/queries", file, 403, "forbidden", "allowed folders"),
         ("POST /v1/queries/fast/start?device=gpu", "", 404, "not_found", "gpu"),
         ("POST /v1/streams/cars/rows?format=xml", ROWS, 400, "bad_input", "`csv`"),
         ("POST /v1/streams/cars/rows", &ROWS.replace('\n', ""), 400, "bad_input", "--data-binary"),

@@ -2,6 +2,7 @@
 
 mod commands;
 mod docs;
+mod flight;
 mod guards;
 mod http;
 mod limits;
