@@ -23,7 +23,6 @@ pub struct Relay<'a> {
 
 impl Relay<'_> {
     /// Has `take` run each leg of a query that reads about `rows`.
-
     pub fn run(
         self,
         query: &Query,
