@@ -21,6 +21,9 @@ pub fn config(
     if (topic.tls.is_some() || is_scram) && !cfg!(feature = "kafka-tls") {
         return Err(not_built("Kafka with TLS or SCRAM", "kafka-tls"));
     }
+    // Left to librdkafka, OpenSSL would free itself at exit, under a client that is still closing.
+    #[cfg(feature = "kafka-tls")]
+    openssl_sys::init();
     let mut config = ClientConfig::new();
     config
         .set_log_level(RDKafkaLogLevel::Emerg)
