@@ -113,7 +113,7 @@ impl Service {
     /// Adds rows to a stream, and returns once they are durable. Columns match by name.
     ///
     /// A row with a value that does not fit is skipped and counted, unless the stream has
-    /// `'on-error' = 'fail'`, which refuses the batch. A full stream waits for queries that are behind.
+    /// `'on-error' = 'fail'`, which refuses the batch. A full stream waits for slow queries.
     pub fn push(&self, stream: &str, batch: &RecordBatch) -> Result<Receipt> {
         let receipt = self.0.pusher(stream).and_then(|pusher| pusher.push(Push::Arrow(batch)));
         receipt.map(Receipt::new).map_err(Error::new)

@@ -96,7 +96,7 @@ impl Builder {
         self
     }
 
-    /// Sets the bytes that are kept of each query's results, which are 64 MiB unless this is called.
+    /// Sets the bytes that are kept of a query's results, which are 64 MiB unless this is called.
     pub fn result_retention(mut self, bytes: u64) -> Self {
         self.0.limits.result_bytes = bytes;
         self
