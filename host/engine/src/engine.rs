@@ -82,6 +82,11 @@ impl<'a> Engine<'a> {
         let (folder, checkpoint) =
             (checkpointer.as_ref().map(|it| &it.folder), checkpoint.flatten());
 
+        // A sink that is written in place must not lose what it held to a source that is missing.
+        let identity = folder.map(|folder| folder.identity());
+        let access = Access { settings: &settings, crew: crew.as_ref(), streams, identity };
+        let inlets = open_inlets(&plan, access, checkpoint.as_ref())?;
+
         let marks = checkpoint.as_ref().map(|checkpoint| &*checkpoint.outlets);
         let mut outlets =
             Outlets::new(&plan, sink, &settings, folder.map(|it| (it.path(), marks)))?;

@@ -6,7 +6,6 @@ use std::time::Duration;
 use symbiote_connect::Poll;
 use symbiote_model::plan::{Op, Plan};
 use symbiote_model::{Downstream, Result, Table, Watermark};
-use symbiote_offload::Stage;
 
 use crate::checkpoint::{Checkpoint, SourceState};
 use crate::graph::{Exits, Graph};
@@ -33,28 +32,26 @@ pub fn scanned(plan: &Plan) -> impl Iterator<Item = &Arc<Table>> {
     })
 }
 
+/// Opens a plan's sources, where a checkpoint left them if there is one.
+pub fn open_inlets(plan: &Plan, access: Access, from: Option<&Checkpoint>) -> Result<Vec<Inlet>> {
+    let open = |(source, table): (usize, &Arc<Table>)| {
+        let waits =
+            plan.nodes.iter().any(|node| matches!(&node.op, Op::Watermark(it) if it == table));
+        Inlet::open(table, waits, access, from.map(|it| &it.sources[source].bookmark))
+    };
+    scanned(plan).enumerate().map(open).collect()
+}
+
 impl Pipeline {
-    /// Opens the sources, where a checkpoint left them if there is one. The operators are empty.
-    pub fn open(
-        plan: &Plan,
-        stages: Vec<Stage>,
-        access: Access,
-        exits: &Exits,
-        checkpoint: Option<&Checkpoint>,
-    ) -> Result<Self> {
-        let mut graph = Graph::new(stages, access.settings.batch_rows, access.crew, &exits.outlets);
-        let (mut inlets, mut horizons) = (Vec::new(), Vec::new());
-        for (source, table) in scanned(plan).enumerate() {
-            let waits = graph.gate(source).is_some();
-            let bookmark = checkpoint.map(|checkpoint| &checkpoint.sources[source].bookmark);
-            inlets.push(Inlet::open(table, waits, access, bookmark)?);
-            if waits && table.reading.timeout.is_some() {
-                horizons.push((source, Horizon::of(plan, source)));
-            }
-        }
+    pub fn new(plan: &Plan, inlets: Vec<Inlet>, mut graph: Graph) -> Self {
         let mut schedule = Schedule::new(inlets.iter().map(Inlet::is_live));
         schedule.put_first(|source| inlets[source].table().reading.is_first);
-        Ok(Self { watermarks: vec![None; inlets.len()], inlets, schedule, graph, horizons })
+        let can_time_out = |&source: &usize| {
+            inlets[source].table().reading.timeout.is_some() && graph.gate(source).is_some()
+        };
+        let sources = (0..inlets.len()).filter(can_time_out);
+        let horizons = sources.map(|source| (source, Horizon::of(plan, source))).collect();
+        Self { watermarks: vec![None; inlets.len()], inlets, schedule, graph, horizons }
     }
 
     /// Gives the operators their state, and then tells them how far each source had come.

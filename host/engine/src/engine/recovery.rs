@@ -9,8 +9,9 @@ use symbiote_offload::place;
 use super::Engine;
 use crate::Recovery;
 use crate::checkpoint::{Cadence, Checkpoint, Folder, Signature, SourceState};
+use crate::graph::{Exits, Graph};
 use crate::inlet::{Access, Inlet};
-use crate::pipeline::{Pipeline, scanned};
+use crate::pipeline::{Pipeline, open_inlets, scanned};
 use crate::scales::Scales;
 
 /// Rows that the device gave and that have not come again by then never will, as when a timeout
@@ -53,6 +54,13 @@ impl Checkpointer {
     }
 }
 
+impl Failover {
+    fn has_waited_enough(&mut self, rows_read: u64) -> bool {
+        rows_read >= self.rows
+            && self.caught_up.get_or_insert_with(Instant::now).elapsed() >= LONGEST_ECHO
+    }
+}
+
 impl Engine<'_> {
     /// Goes on from a checkpoint, or else takes the first, so that there is always one to go back to.
     pub(super) fn resume(&mut self, checkpoint: Option<&Checkpoint>) -> Result<()> {
@@ -68,22 +76,16 @@ impl Engine<'_> {
     }
 
     pub(super) fn checkpoint_if_due(&mut self) -> Result<()> {
-        let Some(checkpointer) = &mut self.checkpointer else { return Ok(()) };
-        if let Some(failover) =
-            checkpointer.failover.as_mut().filter(|_| self.exits.outlets.await_echo())
-        {
-            let has_caught_up = self.exits.ledger.progress().rows >= failover.rows;
-            if !has_caught_up
-                || failover.caught_up.get_or_insert_with(Instant::now).elapsed() < LONGEST_ECHO
-            {
-                return Ok(());
+        let (Exits { outlets, ledger, .. }, checkpointer) = (&self.exits, &mut self.checkpointer);
+        let is_due = match checkpointer {
+            None => false,
+            // A checkpoint would forget the rows that must not be given again.
+            Some(Checkpointer { failover: Some(failover), .. }) if outlets.await_echo() => {
+                failover.has_waited_enough(ledger.progress().rows)
             }
-        } else if checkpointer.cadence.left() != Some(Duration::ZERO)
-            && !self.exits.outlets.remember_much()
-        {
-            return Ok(());
-        }
-        self.checkpoint()
+            Some(it) => it.cadence.left() == Some(Duration::ZERO) || outlets.remember_much(),
+        };
+        if is_due { self.checkpoint() } else { Ok(()) }
     }
 
     /// The time until a checkpoint is due.
@@ -158,8 +160,9 @@ impl Engine<'_> {
             streams: self.streams,
             identity: Some(checkpointer.folder.identity()),
         };
-        self.pipeline =
-            Pipeline::open(&self.plan, stages, access, &self.exits, checkpoint.as_ref())?;
+        let inlets = open_inlets(&self.plan, access, checkpoint.as_ref())?;
+        let graph = Graph::new(stages, self.settings.batch_rows, access.crew, &self.exits.outlets);
+        self.pipeline = Pipeline::new(&self.plan, inlets, graph);
         self.resume(checkpoint.as_ref())
     }
 }

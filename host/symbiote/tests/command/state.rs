@@ -85,6 +85,14 @@ fn the_file_of_an_endless_query_grows_in_place_and_one_run_has_the_folder() {
 }
 
 #[test]
+fn a_missing_input_costs_a_sink_nothing() {
+    let folder = Folder::reading("'path' = 'typo.csv', 'follow' = 'true'", &into_a_file());
+    folder.write("tops.csv", "precious");
+    folder.symbiote(RUN).assert_failed(1, "cannot read typo.csv");
+    assert_eq!(folder.read("tops.csv"), "precious");
+}
+
+#[test]
 fn a_torn_or_corrupt_checkpoint_gives_way_to_the_one_before() {
     let torn: fn(&mut Vec<u8>) = |bytes| bytes.truncate(bytes.len() / 2);
     let flipped: fn(&mut Vec<u8>) = |bytes| *bytes.last_mut().unwrap() ^= 1;
@@ -174,7 +182,7 @@ fn a_checkpoint_of_version_1_resumes() {
             facts.sort_unstable();
             facts
         };
-        assert!(folder.last_checkpoint() > Some(1));
+        assert_eq!(folder.last_checkpoint(), Some(1));
         assert_eq!(facts(&format!("--state state --device {device}")), facts(""));
     }
 }
