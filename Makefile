@@ -7,7 +7,7 @@ GENERATE := cargo run --quiet --package symbiote-cores --example verilog --
 BUILD := cargo build --release --bins --example traffic --example nexmark-events
 SIZE_FEATURE := $(if $(filter large,$(SIZE)),--features large)
 
-.PHONY: help build demo test prove lint bench bench-fabric bench-cpu faults verilog area timing abi-reference
+.PHONY: help build demo test prove lint bench bench-fabric bench-cpu bench-service faults verilog area timing abi-reference
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 16
@@ -24,8 +24,9 @@ demo: build ## Run two traffic queries on the simulated FPGA, beside the CPU
 	$(SYMBIOTE) profile examples/traffic/underpaid_tolls.sql --device sim
 
 test: prove ## Run every test, and the proofs
-	@scripts/setup simulator
+	@scripts/setup simulator clients
 	cargo test --workspace $(SIZE_FEATURE)
+	SYMBIOTE=$(TARGET)/debug/symbiote build/tools/bin/python -m unittest discover -s tests/flight
 
 prove: ## Prove the stream primitives with Yosys
 	@scripts/setup compiler yosys
@@ -40,8 +41,8 @@ lint: ## Run rustfmt, clippy, ShellCheck, ruff, mypy and Verilator's lint
 	cargo clippy --workspace --all-targets -- -D warnings
 	cargo clippy --no-default-features -- -D warnings
 	shellcheck -x .ci/run scripts/* bitstreams/fabric/build bitstreams/ecp5.sh bitstreams/ecpix5/build
-	build/tools/bin/ruff check bench bitstreams
-	build/tools/bin/ruff format --check bench bitstreams
+	build/tools/bin/ruff check bench bitstreams tests/flight
+	build/tools/bin/ruff format --check bench bitstreams tests/flight
 	build/tools/bin/mypy
 	set -e; for size in tiny small large; do \
 	    $(GENERATE) build/verilog/$$size $$size; \
@@ -64,6 +65,10 @@ bench-fabric: ## Show the fabric's rates in simulated cycles, for SIZE
 bench-cpu: build ## Show the CPU's time to a first result, and its memory as the input grows
 	@scripts/setup time
 	scripts/footprint $(TARGET)/release
+
+bench-service: build ## Show the service's rate over Flight, and its memory over ten minutes
+	@scripts/setup bench
+	build/tools/bin/python -m bench.service $(TARGET)/release $(BENCH)
 
 faults: ## Put faults into the cores one at a time, and see a test catch each
 	@scripts/setup simulator

@@ -1,6 +1,8 @@
 """The service: rows pushed over Flight into a window aggregate, and its memory over time.
 
 python -m bench.service target/release [--rows N] [--minutes M]
+
+A wrong answer fails it, and a missed target is only reported.
 """
 
 import argparse
@@ -139,13 +141,14 @@ def throughput(server: Server, rows: int, report: Report) -> None:
         and np.array_equal(windows["cars"].to_numpy(), counts[found])
         and np.array_equal(windows["speeds"].to_numpy(), speeds[found])
     )
+    if not agrees:
+        sys.exit("error: the windows differ from numpy's")
     title = f"{rows:,} rows from pyarrow over Flight into a tumbling aggregate, measured"
-    report.table(title, "All durable", "Last window back", "Rate", "Against numpy")
+    report.table(title, "All durable", "Last window back", "Rate")
     report.row(
         f"{digits(durable)} s",
         f"{digits(seconds)} s",
         report.judged(f"{digits(rows / seconds / 1e6)} M/s", rows / seconds >= LEAST_RATE, "rate"),
-        report.judged("agrees" if agrees else "differs", agrees, "answer"),
     )
 
 
@@ -196,7 +199,7 @@ def judge_memory(server: Server, samples: list[float], pushed: int, report: Repo
     )
 
 
-def main() -> int:
+def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench.service", description=__doc__)
     parser.add_argument("binaries", type=Path, help="the folder that holds `symbiote`")
     parser.add_argument("--rows", type=int, default=50_000_000, help="for the rate; 0 skips it")
@@ -209,8 +212,7 @@ def main() -> int:
         with serving(arguments.binaries) as server:
             memory(server, arguments.minutes, report)
     report.close()
-    return 1 if report.missed else 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

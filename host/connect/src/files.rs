@@ -1,10 +1,11 @@
 //! The files that a table's path names: one, those in a folder, or those that a glob matches.
 
 use std::collections::HashSet;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
-use symbiote_model::{Error, Location, PARTITION_BITS, Result, WILDCARDS};
+use symbiote_model::{Error, Location, PARTITION_BITS, Result, Table, WILDCARDS};
 
 const MOST_FILES: usize = 1 << PARTITION_BITS;
 
@@ -110,6 +111,29 @@ fn is_empty(file: &Path) -> bool {
 fn within<'a>(file: &'a Path, base: &Path) -> &'a Path {
     let file = file.strip_prefix(".").unwrap_or(file);
     file.strip_prefix(base.strip_prefix(".").unwrap_or(base)).unwrap_or(file)
+}
+
+/// Whether a table reads a file, or would once it is there.
+pub fn is_read_by(table: &Table, file: &Path) -> bool {
+    match (&table.location, Glob::of(&table.location)) {
+        (_, Some(glob)) => {
+            let is_among = |all: Vec<PathBuf>| all.iter().any(|it| is_same_file(it, file));
+            glob.would_name(file) || file.is_file() && glob.files().is_ok_and(is_among)
+        }
+        (Location::File(path), _) => is_same_file(path, file),
+        (Location::Stdin, _) => is_same_file(Path::new("/dev/stdin"), file),
+        (Location::Stream(_) | Location::Topic(_), _) => false,
+    }
+}
+
+/// Whether two paths lead to one regular file. A terminal or `/dev/null` may well be shared.
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    match (one.metadata(), other.metadata()) {
+        (Ok(one), Ok(other)) => {
+            one.is_file() && (one.dev(), one.ino()) == (other.dev(), other.ino())
+        }
+        _ => located(one) == located(other),
+    }
 }
 
 /// A file's name under the real path of its folder. The file need not exist.

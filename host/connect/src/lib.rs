@@ -11,7 +11,7 @@ mod spill;
 mod staged;
 
 pub use durable::DurableFile;
-pub use files::{Glob, located};
+pub use files::{Glob, is_read_by, is_same_file, located};
 pub use fingerprint::Fingerprint;
 pub use live::{Bell, LiveSource, Tidings};
 pub use rejects::{Reject, Rejects};

@@ -12,11 +12,11 @@ use symbiote_model::plan::Plan;
 use symbiote_model::{Error, Result};
 use symbiote_offload::{Placement, UsageMeter};
 
-use crate::graph::{Exits, StageCounts};
+use crate::graph::{Exits, Graph, StageCounts};
 use crate::inlet::{Access, Inlet};
 use crate::ledger::{Ledger, Record};
 use crate::outlets::Outlets;
-use crate::pipeline::Pipeline;
+use crate::pipeline::{Pipeline, open_inlets};
 use crate::scales::Scales;
 use crate::schedule::Action;
 use crate::{Front, Progress, Recovery, Report, Settings, Streams, Watch};
@@ -93,14 +93,13 @@ impl<'a> Engine<'a> {
         outlets.attach(&stages);
         crew.iter().for_each(|crew| outlets.share_with(crew));
         let mark = checkpoint.as_ref().and_then(|checkpoint| checkpoint.rejects.as_ref());
-        let ledger = Ledger::new(Record::open(rejects, rejects_file, mark)?, warn);
-        let scales = Scales::new(settings.max_state_bytes, &stages);
-        let mut exits = Exits { outlets, ledger, scales, watch: None, failed: None };
+        let mut ledger = Ledger::new(Record::open(rejects, rejects_file, mark)?, warn);
+        inlets.iter().for_each(|inlet| ledger.open_account(inlet, settings.rows_a_source));
 
-        let identity = folder.map(|folder| folder.identity());
-        let access = Access { settings: &settings, crew: crew.as_ref(), streams, identity };
-        let pipeline = Pipeline::open(&plan, stages, access, &exits, checkpoint.as_ref())?;
-        pipeline.inlets.iter().for_each(|it| exits.ledger.open_account(it, settings.rows_a_source));
+        let scales = Scales::new(settings.max_state_bytes, &stages);
+        let graph = Graph::new(stages, settings.batch_rows, crew.as_ref(), &outlets);
+        let pipeline = Pipeline::new(&plan, inlets, graph);
+        let exits = Exits { outlets, ledger, scales, watch: None, failed: None };
         let mut engine =
             Self { pipeline, exits, plan, meter, settings, crew, streams, checkpointer };
         engine.resume(checkpoint.as_ref()).or_else(|failure| engine.survive(failure))?;

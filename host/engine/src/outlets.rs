@@ -13,7 +13,6 @@ use symbiote_model::{Error, Location, Result, RowBatch, Stored, Table};
 use symbiote_offload::{Site, Stage};
 
 use crate::Settings;
-use crate::pipeline::scanned;
 use echo::Echo;
 
 /// The results since the last checkpoint that make the next one due, while a device may yet fail.
@@ -74,7 +73,7 @@ impl<'a> Outlets<'a> {
         settings: &Settings,
         past: Option<Past>,
     ) -> Result<Self> {
-        let is_endless = scanned(plan).any(|table| table.never_ends());
+        let is_endless = plan.scanned().any(|table| table.never_ends());
         let mut outlets = Vec::new();
         for (index, node) in plan.nodes.iter().enumerate() {
             let table = match &node.op {

@@ -24,14 +24,6 @@ pub struct Pipeline {
     horizons: Vec<(usize, Horizon)>,
 }
 
-/// The tables that a plan reads, in the order of its sources.
-pub fn scanned(plan: &Plan) -> impl Iterator<Item = &Arc<Table>> {
-    plan.nodes.iter().filter_map(|node| match &node.op {
-        Op::Scan(table) => Some(table),
-        _ => None,
-    })
-}
-
 /// Opens a plan's sources, where a checkpoint left them if there is one.
 pub fn open_inlets(plan: &Plan, access: Access, from: Option<&Checkpoint>) -> Result<Vec<Inlet>> {
     let open = |(source, table): (usize, &Arc<Table>)| {
@@ -39,7 +31,7 @@ pub fn open_inlets(plan: &Plan, access: Access, from: Option<&Checkpoint>) -> Re
             plan.nodes.iter().any(|node| matches!(&node.op, Op::Watermark(it) if it == table));
         Inlet::open(table, waits, access, from.map(|it| &it.sources[source].bookmark))
     };
-    scanned(plan).enumerate().map(open).collect()
+    plan.scanned().enumerate().map(open).collect()
 }
 
 impl Pipeline {

@@ -27,6 +27,29 @@ pub struct Plan {
     pub nodes: Vec<Node>,
 }
 
+impl Plan {
+    /// The tables that it reads, in the order of their scans.
+    pub fn scanned(&self) -> impl Iterator<Item = &Arc<Table>> + Clone {
+        self.nodes.iter().filter_map(|node| match &node.op {
+            Op::Scan(table) => Some(table),
+            _ => None,
+        })
+    }
+
+    /// The tables of its `INSERT INTO` statements.
+    pub fn written(&self) -> impl Iterator<Item = &Arc<Table>> + Clone {
+        self.nodes.iter().filter_map(|node| match &node.op {
+            Op::Write(table) => Some(table),
+            _ => None,
+        })
+    }
+
+    /// The columns of its result, unless it only inserts.
+    pub fn result(&self) -> Option<&Schema> {
+        self.nodes.last().filter(|node| !matches!(node.op, Op::Write(_))).map(|node| &node.schema)
+    }
+}
+
 /// One operator of a plan.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Node {

@@ -9,6 +9,11 @@ pub trait Device: Send + Sync {
     /// What requests call it.
     fn name(&self) -> &str;
 
+    /// What goes to it, unless a submission says.
+    fn usual_offload(&self) -> Offload {
+        Offload::All
+    }
+
     /// Takes a share of the device for a plan. It tells `warn` if the device will stay idle.
     fn place(&self, plan: &Plan, offload: Offload, warn: &mut dyn FnMut(&str)) -> Placement;
 

@@ -16,9 +16,8 @@ pub struct Submission {
     pub name: Option<String>,
     /// The device's name. Without one it is that which runs the fewest queries.
     pub device: Option<String>,
-    /// Which operators go to the device.
-    #[serde(default)]
-    pub offload: Offload,
+    /// Which operators go to the device, if not those that usually do.
+    pub offload: Option<Offload>,
     /// Where the query starts in each stream that it reads.
     #[serde(default)]
     pub from: Start,

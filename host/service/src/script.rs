@@ -1,12 +1,11 @@
 //! A script's plan, and the checks that it must pass each time that it starts.
 
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use symbiote_connect::Glob;
+use symbiote_connect::{is_read_by, is_same_file};
 use symbiote_engine::fit_to_globs;
-use symbiote_model::plan::{Op, Plan};
+use symbiote_model::plan::Plan;
 use symbiote_model::{Location, Schema, Table};
 use symbiote_sql::{Declaration, QueryError};
 
@@ -38,16 +37,12 @@ impl Script {
 
     /// The columns of its results, unless it only inserts.
     pub fn schema(&self) -> Option<&Schema> {
-        let last = self.plan.nodes.last().filter(|node| !matches!(node.op, Op::Write(_)));
-        last.map(|node| &node.schema)
+        self.plan.result()
     }
 
     /// The tables that it reads.
     pub fn inputs(&self) -> impl Iterator<Item = &Table> {
-        self.plan.nodes.iter().filter_map(|node| match &node.op {
-            Op::Scan(table) => Some(&**table),
-            _ => None,
-        })
+        self.plan.scanned().map(|table| &**table)
     }
 
     /// The names of the streams among those.
@@ -89,30 +84,11 @@ impl Script {
     }
 
     fn outputs(&self) -> impl Iterator<Item = (&Table, &Path)> {
-        self.plan.nodes.iter().filter_map(|node| match &node.op {
-            Op::Write(table) => Some((&**table, table.location.path()?)),
-            _ => None,
-        })
+        self.plan.written().filter_map(|table| Some((&**table, table.location.path()?)))
     }
 }
 
 fn refusal(error: QueryError) -> Error {
     let message = error.render("<query>");
     Error::new(ErrorKind::BadQuery, message.strip_prefix("error: ").unwrap_or(&message))
-}
-
-/// Whether a table reads a file, or would once it is there.
-fn is_read_by(table: &Table, file: &Path) -> bool {
-    let Some(glob) = Glob::of(&table.location) else {
-        return table.location.path().is_some_and(|path| is_same_file(path, file));
-    };
-    glob.would_name(file)
-        || glob.files().is_ok_and(|all| all.iter().any(|it| is_same_file(it, file)))
-}
-
-fn is_same_file(one: &Path, other: &Path) -> bool {
-    match (one.metadata(), other.metadata()) {
-        (Ok(one), Ok(other)) => (one.dev(), one.ino()) == (other.dev(), other.ino()),
-        _ => symbiote_connect::located(one) == symbiote_connect::located(other),
-    }
 }

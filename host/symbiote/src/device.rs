@@ -1,5 +1,6 @@
 //! Where queries run.
 
+mod placing;
 #[cfg(feature = "sim")]
 mod simulator;
 mod survey;

@@ -73,7 +73,7 @@ impl Profile {
             let what = format!("`{}` is not a device to compare the CPU with", device.name());
             return Err(Error::usage(what, "profile on `sim` or `sim:large`"));
         };
-        query.tables().try_for_each(require_replayable)?;
+        query.plan.scanned().try_for_each(|table| require_replayable(table))?;
         let plan = fitted(&query.plan)?;
         let own = device.platform();
         let platform = Platform { link: options.link.clone().unwrap_or(own.link), ..own };

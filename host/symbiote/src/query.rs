@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use symbiote_engine::fit_to_globs;
-use symbiote_model::plan::{Op, Plan};
+use symbiote_model::plan::Plan;
 use symbiote_model::{Location, Schema, Table};
 use symbiote_offload::place;
 use symbiote_sql::Scans;
@@ -63,32 +63,32 @@ impl Query {
 
     /// The names of the result's columns, in order. There are none if the script only inserts.
     pub fn columns(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.schema().map_or(&[][..], Schema::columns).iter().map(|column| &*column.name)
+        self.plan.result().map_or(&[][..], Schema::columns).iter().map(|column| &*column.name)
     }
 
     /// The files that the query reads. A glob or a folder is given as it was written.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.tables().filter_map(|table| table.location.path())
+        self.plan.scanned().filter_map(|table| table.location.path())
     }
 
     /// The files that its `INSERT INTO` statements write.
     pub fn sinks(&self) -> impl Iterator<Item = &Path> {
-        self.written().filter_map(|table| table.location.path())
+        self.plan.written().filter_map(|table| table.location.path())
     }
 
     /// Whether it has an `INSERT INTO`, to a file or a topic.
     pub fn inserts(&self) -> bool {
-        self.written().next().is_some()
+        self.plan.written().next().is_some()
     }
 
     /// Whether one of its tables is standard input.
     pub fn reads_stdin(&self) -> bool {
-        self.tables().any(|table| table.location == Location::Stdin)
+        self.plan.scanned().any(|table| table.location == Location::Stdin)
     }
 
     /// Whether it may never end: it reads standard input, a pipe or a topic, or follows a file.
     pub fn is_live(&self) -> bool {
-        !self.tables().all(can_be_reread)
+        !self.plan.scanned().all(|table| can_be_reread(table))
     }
 
     /// A run on this device, to be given its options and started.
@@ -127,26 +127,6 @@ impl Query {
     /// A plan whose scans keep every column, so that a late row can be recorded whole.
     pub(crate) fn whole_plan(&self) -> Result<Plan> {
         plan(&self.sql, self.script.as_deref(), Scans::Whole)
-    }
-
-    /// The columns of the result, if there is one.
-    pub(crate) fn schema(&self) -> Option<&Schema> {
-        let last = self.plan.nodes.last().filter(|node| !matches!(node.op, Op::Write(_)));
-        last.map(|node| &node.schema)
-    }
-
-    pub(crate) fn written(&self) -> impl Iterator<Item = &Table> + Clone {
-        self.plan.nodes.iter().filter_map(|node| match &node.op {
-            Op::Write(table) => Some(&**table),
-            _ => None,
-        })
-    }
-
-    pub(crate) fn tables(&self) -> impl Iterator<Item = &Table> {
-        self.plan.nodes.iter().filter_map(|node| match &node.op {
-            Op::Scan(table) => Some(&**table),
-            _ => None,
-        })
     }
 }
 

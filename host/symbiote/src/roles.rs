@@ -1,11 +1,8 @@
 //! What a file is to a query, so that nothing that the query needs or gives is overwritten.
 
-use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use symbiote_connect::{Glob, located};
-use symbiote_model::Table;
+use symbiote_connect::{is_read_by, is_same_file, located};
 
 use crate::{Error, Query, Result};
 
@@ -14,7 +11,8 @@ impl Query {
     /// the query's script, an input, one of its sinks, or another of these. Every run checks the
     /// sinks themselves.
     pub fn check_outputs(&self, outputs: &[(&str, &Path)]) -> Result<()> {
-        let sinks = self.written().filter_map(|table| Some((&*table.name, table.location.path()?)));
+        let sinks =
+            self.plan.written().filter_map(|table| Some((&*table.name, table.location.path()?)));
         // Once it was there, such a file would hide every file that its name matches.
         let has_star = |(_, path): &(_, &Path)| path.to_string_lossy().contains('*');
         if let Some((name, path)) = sinks.clone().find(has_star) {
@@ -23,7 +21,7 @@ impl Query {
         }
         let outputs: Vec<_> = sinks.chain(outputs.iter().copied()).collect();
         for (index, &(name, path)) in outputs.iter().enumerate() {
-            let role = if self.tables().any(|table| is_read_by(table, path)) {
+            let role = if self.plan.scanned().any(|table| is_read_by(table, path)) {
                 "an input"
             } else if self.script.as_deref().is_some_and(|script| is_same_file(script, path)) {
                 "the query"
@@ -40,32 +38,16 @@ impl Query {
 
     /// Refuses a folder for checkpoints if the query would read those as rows.
     pub(crate) fn check_state(&self, folder: &Path) -> Result<()> {
-        match self.tables().find(|table| is_read_by(table, &located(folder).join("checkpoint-0"))) {
+        match self
+            .plan
+            .scanned()
+            .find(|table| is_read_by(table, &located(folder).join("checkpoint-0")))
+        {
             Some(table) => Err(Error::usage(
                 format!("`{}` would read the checkpoints in {}", table.name, folder.display()),
                 "keep the state in another folder",
             )),
             None => Ok(()),
         }
-    }
-}
-
-/// Whether a table reads a file, or would once it is there.
-fn is_read_by(table: &Table, file: &Path) -> bool {
-    let Some(glob) = Glob::of(&table.location) else {
-        return is_same_file(table.location.path().unwrap_or(Path::new("/dev/stdin")), file);
-    };
-    glob.would_name(file)
-        || file.is_file()
-            && glob.files().is_ok_and(|all| all.iter().any(|it| is_same_file(it, file)))
-}
-
-/// Whether two paths lead to one regular file. A terminal or `/dev/null` may well be shared.
-fn is_same_file(one: &Path, other: &Path) -> bool {
-    match (fs::metadata(one), fs::metadata(other)) {
-        (Ok(one), Ok(other)) => {
-            one.is_file() && (one.dev(), one.ino()) == (other.dev(), other.ino())
-        }
-        _ => located(one) == located(other),
     }
 }

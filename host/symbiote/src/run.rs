@@ -18,9 +18,7 @@ use symbiote_connect::{LineSink, Sink, TableSink, columnar};
 use symbiote_engine::{Engine, Outputs, Settings, Surroundings};
 use symbiote_model::plan::Plan;
 use symbiote_model::{Format as Stored, RowBatch};
-use symbiote_offload::{Placement, place, place_but};
 
-use crate::advice::Advice;
 use crate::query::fitted;
 use crate::{Device, Error, ErrorKind, Progress, Query, Result, Statistics, Value};
 
@@ -124,14 +122,8 @@ impl<'a> Run<'a> {
     ///
     /// For that it runs the first rows of the query's files in software. It never reads a pipe.
     pub fn explain(self) -> String {
-        let plan = match self.plan() {
-            Ok(plan) => plan,
-            Err(refusal) => return refusal.to_string(),
-        };
-        let advice = self.advice(&plan);
-        let placement =
-            self.place(&plan, advice.as_ref().filter(|_| self.offload == Offload::Cost));
-        format!("{placement}{}", advice.map(|advice| advice.to_string()).unwrap_or_default())
+        let explain = |plan| self.device.explain(&plan, self.offload);
+        self.plan().map_or_else(|refusal| refusal.to_string(), explain)
     }
 
     /// Writes each late or malformed row, with its place and reason, as a line of JSON.
@@ -160,7 +152,7 @@ impl<'a> Run<'a> {
 
     /// Runs the query, and writes its results as they come.
     pub fn write(self, format: Format, writer: impl Write) -> Result<Statistics> {
-        let Some(schema) = self.query.schema() else {
+        let Some(schema) = self.query.plan.result() else {
             return self.for_each(|_| ControlFlow::Continue(()));
         };
         let stored = |format, writer| columnar(format, schema, writer).map_err(Error::running);
@@ -207,17 +199,6 @@ impl<'a> Run<'a> {
         }
     }
 
-    fn advice(&self, plan: &Plan) -> Option<Advice> {
-        Some(Advice::new(plan, self.device.accelerator.as_ref()?, &self.device.platform()))
-    }
-
-    fn place(&self, plan: &Plan, advice: Option<&Advice>) -> Placement {
-        match (&self.device.accelerator, advice) {
-            (Some(accelerator), Some(advice)) => place_but(plan, accelerator, &advice.costs.kept),
-            (accelerator, _) => place(plan, accelerator.as_ref()),
-        }
-    }
-
     fn pour(mut self, sink: &mut dyn Sink) -> Result<Statistics> {
         check_batch_rows(self.settings.batch_rows)?;
         if !(1..=MAX_THREADS).contains(&self.settings.threads) {
@@ -226,11 +207,7 @@ impl<'a> Run<'a> {
         }
         self.query.check_outputs(&[])?;
         let (recovery, plan) = (self.recovery()?, self.plan()?);
-        let advice = (self.offload == Offload::Cost).then(|| self.advice(&plan)).flatten();
-        if let Some(warning) = advice.as_ref().and_then(Advice::warning) {
-            (self.warn)(&warning);
-        }
-        let placement = self.place(&plan, advice.as_ref());
+        let placement = self.device.place(&plan, self.offload, &mut self.warn);
         let outputs = Outputs {
             sink,
             rejects: self.rejects.as_mut().map(|writer| writer as &mut dyn Write),

@@ -11,7 +11,7 @@ use crate::Recovery;
 use crate::checkpoint::{Cadence, Checkpoint, Folder, Signature, SourceState};
 use crate::graph::{Exits, Graph};
 use crate::inlet::{Access, Inlet};
-use crate::pipeline::{Pipeline, open_inlets, scanned};
+use crate::pipeline::{Pipeline, open_inlets};
 use crate::scales::Scales;
 
 /// Rows that the device gave and that have not come again by then never will, as when a timeout
@@ -46,7 +46,7 @@ impl Checkpointer {
         let signature = Signature::new(&recovery.script, records_rejects);
         let checkpoint = folder.newest(warn)?;
         checkpoint.iter().try_for_each(|it| signature.check(it.signature, &folder))?;
-        if checkpoint.as_ref().is_some_and(|it| it.sources.len() != scanned(plan).count()) {
+        if checkpoint.as_ref().is_some_and(|it| it.sources.len() != plan.scanned().count()) {
             return Err(Stored::misfit());
         }
         let cadence = Cadence::new(recovery.every);

@@ -100,7 +100,7 @@ async fn submission(
     Ok(Submission {
         name: choices.name.or(sent.name),
         device: choices.device.or(sent.device),
-        offload: choices.offload.unwrap_or(sent.offload),
+        offload: choices.offload.or(sent.offload),
         from: choices.from.unwrap_or(sent.from),
         ..sent
     })

@@ -71,7 +71,8 @@ impl Service {
             Error::with_help(ErrorKind::BadQuery, "the script has no SELECT", help)
         })?;
         let (name, device) = core.devices.choose(submission.device.as_deref(), &catalog)?;
-        let plan = device.explain(&script.cleared(&core.policy)?, submission.offload);
+        let offload = submission.offload.unwrap_or(device.usual_offload());
+        let plan = device.explain(&script.cleared(&core.policy)?, offload);
         Ok(Explanation { device: name.clone(), columns: ColumnStatus::all(script.schema()), plan })
     }
 }
@@ -87,6 +88,7 @@ impl Core {
     ) -> Result<Arc<Query>> {
         let (path, streams) = (folder.path(Kind::Query, &name), catalog.streams_of(&script)?);
         let holds = streams.values().map(|stream| stream.hold_all()).collect();
+        let offload = offload.unwrap_or(device.1.usual_offload());
         let mut document = Document { name, sql: sql.clone(), offload, ..Document::default() };
         document.device.clone_from(&device.0);
         for (key, stream) in &streams {

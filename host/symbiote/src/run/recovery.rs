@@ -57,7 +57,7 @@ impl Run<'_> {
             let refusal = || Error::usage("`rejects_file` needs a `state`", "use `rejects`");
             return self.rejects_file.as_ref().map_or(Ok(None), |_| Err(refusal()));
         };
-        if let Some(table) = self.query.tables().find(|table| is_pipe(table)) {
+        if let Some(table) = self.query.plan.scanned().find(|table| is_pipe(table)) {
             return Err(Error::usage(
                 format!("`{}` is a pipe, which a checkpoint could not read again", table.name),
                 "write its rows to a file and set 'follow' = 'true', or push them to the service",

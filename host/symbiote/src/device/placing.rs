@@ -1,0 +1,41 @@
+//! Gives a plan's operators their sites on a device.
+
+use symbiote_model::plan::Plan;
+use symbiote_offload::{Placement, place, place_but};
+
+use crate::advice::Advice;
+use crate::{Device, Offload};
+
+impl Device {
+    /// Takes a share of the device for a plan. It tells `warn` if the device will stay idle.
+    pub(crate) fn place(
+        &self,
+        plan: &Plan,
+        offload: Offload,
+        warn: &mut dyn FnMut(&str),
+    ) -> Placement {
+        let advice = (offload == Offload::Cost).then(|| self.advice(plan)).flatten();
+        if let Some(warning) = advice.as_ref().and_then(Advice::warning) {
+            warn(&warning);
+        }
+        self.placement(plan, advice.as_ref())
+    }
+
+    /// Where each operator would run and why, and what the cost model expects of that.
+    pub(crate) fn explain(&self, plan: &Plan, offload: Offload) -> String {
+        let advice = self.advice(plan);
+        let placement = self.placement(plan, advice.as_ref().filter(|_| offload == Offload::Cost));
+        format!("{placement}{}", advice.map(|advice| advice.to_string()).unwrap_or_default())
+    }
+
+    fn advice(&self, plan: &Plan) -> Option<Advice> {
+        Some(Advice::new(plan, self.accelerator.as_ref()?, &self.platform()))
+    }
+
+    fn placement(&self, plan: &Plan, advice: Option<&Advice>) -> Placement {
+        match (&self.accelerator, advice) {
+            (Some(accelerator), Some(advice)) => place_but(plan, accelerator, &advice.costs.kept),
+            (accelerator, _) => place(plan, accelerator.as_ref()),
+        }
+    }
+}
