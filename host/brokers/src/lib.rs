@@ -22,8 +22,8 @@ use symbiote_model::broker::{Protocol, Topic};
 use symbiote_model::{Result, Stored, Table};
 
 use link::Refusal;
-/// The client itself, whose mock cluster tests use. A dev-dependency could not be optional, and would
-/// build librdkafka for every test.
+/// The client itself, whose mock cluster tests use. A dev-dependency could not be optional, and
+/// would build librdkafka for every test.
 #[cfg(feature = "kafka")]
 #[doc(hidden)]
 pub use rdkafka;

@@ -11,10 +11,11 @@ use crate::Fingerprint;
 use crate::fingerprint::unresumable;
 use crate::staged::{self, Destination, named};
 
-/// A file that is only added to, and that a later run cuts back to a mark of [`DurableFile::secure`].
+/// A file that is only added to, and that a later run cuts back to a mark of
+/// [`DurableFile::secure`].
 ///
-/// Any earlier mark will do, whenever the process was killed, and even after a commit. A device or a
-/// pipe is just written to. It has no buffer, and its errors name the path.
+/// Any earlier mark will do, whenever the process was killed, and even after a commit. A device or
+/// a pipe is just written to. It has no buffer, and its errors name the path.
 pub struct DurableFile {
     path: PathBuf,
     file: File,

@@ -36,7 +36,8 @@ pub trait LiveSource: Send {
     /// The place after the last row that was read, from which the source can be opened again.
     fn bookmark(&mut self) -> Stored;
 
-    /// Hears that the last bookmark is in a durable checkpoint. The one before it may still be used.
+    /// Hears that the last bookmark is in a durable checkpoint. The one before it may still be
+    /// used.
     fn checkpointed(&mut self) {}
 }
 

@@ -103,8 +103,8 @@ trait Reader: Send {
     /// How far into its file it has come, from 0 to 1, if that can be known.
     fn share_read(&self) -> Option<f64>;
 
-    /// Where it stands, and how many bytes of its file that rests on. There is no spot at the start,
-    /// or on the way to one.
+    /// Where it stands, and how many bytes of its file that rests on. There is no spot at the
+    /// start, or on the way to one.
     fn spot(&mut self) -> Option<(Stored, u64)>;
 
     /// Makes a reader that has read nothing go on from a spot.

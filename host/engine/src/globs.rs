@@ -12,7 +12,8 @@ use crate::scan::slack::Slack;
 /// it does for a source whose inlet has the slack.
 pub fn fit_to_globs(plan: &Plan) -> Result<Plan, String> {
     let mut fitted = Plan { nodes: Vec::new() };
-    // For each node, its place in the fitted plan, and the glob that gives its rows in no one order.
+    // For each node, its place in the fitted plan, and the glob that gives its rows in no one
+    // order.
     let mut places: Vec<usize> = Vec::new();
     let mut globs: Vec<Option<(&Table, Glob)>> = Vec::new();
     for node in &plan.nodes {

@@ -1,11 +1,13 @@
 //! Where rows leave a query: its result, and the file or topic of each `INSERT INTO`.
 
 mod echo;
+mod recovery;
+
+pub use recovery::Mark;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
 use symbiote_connect::{FileSink, Sink};
 use symbiote_crew::Crew;
 use symbiote_model::plan::{Op, Plan};
@@ -14,11 +16,6 @@ use symbiote_offload::{Site, Stage};
 
 use crate::Settings;
 use echo::Echo;
-
-/// The results since the last checkpoint that make the next one due, while a device may yet fail.
-const DUE_BYTES: usize = 32 << 20;
-/// One burst of more is not remembered, and until the next checkpoint a failure is then an error.
-const MOST_REMEMBERED_BYTES: usize = 256 << 20;
 
 pub struct Outlets<'a> {
     /// It takes the rows of every outlet that has no sink of its own.
@@ -52,14 +49,6 @@ enum State {
     Ended,
     /// Its reader has gone. The query goes on for the sake of the others.
     Closed,
-}
-
-/// Where an outlet stood at a checkpoint.
-#[derive(Serialize, Deserialize)]
-pub struct Mark {
-    sink: Stored,
-    rows: u64,
-    pub has_ended: bool,
 }
 
 /// The folder of a query's checkpoints, and the marks of the one from which it resumes.
@@ -106,7 +95,10 @@ impl<'a> Outlets<'a> {
 
     /// Finds the stage of each outlet.
     pub fn attach(&mut self, stages: &[Stage]) {
-        let writes = |stage: &Stage| matches!(&stage.site, Site::Host { node, .. } if matches!(node.op, Op::Write(_)));
+        let writes = |stage: &Stage| match &stage.site {
+            Site::Host { node, .. } => matches!(node.op, Op::Write(_)),
+            Site::Device(_) => false,
+        };
         let last = stages.len() - 1;
         let ends = (0..stages.len()).filter(|&index| writes(&stages[index]) || index == last);
         self.outlets.iter_mut().zip(ends).for_each(|(outlet, stage)| outlet.stage = stage);
@@ -125,17 +117,9 @@ impl<'a> Outlets<'a> {
     }
 
     pub fn rows(&mut self, outlet: usize, batch: &Arc<RowBatch>) -> Result<()> {
-        let Outlet { echo, state, .. } = &mut self.outlets[outlet];
-        let new = echo.awaits().then(|| Arc::new(echo.cancel(batch)));
-        let batch = new.as_ref().unwrap_or(batch);
-        if let Some(bytes) = &mut self.remembered {
-            *bytes += batch.bytes();
-            if *bytes <= MOST_REMEMBERED_BYTES {
-                echo.remember(batch);
-            }
-        }
+        let batch = &self.unrepeated(outlet, batch);
         // One that had ended before the query went back has had every row.
-        if batch.is_empty() || *state == State::Ended {
+        if batch.is_empty() || self.outlets[outlet].state == State::Ended {
             return Ok(());
         }
         self.call(outlet, |sink| sink.rows(batch))?;
@@ -172,47 +156,6 @@ impl<'a> Outlets<'a> {
                 Target::Results | Target::Topic(_) => None,
             };
         self.outlets.iter_mut().filter_map(commit).collect()
-    }
-
-    /// Makes all rows so far durable, and gives the marks for a checkpoint.
-    pub fn secure(&mut self) -> Result<Vec<Mark>> {
-        let mut marks = Vec::new();
-        for outlet in 0..self.outlets.len() {
-            let mut sink = Stored::default();
-            self.call(outlet, |it| it.secure().map(|mark| sink = mark))?;
-            let Outlet { rows, state, .. } = self.outlets[outlet];
-            marks.push(Mark { sink, rows, has_ended: state == State::Ended });
-        }
-        Ok(marks)
-    }
-
-    /// Hears that those marks are durable, so that the query will not go back behind them.
-    pub fn checkpointed(&mut self) -> Result<()> {
-        self.remembered = self.remembered.map(|_| 0);
-        self.outlets.iter_mut().for_each(|outlet| outlet.echo = Echo::default());
-        self.each(|sink| {
-            sink.checkpointed();
-            Ok(())
-        })
-    }
-
-    /// Whether a checkpoint is due, so that the rows since the last can be forgotten.
-    pub fn remember_much(&self) -> bool {
-        self.remembered.is_some_and(|bytes| bytes > DUE_BYTES)
-    }
-
-    /// Prepares for the rows since the last checkpoint to come again, and says whether it can.
-    pub fn go_back(&mut self, has_sums: bool) -> bool {
-        let remembers_all = self.remembered.is_some_and(|bytes| bytes <= MOST_REMEMBERED_BYTES);
-        if remembers_all {
-            self.outlets.iter_mut().for_each(|outlet| outlet.echo.await_given(has_sums));
-        }
-        remembers_all
-    }
-
-    /// Whether some of those rows have yet to come.
-    pub fn await_echo(&self) -> bool {
-        self.outlets.iter().any(|outlet| outlet.echo.awaits())
     }
 
     /// The rows of the result.

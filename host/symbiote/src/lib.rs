@@ -37,6 +37,10 @@
 //! |---|---|---|
 //! | `arrow` (default) | Tables in Arrow IPC | A C compiler, for zstd |
 //! | `parquet` (default) | Tables in Parquet | The same |
+//! | `kafka`, `mqtt` (default) | Topics as tables | Make and a C++ compiler, for librdkafka |
+//! | `kafka-tls` | Kafka over TLS, and SCRAM | OpenSSL's headers and pkg-config |
+//! | `service` (default) | `Service`: queries on pushed Arrow batches | As `arrow` |
+//! | `server` (default) | `symbiote serve`, and the commands that talk to it | The same |
 //! | `sim` (default) | The `sim` device | Verilator and a C++ compiler, to build |
 //! | `large` | The `sim:large` device | The same |
 //! | `vfio` (default) | `vfio:` devices | Linux |

@@ -117,8 +117,8 @@ impl Source {
         offsets.map(|(it, next)| (self.topic.clone(), it as i32, Offset::Offset(next))).collect()
     }
 
-    /// Moves past the markers of transactions that end a partition. A bookmark before one would show
-    /// a lag for ever, and would be out of range once retention had removed it.
+    /// Moves past the markers of transactions that end a partition. A bookmark before one would
+    /// show a lag for ever, and would be out of range once retention had removed it.
     fn pass_markers(&mut self) {
         let Ok(positions) = self.consumer.position() else { return };
         for position in positions.elements() {
@@ -131,7 +131,8 @@ impl Source {
         }
     }
 
-    /// The partition furthest behind in event time goes first, so that few windows are open at once.
+    /// The partition furthest behind in event time goes first, so that few windows are open at
+    /// once.
     fn choose(&mut self) -> Option<usize> {
         self.turn += 1;
         let by_time = !self.turn.is_multiple_of(FAIR_TURNS);

@@ -1,6 +1,7 @@
 //! Asks the brokers, again and again, what partitions a topic has and where each ends.
 //!
-//! These are the calls that wait, so they have a thread. Their answers also show that the link is up.
+//! These are the calls that wait, so they have a thread. Their answers also show that the link is
+//! up.
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;

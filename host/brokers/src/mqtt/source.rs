@@ -28,7 +28,8 @@ pub struct Source {
     schema: Schema,
     /// How many messages have been read, in every run.
     count: u64,
-    /// Those of the messages that no checkpoint holds yet, and how many are before the last bookmark.
+    /// Those of the messages that no checkpoint holds yet, and how many are before the last
+    /// bookmark.
     receipts: Vec<Receipt>,
     marked: usize,
     /// An error that waits for the rows before it to leave.

@@ -44,7 +44,8 @@ trait RecordBatches: Send {
     /// The bytes of its file on which the batches so far rest.
     fn bytes_read(&self) -> Option<u64>;
 
-    /// Leaves out up to so many of its first rows, if it can without decoding them, and says how many.
+    /// Leaves out up to so many of its first rows, if it can without decoding them, and says how
+    /// many.
     fn skip(&mut self, _rows: u64) -> u64 {
         0
     }

@@ -1,4 +1,5 @@
-//! `'max-jump'`: a row is malformed if it leaps too far ahead of those that were accepted before it.
+//! `'max-jump'`: a row is malformed if it leaps too far ahead of those that were accepted before
+//! it.
 
 use symbiote_model::text::{print_column, print_timestamp};
 use symbiote_model::{Interval, OnError, Result, Row, RowBatch, Stored, Table};

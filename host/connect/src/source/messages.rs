@@ -17,7 +17,8 @@ use records::{Numbering, Records};
 /// Decodes JSON or CSV into rows of [`Table::scan_schema`], by the rules of files.
 ///
 /// It remembers nothing, so a text reads the same whatever came before it. Each malformed row is
-/// reported, and is an error unless the table skips those. The rows before an error stay in the batch.
+/// reported, and is an error unless the table skips those. The rows before an error stay in the
+/// batch.
 pub struct Messages {
     table: Table,
     decoder: MessageDecoder,
@@ -47,8 +48,9 @@ impl Messages {
 
     /// Adds the rows of a message, each with `number` in its last column.
     ///
-    /// It is one JSON object, or JSON Lines, or CSV records with the declared columns in their order
-    /// and no header. No fault costs more than its row, and errors start with `origin:number`.
+    /// It is one JSON object, or JSON Lines, or CSV records with the declared columns in their
+    /// order and no header. No fault costs more than its row, and errors start with
+    /// `origin:number`.
     pub fn message(
         &mut self,
         message: &[u8],
@@ -76,8 +78,8 @@ impl Messages {
 
     /// The rows of a body, each with its line in the last column.
     ///
-    /// It is read as a file is, so CSV has a header, but that JSON may also be one object on several
-    /// lines. Errors start with `origin:line`.
+    /// It is read as a file is, so CSV has a header, but that JSON may also be one object on
+    /// several lines. Errors start with `origin:line`.
     pub fn body(&self, body: &[u8], origin: &str, report: &mut Report<'_>) -> Result<RowBatch> {
         let mut judge = Judge { origin, on_error: self.table.on_error, report };
         if let (None, Some((what, _))) = (encoding::unicode(body), encoding::kind(body)) {

@@ -129,7 +129,8 @@ impl Outcome {
     }
 }
 
-/// Reads a file that holds these bytes, and checks that batches, threads and bookmarks make no difference.
+/// Reads a file that holds these bytes, and checks that batches, threads and bookmarks make no
+/// difference.
 fn read(table: &Table, bytes: impl AsRef<[u8]>) -> Outcome {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();

@@ -62,7 +62,8 @@ impl Failover {
 }
 
 impl Engine<'_> {
-    /// Goes on from a checkpoint, or else takes the first, so that there is always one to go back to.
+    /// Goes on from a checkpoint, or else takes the first, so that there is always one to go back
+    /// to.
     pub(super) fn resume(&mut self, checkpoint: Option<&Checkpoint>) -> Result<()> {
         let Some(checkpoint) = checkpoint else { return self.checkpoint() };
         self.exits.ledger.restore(checkpoint.sources.iter().map(|source| &source.tally));

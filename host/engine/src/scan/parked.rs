@@ -1,7 +1,7 @@
 //! A file that is read whole into a spill, and given from there.
 //!
-//! The spill does not outlast the process. So after a bookmark the file is parked again, but for the
-//! rows that it had given.
+//! The spill does not outlast the process. So after a bookmark the file is parked again, but for
+//! the rows that it had given.
 
 use symbiote_connect::{Poll, Run, Spill};
 use symbiote_model::{Result, RowBatch};

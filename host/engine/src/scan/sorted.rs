@@ -1,7 +1,8 @@
 //! `'sort'`: reads a table whole, and gives its rows by event time, and then by position.
 //!
 //! Rows that outgrow their share of memory are sorted and spilled as a run, and the runs merged.
-//! After a bookmark the table is read and sorted again, and the rows that were given are passed over.
+//! After a bookmark the table is read and sorted again, and the rows that were given are passed
+//! over.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

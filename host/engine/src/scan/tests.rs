@@ -49,7 +49,8 @@ impl Record {
         true
     }
 
-    /// Without what depends on batches: how the files of a case take turns, and the order of reports.
+    /// Without what depends on batches: how the files of a case take turns, and the order of
+    /// reports.
     fn settled(mut self, Case(table, waits): &Case) -> Self {
         if *waits && !table.reading.is_sorted {
             self.rows.sort_by_key(|row| place(row[0] as u64).0);

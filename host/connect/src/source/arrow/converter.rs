@@ -24,8 +24,8 @@ pub const STEP_TEXT_BYTES: usize = 4 << 20;
 /// The rows of a record batch, as [`Table::scan_schema`], numbered from 1 in their last column.
 ///
 /// Columns match by name, as those of a file do. A schema that does not fit is an error, and so are
-/// rows of more than `most_bytes` in all, or 1 GiB. A row with a value that does not fit is reported,
-/// and is an error unless the table skips those. Errors start with `origin`.
+/// rows of more than `most_bytes` in all, or 1 GiB. A row with a value that does not fit is
+/// reported, and is an error unless the table skips those. Errors start with `origin`.
 pub fn from_record_batch(
     table: &Table,
     record_batch: &RecordBatch,

@@ -9,7 +9,8 @@ use tempfile::NamedTempFile;
 use super::encoding::{gzip, utf16};
 use super::*;
 
-/// Reads a file to its end, and goes on with a new source after each read for which `breaks` says so.
+/// Reads a file to its end, and goes on with a new source after each read for which `breaks` says
+/// so.
 pub fn read_broken(
     (table, path): (&Table, &Path),
     (batch_rows, crew): (usize, Option<&Crew>),

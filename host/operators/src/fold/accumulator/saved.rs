@@ -55,7 +55,8 @@ impl Accumulators {
         pieces
     }
 
-    /// Adds to the front a part that has what [`Self::save_stacked`] stored. The newest comes first.
+    /// Adds to the front a part that has what [`Self::save_stacked`] stored. The newest comes
+    /// first.
     pub fn restore_stacked(&mut self, stacks: Stacks, part: Part) {
         self.each(|call| call.restack(stacks, part));
     }

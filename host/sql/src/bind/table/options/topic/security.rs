@@ -38,7 +38,8 @@ impl Options<'_> {
         }
     }
 
-    /// Who vouches for the broker, if the link is TLS. Another option may have `said` whether it is.
+    /// Who vouches for the broker, if the link is TLS. Another option may have `said` whether it
+    /// is.
     pub(super) fn trust(&self, said: Option<(bool, Span)>) -> Result<Option<Trust>> {
         let file = self.any(&["ca-file", "properties.ssl.ca.location"])?;
         let switch = self.choice("tls", &SWITCH)?.zip(self.get("tls").map(|it| it.span));
