@@ -54,7 +54,11 @@ pub fn source(
 }
 
 /// Starts to write a table's topic.
-pub fn sink(table: &Arc<Table>, topic: &Topic) -> Result<Box<dyn Sink>> {
+pub fn sink(
+    table: &Arc<Table>,
+    topic: &Topic,
+    _: Option<Arc<dyn symbiote_connect::Overseer>>,
+) -> Result<Box<dyn Sink>> {
     match &topic.protocol {
         #[cfg(feature = "kafka")]
         Protocol::Kafka(it) => {

@@ -15,7 +15,7 @@ pub use files::{Glob, is_read_by, is_same_file, located};
 pub use fingerprint::Fingerprint;
 pub use live::{Bell, LiveSource, Tidings};
 pub use rejects::{Reject, Rejects};
-pub use sink::{FileSink, LineSink, Printer, Sink, TableSink, columnar};
+pub use sink::{FileSink, LineSink, Overseer, Printer, Sink, TableSink, columnar};
 #[cfg(feature = "arrow")]
 pub use sink::{arrow_schema, to_record_batch};
 pub use source::{

@@ -33,6 +33,12 @@ pub trait LiveSource: Send {
     /// The rows or messages that wait to be read, as far as it knows.
     fn backlog(&self) -> u64;
 
+    /// Whether a checkpoint should be taken before it is read again, even if none is due. It is
+    /// asked after each read, so a source that comes to want one rings its bell.
+    fn wants_checkpoint(&self) -> bool {
+        false
+    }
+
     /// The place after the last row that was read, from which the source can be opened again.
     fn bookmark(&mut self) -> Stored;
 

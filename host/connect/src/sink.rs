@@ -68,6 +68,15 @@ pub trait Sink {
     }
 }
 
+/// Whoever runs a query, as a sink sees them while it keeps the query's thread waiting.
+pub trait Overseer: Send + Sync {
+    /// Takes news for the user, such as of a lost link.
+    fn warn(&self, warning: &str);
+
+    /// Whether the sink should fail now, and wait no longer.
+    fn has_given_up(&self) -> bool;
+}
+
 /// A sink that encodes rows for a writer.
 pub trait WritesTo<W>: Sink {
     /// That writer.

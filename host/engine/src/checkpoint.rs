@@ -28,7 +28,7 @@ pub struct Recovery {
     pub folder: PathBuf,
     /// The time between checkpoints.
     pub every: Duration,
-    /// The script, with no credential in it. The checkpoints of any other are refused.
+    /// What of the script may not change. The checkpoints of any other are refused.
     pub script: String,
     /// The file for rejected rows, each once, in place of [`Outputs::rejects`](crate::Outputs).
     pub rejects: Option<PathBuf>,
@@ -64,7 +64,7 @@ pub struct SourceState {
 /// What tells one query from another.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Signature {
-    /// The CRC of the script's words, so that its layout may change.
+    /// The CRC of [`Recovery::script`].
     script: u32,
     /// Recording rejects widens the rows that operators hold.
     records_rejects: bool,
@@ -81,8 +81,7 @@ pub struct Cadence {
 
 impl Signature {
     pub fn new(script: &str, records_rejects: bool) -> Self {
-        let words: Vec<_> = script.split_whitespace().collect();
-        Self { script: crc32fast::hash(words.join(" ").as_bytes()), records_rejects }
+        Self { script: crc32fast::hash(script.as_bytes()), records_rejects }
     }
 
     /// Refuses a checkpoint that has another signature.

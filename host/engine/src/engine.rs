@@ -4,9 +4,10 @@ mod recovery;
 
 use std::io::Write;
 use std::ops::ControlFlow;
+use std::sync::Arc;
 use std::time::Duration;
 
-use symbiote_connect::{Poll, Sink};
+use symbiote_connect::{Overseer, Poll, Sink};
 use symbiote_crew::Crew;
 use symbiote_model::plan::Plan;
 use symbiote_model::{Error, Result};
@@ -45,6 +46,8 @@ pub struct Surroundings<'a> {
     pub streams: Option<&'a dyn Streams>,
     /// With this it takes checkpoints, resumes from the last, and outlives its device.
     pub recovery: Option<Recovery>,
+    /// Who hears from a sink that waits for its broker.
+    pub overseer: Option<Arc<dyn Overseer>>,
 }
 
 /// A running query. Dropping it frees its share of the device, and discards unfinished files.
@@ -70,7 +73,7 @@ impl<'a> Engine<'a> {
         Placement { plan, stages, meter }: Placement,
         settings: Settings,
         Outputs { sink, rejects, warn }: Outputs<'a>,
-        Surroundings { streams, recovery }: Surroundings<'a>,
+        Surroundings { streams, recovery, overseer }: Surroundings<'a>,
     ) -> Result<Self> {
         let settings = Settings { batch_rows: settings.batch_rows.max(1), ..settings };
         let crew = start_crew(settings.threads)?;
@@ -88,8 +91,8 @@ impl<'a> Engine<'a> {
         let inlets = open_inlets(&plan, access, checkpoint.as_ref())?;
 
         let marks = checkpoint.as_ref().map(|checkpoint| &*checkpoint.outlets);
-        let mut outlets =
-            Outlets::new(&plan, sink, &settings, folder.map(|it| (it.path(), marks)))?;
+        let past = folder.map(|folder| (folder.path(), marks));
+        let mut outlets = Outlets::new(&plan, sink, &settings, past, overseer)?;
         outlets.attach(&stages);
         crew.iter().for_each(|crew| outlets.share_with(crew));
         let mark = checkpoint.as_ref().and_then(|checkpoint| checkpoint.rejects.as_ref());

@@ -8,7 +8,7 @@ pub use recovery::Mark;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use symbiote_connect::{FileSink, Sink};
+use symbiote_connect::{FileSink, Overseer, Sink};
 use symbiote_crew::Crew;
 use symbiote_model::plan::{Op, Plan};
 use symbiote_model::{Error, Location, Result, RowBatch, Stored, Table};
@@ -61,34 +61,32 @@ impl<'a> Outlets<'a> {
         results: &'a mut dyn Sink,
         settings: &Settings,
         past: Option<Past>,
+        overseer: Option<Arc<dyn Overseer>>,
     ) -> Result<Self> {
-        let is_endless = plan.scanned().any(|table| table.never_ends());
-        let mut outlets = Vec::new();
-        for (index, node) in plan.nodes.iter().enumerate() {
-            let table = match &node.op {
-                Op::Write(table) => Some(table),
-                _ if index + 1 == plan.nodes.len() => None,
-                _ => continue,
-            };
-            let marks = past.and_then(|(_, marks)| marks);
-            let mark =
-                marks.map(|it| it.get(outlets.len()).ok_or_else(Stored::misfit)).transpose()?;
-            let folder = past.map(|(folder, _)| folder.join(format!("sink-{}", outlets.len())));
-            let sink_mark = mark.map(|mark| &mark.sink);
-            let target = match table.filter(|_| settings.writes_files) {
-                Some(table) => Target::open(table, is_endless, folder.as_deref(), sink_mark)?,
-                None if past.is_some() => results.rewind(sink_mark).map(|()| Target::Results)?,
-                None => Target::Results,
-            };
-            let has_ended = mark.is_some_and(|mark| mark.has_ended);
-            outlets.push(Outlet {
-                stage: index,
-                table: table.map(|table| table.name.clone()),
-                target,
-                rows: mark.map_or(0, |mark| mark.rows),
-                state: if has_ended { State::Ended } else { State::Open },
-                echo: Echo::default(),
-            });
+        let written = || plan.written().filter(|_| settings.writes_files);
+        let tables = plan.written().map(Some).chain(plan.result().map(|_| None));
+        let mut outlets: Vec<_> = tables.map(Outlet::new).collect();
+        let marks = past.and_then(|(_, marks)| marks);
+        if marks.is_some_and(|marks| marks.len() != outlets.len()) {
+            return Err(Stored::misfit());
+        }
+        outlets.iter_mut().zip(marks.into_iter().flatten()).for_each(|(it, mark)| it.resume(mark));
+        let mark = |outlet: usize| marks.map(|marks| &marks[outlet].sink);
+
+        for (outlet, table) in outlets.iter_mut().zip(written()) {
+            outlet.target = Target::open(table, past.is_some(), &overseer)?;
+        }
+        // A durable file may replace its forerunner at once, so every other sink is tried first.
+        if let Some((folder, _)) = past {
+            let is_endless = plan.scanned().any(|table| table.never_ends());
+            for (index, table) in
+                written().enumerate().filter(|(_, it)| it.location.path().is_some())
+            {
+                let folder = folder.join(format!("sink-{index}"));
+                let file = FileSink::durable(table, is_endless, &folder, mark(index))?;
+                outlets[index].target = Target::File(file.into());
+            }
+            plan.result().map(|_| results.rewind(mark(outlets.len() - 1))).transpose()?;
         }
         Ok(Self { results, outlets, takes_checkpoints: past.is_some(), remembered: None })
     }
@@ -189,20 +187,36 @@ impl<'a> Outlets<'a> {
     }
 }
 
+impl Outlet {
+    fn new(table: Option<&Arc<Table>>) -> Self {
+        let (table, echo) = (table.map(|table| table.name.clone()), Echo::default());
+        Self { stage: 0, table, target: Target::Results, rows: 0, state: State::Open, echo }
+    }
+
+    fn resume(&mut self, mark: &Mark) {
+        self.rows = mark.rows;
+        self.state = if mark.has_ended { State::Ended } else { State::Open };
+    }
+}
+
 impl Target {
-    /// With a `folder` of its own, a file takes back what came after the mark.
+    /// Opens a sink, and changes no file. One that `is_durable` is only tried, to be opened later.
     fn open(
         table: &Arc<Table>,
-        is_endless: bool,
-        folder: Option<&Path>,
-        mark: Option<&Stored>,
+        is_durable: bool,
+        overseer: &Option<Arc<dyn Overseer>>,
     ) -> Result<Self> {
-        Ok(match (&table.location, folder) {
-            (Location::Topic(topic), _) => Self::Topic(symbiote_brokers::sink(table, topic)?),
-            (_, Some(folder)) => {
-                Self::File(FileSink::durable(table, is_endless, folder, mark)?.into())
+        Ok(match &table.location {
+            Location::Topic(topic) => {
+                Self::Topic(symbiote_brokers::sink(table, topic, overseer.clone())?)
             }
-            (_, None) => Self::File(FileSink::create(table)?.into()),
+            // Trying a pipe would end it for its reader.
+            Location::File(path)
+                if is_durable && path.exists() && !path.is_file() && !path.is_dir() =>
+            {
+                Self::Results
+            }
+            _ => Self::File(FileSink::create(table)?.into()),
         })
     }
 

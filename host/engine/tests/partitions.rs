@@ -116,7 +116,7 @@ fn counting(options: &str, rows: &str, test: impl FnOnce(&mut Running)) {
     let plan = fit_to_globs(&symbiote_sql::plan(&script).unwrap()).unwrap();
     let (feeds, counts) = (Feeds(Arc::default(), Bell::new().unwrap()), Counts::default());
     let outputs = Outputs { sink: &mut counts.clone(), rejects: None, warn: &mut |_| () };
-    let surroundings = Surroundings { streams: Some(&feeds), recovery: None };
+    let surroundings = Surroundings { streams: Some(&feeds), ..Surroundings::default() };
     let placement = symbiote_offload::place(&plan, None);
     let engine = Engine::start_with(placement, Settings::default(), outputs, surroundings).unwrap();
     test(&mut Running { engine, feeds: &feeds, counts });

@@ -213,7 +213,7 @@ impl<'a> Run<'a> {
             rejects: self.rejects.as_mut().map(|writer| writer as &mut dyn Write),
             warn: &mut self.warn,
         };
-        let surroundings = Surroundings { streams: None, recovery };
+        let surroundings = Surroundings { recovery, ..Surroundings::default() };
         let engine = Engine::start_with(placement, self.settings, outputs, surroundings);
         let mut engine = engine.map_err(Error::running)?;
         let ran = engine.run_while(&mut |engine| {

@@ -67,7 +67,7 @@ impl Run<'_> {
     /// Gives the state in which the query rests, unless it fails.
     fn run(&mut self) -> Result<QueryState> {
         let (query, parts) = (self.query, self.query.parts()?);
-        let Document { sql, starts, .. } = lock(&query.life).document.clone();
+        let starts = lock(&query.life).document.starts.clone();
         let Launch { device, offload, policy, .. } = &self.launch;
         let mut warn = |warning: &str| query.warn(warning);
         let placement = device.place(&parts.script.cleared(policy)?, *offload, &mut warn);
@@ -79,7 +79,7 @@ impl Run<'_> {
         let (arrivals, arrived) = mpsc::channel();
         let feeds = Feeds { parts, starts, arrivals };
         let surroundings =
-            Surroundings { streams: Some(&feeds), recovery: Some(self.recovery(&sql)) };
+            Surroundings { streams: Some(&feeds), recovery: Some(self.recovery()), overseer: None };
         let max_state_bytes = self.launch.state_bytes;
         let settings = Settings { max_state_bytes, writes_files: true, ..Settings::default() };
         let engine = Engine::start_with(placement, settings, outputs, surroundings);
@@ -95,11 +95,12 @@ impl Run<'_> {
         }
     }
 
-    fn recovery(&self, sql: &str) -> Recovery {
+    fn recovery(&self) -> Recovery {
         Recovery {
             folder: self.query.folder.join(CHECKPOINTS),
             every: self.launch.checkpoint_every,
-            script: symbiote_sql::redacted(sql),
+            // The folder is this query's alone, and its script never changes.
+            script: String::new(),
             rejects: None,
         }
     }
