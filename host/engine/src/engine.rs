@@ -250,6 +250,9 @@ impl<'a> Engine<'a> {
         if self.pipeline.push(source, poll, &mut self.exits)? {
             self.checkpointer.iter_mut().for_each(|checkpointer| checkpointer.cadence.changed());
         }
+        if self.pipeline.inlets[source].wants_checkpoint() {
+            self.checkpoint_on_request(source)?;
+        }
         Ok(rows)
     }
 }

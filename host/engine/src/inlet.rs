@@ -115,6 +115,11 @@ impl Inlet {
         self.silence.as_ref().is_some_and(Silence::is_total)
     }
 
+    /// Whether it has ended or timed out, so that nothing waits for it.
+    pub fn rests(&self) -> bool {
+        self.has_ended || self.has_timed_out()
+    }
+
     /// The partitions for which the watermark waits, if it has messages.
     pub fn awaited_partitions(&self) -> Option<impl Iterator<Item = usize>> {
         let is_silent = |partition| self.silence.iter().any(|it| it.has_timed_out(partition));
@@ -124,6 +129,15 @@ impl Inlet {
     /// The time until a partition may time out, which the next read then finds.
     pub fn patience(&self) -> Option<Duration> {
         self.silence.as_ref()?.left()
+    }
+
+    /// Gives each partition its whole timeout again, if all have timed out.
+    pub fn rouse(&mut self) {
+        self.silence.iter_mut().for_each(|silence| silence.rouse(Instant::now()));
+    }
+
+    pub fn wants_checkpoint(&self) -> bool {
+        self.messages().is_some_and(|messages| messages.source.wants_checkpoint())
     }
 
     /// The rows or messages that are known to wait for it.
@@ -205,13 +219,21 @@ impl Inlet {
         let Some(silence) = &mut self.silence else { return Ok(false) };
         let (now, mut has_released) = (Instant::now(), false);
         silence.expect(partitions, now);
-        heard.into_iter().for_each(|partition| silence.hear(partition, now));
+        if let Some(partition) = heard {
+            // Rows that end a long pause come to all partitions at about the same time.
+            silence.rouse(now);
+            silence.hear(partition, now);
+        }
         for partition in 0..partitions {
-            if !silence.is_overdue(partition, now) {
+            let is_overdue = silence.is_overdue(partition, now);
+            if !is_overdue && !silence.has_timed_out(partition) {
                 continue;
             }
             if matches!(&self.supply, Supply::Messages(it) if it.source.is_behind(partition)) {
+                silence.rouse(now);
                 silence.hear(partition, now);
+            } else if !is_overdue {
+                continue;
             } else if self.slacks.get_mut(partition).map_or(Ok(false), Slack::release_all)? {
                 has_released = true;
             } else {

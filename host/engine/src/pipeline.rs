@@ -20,8 +20,8 @@ pub struct Pipeline {
     pub graph: Graph,
     /// The last that each source has sent.
     pub watermarks: Vec<Option<i64>>,
-    /// Each source that can time out while the query waits on it.
-    horizons: Vec<(usize, Horizon)>,
+    /// One for each source that can time out while the query waits on it.
+    horizons: Vec<Option<Horizon>>,
 }
 
 /// Opens a plan's sources, where a checkpoint left them if there is one.
@@ -38,11 +38,10 @@ impl Pipeline {
     pub fn new(plan: &Plan, inlets: Vec<Inlet>, mut graph: Graph) -> Self {
         let mut schedule = Schedule::new(inlets.iter().map(Inlet::is_live));
         schedule.put_first(|source| inlets[source].table().reading.is_first);
-        let can_time_out = |&source: &usize| {
-            inlets[source].table().reading.timeout.is_some() && graph.gate(source).is_some()
+        let horizon = |(source, inlet): (usize, &Inlet)| {
+            graph.gate(source).and(inlet.table().reading.timeout).map(|_| Horizon::of(plan, source))
         };
-        let sources = (0..inlets.len()).filter(can_time_out);
-        let horizons = sources.map(|source| (source, Horizon::of(plan, source))).collect();
+        let horizons = inlets.iter().enumerate().map(horizon).collect();
         Self { watermarks: vec![None; inlets.len()], inlets, schedule, graph, horizons }
     }
 
@@ -82,12 +81,17 @@ impl Pipeline {
             Poll::End => self.end(source, exits)?,
         }
         if self.inlets[source].has_ended() {
-            return self.pass_silent_sources(exits).map(|_| true);
+            self.schedule.retry_dry();
+            return Ok(true);
         }
         let partitioned = self.graph.gate(source).zip(self.inlets[source].awaited_partitions());
         let has_moved = partitioned.is_some_and(|(gate, awaited)| gate.reach_least_of(awaited));
-        self.announce(source, exits)?;
-        Ok(self.pass_silent_sources(exits)? || has_moved || !is_pending)
+        let has_moved = self.heed_silence(source, is_pending) || has_moved;
+        if has_moved {
+            // A source that has timed out follows this one.
+            self.schedule.retry_dry();
+        }
+        self.announce(source, exits).map(|()| has_moved || !is_pending)
     }
 
     /// Sleeps until one of these sources has input or may time out, or for `longest`.
@@ -112,33 +116,38 @@ impl Pipeline {
         self.graph.scan(source, exits).watermark(Watermark::END)
     }
 
-    /// Moves on the watermark of each source that has timed out, and says whether any has moved.
-    fn pass_silent_sources(&mut self, exits: &mut Exits) -> Result<bool> {
-        let mut has_moved = false;
-        for index in 0..self.horizons.len() {
-            let (source, inlet) = (self.horizons[index].0, &self.inlets[self.horizons[index].0]);
-            let is_silent = inlet.has_timed_out() && !inlet.has_ended();
-            self.schedule.set_timed_out(source, is_silent);
-            if is_silent
-                && let Some(target) = self.target(index)
-                && self.graph.gate(source).is_some_and(|gate| gate.skip_to(target))
-            {
-                self.announce(source, exits)?;
-                has_moved = true;
+    /// Moves on a source that has timed out, but only just after it has had nothing to give, so that
+    /// no row that waits is made late. Says whether it has moved.
+    fn heed_silence(&mut self, source: usize, is_pending: bool) -> bool {
+        let Some(horizon) = &self.horizons[source] else { return false };
+        let has_timed_out = self.inlets[source].has_timed_out();
+        match (self.schedule.set_timed_out(source, has_timed_out), has_timed_out) {
+            (false, true) => self.schedule.retry_dry(),
+            (true, false) => {
+                // If all were silent, then rows may well be on their way to the others too.
+                let rests = |&peer: &usize| self.inlets[peer].rests();
+                if horizon.peers.iter().all(rests) {
+                    for &peer in &horizon.peers {
+                        self.inlets[peer].rouse();
+                        self.schedule.set_timed_out(peer, false);
+                    }
+                }
             }
+            _ => {}
         }
-        Ok(has_moved)
+        let target = (has_timed_out && is_pending).then(|| self.target(source)).flatten();
+        self.graph.gate(source).zip(target).is_some_and(|(gate, target)| gate.skip_to(target))
     }
 
     /// A silent source follows the others that its rows meet. If those are silent too, or have
     /// ended, it goes just far enough to close what is open.
-    fn target(&mut self, horizon: usize) -> Option<Watermark> {
-        let (source, horizon) = &self.horizons[horizon];
+    fn target(&mut self, source: usize) -> Option<Watermark> {
+        let horizon = self.horizons[source].as_ref()?;
         let (mut followed, mut latest) = (None, None);
-        for &peer in horizon.peers.iter().chain([source]) {
+        for &peer in horizon.peers.iter().chain([&source]) {
             let Some(gate) = self.graph.gate(peer) else { continue };
             latest = latest.max(gate.latest());
-            if !self.inlets[peer].has_timed_out() && !self.inlets[peer].has_ended() {
+            if !self.inlets[peer].rests() {
                 followed = Some(gate.watermark().min(followed.unwrap_or(Watermark::END)));
             }
         }

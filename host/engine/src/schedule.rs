@@ -41,7 +41,8 @@ struct Entry {
     is_dry: bool,
     /// Whether it has let its grace pass since its last rows.
     is_silent: bool,
-    /// Whether its `'timeout'` has passed too, so that not even a file waits for it.
+    /// Whether its `'timeout'` has passed too, so that not even a file waits for it. It is looked
+    /// at first, as its time says nothing of its rows.
     has_timed_out: bool,
 }
 
@@ -74,7 +75,8 @@ impl Schedule {
                 && (entry.is_live || dry().all(|dry| entry.time <= dry.time || dry.has_timed_out))
         };
         let next = self.open.iter().filter(may_go);
-        match next.min_by_key(|entry| entry.time) {
+        match next.min_by_key(|entry| (!entry.has_timed_out, entry.time)) {
+            Some(next) if next.has_timed_out => Action::Read(next.source),
             Some(next)
                 if dry()
                     .any(|dry| dry.time < next.time && !dry.is_silent && !dry.has_timed_out) =>
@@ -92,8 +94,9 @@ impl Schedule {
         self.entry(source).into_iter().for_each(|entry| entry.time = time);
     }
 
-    pub fn set_timed_out(&mut self, source: usize, has_timed_out: bool) {
-        self.entry(source).into_iter().for_each(|entry| entry.has_timed_out = has_timed_out);
+    /// Gives whether it had timed out before.
+    pub fn set_timed_out(&mut self, source: usize, has_timed_out: bool) -> bool {
+        self.entry(source).is_some_and(|it| std::mem::replace(&mut it.has_timed_out, has_timed_out))
     }
 
     pub fn gave_rows(&mut self, source: usize) {
@@ -131,7 +134,8 @@ impl Schedule {
         self.open.iter_mut().chain(&mut self.deferred).find(|entry| entry.source == source)
     }
 
-    fn retry_dry(&mut self) {
+    /// Has the sources that had nothing ready read again.
+    pub fn retry_dry(&mut self) {
         self.open.iter_mut().for_each(|entry| entry.is_dry = false);
     }
 }

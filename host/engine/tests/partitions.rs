@@ -55,6 +55,11 @@ impl LiveSource for Feed {
         &self.1.1
     }
 
+    fn is_behind(&self, partition: usize) -> bool {
+        let queues = self.1.0.lock().unwrap();
+        queues.get(&self.0.name).is_some_and(|rows| rows.iter().any(|row| row.0 == partition))
+    }
+
     fn backlog(&self) -> u64 {
         0
     }
@@ -98,7 +103,7 @@ impl Running<'_> {
     }
 }
 
-/// Counts `rows` by the minute. The table `a` has these options, and `b` has none.
+/// Counts `rows` by the minute. The tables `a` and `c` have these options, and `b` has none.
 fn counting(options: &str, rows: &str, test: impl FnOnce(&mut Running)) {
     let table = |name, options| {
         format!(
@@ -107,11 +112,12 @@ fn counting(options: &str, rows: &str, test: impl FnOnce(&mut Running)) {
         )
     };
     let script = format!(
-        "{}{} CREATE VIEW v AS {rows};
+        "{}{}{} CREATE VIEW v AS {rows};
          SELECT COUNT(*) FROM TUMBLE(TABLE v, DESCRIPTOR(t), INTERVAL '1' MINUTE)
          GROUP BY window_start, window_end",
         table("a", options),
         table("b", ""),
+        table("c", options),
     );
     let plan = fit_to_globs(&symbiote_sql::plan(&script).unwrap()).unwrap();
     let (feeds, counts) = (Feeds(Arc::default(), Bell::new().unwrap()), Counts::default());
@@ -165,8 +171,23 @@ fn a_silent_source_follows_the_one_that_it_meets() {
         query.await_timeout();
         assert_eq!(query.outcome(), (vec![], 0));
         query.push("b", &[(0, 61), (1, 62)]);
+        query.run_until(|engine| engine.report().rows_out > 0);
         assert_eq!(query.outcome(), (vec![3], 0));
         query.push("a", &[(0, 60), (0, 61)]);
         assert_eq!(query.outcome(), (vec![3], 1));
+    });
+}
+
+#[test]
+fn a_burst_after_a_timeout_has_no_late_row_in_any_partition_or_source() {
+    counting(", 'timeout' = '200 ms'", "SELECT * FROM a UNION ALL SELECT * FROM c", |query| {
+        query.push("a", &[(0, 10)]);
+        query.run_until(|engine| engine.report().rows_out > 0);
+        let burst: Vec<_> = [0, 1].into_iter().flat_map(|it| [(it, 60), (it, 500)]).collect();
+        query.feeds.0.lock().unwrap().entry("c".into()).or_default().extend(&burst);
+        query.feeds.0.lock().unwrap().entry("a".into()).or_default().extend(&burst);
+        query.feeds.1.ring();
+        query.run_until(|engine| engine.report().rows_out == 3);
+        assert_eq!(query.outcome(), (vec![1, 4, 4], 0));
     });
 }

@@ -27,6 +27,7 @@ mod bind;
 mod declaration;
 mod emit;
 mod error;
+mod essence;
 mod event_time;
 mod limits;
 mod name;
@@ -87,6 +88,11 @@ pub fn plan_among(text: &str, known: &[Arc<Table>]) -> Result<Option<Plan>, Quer
 /// The tables that a script declares, used or not. It does not touch the file system.
 pub fn declarations(text: &str) -> Result<Vec<Declaration>, QueryError> {
     parsed(text, declaration::all)
+}
+
+/// What of a script decides its answer: no comment, layout, credential or broker's address.
+pub fn essence(text: &str) -> Result<String, QueryError> {
+    parsed(text, |_, script| Ok(essence::of(script.tokens.all().iter().map(|it| &it.token))))
 }
 
 fn parsed<T: Send>(

@@ -9,7 +9,7 @@ use symbiote_engine::fit_to_globs;
 use symbiote_model::plan::Plan;
 use symbiote_model::{Location, Schema, Table};
 use symbiote_offload::place;
-use symbiote_sql::Scans;
+use symbiote_sql::{QueryError, Scans};
 
 use crate::{Device, Error, ErrorKind, Profile, ProfileOptions, Result, Run};
 
@@ -37,7 +37,7 @@ const MAX_FILE_BYTES: u64 = 4 << 20;
 #[derive(Clone)]
 pub struct Query {
     pub(crate) plan: Plan,
-    pub(crate) sql: String,
+    sql: String,
     /// The file from which it was read.
     pub(crate) script: Option<PathBuf>,
 }
@@ -124,6 +124,11 @@ impl Query {
         Profile::take(self, device, options)
     }
 
+    /// What a checkpoint knows the query by.
+    pub(crate) fn essence(&self) -> Result<String> {
+        symbiote_sql::essence(&self.sql).map_err(|error| refusal(&error, self.script.as_deref()))
+    }
+
     /// A plan whose scans keep every column, so that a late row can be recorded whole.
     pub(crate) fn whole_plan(&self) -> Result<Plan> {
         plan(&self.sql, self.script.as_deref(), Scans::Whole)
@@ -131,10 +136,12 @@ impl Query {
 }
 
 fn plan(sql: &str, script: Option<&Path>, scans: Scans) -> Result<Plan> {
-    symbiote_sql::plan_with(sql, scans).map_err(|error| {
-        let message = error.render(&script.map_or("<query>".into(), Path::to_string_lossy));
-        Error::new(ErrorKind::Query, message.strip_prefix("error: ").unwrap_or(&message))
-    })
+    symbiote_sql::plan_with(sql, scans).map_err(|error| refusal(&error, script))
+}
+
+fn refusal(error: &QueryError, script: Option<&Path>) -> Error {
+    let message = error.render(&script.map_or("<query>".into(), Path::to_string_lossy));
+    Error::new(ErrorKind::Query, message.strip_prefix("error: ").unwrap_or(&message))
 }
 
 /// A plan as it runs on the files that are there now.

@@ -155,6 +155,7 @@ impl<'a> Run<'a> {
         let Some(schema) = self.query.plan.result() else {
             return self.for_each(|_| ControlFlow::Continue(()));
         };
+        self.check_format(format)?;
         let stored = |format, writer| columnar(format, schema, writer).map_err(Error::running);
         match format {
             Format::Table => self.pour(&mut TableSink::new(schema, writer)),

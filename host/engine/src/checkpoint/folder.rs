@@ -40,6 +40,9 @@ struct Body<C> {
 impl Folder {
     pub fn open(path: &Path) -> Result<Self> {
         let failed = |why| unusable(path, why);
+        if path.exists() && !path.is_dir() {
+            return Err(failed(io::Error::other("it is not a folder")));
+        }
         DirBuilder::new().recursive(true).mode(0o700).create(path).map_err(failed)?;
         let handle = File::open(path).map_err(failed)?;
         match flock(&handle, FlockOperation::NonBlockingLockExclusive).map_err(io::Error::from) {
@@ -73,18 +76,24 @@ impl Folder {
     /// The newest sound checkpoint. There is none if the query has yet to read a row.
     pub fn newest(&mut self, warn: &mut dyn FnMut(&str)) -> Result<Option<Checkpoint>> {
         for &number in self.numbers.iter().rev() {
-            if let Some(Body { identity, checkpoint }) = self.read(number)? {
-                (self.identity, self.sound) = (identity, Some(number));
-                return Ok(Some(checkpoint));
-            }
-            warn(&format!("{} is torn or corrupt, so it is not used", self.file(number).display()));
+            let fate = match fs::read(self.file(number)) {
+                Err(why) => format!("cannot be read: {why}"),
+                Ok(bytes) => match self.decode(number, &bytes)? {
+                    None => "is torn or corrupt".into(),
+                    Some(Body { identity, checkpoint }) => {
+                        (self.identity, self.sound) = (identity, Some(number));
+                        return Ok(Some(checkpoint));
+                    }
+                },
+            };
+            warn(&format!("{} {fate}, so it is not used", self.file(number).display()));
         }
         // The first checkpoint is taken before any row, so starting anew is the same.
         if matches!(self.numbers[..], [] | [0]) {
             return Ok(None);
         }
         Err(Error::Checkpoint(format!(
-            "every checkpoint in {} is corrupt\n  \
+            "every checkpoint in {} is unusable\n  \
              help: restore the folder from a copy, or remove it to start anew",
             self.path.display()
         )))
@@ -94,7 +103,8 @@ impl Folder {
     pub fn last(&self) -> Result<Option<Checkpoint>> {
         let Some(number) = self.sound else { return Ok(None) };
         let corrupt = || Error::Checkpoint(format!("{} is corrupt", self.file(number).display()));
-        Ok(Some(self.read(number)?.ok_or_else(corrupt)?.checkpoint))
+        let bytes = fs::read(self.file(number)).map_err(|why| unusable(&self.path, why))?;
+        Ok(Some(self.decode(number, &bytes)?.ok_or_else(corrupt)?.checkpoint))
     }
 
     /// Adds a checkpoint, which is durable on return. Gives its size.
@@ -125,8 +135,7 @@ impl Folder {
     }
 
     /// Gives `None` for a file that is torn or corrupt.
-    fn read(&self, number: u64) -> Result<Option<Body<Checkpoint>>> {
-        let bytes = fs::read(self.file(number)).map_err(|why| unusable(&self.path, why))?;
+    fn decode(&self, number: u64, bytes: &[u8]) -> Result<Option<Body<Checkpoint>>> {
         let checked = bytes.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk);
         let checked =
             checked.filter(|(crc, rest)| u32::from_le_bytes(**crc) == crc32fast::hash(rest));

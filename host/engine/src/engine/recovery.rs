@@ -89,6 +89,18 @@ impl Engine<'_> {
         if is_due { self.checkpoint() } else { Ok(()) }
     }
 
+    /// Takes the checkpoint that a source wants, unless software has yet to catch up.
+    pub(super) fn checkpoint_on_request(&mut self, source: usize) -> Result<()> {
+        if self.checkpointer.is_none() || self.exits.outlets.await_echo() {
+            return Ok(());
+        }
+        self.checkpoint()?;
+        if self.pipeline.inlets[source].wants_checkpoint() {
+            self.pipeline.schedule.retry_dry();
+        }
+        Ok(())
+    }
+
     /// The time until a checkpoint is due.
     pub(super) fn until_checkpoint(&self) -> Option<Duration> {
         self.checkpointer.as_ref().filter(|_| !self.exits.outlets.await_echo())?.cadence.left()

@@ -22,6 +22,13 @@ impl Silence {
         self.heard[partition] = Some(now);
     }
 
+    /// Starts the time of every partition again, if all have timed out.
+    pub fn rouse(&mut self, now: Instant) {
+        if self.is_total() {
+            self.heard.fill(Some(now));
+        }
+    }
+
     pub fn is_overdue(&self, partition: usize, now: Instant) -> bool {
         self.heard[partition].is_some_and(|heard| now.duration_since(heard) >= self.timeout)
     }

@@ -1,12 +1,14 @@
 //! The options of a run that takes checkpoints.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use symbiote_engine::Recovery;
+use symbiote_model::{Location, Table};
 
 use crate::query::is_pipe;
-use crate::{Error, Result, Run};
+use crate::{Error, Format, Result, Run};
 
 impl Run<'_> {
     /// Keeps checkpoints in a folder, and resumes from the last that is there.
@@ -52,9 +54,10 @@ impl Run<'_> {
         self
     }
 
-    pub(super) fn recovery(&self) -> Result<Option<Recovery>> {
+    pub(super) fn recovery(&mut self) -> Result<Option<Recovery>> {
         let Some(folder) = self.state.clone() else {
             let refusal = || Error::usage("`rejects_file` needs a `state`", "use `rejects`");
+            self.warn_of_unseen_files();
             return self.rejects_file.as_ref().map_or(Ok(None), |_| Err(refusal()));
         };
         if let Some(table) = self.query.plan.scanned().find(|table| is_pipe(table)) {
@@ -67,8 +70,33 @@ impl Run<'_> {
         Ok(Some(Recovery {
             folder,
             every: self.checkpoint_every,
-            script: symbiote_sql::redacted(&self.query.sql),
+            script: self.query.essence()?,
             rejects: self.rejects_file.clone(),
         }))
+    }
+
+    /// Refuses a format that is whole only at its end, for results that a checkpoint would pass.
+    pub(super) fn check_format(&self, format: Format) -> Result<()> {
+        if self.state.is_none() || !matches!(format, Format::Arrow | Format::Parquet) {
+            return Ok(());
+        }
+        Err(Error::usage(
+            format!("results in {format:?} would be lost in a crash, whatever the checkpoints"),
+            "write them to a file with INSERT INTO, or choose another format",
+        ))
+    }
+
+    fn warn_of_unseen_files(&mut self) {
+        let is_topic = |table: &Arc<Table>| matches!(table.location, Location::Topic(_));
+        let is_file = |path: &&Path| path.is_file() || !path.exists();
+        if let Some(file) = self.query.sinks().find(is_file)
+            && self.query.plan.scanned().any(is_topic)
+        {
+            (self.warn)(&format!(
+                "{} is written only when the query is stopped, and a crash loses its rows\n  \
+                 help: with `--state` it grows as they come, and loses none",
+                file.display()
+            ));
+        }
     }
 }

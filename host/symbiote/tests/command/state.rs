@@ -85,10 +85,15 @@ fn the_file_of_an_endless_query_grows_in_place_and_one_run_has_the_folder() {
 }
 
 #[test]
-fn a_missing_input_costs_a_sink_nothing() {
+fn a_missing_input_or_another_sinks_bad_path_costs_a_sink_nothing() {
     let folder = Folder::reading("'path' = 'typo.csv', 'follow' = 'true'", &into_a_file());
     folder.write("tops.csv", "precious");
     folder.symbiote(RUN).assert_failed(1, "cannot read typo.csv");
+    folder.write("typo.csv", CARS);
+    let more = "CREATE TABLE more (speed INT) WITH ('path' = 'no/more.csv');
+        INSERT INTO more SELECT speed FROM cars";
+    folder.write("q.sql", &(folder.read("q.sql") + more));
+    folder.symbiote(RUN).assert_failed(1, "its folder does not exist");
     assert_eq!(folder.read("tops.csv"), "precious");
 }
 
@@ -142,10 +147,21 @@ fn a_later_version_is_refused() {
 fn a_finished_query_gives_nothing_more() {
     let folder = Folder::new(FASTEST);
     assert_eq!(folder.symbiote(RUN).output(), FASTEST_CSV);
-    folder.write("q.sql", &folder.read("q.sql").replace(' ', "\n  ").replace("'1'", " '1'"));
     let again = folder.symbiote(RUN);
     assert_eq!((again.status, &*again.stdout), (Some(0), "window_start,fastest\n"));
     assert!(again.stderr.starts_with("warning: the query had ended"), "{again:?}");
+}
+
+#[test]
+fn a_query_resumes_once_it_is_told_to_skip_the_row_that_stopped_it() {
+    let folder = Folder::new(&into_a_file());
+    folder.write("cars.csv", &format!("{CARS}noon,1\n"));
+    folder.symbiote(&format!("{RUN} --batch-rows 1")).assert_failed(1, "'on-error' = 'skip'");
+    let mended =
+        folder.read("q.sql").replace("'format'", "'on-error' = 'skip', -- as told\n'format'");
+    folder.write("q.sql", &mended);
+    assert_eq!(folder.symbiote(RUN).status, Some(0));
+    assert_eq!(folder.read("tops.csv"), FASTEST_CSV);
 }
 
 #[test]
@@ -156,6 +172,7 @@ fn another_query_or_input_is_refused() {
     folder.write("q.sql", &folder.read("q.sql").replace("MAX", "MIN"));
     folder.symbiote(RUN).assert_failed(1, "state holds the checkpoints of another query");
 
+    folder.symbiote(&format!("{RUN} --format arrow")).assert_failed(2, "would be lost in a crash");
     Folder::reading_stdin(FASTEST).symbiote(RUN).assert_failed(2, "`cars` is a pipe");
     let folder = Folder::reading("'path' = '.'", FASTEST);
     folder.symbiote(RUN).assert_failed(2, "`cars` would read the checkpoints in state");

@@ -100,8 +100,11 @@ impl Options<'_> {
             return Ok(None);
         };
         length(value).filter(|length| length.0 > 0).map(Some).ok_or_else(|| {
-            QueryError::new(*span, format!("'{key}' must be a length of time above zero"))
-                .help("write it as '1 day' or '90 minutes', in units from nanoseconds to weeks")
+            QueryError::new(
+                *span,
+                format!("'{key}' must be a length of time above zero, with its unit"),
+            )
+            .help("write it as '1 day' or '90 minutes', in units from nanoseconds to weeks")
         })
     }
 
