@@ -89,6 +89,7 @@ impl From<symbiote_service::Error> for Problem {
             ErrorKind::NotFound => Kind::NotFound,
             ErrorKind::Conflict => Kind::Conflict,
             ErrorKind::Forbidden => Kind::Forbidden,
+            ErrorKind::TooLarge => Kind::TooLarge,
             ErrorKind::Limit => Kind::Limit,
             ErrorKind::Unavailable => Kind::Unavailable,
             ErrorKind::Gone => Kind::Gone,

@@ -8,6 +8,12 @@ use serde::Serialize;
 
 use crate::Device;
 
+/// How many times the limit of a push its rows may take once they are decoded.
+const EXPANSION: usize = 8;
+
+/// So many of the largest pushes fit in a stream, at least.
+const PUSHES_IN_A_STREAM: u64 = 4;
+
 /// What the operator of a service decides.
 #[derive(Clone)]
 pub struct Config {
@@ -18,6 +24,8 @@ pub struct Config {
     pub devices: Vec<Arc<dyn Device>>,
     /// The folders whose files queries may read and write.
     pub allowed_folders: Vec<PathBuf>,
+    /// Files that queries may neither read nor write even there, such as a token or a key.
+    pub private_files: Vec<PathBuf>,
     /// The brokers that queries may reach, each as `host:port`.
     pub allowed_brokers: Vec<String>,
     /// How much it takes on.
@@ -37,12 +45,18 @@ impl Config {
             folder: folder.into(),
             devices: Vec::new(),
             allowed_folders: Vec::new(),
+            private_files: Vec::new(),
             allowed_brokers: Vec::new(),
             limits: Limits::default(),
             checkpoint_every: Duration::from_secs(1),
             patience: Duration::from_secs(20),
             stall: Duration::from_secs(5),
         }
+    }
+
+    /// Adds to the [`private_files`](Self::private_files).
+    pub fn protect_file(&mut self, file: impl Into<PathBuf>) {
+        self.private_files.push(file.into());
     }
 }
 
@@ -63,6 +77,14 @@ pub struct Limits {
     pub stream_bytes: u64,
     /// The same for the results of one query.
     pub result_bytes: u64,
+}
+
+impl Limits {
+    /// The size of one push, once it is decoded.
+    pub fn decoded_push_bytes(&self) -> usize {
+        let share = (self.stream_bytes / PUSHES_IN_A_STREAM) as usize;
+        self.push_bytes.saturating_mul(EXPANSION).min(share)
+    }
 }
 
 impl Default for Limits {

@@ -31,7 +31,9 @@ pub enum ErrorKind {
     Conflict,
     /// It reaches a file or a broker that the operator has not allowed.
     Forbidden,
-    /// It is past one of the [`Limits`](crate::Limits).
+    /// A push is larger than the [`Limits`](crate::Limits) allow, as it arrives or once decoded.
+    TooLarge,
+    /// It is past another of those limits.
     Limit,
     /// The service is closing, or a query is slow to start or stop. A later try may succeed.
     Unavailable,

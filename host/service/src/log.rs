@@ -23,7 +23,11 @@ use segment::{Place, Segment};
 
 use crate::{Error, ErrorKind, LogStatus, Result, Start, Visibility, disk, lock};
 
+const ID: &str = "id";
+
 pub struct Log {
+    /// It tells this log from any other that has had its name, and so its offsets from theirs.
+    pub id: String,
     /// What messages call it.
     pub title: String,
     pub schema: Schema,
@@ -59,6 +63,10 @@ impl Log {
     /// Makes an empty log in a new folder.
     pub fn create(folder: &Path) -> Result<()> {
         disk::make_folder(folder)?;
+        let id = getrandom::u64().map_err(|why| {
+            Error::new(ErrorKind::Unavailable, format!("cannot get a random number: {why}"))
+        })?;
+        disk::save(&folder.join(ID), &format!("{id:016x}"))?;
         Segment::create(folder, 0).map(drop)
     }
 
@@ -81,6 +89,7 @@ impl Log {
             subscribers: 0,
         };
         Ok(Self {
+            id: disk::load(&folder.join(ID))?,
             title,
             schema: schema.clone(),
             limit,

@@ -4,7 +4,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use symbiote_connect::Glob;
+use symbiote_connect::{Glob, is_same_file};
 use symbiote_model::broker::{Topic, address};
 use symbiote_model::{Location, Table, WILDCARDS};
 
@@ -14,6 +14,7 @@ pub struct Policy {
     /// These are canonical.
     folders: Vec<PathBuf>,
     state: PathBuf,
+    private_files: Vec<PathBuf>,
     brokers: Vec<String>,
 }
 
@@ -32,9 +33,18 @@ impl Policy {
                 Error::with_help(ErrorKind::BadInput, what, "write it as in localhost:9092")
             })
         };
+        let private = |path: &PathBuf| {
+            std::path::absolute(path).map_err(|why| {
+                Error::new(
+                    ErrorKind::BadInput,
+                    format!("cannot protect `{}`: {why}", path.display()),
+                )
+            })
+        };
         Ok(Self {
             folders: config.allowed_folders.iter().map(folder).collect::<Result<_>>()?,
             state: state.into(),
+            private_files: config.private_files.iter().map(private).collect::<Result<_>>()?,
             brokers: config.allowed_brokers.iter().map(broker).collect::<Result<_>>()?,
         })
     }
@@ -100,11 +110,24 @@ impl Policy {
     }
 
     fn resolve(&self, table: &Table, path: &Path) -> Result<PathBuf> {
-        self.real(path).filter(|real| self.holds(real)).ok_or_else(|| {
+        // The names that a pattern has found are not the client's to know.
+        let shown =
+            || symbiote_sql::redacted(&table.location.path().unwrap_or(path).to_string_lossy());
+        let real = self.real(path).filter(|real| self.holds(real)).ok_or_else(|| {
             let folders = self.folders.iter().map(|it| it.display().to_string()).collect();
-            let what = format!("`{}` names a file outside the allowed folders", table.name);
+            let what =
+                format!("`{}` names {}, which is outside the allowed folders", table.name, shown());
             forbidden(what, "folder", folders)
-        })
+        })?;
+        if self.private_files.iter().any(|private| is_same_file(private, &real)) {
+            let what = format!(
+                "`{}` names {}, which reaches a private file of the service",
+                table.name,
+                shown()
+            );
+            return Err(Error::with_help(ErrorKind::Forbidden, what, "name another file"));
+        }
+        Ok(real)
     }
 
     /// Where a path leads. It may end in names that are not there yet, or in a pattern.

@@ -19,11 +19,11 @@ const LISTED: usize = 10;
 /// What errors call a push.
 const ORIGIN: &str = "push";
 
-/// How many times the limit of a push its rows may take once they are decoded.
-const EXPANSION: usize = 8;
+/// How the reader of record batches starts to say that one has outgrown its limit.
+const OUTGROWN: &str = "push: a record batch is longer than the limit";
 
-/// So many of the largest pushes fit in a stream, at least.
-const PUSHES_IN_A_STREAM: u64 = 4;
+/// What a refusal calls the rows of a push.
+const DECODED: &str = "the push, once decoded, is";
 
 /// Rows for a stream, which takes all that can be read, or none.
 #[derive(Clone, Copy)]
@@ -107,7 +107,7 @@ impl Pusher {
 
     /// The rows, with their lines in a last column.
     fn decode(&self, push: Push<'_>, report: &mut Report<'_>) -> Result<RowBatch> {
-        let (table, most): (&Table, _) = (&self.stream.table, self.most_in_memory());
+        let (table, most): (&Table, _) = (&self.stream.table, self.limits.decoded_push_bytes());
         // A short row of a wide table is mostly NULLs, which take room only once they are decoded.
         let row_bytes = table.scan_schema().stride() * size_of::<u64>();
         self.check_decoded(push.most_rows().saturating_mul(row_bytes))?;
@@ -117,17 +117,15 @@ impl Pusher {
             Push::Csv(body) => text(body, Format::Csv),
             Push::Arrow(batch) => from_record_batch(table, batch, ORIGIN, most, report),
         };
-        decoded.map_err(|error| Error::new(ErrorKind::BadInput, error.to_string()))
-    }
-
-    fn most_in_memory(&self) -> usize {
-        self.limits.push_bytes.saturating_mul(EXPANSION)
+        decoded.map_err(|error| match error.to_string() {
+            message if message.starts_with(OUTGROWN) => too_large(DECODED, most),
+            message => Error::new(ErrorKind::BadInput, message),
+        })
     }
 
     fn check_decoded(&self, bytes: usize) -> Result<()> {
-        let most =
-            self.most_in_memory().min((self.limits.stream_bytes / PUSHES_IN_A_STREAM) as usize);
-        if bytes > most { Err(too_large("the push, once decoded, is", most)) } else { Ok(()) }
+        let most = self.limits.decoded_push_bytes();
+        if bytes > most { Err(too_large(DECODED, most)) } else { Ok(()) }
     }
 }
 
@@ -164,5 +162,5 @@ impl Push<'_> {
 
 fn too_large(subject: &str, limit: usize) -> Error {
     let what = format!("{subject} larger than the limit of {}", Size(limit as u64));
-    Error::with_help(ErrorKind::Limit, what, "push fewer rows at a time")
+    Error::with_help(ErrorKind::TooLarge, what, "push fewer rows at a time")
 }

@@ -186,6 +186,8 @@ pub struct StreamStatus {
     pub name: String,
     /// Why it takes no rows, if it is damaged.
     pub error: Option<String>,
+    /// Its `CREATE TABLE`, with credentials hidden. It is empty if that is damaged.
+    pub sql: String,
     /// Its columns.
     pub columns: Vec<ColumnStatus>,
     /// The rows that are kept.
@@ -195,6 +197,8 @@ pub struct StreamStatus {
     pub pushes: u64,
     /// Rows of those that were skipped, as they could not be read.
     pub malformed: u64,
+    /// How long pushes have waited for room since then, in all.
+    pub waited_seconds: f64,
     /// The queries that read it, running or not.
     pub queries: Vec<String>,
 }

@@ -23,6 +23,8 @@ const ROWS: &str = "rows";
 pub struct Stream {
     pub table: Arc<Table>,
     pub log: Arc<Log>,
+    /// Its `CREATE TABLE`, with credentials hidden.
+    sql: String,
     holds: Arc<Holds>,
     /// Pushes take turns, so that the room which one has made is its own.
     turn: Mutex<()>,
@@ -56,6 +58,7 @@ impl Stream {
         Ok(Arc::new(Self {
             table,
             log: Arc::new(log),
+            sql: symbiote_sql::redacted(&sql),
             holds: Arc::new(Holds::new(config.stall, config.checkpoint_every)),
             turn: Mutex::default(),
             pushes: AtomicU64::new(0),
@@ -97,10 +100,12 @@ impl Stream {
         StreamStatus {
             name: self.table.name.clone(),
             error: self.log.refusal().map(|error| error.message),
+            sql: self.sql.clone(),
             columns: ColumnStatus::all(Some(&self.table.schema)),
             log: self.log.status(),
             pushes: self.pushes.load(Relaxed),
             malformed: self.malformed.load(Relaxed),
+            waited_seconds: self.holds.waited().as_secs_f64(),
             queries,
         }
     }

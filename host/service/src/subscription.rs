@@ -53,6 +53,12 @@ impl Subscription {
         Ok(Self(cursor))
     }
 
+    /// What its offsets belong to. It outlasts a restart, and differs once the query or the stream
+    /// has been dropped and made again.
+    pub fn id(&self) -> &str {
+        &self.0.log.id
+    }
+
     /// The columns.
     pub fn schema(&self) -> &Schema {
         &self.0.log.schema

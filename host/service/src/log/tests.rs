@@ -38,7 +38,7 @@ fn read(log: &Arc<Log>, from: u64) -> Result<Vec<u64>> {
 }
 
 fn edit_last(folder: &Path, edit: impl FnOnce(&mut Vec<u8>)) {
-    let path = disk::list(folder).unwrap().pop().unwrap();
+    let path = disk::list(folder).unwrap().into_iter().rfind(|it| !it.ends_with(ID)).unwrap();
     let mut bytes = fs::read(&path).unwrap();
     edit(&mut bytes);
     fs::write(path, bytes).unwrap();

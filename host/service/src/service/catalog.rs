@@ -72,10 +72,12 @@ impl Catalog {
             Err(error) => StreamStatus {
                 name: key,
                 error: Some(error.message.clone()),
+                sql: String::new(),
                 columns: Vec::new(),
                 log: LogStatus::default(),
                 pushes: 0,
                 malformed: 0,
+                waited_seconds: 0.0,
                 queries,
             },
         })

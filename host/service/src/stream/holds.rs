@@ -20,6 +20,8 @@ pub struct Holds {
 struct Readers {
     by_number: HashMap<u64, Reader>,
     added: u64,
+    /// How long pushes have waited for any of them.
+    waited: Duration,
 }
 
 struct Reader {
@@ -76,9 +78,16 @@ impl Holds {
             if longest.is_zero() {
                 return !has_idle;
             }
+            let since = Instant::now();
             let waited = self.moved.wait_timeout(readers, longest);
             readers = waited.unwrap_or_else(PoisonError::into_inner).0;
+            readers.waited += since.elapsed();
         }
+    }
+
+    /// How long pushes have waited for room, in all.
+    pub fn waited(&self) -> Duration {
+        lock(&self.readers).waited
     }
 
     fn patience_left(&self, reader: &mut Reader, end: u64) -> Duration {

@@ -30,7 +30,8 @@ fn every_way_out_is_refused_in_the_same_words() {
     let ways = "out/none.csv in/../out/a.csv out/../in/a.csv in/link.csv in/dangling.csv \
                 in/door/a.csv in/*.csv in/.*/out/a.csv in/state/service i?/a.csv";
     for path in ways.split(' ') {
-        assert_eq!(refused(read(path), ErrorKind::Forbidden, ""), words, "{path}");
+        let message = refused(read(path), ErrorKind::Forbidden, path);
+        assert_eq!(message, words.replace("out/a.csv", path));
     }
     let _socket = std::os::unix::net::UnixListener::bind(root.join("in/socket")).unwrap();
     refused(read("in/socket"), ErrorKind::Forbidden, "not a regular file");
@@ -82,4 +83,27 @@ fn a_topic_needs_an_allowed_broker() {
     };
     assert!(explain(&ours).unwrap().plan.contains(&ours));
     refused(explain(&format!("{ours},{other}")), ErrorKind::Forbidden, &other);
+}
+
+#[test]
+fn a_private_file_is_out_of_reach_by_any_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let (root, key) = (folder.path(), folder.path().join("key.csv"));
+    fs::write(&key, "n\n1\n").unwrap();
+    fs::write(root.join("open.csv"), "n\n2\n").unwrap();
+    symlink(&key, root.join("soft.csv")).unwrap();
+    fs::hard_link(&key, root.join("hard.csv")).unwrap();
+    let mut config = Config { allowed_folders: vec![root.into()], ..config(root) };
+    config.protect_file(&key);
+    let service = Service::open(config).unwrap();
+    service.declare(CARS).unwrap();
+    let submit = |path, sql| service.submit(&named("q", &(table("t", &root.join(path)) + sql)));
+    for path in ["key.csv", "soft.csv", "hard.csv"] {
+        refused(submit(path, "SELECT n FROM t"), ErrorKind::Forbidden, "private file");
+        let written = submit(path, "INSERT INTO t SELECT speed FROM cars");
+        refused(written, ErrorKind::Forbidden, "private file");
+    }
+    refused(submit("k*.csv", "SELECT n FROM t"), ErrorKind::Forbidden, "private file");
+    assert_eq!(fs::read_to_string(&key).unwrap(), "n\n1\n");
+    submit("open.csv", "SELECT n FROM t").unwrap();
 }

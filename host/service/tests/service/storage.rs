@@ -75,3 +75,24 @@ fn a_submission_that_a_crash_cut_short_is_undone() {
     fs::write(folder.path().join("state/pending"), pending).unwrap();
     assert!(open(&folder).queries().iter().map(|it| &it.name).eq(["speeds"]));
 }
+
+#[test]
+fn an_id_outlasts_a_reopening_and_not_a_drop() {
+    let (folder, script) = (tempfile::tempdir().unwrap(), named("sums", &format!("{CARS} {SUMS}")));
+    let ids = |service: &Service| {
+        let rows = service.subscribe_to_stream("cars", Start::Now).unwrap();
+        [rows, subscribe(service, "sums")].map(|it| it.id().to_owned())
+    };
+    let service = open(&folder);
+    service.submit(&script).unwrap();
+    let before = ids(&service);
+    drop(service);
+
+    let service = open(&folder);
+    assert_eq!(ids(&service), before);
+    assert!(service.stream("cars").unwrap().sql.starts_with("CREATE TABLE cars (seen"));
+    service.drop_query("sums").unwrap();
+    service.drop_stream("cars").unwrap();
+    service.submit(&script).unwrap();
+    assert!(ids(&service).iter().all(|id| !before.contains(id)));
+}

@@ -1,3 +1,7 @@
+use std::sync::Arc;
+
+use arrow_array::{DictionaryArray, Int8Array, RecordBatch, StringArray};
+
 use crate::*;
 
 #[test]
@@ -26,8 +30,8 @@ fn a_refused_push_adds_nothing() {
         .unwrap();
     let push = |body: &str| service.pusher("t").unwrap().push(Push::Csv(body.as_bytes()));
     refused(push("n\n1\nx\n"), ErrorKind::BadInput, "push:3");
-    refused(push(&"1".repeat(101)), ErrorKind::Limit, "limit of 100 B");
-    refused(push(&format!("n\n{}", "1\n".repeat(45))), ErrorKind::Limit, "once decoded");
+    refused(push(&"1".repeat(101)), ErrorKind::TooLarge, "limit of 100 B");
+    refused(push(&format!("n\n{}", "1\n".repeat(45))), ErrorKind::TooLarge, "once decoded");
     assert_eq!(push("n\n1\n").unwrap().offset, 0);
 }
 
@@ -70,4 +74,18 @@ fn a_query_may_have_its_own_event_time_and_tells_what_it_leaves_out() {
         (status.latency.count, status.sources[0].watermark_ms),
         (2, Some(1_709_280_360_000))
     );
+}
+
+#[test]
+fn a_dictionary_that_swells_is_too_large() {
+    let folder = tempfile::tempdir().unwrap();
+    let limits = Limits { push_bytes: 2000, ..Limits::default() };
+    let service = Service::open(Config { limits, ..config(&folder) }).unwrap();
+    service.declare("CREATE TABLE t (note STRING) WITH ('connector' = 'stream')").unwrap();
+    let words = Arc::new(StringArray::from(vec!["x".repeat(1000)]));
+    let notes = Arc::new(DictionaryArray::new(Int8Array::from(vec![0; 100]), words));
+    let batch = RecordBatch::try_from_iter([("note", notes as _)]).unwrap();
+    let pushed = service.pusher("t").unwrap().push(Push::Arrow(&batch));
+    refused(pushed, ErrorKind::TooLarge, "once decoded");
+    assert_eq!(limits.decoded_push_bytes(), 16_000);
 }

@@ -48,6 +48,12 @@ impl Builder {
         self
     }
 
+    /// Keeps queries from reading or writing a file, such as a key, even in an allowed folder.
+    pub fn protect_file(mut self, file: impl Into<PathBuf>) -> Self {
+        self.0.protect_file(file);
+        self
+    }
+
     /// Lets queries reach the Kafka or MQTT broker at `host:port`. They reach no others.
     pub fn allow_broker(mut self, broker: impl Into<String>) -> Self {
         self.0.allowed_brokers.push(broker.into());

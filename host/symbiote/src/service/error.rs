@@ -53,7 +53,7 @@ impl Error {
             Inner::NotFound => ErrorKind::NotFound,
             Inner::Conflict => ErrorKind::Conflict,
             Inner::Forbidden => ErrorKind::Forbidden,
-            Inner::Limit => ErrorKind::Limit,
+            Inner::TooLarge | Inner::Limit => ErrorKind::Limit,
             Inner::Unavailable => ErrorKind::Unavailable,
             Inner::Gone => ErrorKind::Gone,
             Inner::Failed => ErrorKind::Failed,

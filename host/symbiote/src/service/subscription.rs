@@ -46,6 +46,11 @@ impl Subscription {
         self.inner.offset()
     }
 
+    /// What its offsets belong to. It differs once the query has been dropped and submitted again.
+    pub fn id(&self) -> &str {
+        self.inner.id()
+    }
+
     /// Waits for the next batch, but no longer than `timeout`.
     pub fn next_within(&mut self, timeout: Duration) -> Result<Next> {
         self.wait(Instant::now().checked_add(timeout))
