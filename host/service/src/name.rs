@@ -25,8 +25,13 @@ pub fn check(name: &str, thing: &str, kind: ErrorKind) -> Result<()> {
     Err(Error::with_help(kind, format!("a {thing} cannot be called `{}`", shown(name)), &help))
 }
 
-/// The error for a name that is none of those `known`.
-pub fn unknown<'a>(name: &str, thing: &str, known: impl Iterator<Item = &'a str>) -> Error {
+/// The error for a name that is none of those `known`, but may be that of an `other` thing.
+pub fn unknown<'a>(
+    name: &str,
+    thing: &str,
+    other: Option<&str>,
+    known: impl Iterator<Item = &'a str>,
+) -> Error {
     const LISTED: usize = 16;
     let known: Vec<_> = known.collect();
     let help = match known.len() {
@@ -34,7 +39,9 @@ pub fn unknown<'a>(name: &str, thing: &str, known: impl Iterator<Item = &'a str>
         1..=LISTED => format!("choose from {}", known.join(", ")),
         _ => format!("choose from {}, …", known[..LISTED].join(", ")),
     };
-    Error::with_help(ErrorKind::NotFound, format!("unknown {thing} `{}`", shown(name)), &help)
+    let aside = other.map(|other| format!(": that is a {other}")).unwrap_or_default();
+    let what = format!("unknown {thing} `{}`{aside}", shown(name));
+    Error::with_help(ErrorKind::NotFound, what, &help)
 }
 
 /// A client's text, made fit for a message.

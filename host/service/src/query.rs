@@ -1,6 +1,7 @@
 //! A query: what is stored of it, and how its thread is started and stopped.
 
 mod journal;
+mod overseer;
 mod results;
 mod run;
 mod status;
@@ -68,6 +69,8 @@ struct Life {
     journal: Journal,
     has_thread: bool,
     halt: Option<Halt>,
+    /// When this run was first asked to stop.
+    asked: Option<Instant>,
     /// Why it is never to start again in this process.
     retirement: Option<Error>,
 }
@@ -116,7 +119,14 @@ impl Query {
             (document.state, document.error) = (QueryState::Failed, Some(error.message.clone()));
         }
         let (name, journal) = (document.name.clone(), Journal::default());
-        let life = Life { document, journal, has_thread: false, halt: None, retirement: None };
+        let life = Life {
+            document,
+            journal,
+            has_thread: false,
+            halt: None,
+            asked: None,
+            retirement: None,
+        };
         Arc::new(Self { name, folder, parts, life: Mutex::new(life), ended: Condvar::new() })
     }
 
@@ -135,8 +145,9 @@ impl Query {
     }
 
     /// Keeps the rows of its streams while it has no reader of its own.
-    pub fn hold_streams(&self) -> Vec<Hold> {
-        self.parts.iter().flat_map(|parts| parts.streams.values()).map(|it| it.hold_all()).collect()
+    pub fn hold_streams(self: &Arc<Self>) -> Vec<Hold> {
+        let streams = self.parts.iter().flat_map(|parts| parts.streams.values());
+        streams.map(|stream| stream.hold_all(Some(self.clone()))).collect()
     }
 
     /// Starts its thread, which answers once the query runs or has failed to start.
@@ -157,7 +168,7 @@ impl Query {
         let (answer, answered) = mpsc::channel();
         let (device, offload) = (launch.device_name.clone(), launch.offload);
         run::spawn(self.clone(), launch, answer)?;
-        (life.has_thread, life.halt) = (true, None);
+        (life.has_thread, life.halt, life.asked) = (true, None, None);
         (life.document.state, life.document.error) = (QueryState::Running, None);
         (life.document.device, life.document.offload) = (device, offload);
         results.iter().for_each(|results| results.set_ending(None));
@@ -168,6 +179,7 @@ impl Query {
     pub fn ask(&self, halt: Halt) {
         let mut life = lock(&self.life);
         life.halt = life.halt.max(Some(halt));
+        life.asked.get_or_insert_with(Instant::now);
     }
 
     pub fn is_halting(&self) -> bool {
@@ -205,11 +217,6 @@ impl Query {
 
     pub fn results(&self) -> Option<&Arc<Log>> {
         self.parts.as_ref().ok()?.results.as_ref()
-    }
-
-    pub fn warn(&self, warning: &str) {
-        tracing::warn!(query = self.name, "{warning}");
-        lock(&self.life).journal.warn(warning);
     }
 
     /// Its life, if it has no thread and its folder is still its own.

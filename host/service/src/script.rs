@@ -83,6 +83,12 @@ impl Script {
         paths.find(|path| other.outputs().any(|(_, theirs)| is_same_file(path, theirs)))
     }
 
+    /// A file that this writes and the other reads, if there is one.
+    pub fn output_read_by(&self, other: &Self) -> Option<&Path> {
+        let mut paths = self.outputs().map(|(_, path)| path);
+        paths.find(|path| other.inputs().any(|input| is_read_by(input, path)))
+    }
+
     fn outputs(&self) -> impl Iterator<Item = (&Table, &Path)> {
         self.plan.written().filter_map(|table| Some((&**table, table.location.path()?)))
     }

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
+use symbiote_connect::Overseer;
 use symbiote_model::Table;
 
 pub use holds::Hold;
@@ -53,13 +54,14 @@ impl Stream {
             symbiote_sql::declarations(&sql).map_err(|why| Error::damaged(&path, why))?;
         let table = tables.pop().ok_or_else(|| Error::damaged(&path, "it declares nothing"))?.table;
         let title = format!("stream `{}`", table.name);
+        let holds = Holds::new(title.clone(), config.stall, config.checkpoint_every);
         let log = Log::open(&folder.join(ROWS), title, &table.schema, config.limits.stream_bytes)?;
         log.commit(log.sync()?);
         Ok(Arc::new(Self {
             table,
             log: Arc::new(log),
             sql: symbiote_sql::redacted(&sql),
-            holds: Arc::new(Holds::new(config.stall, config.checkpoint_every)),
+            holds: Arc::new(holds),
             turn: Mutex::default(),
             pushes: AtomicU64::new(0),
             malformed: AtomicU64::new(0),
@@ -90,10 +92,10 @@ impl Stream {
         Ok(())
     }
 
-    /// Keeps all its rows for a query that is about to start.
-    pub fn hold_all(&self) -> Hold {
+    /// Keeps all its rows for a query that is about to start, or is yet to be made.
+    pub fn hold_all(&self, query: Option<Arc<dyn Overseer>>) -> Hold {
         let first = self.log.status().first_offset;
-        self.holds.add(first, first, None)
+        self.holds.add([first; 2], query, None)
     }
 
     pub fn status(&self, queries: Vec<String>) -> StreamStatus {

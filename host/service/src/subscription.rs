@@ -7,7 +7,7 @@ use event_listener::Listener;
 use symbiote_model::{RowBatch, Schema};
 
 use crate::log::{Cursor, Log, Record};
-use crate::{Result, Start, rows};
+use crate::{Error, ErrorKind, Result, Start, rows};
 
 /// Which of a query's results a subscriber sees.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -48,7 +48,14 @@ pub struct Rows {
 
 impl Subscription {
     pub(crate) fn new(log: &Arc<Log>, from: Start, sees: Visibility) -> Result<Self> {
-        let cursor = Cursor::new(log.clone(), log.offset(from, sees)?, sees);
+        let (offset, end) = (log.offset(from, sees)?, log.status().next_offset);
+        if matches!(from, Start::Offset(_)) && offset > end {
+            let what =
+                format!("offset {offset} is past the end of {}, which is at {end}", log.title);
+            let help = "start at that end or before it, or from `oldest` or `now`";
+            return Err(Error::with_help(ErrorKind::BadInput, what, help));
+        }
+        let cursor = Cursor::new(log.clone(), offset, sees);
         log.count_subscribers(1);
         Ok(Self(cursor))
     }

@@ -9,7 +9,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
-use symbiote_connect::LiveSource;
+use symbiote_connect::{LiveSource, Overseer};
 use symbiote_engine::{Engine, Outputs, Recovery, Settings, Streams, Surroundings};
 use symbiote_model::{Error as EngineError, Stored, Table};
 
@@ -39,7 +39,7 @@ pub struct Launch {
 }
 
 struct Run<'a> {
-    query: &'a Query,
+    query: &'a Arc<Query>,
     launch: Launch,
     /// Whoever waits for the start, until that has been answered.
     answer: Option<Sender<Result<()>>>,
@@ -47,6 +47,7 @@ struct Run<'a> {
 
 /// Opens a query's streams for the engine.
 struct Feeds<'a> {
+    query: &'a Arc<Query>,
     parts: &'a Parts,
     starts: BTreeMap<String, u64>,
     arrivals: Sender<SystemTime>,
@@ -77,21 +78,26 @@ impl Run<'_> {
         let mut rejects = RejectWriter::new(query);
         let outputs = Outputs { sink: &mut sink, rejects: Some(&mut rejects), warn: &mut warn };
         let (arrivals, arrived) = mpsc::channel();
-        let feeds = Feeds { parts, starts, arrivals };
-        let surroundings =
-            Surroundings { streams: Some(&feeds), recovery: Some(self.recovery()), overseer: None };
+        let feeds = Feeds { query, parts, starts, arrivals };
+        let surroundings = Surroundings {
+            streams: Some(&feeds),
+            recovery: Some(self.recovery()),
+            overseer: Some(query.clone()),
+        };
         let max_state_bytes = self.launch.state_bytes;
         let settings = Settings { max_state_bytes, writes_files: true, ..Settings::default() };
-        let engine = Engine::start_with(placement, settings, outputs, surroundings);
-        let mut engine = engine.map_err(failure)?;
+        let mut engine = match Engine::start_with(placement, settings, outputs, surroundings) {
+            Ok(engine) => engine,
+            Err(error) => return interrupted(query, error),
+        };
         self.begin(&engine, plan)?;
 
         let ran = engine.run_while(&mut observer(query, &arrived));
         lock(&query.life).note(engine.report());
         match ran {
             Ok(()) if engine.has_ended() => finish(parts),
-            Ok(()) | Err(EngineError::Stopped) => Ok(QueryState::Stopped),
-            Err(error) => Err(failure(error)),
+            Ok(()) => Ok(QueryState::Stopped),
+            Err(error) => interrupted(query, error),
         }
     }
 
@@ -185,8 +191,35 @@ impl Streams for Feeds<'_> {
     ) -> symbiote_model::Result<Box<dyn LiveSource>> {
         let key = name::key(&table.name);
         let (stream, start) = (&self.parts.streams[&key], self.starts[&key]);
-        Ok(Box::new(StreamSource::open(stream, table, (start, bookmark), self.arrivals.clone())?))
+        let (arrivals, query) = (self.arrivals.clone(), self.query.clone());
+        Ok(Box::new(StreamSource::open(stream, table, (start, bookmark), arrivals, query)?))
     }
+}
+
+/// What an error of the engine makes of a query. One whose sink was given up on has only stopped.
+fn interrupted(query: &Query, error: EngineError) -> Result<QueryState> {
+    match error {
+        EngineError::Output(_) | EngineError::Stopped if query.has_given_up() => {
+            query.warn(
+                "the query has stopped before a sink took all its rows, \
+                 so it goes on from its last checkpoint",
+            );
+            Ok(QueryState::Stopped)
+        }
+        EngineError::Stopped => Ok(QueryState::Stopped),
+        EngineError::Evaluation(cause) => Err(unevaluable(&cause, &query.places())),
+        error => Err(failure(error)),
+    }
+}
+
+/// Rows that have no result stay in their streams, so starting again does not help.
+fn unevaluable(cause: &str, places: &[String]) -> Error {
+    if places.is_empty() {
+        return Error::new(ErrorKind::BadQuery, cause);
+    }
+    let what = format!("{cause}\n  note: it happened shortly before {}", places.join(", and "));
+    let help = "it fails again at each start; drop it, and submit it mended or from a later offset";
+    Error::with_help(ErrorKind::BadQuery, what, help)
 }
 
 fn failure(error: EngineError) -> Error {

@@ -5,7 +5,8 @@ use std::time::SystemTime;
 use symbiote_engine::{Front, Report, SourceCounts};
 use symbiote_model::Location;
 
-use super::{Life, Query};
+use super::{Document, Life, Query};
+use crate::log::Log;
 use crate::{
     CheckpointStatus, ColumnStatus, QueryDetails, QueryStatus, SinkStatus, SourceStatus, lock, name,
 };
@@ -68,19 +69,34 @@ impl Query {
         }
     }
 
+    /// The offset up to which it has read each stream, in words.
+    pub(super) fn places(&self) -> Vec<String> {
+        let document = &lock(&self.life).document;
+        let place = |(_, log, next): (_, &Log, _)| format!("offset {next} of {}", log.title);
+        self.positions(document).into_iter().map(place).collect()
+    }
+
     /// The backlog of a stream is worked out anew, as it grows most when the query cannot tell.
     fn sources(&self, Life { document, .. }: &Life) -> Vec<SourceStatus> {
         let mut sources = document.sources.clone();
-        let Ok(parts) = &self.parts else { return sources };
-        for (source, table) in sources.iter_mut().zip(parts.script.inputs()) {
+        for (source, log, next) in self.positions(document) {
+            sources[source].backlog = log.status().committed_offset.saturating_sub(next);
+        }
+        sources
+    }
+
+    /// Each source that is a stream: its index, its log, and the offset of its next row.
+    fn positions(&self, document: &Document) -> Vec<(usize, &Log, u64)> {
+        let (Ok(parts), mut positions) = (&self.parts, Vec::new()) else { return Vec::new() };
+        for (at, (source, table)) in document.sources.iter().zip(parts.script.inputs()).enumerate()
+        {
             if let Location::Stream(name) = &table.location {
                 let key = name::key(name);
                 let next = document.starts[&key].saturating_add(source.rows);
-                source.backlog =
-                    parts.streams[&key].log.status().committed_offset.saturating_sub(next);
+                positions.push((at, &*parts.streams[&key].log, next));
             }
         }
-        sources
+        positions
     }
 }
 

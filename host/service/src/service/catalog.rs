@@ -46,7 +46,9 @@ impl Catalog {
 
     pub fn query(&self, name: &str) -> Result<&Arc<Query>> {
         let known = self.queries.values().map(|query| &*query.name);
-        self.queries.get(&name::key(name)).ok_or_else(|| name::unknown(name, "query", known))
+        let key = name::key(name);
+        let other = self.streams.contains_key(&key).then_some("stream");
+        self.queries.get(&key).ok_or_else(|| name::unknown(name, "query", other, known))
     }
 
     pub fn stream(&self, name: &str) -> Result<&Arc<Stream>> {
@@ -85,10 +87,25 @@ impl Catalog {
 
     /// Refuses a script that writes a file to which another query may still write.
     pub fn check_outputs(&self, script: &Script, name: &str) -> Result<()> {
-        for other in self.queries.values().filter(|other| other.name != name) {
-            let shared = other.parts().ok().and_then(|parts| script.shared_output(&parts.script));
+        self.check_files("written", |other, theirs| {
+            script.shared_output(theirs).filter(|_| other.name != name)
+        })
+    }
+
+    /// Refuses a new script that would replace a file which another query may still read.
+    pub fn check_unread(&self, script: &Script) -> Result<()> {
+        self.check_files("read", |_, theirs| script.output_read_by(theirs))
+    }
+
+    fn check_files<'a>(
+        &self,
+        how: &str,
+        clash: impl Fn(&Query, &Script) -> Option<&'a Path>,
+    ) -> Result<()> {
+        for other in self.queries.values() {
+            let shared = other.parts().ok().and_then(|parts| clash(other, &parts.script));
             if let Some(path) = shared.filter(|_| other.standing().0 != QueryState::Finished) {
-                let what = format!("{} is written by `{}`", path.display(), other.name);
+                let what = format!("{} is {how} by `{}`", path.display(), other.name);
                 let help = "name another file, or drop that query";
                 return Err(Error::with_help(ErrorKind::Conflict, what, help));
             }
@@ -98,7 +115,9 @@ impl Catalog {
 
     fn entry(&self, name: &str) -> Result<&Result<Arc<Stream>>> {
         let known = self.streams.keys().map(String::as_str);
-        self.streams.get(&name::key(name)).ok_or_else(|| name::unknown(name, "stream", known))
+        let key = name::key(name);
+        let other = self.queries.contains_key(&key).then_some("query");
+        self.streams.get(&key).ok_or_else(|| name::unknown(name, "stream", other, known))
     }
 
     fn parts(

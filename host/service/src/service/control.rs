@@ -4,6 +4,8 @@ use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::Instant;
 
+use symbiote_connect::Overseer;
+
 use super::devices::Named;
 use super::{Core, Service};
 use crate::query::{Halt, Launch, Query};
@@ -108,7 +110,7 @@ impl Core {
         }
         // Nobody will be there to start it again.
         query.ask(Halt::Stop);
-        self.check_stopped(&[query], "it stops as soon as it can, and may be waiting for a sink")
+        self.check_stopped(&[query], "it stops as soon as it can; look later")
     }
 
     /// The device on which a query last ran, or another if the service no longer has that.

@@ -39,7 +39,7 @@ impl Devices {
             None => self.all[..self.offered].iter().min_by_key(|(name, _)| load(name, catalog)),
         };
         let known = self.all.iter().map(|(name, _)| &**name);
-        chosen.ok_or_else(|| name::unknown(name.unwrap_or_default(), "device", known))
+        chosen.ok_or_else(|| name::unknown(name.unwrap_or_default(), "device", None, known))
     }
 
     pub fn status(&self, catalog: &Catalog) -> Vec<DeviceStatus> {

@@ -1,7 +1,7 @@
 //! The checks that a script must pass before anything is changed for it.
 
 use symbiote_engine::Size;
-use symbiote_model::{Column, Location, Schema, Table};
+use symbiote_model::{Column, Location, Schema, Spelling, Table};
 use symbiote_sql::{Declaration, written_name};
 
 use super::devices::Named;
@@ -71,12 +71,13 @@ impl Core {
         check_room(catalog.queries.len(), 1, self.config.limits.queries, "queries")?;
         script.cleared(&self.policy)?;
         catalog.check_outputs(&script, &name)?;
+        catalog.check_unread(&script)?;
         let device = self.devices.choose(submission.device.as_deref(), catalog)?;
         Ok(Admitted { name, script, device })
     }
 }
 
-/// Refuses a new stream that has a bad name, and an old one that is declared with other columns.
+/// Refuses a new stream that has a bad name, and an old one that is declared to be another.
 fn check_stream(table: &Table, catalog: &Catalog) -> Result<()> {
     name::check(&table.name, "stream", ErrorKind::BadQuery)?;
     let known = match catalog.stream(&table.name) {
@@ -84,12 +85,38 @@ fn check_stream(table: &Table, catalog: &Catalog) -> Result<()> {
         known => &known?.table,
     };
     let column = |it: &Column| (it.name.to_lowercase(), it.data_type);
-    if known.schema.columns().iter().map(column).eq(table.schema.columns().iter().map(column)) {
+    let what = if known.schema.columns().iter().map(column).ne(table
+        .schema
+        .columns()
+        .iter()
+        .map(column))
+    {
+        format!("stream `{}` has other columns: {}", known.name, listed(&known.schema))
+    } else if let Some(option) = other_decoding(known, table) {
+        format!("stream `{}` decodes its pushes with another '{option}'", known.name)
+    } else {
         return Ok(());
-    }
-    let what = format!("stream `{}` has other columns: {}", known.name, listed(&known.schema));
-    let help = "declare those, leave the declaration out, or drop the stream";
+    };
+    let help = "declare it as it is, leave the declaration out, or drop the stream";
     Err(Error::with_help(ErrorKind::Conflict, what, help))
+}
+
+/// An option by which pushes are decoded, and in which two tables differ.
+fn other_decoding(known: &Table, table: &Table) -> Option<&'static str> {
+    let Spelling { zone, epoch_unit, date_order, decimal_mark, null, delimiter, encoding } =
+        &known.spelling;
+    let theirs = &table.spelling;
+    let differences = [
+        ("on-error", known.on_error != table.on_error),
+        ("timezone", *zone != theirs.zone),
+        ("epoch-unit", *epoch_unit != theirs.epoch_unit),
+        ("date-order", *date_order != theirs.date_order),
+        ("decimal", *decimal_mark != theirs.decimal_mark),
+        ("null", *null != theirs.null),
+        ("delimiter", *delimiter != theirs.delimiter),
+        ("encoding", *encoding != theirs.encoding),
+    ];
+    differences.into_iter().find_map(|(option, differs)| differs.then_some(option))
 }
 
 fn listed(schema: &Schema) -> String {

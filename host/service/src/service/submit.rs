@@ -87,7 +87,7 @@ impl Core {
         catalog: &Catalog,
     ) -> Result<Arc<Query>> {
         let (path, streams) = (folder.path(Kind::Query, &name), catalog.streams_of(&script)?);
-        let holds = streams.values().map(|stream| stream.hold_all()).collect();
+        let early: Vec<_> = streams.values().map(|stream| stream.hold_all(None)).collect();
         let offload = offload.unwrap_or(device.1.usual_offload());
         let mut document = Document { name, sql: sql.clone(), offload, ..Document::default() };
         document.device.clone_from(&device.0);
@@ -98,6 +98,8 @@ impl Core {
         let result_bytes = self.config.limits.result_bytes;
         let parts = Parts::open((&path, &document), script, streams, result_bytes)?;
         let query = Query::new(path, document, Ok(parts));
+        let holds = query.hold_streams();
+        drop(early);
         answer(&self.launch(&query, device, offload, holds)?, self.deadline()).transpose()?;
         Ok(query)
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::time::SystemTime;
 
-use symbiote_connect::{Bell, LiveSource, Malformed, Messages, Tidings};
+use symbiote_connect::{Bell, LiveSource, Malformed, Messages, Overseer, Tidings};
 use symbiote_engine::Size;
 use symbiote_model::{Error, Format, Result, RowBatch, Schema, Stored, Table};
 
@@ -39,6 +39,7 @@ impl StreamSource {
         table: &Arc<Table>,
         (start, bookmark): (u64, Option<&Stored>),
         arrivals: Sender<SystemTime>,
+        query: Arc<dyn Overseer>,
     ) -> Result<Self> {
         let (next, bell) = (bookmark.map_or(Ok(start), Stored::read)?, Bell::new()?);
         let log = stream.log.status();
@@ -50,7 +51,8 @@ impl StreamSource {
             )));
         }
         // Where the older checkpoint stands is not known, so every row stays until the next.
-        let hold = stream.holds.add(start.max(log.first_offset), next, Some(bell.clone()));
+        let checkpoints = [start.max(log.first_offset), next];
+        let hold = stream.holds.add(checkpoints, Some(query), Some(bell.clone()));
         let source = Self {
             table: table.clone(),
             schema: table.scan_schema(),
@@ -169,6 +171,10 @@ impl LiveSource for StreamSource {
 
     fn backlog(&self) -> u64 {
         self.cursor.log.status().committed_offset.saturating_sub(self.next)
+    }
+
+    fn wants_checkpoint(&self) -> bool {
+        self.hold.wants_checkpoint()
     }
 
     fn bookmark(&mut self) -> Stored {

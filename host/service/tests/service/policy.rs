@@ -107,3 +107,16 @@ fn a_private_file_is_out_of_reach_by_any_name() {
     assert_eq!(fs::read_to_string(&key).unwrap(), "n\n1\n");
     submit("open.csv", "SELECT n FROM t").unwrap();
 }
+
+#[test]
+fn a_file_that_a_query_reads_is_not_replaced() {
+    let folder = tempfile::tempdir().unwrap();
+    let (input, service) = (folder.path().join("in/a.csv"), fenced(folder.path()));
+    let followed = table("t", &input).replace("');", "', 'follow' = 'true');");
+    service.submit(&named("reader", &format!("{CARS} {followed} SELECT n FROM t"))).unwrap();
+    let writer = named("writer", &(table("o", &input) + "INSERT INTO o SELECT speed FROM cars"));
+    refused(service.submit(&writer), ErrorKind::Conflict, "a.csv is read by `reader`");
+    assert_eq!(fs::read_to_string(&input).unwrap(), "n\n1\n");
+    service.drop_query("reader").unwrap();
+    service.submit(&writer).unwrap();
+}

@@ -102,7 +102,38 @@ fn a_stuck_query_is_reported_and_stalls_pushes_only_for_a_while() {
     service.submit(&named("sums", &format!("{CARS} {SUMS}"))).unwrap();
     refused(service.stop("sums"), ErrorKind::Unavailable, "did not stop within 50ms");
     (0..10).for_each(|minute| drop(push(&service, [(minute, 1); 400])));
+    let warnings = service.query("sums").unwrap().warnings;
+    assert!(matches!(&*warnings, [it] if it.contains("to stream `cars` wait")), "{warnings:?}");
     gate.wait();
     let error = until(&service, "sums", |it| it.state == QueryState::Failed).status.error.unwrap();
     assert!(error.contains("has missed rows 0 to 1599 of stream `cars`"), "{error}");
+}
+
+#[test]
+fn an_evaluation_error_gives_the_offset_from_which_to_go_on() {
+    let (folder, sql) = (tempfile::tempdir().unwrap(), "SELECT 6 / speed FROM cars");
+    let service = open(&folder);
+    service.declare(CARS).unwrap();
+    push(&service, [(0, 1), (0, 2)]);
+    service.submit(&Submission { from: Start::Now, ..named("bad", sql) }).unwrap();
+    push(&service, [(0, 3), (0, 0)]);
+    let words = "shortly before offset 4 of stream `cars`\n  help: it fails again at each start";
+    for _ in 0..2 {
+        let error = until(&service, "bad", |it| it.state == QueryState::Failed).status.error;
+        assert!(error.as_ref().unwrap().contains(words), "{error:?}");
+        service.start("bad", &Restart::default()).unwrap();
+    }
+    service.submit(&Submission { from: Start::Offset(4), ..named("later", sql) }).unwrap();
+    push(&service, [(0, 2)]);
+    assert_eq!(take(&mut subscribe(&service, "later"), 1), [3]);
+}
+
+#[test]
+fn a_stream_and_a_query_that_are_mixed_up_are_told_apart() {
+    let folder = tempfile::tempdir().unwrap();
+    let service = open(&folder);
+    service.submit(&named("sums", &format!("{CARS} {SUMS}"))).unwrap();
+    refused(service.query("Cars"), ErrorKind::NotFound, "query `Cars`: that is a stream");
+    refused(service.pusher("sums"), ErrorKind::NotFound, "stream `sums`: that is a query");
+    refused(service.query("vans"), ErrorKind::NotFound, "query `vans`\n");
 }

@@ -43,3 +43,18 @@ fn a_query_resumes_from_its_older_checkpoint_with_each_result_once() {
     push(&service, [(9, 0)]);
     assert_eq!(take(&mut subscribe(&service, "sums"), 4), [0, 1, 2, 3]);
 }
+
+#[test]
+fn a_full_stream_asks_for_checkpoints_and_does_not_wait_for_their_timer() {
+    let folder = tempfile::tempdir().unwrap();
+    let limits = Limits { stream_bytes: 64 << 10, ..Limits::default() };
+    let checkpoint_every = Duration::from_secs(3600);
+    let config = Config { limits, checkpoint_every, stall: PATIENCE, ..config(&folder) };
+    let service = Service::open(config).unwrap();
+    service.submit(&named("sums", &format!("{CARS} {SUMS}"))).unwrap();
+    let pusher = service.clone();
+    std::thread::spawn(move || (0..25).for_each(|minute| drop(push(&pusher, [(minute, 1); 400]))));
+    assert_eq!(take(&mut subscribe(&service, "sums"), 24), [400; 24]);
+    let stream = service.stream("cars").unwrap();
+    assert!(stream.log.bytes <= 80 << 10 && stream.waited_seconds > 0.0, "{stream:?}");
+}

@@ -89,3 +89,33 @@ fn a_dictionary_that_swells_is_too_large() {
     refused(pushed, ErrorKind::TooLarge, "once decoded");
     assert_eq!(limits.decoded_push_bytes(), 16_000);
 }
+
+#[test]
+fn a_stream_is_not_declared_again_with_other_decoding() {
+    let folder = tempfile::tempdir().unwrap();
+    let service = open(&folder);
+    service.declare(CARS).unwrap();
+    let declare = |option, value| {
+        service.declare(&CARS.replace("'stream'", &format!("'stream', '{option}' = '{value}'")))
+    };
+    for (option, value) in [("on-error", "fail"), ("timezone", "Europe/Zurich"), ("null", "-")] {
+        refused(declare(option, value), ErrorKind::Conflict, &format!("another '{option}'"));
+    }
+    declare("on-error", "skip").unwrap();
+    declare("slack", "4").unwrap();
+}
+
+#[test]
+fn a_subscription_starts_no_later_than_the_end() {
+    let folder = tempfile::tempdir().unwrap();
+    let service = open(&folder);
+    service.submit(&named("sums", &format!("{CARS} {SUMS}"))).unwrap();
+    push(&service, [(0, 1), (0, 2)]);
+    let from = |offset| service.subscribe_to_stream("cars", Start::Offset(offset));
+    refused(from(3), ErrorKind::BadInput, "past the end of stream `cars`, which is at 2");
+    let results = service.subscribe("sums", Start::Offset(1), Visibility::Committed);
+    refused(results, ErrorKind::BadInput, "past the end of the results of `sums`");
+    let mut rows = from(2).unwrap();
+    push(&service, [(0, 4)]);
+    assert_eq!(take(&mut rows, 1), [4]);
+}

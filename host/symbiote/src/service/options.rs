@@ -13,7 +13,7 @@ pub enum Start {
     Oldest,
     /// The next to come.
     Now,
-    /// The row that has so many before it. It may be yet to come.
+    /// The row that has so many before it. A subscription cannot start past the next to come.
     Offset(u64),
 }
 

@@ -116,6 +116,7 @@ fn a_failed_query_and_a_stalled_subscriber_hold_up_nobody() {
     for first in (10..250).step_by(60) {
         server.push("notes", &notes(first..first + 60, 50_000));
     }
+    eventually("all are out", || server.query("all")["results"]["next_offset"] == 250);
     let last = server.get("/v1/queries/all/results?from=249&limit=1").json();
     assert_eq!(last["id"], 249);
 
