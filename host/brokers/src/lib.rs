@@ -17,7 +17,7 @@ mod worker;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use symbiote_connect::{LiveSource, Sink};
+use symbiote_connect::{LiveSource, Overseer, Sink};
 use symbiote_model::broker::{Protocol, Topic};
 use symbiote_model::{Result, Stored, Table};
 
@@ -53,21 +53,21 @@ pub fn source(
     }
 }
 
-/// Starts to write a table's topic.
+/// Starts to write a table's topic. With no overseer, its warnings go to the log.
 pub fn sink(
     table: &Arc<Table>,
     topic: &Topic,
-    _: Option<Arc<dyn symbiote_connect::Overseer>>,
+    overseer: Option<Arc<dyn Overseer>>,
 ) -> Result<Box<dyn Sink>> {
     match &topic.protocol {
         #[cfg(feature = "kafka")]
-        Protocol::Kafka(it) => {
-            sink::open(table, topic, it.key, |outbox| kafka::Producer::start(topic, it, outbox))
-        }
+        Protocol::Kafka(it) => sink::open(table, topic, it.key, overseer, |outbox| {
+            kafka::Producer::start(topic, it, outbox)
+        }),
         #[cfg(feature = "mqtt")]
-        Protocol::Mqtt(it) => {
-            sink::open(table, topic, None, |outbox| mqtt::Producer::start(topic, *it, outbox))
-        }
+        Protocol::Mqtt(it) => sink::open(table, topic, None, overseer, |outbox| {
+            mqtt::Producer::start(topic, *it, outbox)
+        }),
         #[cfg(not(all(feature = "kafka", feature = "mqtt")))]
         other => Err(absent(other).error(link::Direction::Write, &topic.origin())),
     }

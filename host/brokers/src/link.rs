@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::sync::{Arc, Mutex};
 
-use symbiote_connect::{Bell, Tidings};
+use symbiote_connect::{Bell, Overseer, Tidings};
 use symbiote_model::broker::Topic;
 use symbiote_model::{Error, Result};
 
@@ -53,10 +53,17 @@ impl Refusal {
     }
 }
 
+/// Who hears a link's warnings.
+pub enum Audience {
+    /// A source, which is woken to pass them on.
+    Reader(Bell),
+    /// A sink's overseer, or else the log.
+    Writer(Option<Arc<dyn Overseer>>),
+}
+
 pub struct Link {
     origin: String,
-    /// That of a source. A sink has none, and its warnings go to the log.
-    bell: Option<Bell>,
+    audience: Audience,
     state: Mutex<State>,
 }
 
@@ -70,8 +77,8 @@ struct State {
 }
 
 impl Link {
-    pub fn new(topic: &Topic, bell: Option<Bell>) -> Arc<Self> {
-        Arc::new(Self { origin: topic.origin(), bell, state: Mutex::default() })
+    pub fn new(topic: &Topic, audience: Audience) -> Arc<Self> {
+        Arc::new(Self { origin: topic.origin(), audience, state: Mutex::default() })
     }
 
     pub fn origin(&self) -> &str {
@@ -80,6 +87,11 @@ impl Link {
 
     pub fn is_up(&self) -> bool {
         lock(&self.state).is_up
+    }
+
+    /// Whether whoever runs the query will wait for the broker no longer.
+    pub fn is_given_up(&self) -> bool {
+        matches!(&self.audience, Audience::Writer(Some(overseer)) if overseer.has_given_up())
     }
 
     pub fn outage(&self) -> Option<String> {
@@ -109,24 +121,31 @@ impl Link {
     }
 
     fn say(&self, state: &mut State, warning: &str) {
-        match &self.bell {
-            None => tracing::warn!("{}: {warning}", self.origin),
-            Some(bell) if state.warnings.len() < MOST_WARNINGS => {
-                state.warnings.push(format!("{}: {warning}", self.origin));
+        let warning = format!("{}: {warning}", self.origin);
+        match &self.audience {
+            Audience::Writer(None) => tracing::warn!("{warning}"),
+            Audience::Writer(Some(overseer)) => overseer.warn(&warning),
+            Audience::Reader(bell) if state.warnings.len() < MOST_WARNINGS => {
+                state.warnings.push(warning);
                 bell.ring();
             }
-            Some(_) => {}
+            Audience::Reader(_) => {}
         }
     }
 
     /// Ends the link. The first refusal is the one that is told.
     pub fn refuse(&self, refusal: Refusal) {
         lock(&self.state).refusal.get_or_insert(refusal);
-        self.bell.iter().for_each(Bell::ring);
+        if let Audience::Reader(bell) = &self.audience {
+            bell.ring();
+        }
     }
 
     pub fn error(&self, refusal: &Refusal) -> Error {
-        let direction = if self.bell.is_some() { Direction::Read } else { Direction::Write };
+        let direction = match self.audience {
+            Audience::Reader(_) => Direction::Read,
+            Audience::Writer(_) => Direction::Write,
+        };
         refusal.error(direction, &self.origin)
     }
 

@@ -1,5 +1,6 @@
 //! MQTT 5, through rumqttc.
 
+mod filter;
 mod inbox;
 mod options;
 mod producer;

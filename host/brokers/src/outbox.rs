@@ -3,17 +3,18 @@
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use symbiote_connect::Overseer;
 use symbiote_model::broker::Topic;
 use symbiote_model::{Interval, Result};
 
-use crate::link::{Link, Refusal};
+use crate::link::{Audience, Link, Refusal};
 use crate::lock;
 
 /// The most that a sink holds.
 pub const MOST_MESSAGES: usize = 1 << 15;
 const MOST_BYTES: usize = 16 << 20;
 
-/// How often a sink that waits looks for a refusal.
+/// How often a sink that waits looks for a refusal, and asks its overseer.
 const GLANCE: Duration = Duration::from_millis(50);
 
 pub struct Outbox {
@@ -31,9 +32,9 @@ struct Held {
 }
 
 impl Outbox {
-    pub fn new(topic: &Topic) -> Arc<Self> {
+    pub fn new(topic: &Topic, overseer: Option<Arc<dyn Overseer>>) -> Arc<Self> {
         Arc::new(Self {
-            link: Link::new(topic, None),
+            link: Link::new(topic, Audience::Writer(overseer)),
             timeout: topic.delivery_timeout,
             held: Mutex::new(Held { messages: 0, bytes: 0, since: Instant::now() }),
             has_shrunk: Condvar::new(),
@@ -81,6 +82,10 @@ impl Outbox {
             if is_met(&held) {
                 return Ok(());
             }
+            if self.link.is_given_up() {
+                self.link.refuse(abandoned(held.messages));
+                return self.link.check();
+            }
             let woken = self.has_shrunk.wait_timeout(held, GLANCE);
             held = woken.unwrap_or_else(PoisonError::into_inner).0;
         }
@@ -94,4 +99,11 @@ impl Outbox {
             "check that the broker is up, or raise 'delivery-timeout'",
         )
     }
+}
+
+fn abandoned(messages: usize) -> Refusal {
+    Refusal::new(
+        format!("the query was stopped before the broker acknowledged {messages} of its messages"),
+        "check that the broker is up; a query that resumes from a checkpoint sends them again",
+    )
 }

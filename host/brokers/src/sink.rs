@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use symbiote_connect::{Printer, Sink};
+use symbiote_connect::{Overseer, Printer, Sink};
 use symbiote_model::broker::Topic;
 use symbiote_model::text::print_column;
 use symbiote_model::{Result, RowBatch, Stored, Table};
@@ -26,9 +26,10 @@ pub fn open<P: Publish + 'static>(
     table: &Table,
     topic: &Topic,
     key_column: Option<usize>,
+    overseer: Option<Arc<dyn Overseer>>,
     start: impl FnOnce(&Arc<Outbox>) -> Result<P>,
 ) -> Result<Box<dyn Sink>> {
-    let (printer, outbox) = (Printer::of_table(table)?, Outbox::new(topic));
+    let (printer, outbox) = (Printer::of_table(table)?, Outbox::new(topic, overseer));
     Ok(Box::new(TopicSink { printer, key_column, producer: start(&outbox)?, outbox }))
 }
 

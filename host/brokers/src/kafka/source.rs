@@ -16,12 +16,14 @@ use super::client::{self, Listener};
 use super::consumer;
 use super::partition::Partition;
 use super::survey::{Notes, Survey};
-use crate::link::{Direction, Link, Refusal};
+use crate::link::{Audience, Direction, Link, Refusal};
 use crate::worker::Worker;
 use crate::{Resumption, lock};
 
 /// One turn in so many goes to the partition that has waited longest, so that none starves.
 const FAIR_TURNS: u64 = 16;
+/// A query may resume from either of its last two checkpoints.
+const CHECKPOINTS_KEPT: u8 = 2;
 
 pub struct Source {
     topic: String,
@@ -34,6 +36,8 @@ pub struct Source {
     turn: u64,
     /// Each partition's next offset in the last bookmark. It is empty until they are first known.
     marked: Vec<i64>,
+    /// How many checkpoints have yet to hold a start at the end, which no later run could find.
+    owed_checkpoints: u8,
     /// An error that waits for the rows before it to leave.
     failure: Option<Error>,
     notes: Arc<Mutex<Notes>>,
@@ -53,7 +57,7 @@ impl Source {
     ) -> Result<Self> {
         let marked = resumption.and_then(|it| it.bookmark).map(Stored::read).transpose()?;
         let bell = Bell::new()?;
-        let link = Link::new(topic, Some(bell.clone()));
+        let link = Link::new(topic, Audience::Reader(bell.clone()));
         let consumer =
             consumer::start(topic, kafka, &link, bell.clone()).map_err(|it| link.error(&it))?;
         let (name, notes) = (topic.name.clone(), Arc::<Mutex<_>>::default());
@@ -73,6 +77,7 @@ impl Source {
             partitions: Vec::new(),
             turn: 0,
             marked: marked.unwrap_or_default(),
+            owed_checkpoints: 0,
             failure: None,
             _surveyor: Worker::spawn(&link, |stop| survey.run(stop))?,
             notes,
@@ -93,6 +98,9 @@ impl Source {
         }
         // All that is in a partition which was added later came after the query's start.
         let starts_at_end = self.kafka.starts_at_end && known == 0 && self.marked.is_empty();
+        if starts_at_end {
+            self.owed_checkpoints = CHECKPOINTS_KEPT;
+        }
         for (number, extent) in extents.iter().enumerate().skip(known) {
             let start = if starts_at_end { extent.end } else { extent.first };
             self.add(number, self.marked.get(number).copied().unwrap_or(start))?;
@@ -215,6 +223,10 @@ impl LiveSource for Source {
         self.partitions.iter().map(Partition::backlog).sum()
     }
 
+    fn wants_checkpoint(&self) -> bool {
+        self.owed_checkpoints > 0
+    }
+
     fn bookmark(&mut self) -> Stored {
         if !self.partitions.is_empty() {
             self.pass_markers();
@@ -224,6 +236,7 @@ impl LiveSource for Source {
     }
 
     fn checkpointed(&mut self) {
+        self.owed_checkpoints = self.owed_checkpoints.saturating_sub(1);
         if self.kafka.group.is_some() && !self.marked.is_empty() {
             let offsets = self.offsets(self.marked.iter().copied().enumerate());
             lock(&self.notes).checkpointed = Some(offsets);

@@ -8,6 +8,7 @@ use rumqttc::v5::mqttbytes::v5::{Filter, Publish, RetainForwardRule, SubscribeRe
 use rumqttc::v5::{Client, Event, Incoming};
 use symbiote_connect::Bell;
 
+use super::filter::covers;
 use super::session::Party;
 use crate::link::{Link, Refusal};
 use crate::lock;
@@ -28,11 +29,18 @@ pub struct Inbox {
 
 #[derive(Default)]
 struct Queue {
-    messages: VecDeque<(Vec<u8>, Option<Receipt>)>,
+    messages: VecDeque<Message>,
     bytes: usize,
     /// Whether the broker should have a session for this client.
     has_subscribed: bool,
+    has_met_stray: bool,
     is_closed: bool,
+}
+
+pub struct Message {
+    /// A stray has none. It is of another topic, to which an earlier user of the session subscribed.
+    pub payload: Option<Vec<u8>>,
+    pub receipt: Option<Receipt>,
 }
 
 /// What acknowledges a message.
@@ -75,10 +83,10 @@ impl Inbox {
         lock(&self.queue).messages.len()
     }
 
-    pub fn pop(&self) -> Option<(Vec<u8>, Option<Receipt>)> {
+    pub fn pop(&self) -> Option<Message> {
         let mut queue = lock(&self.queue);
         let (was_full, message) = (queue.is_full(), queue.messages.pop_front()?);
-        queue.bytes -= message.0.len();
+        queue.bytes -= message.payload.as_ref().map_or(0, Vec::len);
         if was_full {
             self.has_room.notify_one();
         }
@@ -96,9 +104,18 @@ impl Inbox {
         if let Some(receipt) = receipt.take_if(|_| !self.is_durable) {
             receipt.send();
         }
-        queue.bytes += message.payload.len();
+        // Only a durable source takes over a session that it has not made.
+        let is_stray = self.is_durable && !covers(&self.filter.path, &message.topic);
+        if is_stray && !std::mem::replace(&mut queue.has_met_stray, true) {
+            self.link.warn(
+                "the session has an earlier subscription too, whose messages are dropped\n  \
+                 help: to be rid of it, use another 'client-id'",
+            );
+        }
         // A copy, as the payload would keep the whole of the buffer that it was read into.
-        queue.messages.push_back((message.payload.to_vec(), receipt));
+        let payload = (!is_stray).then(|| message.payload.to_vec());
+        queue.bytes += payload.as_ref().map_or(0, Vec::len);
+        queue.messages.push_back(Message { payload, receipt });
         if queue.messages.len() == 1 {
             self.bell.ring();
         }

@@ -42,6 +42,12 @@ struct Shared<P> {
     client: Mutex<Option<Client>>,
 }
 
+/// How a connection ended.
+struct Ending {
+    why: String,
+    was_accepted: bool,
+}
+
 impl<P: Party> Session<P> {
     pub fn start(options: MqttOptions, link: &Arc<Link>, party: P) -> Result<Self> {
         let shared = Arc::new(Shared { party, link: link.clone(), client: Mutex::default() });
@@ -66,7 +72,7 @@ impl<P: Party> Drop for Session<P> {
 
 impl<P: Party> Shared<P> {
     fn run(&self, mut options: MqttOptions, stop: &Stop) -> Result<(), Refusal> {
-        let mut pause = FIRST_PAUSE;
+        let (mut pause, mut accepted_in_a_row) = (FIRST_PAUSE, 0_u64);
         loop {
             let (client, connection) = Client::new(options.clone(), REQUESTS);
             // Either this sees the stop, or the stop finds this client.
@@ -75,12 +81,22 @@ impl<P: Party> Shared<P> {
                 return Ok(());
             }
             let start = Instant::now();
-            let why = self.converse(&client, connection, &mut options)?;
+            let Ending { mut why, was_accepted } =
+                self.converse(&client, connection, &mut options)?;
             if stop.comes_within(Duration::ZERO) {
                 return Ok(());
             }
             let has_lasted = self.link.is_up() && start.elapsed() > LONGEST_PAUSE;
             pause = if has_lasted { FIRST_PAUSE } else { pause };
+            accepted_in_a_row = if was_accepted { accepted_in_a_row + 1 } else { 0 };
+            if accepted_in_a_row > 1 {
+                // A broker that drops a client for its namesake need not say so.
+                why += &format!(
+                    "\n  help: it accepts each connection and then ends it, as it does if another \
+                     client has the id `{}`; give each its own 'client-id'",
+                    options.client_id()
+                );
+            }
             self.link.down(why);
             if stop.comes_within(pause) {
                 return Ok(());
@@ -96,7 +112,7 @@ impl<P: Party> Shared<P> {
         client: &Client,
         mut connection: Connection,
         options: &mut MqttOptions,
-    ) -> Result<String, Refusal> {
+    ) -> Result<Ending, Refusal> {
         let mut was_accepted = false;
         for event in connection.iter() {
             match event {
@@ -106,9 +122,11 @@ impl<P: Party> Shared<P> {
                     self.party.connected(client, answer.session_present);
                 }
                 Ok(event) => self.party.hear(event, client)?,
-                Err(error) => return outage(error, was_accepted),
+                Err(error) => {
+                    return outage(error, was_accepted).map(|why| Ending { why, was_accepted });
+                }
             }
         }
-        Ok("the connection has ended".into())
+        Ok(Ending { why: "the connection has ended".into(), was_accepted })
     }
 }

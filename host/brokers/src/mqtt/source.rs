@@ -10,15 +10,17 @@ use symbiote_connect::{Bell, LiveSource, Malformed, Messages, Tidings};
 use symbiote_model::broker::{Mqtt, Topic};
 use symbiote_model::{Error, LINE_BITS, Result, RowBatch, Schema, Stored, Table};
 
-use super::inbox::{Inbox, Receipt};
+use super::inbox::{Inbox, Message, Receipt};
 use super::options::{options, qos};
 use super::session::Session;
 use crate::Resumption;
-use crate::link::Link;
+use crate::link::{Audience, Link};
 
 /// The most messages that the broker may send before one is acknowledged, and so the most in one
 /// checkpoint. The other half of MQTT's 16-bit numbers is left for the messages that it queues.
 const WINDOW: u16 = 1 << 15;
+/// With so many unacknowledged, a checkpoint is wanted. The rest is room for what comes meanwhile.
+const NEARLY_FULL: usize = WINDOW as usize / 4 * 3;
 /// The session of a query that cannot resume need only outlast a broken connection.
 const BRIEF_EXPIRY: Duration = Duration::from_secs(5 * 60);
 
@@ -48,7 +50,7 @@ impl Source {
     ) -> Result<Self> {
         let count = resumption.and_then(|it| it.bookmark).map_or(Ok(0), Stored::read)?;
         let (decoder, bell) = (Messages::new(table, table.format)?, Bell::new()?);
-        let link = Link::new(topic, Some(bell.clone()));
+        let link = Link::new(topic, Audience::Reader(bell.clone()));
         let name = resumption.map(|it| format!("{}\n{}", it.identity, table.name));
         let expiry = match resumption {
             _ if !mqtt.is_acknowledged => Duration::ZERO,
@@ -81,9 +83,18 @@ impl Source {
 
     fn fill(&mut self, batch: &mut RowBatch, rows: usize, tidings: &mut dyn Tidings) -> Result<()> {
         let mut report = |row: Malformed<'_>| tidings.malformed(0, row);
-        let last = self.count + rows as u64;
-        while self.count < last && !batch.is_full(rows) {
-            let Some((payload, receipt)) = self.session.party().pop() else { break };
+        let mut messages = 0;
+        while messages < rows && !batch.is_full(rows) {
+            let Some(Message { payload, receipt }) = self.session.party().pop() else { break };
+            messages += 1;
+            let Some(payload) = payload else {
+                // MQTT wants acknowledgements in order, so a stray's waits for those before it.
+                match self.receipts.is_empty() {
+                    true => receipt.into_iter().for_each(Receipt::send),
+                    false => self.receipts.extend(receipt),
+                }
+                continue;
+            };
             let (before, line) = (batch.len(), (self.count + 1) % (1 << LINE_BITS));
             let decoded =
                 self.decoder.message(&payload, (&self.names[0], line), batch, &mut report);
@@ -110,8 +121,13 @@ impl LiveSource for Source {
         if self.backlog() == 0 {
             return self.link.check().map(|()| None);
         }
-        let mut batch = RowBatch::new(&self.schema);
+        let (mut batch, before) = (RowBatch::new(&self.schema), self.count);
         self.failure = self.fill(&mut batch, rows, tidings).err();
+        if self.count == before && self.failure.is_none() {
+            // Strays end no silence, but more may wait behind them.
+            self.bell.ring();
+            return Ok(None);
+        }
         Ok(Some((0, batch)))
     }
 
@@ -125,6 +141,10 @@ impl LiveSource for Source {
 
     fn backlog(&self) -> u64 {
         self.session.party().unread() as u64
+    }
+
+    fn wants_checkpoint(&self) -> bool {
+        self.receipts.len() >= NEARLY_FULL
     }
 
     fn bookmark(&mut self) -> Stored {

@@ -4,7 +4,7 @@
 //! form in 64 bits, the CRC-32 of that form, and the form. Numbers are little-endian.
 
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Read, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Read, Take, Write};
 use std::path::{Path, PathBuf};
 
 use symbiote_model::{Error, Result, RowBatch, Schema, Stored};
@@ -34,8 +34,10 @@ impl Spool {
         if file.is_empty() {
             file.write_all(&[&MAGIC[..], &VERSION.to_le_bytes()].concat()).map_err(unwritable)?;
         }
-        let spool = Self { path, schema: schema.clone(), file: BufWriter::new(file), form: vec![] };
-        spool.reader()?;
+        let mut spool =
+            Self { path, schema: schema.clone(), file: BufWriter::new(file), form: vec![] };
+        // Damage is better found now than after the rest of the query's work.
+        spool.replay(|_| Ok(()))?;
         Ok(spool)
     }
 
@@ -55,7 +57,9 @@ impl Spool {
     /// Shows every batch, in order.
     pub fn replay(&mut self, mut take: impl FnMut(RowBatch) -> Result<()>) -> Result<()> {
         self.file.flush().map_err(unwritable)?;
-        let mut reader = self.reader()?;
+        let reader = self.reader()?;
+        let size = reader.get_ref().metadata().map_err(|error| self.unreadable(error))?.len();
+        let mut reader = reader.take(size);
         while let Some(batch) = self.next(&mut reader).map_err(|error| self.unreadable(error))? {
             take(batch)?;
         }
@@ -78,13 +82,16 @@ impl Spool {
         }
     }
 
-    fn next(&mut self, reader: &mut impl BufRead) -> io::Result<Option<RowBatch>> {
+    fn next(&mut self, reader: &mut Take<impl BufRead>) -> io::Result<Option<RowBatch>> {
         if reader.fill_buf()?.is_empty() {
             return Ok(None);
         }
-        let (length, checksum) = (take(reader)?, take(reader)?);
+        let (length, checksum) = (u64::from_le_bytes(take(reader)?), take(reader)?);
+        if length > reader.limit() {
+            return Err(ErrorKind::InvalidData.into());
+        }
         self.form.clear();
-        reader.take(u64::from_le_bytes(length)).read_to_end(&mut self.form)?;
+        reader.take(length).read_to_end(&mut self.form)?;
         let is_sound = crc32fast::hash(&self.form) == u32::from_le_bytes(checksum);
         let batch = is_sound.then(|| RowBatch::load(&self.schema, &self.form)).flatten();
         batch.map(Some).ok_or(ErrorKind::InvalidData.into())

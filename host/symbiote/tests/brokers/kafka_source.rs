@@ -1,12 +1,12 @@
 //! Reading Kafka.
 
+use std::time::Duration;
+
 use symbiote_brokers::rdkafka::types::RDKafkaRespErr;
-use symbiote_brokers::{Resumption, source};
-use symbiote_connect::{Malformed, Tidings};
-use symbiote_model::plan::Op;
-use symbiote_model::{Location, Result, Stored};
+use symbiote_model::Stored;
 
 use crate::cluster::Cluster;
+use crate::embedded::{Unexpected, source};
 use crate::{Folder, OFTEN, SELDOM, comes, messages, numbers};
 
 /// Counts the rows of each minute.
@@ -81,6 +81,29 @@ fn a_silent_partition_holds_the_watermark_until_its_timeout() {
 }
 
 #[test]
+fn a_burst_that_ends_a_silence_of_every_partition_has_no_late_row() {
+    let cluster = Cluster::new(3);
+    cluster.send(0, &times([1]));
+    let folder = counting(&cluster.topic(", 'timeout' = '2 s'"));
+    let mut run = folder.run("--batch-rows 97");
+    assert_eq!(run.numbers(1), [1]);
+    run.hold(|| (0..3).for_each(|partition| cluster.send(partition, &times(60..660))));
+    assert_eq!(run.numbers(11), [vec![1], vec![180; 10]].concat());
+    assert_eq!(folder.read("stderr"), "");
+}
+
+#[test]
+fn a_broker_that_hangs_is_told_as_an_outage() {
+    let cluster = Cluster::new(1);
+    cluster.send(0, &messages(0..1));
+    let folder = Folder::reading(&cluster.topic(""));
+    let mut run = folder.run("");
+    run.numbers(1);
+    cluster.mock.broker_round_trip_time(1, Duration::from_secs(600)).unwrap();
+    run.warns("will keep trying", 1);
+}
+
+#[test]
 fn an_outage_is_told_once_and_loses_nothing() {
     let cluster = Cluster::new(2);
     cluster.send(0, &messages(0..10));
@@ -129,9 +152,12 @@ fn a_query_that_starts_at_the_end_misses_nothing_while_it_is_down() {
     let cluster = Cluster::new(2);
     cluster.send(0, &messages(0..5));
     let folder = Folder::reading(&cluster.topic(", 'startup' = 'latest', 'group' = 'g'"));
-    let run = folder.run(OFTEN);
+    let run = folder.run(SELDOM);
     cluster.await_commit(&[5, 0]);
     drop(run);
+    // The one before the newest holds the start too.
+    assert!(folder.path("state/checkpoint-2").exists());
+    folder.write("state/checkpoint-2", "torn");
     cluster.send(0, &messages(5..7));
     cluster.send(1, &messages(7..9));
     assert_eq!(folder.run(OFTEN).numbers(4), [5, 6, 7, 8]);
@@ -182,31 +208,14 @@ fn tls_names_the_feature_that_it_needs() {
     Folder::reading(&cluster.topic(", 'tls' = 'true'")).run("").fails("--features kafka-tls");
 }
 
-struct Unexpected;
-
-impl Tidings for Unexpected {
-    fn malformed(&mut self, _: usize, row: Malformed<'_>) -> Result<()> {
-        panic!("{row:?}")
-    }
-
-    fn warn(&mut self, warning: &str) {
-        panic!("{warning}")
-    }
-}
-
 #[test]
 fn a_bookmark_of_version_1_resumes_and_a_partition_added_since_is_read_whole() {
     let cluster = Cluster::new(2);
     cluster.send(0, &messages(0..5));
     cluster.send(1, &messages(5..7));
     let topic = cluster.topic(", 'startup' = 'latest'");
-    let plan =
-        symbiote_sql::plan(&format!("CREATE TABLE t (n INT) WITH ({topic}); SELECT n FROM t"));
-    let Op::Scan(table) = &plan.as_ref().unwrap().nodes[0].op else { panic!("{plan:?}") };
-    let Location::Topic(topic) = &table.location else { panic!("{table:?}") };
     // One partition, at offset 3.
-    let resumption = Resumption { identity: "", bookmark: Some(&Stored(vec![1, 6])) };
-    let mut source = source(table, topic, Some(resumption)).unwrap();
+    let mut source = source(&topic, Some(&Stored(vec![1, 6])));
 
     assert!(comes(|| source.read(10, &mut Unexpected).unwrap().is_some()));
     assert_eq!((source.partitions().len(), source.backlog(), source.is_behind(1)), (2, 4, true));

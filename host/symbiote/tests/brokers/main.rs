@@ -1,6 +1,7 @@
 //! Runs the `symbiote` command against a real Mosquitto, and against librdkafka's mock cluster.
 
 mod cluster;
+mod embedded;
 mod kafka_sink;
 mod kafka_source;
 mod mosquitto;
@@ -60,8 +61,9 @@ fn spawn(command: &mut Command) -> io::Result<Child> {
     Ok(child)
 }
 
-fn terminate(child: &Child) {
-    let kill = spawn(Command::new("sh").args(["-c", "kill $0", &child.id().to_string()]));
+fn signal(child: &Child, name: &str) {
+    let kill =
+        spawn(Command::new("sh").args(["-c", "kill -s $0 $1", name, &child.id().to_string()]));
     assert!(kill.unwrap().wait().unwrap().success());
 }
 
@@ -160,11 +162,18 @@ impl Running<'_> {
         stderr
     }
 
+    /// Holds it still for a while, so that it finds all at once whatever is done meanwhile.
+    fn hold(&self, meanwhile: impl FnOnce()) {
+        signal(&self.child, "STOP");
+        meanwhile();
+        signal(&self.child, "CONT");
+    }
+
     /// Sends SIGTERM. A run that does not end in time is cut short, and leaves no statistics.
     #[track_caller]
     fn stop(self) {
         let statistics = self.folder.path("stats.json");
-        terminate(&self.child);
+        signal(&self.child, "TERM");
         assert!(!self.ends_with(None).contains("error: "));
         fs::remove_file(statistics).unwrap();
     }

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::net::TcpListener;
 use std::process::{Child, Command, Stdio};
 
-use crate::{Folder, SOCKETS, comes, spawn, terminate};
+use crate::{Folder, SOCKETS, comes, signal, spawn};
 
 const MISSING: &str = "install mosquitto, mosquitto-clients and openssl";
 
@@ -67,7 +67,7 @@ impl Mosquitto {
 
     pub fn stop(&mut self) {
         let mut child = self.child.take().unwrap();
-        terminate(&child);
+        signal(&child, "TERM");
         child.wait().unwrap();
     }
 

@@ -1,7 +1,7 @@
 //! Reading and writing MQTT.
 
 use crate::mosquitto::Mosquitto;
-use crate::{Folder, OFTEN, SELDOM, messages, numbers};
+use crate::{Folder, OFTEN, SELDOM, comes, messages, numbers};
 
 #[test]
 fn rows_go_round_through_a_wildcard_in_each_format_and_qos() {
@@ -46,6 +46,49 @@ fn a_message_comes_again_until_a_checkpoint_holds_it() {
 
     broker.send("t", &messages(2000..2002));
     assert_eq!(folder.run(SELDOM).numbers(2), [2000, 2001]);
+}
+
+#[test]
+fn a_window_that_fills_brings_on_a_checkpoint() {
+    let mut broker = Mosquitto::new("allow_anonymous true\nmax_queued_messages 0");
+    broker.start();
+    let folder = Folder::reading(&broker.topic("t", ""));
+    let mut run = folder.run(SELDOM);
+    broker.await_subscriptions("t", 1);
+    Folder::writing(&broker.topic("t", ""), 40_000, false).run("").ends_with(0);
+    assert!(run.numbers(40_000).into_iter().eq(0..40_000));
+}
+
+#[test]
+fn messages_of_an_earlier_subscription_of_the_session_are_dropped_and_acknowledged() {
+    let broker = Mosquitto::open();
+    let reading = |topic| Folder::reading(&broker.topic(topic, ", 'client-id' = 'same'"));
+    let (old, new) = (reading("old"), reading("new/+"));
+    let run = old.run(SELDOM);
+    broker.await_subscriptions("old", 1);
+    run.stop();
+    broker.send("old", &messages(0..2));
+
+    let mut run = new.run(SELDOM);
+    broker.await_subscriptions("new/+", 1);
+    for (topic, n) in [("new/a", 2), ("old", 3), ("new/b", 4)] {
+        broker.send(topic, &messages(n..n + 1));
+    }
+    assert_eq!(run.numbers(2), [2, 4]);
+    run.warns("an earlier subscription", 1);
+    run.stop();
+
+    broker.send("old", &messages(5..6));
+    assert_eq!(old.run(SELDOM).numbers(1), [5]);
+}
+
+#[test]
+fn two_clients_with_one_id_are_told_of_it() {
+    let broker = Mosquitto::open();
+    let folders = [(); 2].map(|()| Folder::reading(&broker.topic("t", ", 'client-id' = 'same'")));
+    let _runs = folders.each_ref().map(|folder| folder.run(""));
+    // A broker may say why it drops a client, which then fails with the same help.
+    assert!(comes(|| folders.iter().any(|it| it.read("stderr").contains("its own 'client-id'"))));
 }
 
 #[test]

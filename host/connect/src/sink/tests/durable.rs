@@ -75,7 +75,7 @@ impl Bench {
     }
 
     fn refusal(&self, mark: &Stored) -> String {
-        match self.open(Some(mark)).and_then(|mut sink| sink.finish()) {
+        match self.open(Some(mark)).map(drop) {
             Err(Error::Checkpoint(why)) => why,
             other => panic!("{other:?}"),
         }
@@ -216,4 +216,19 @@ fn a_spool_of_version_1_opens_unless_it_is_damaged_or_newer() {
         changed[at] ^= 2;
         assert!(bench.refusal(&mark_of(&changed)).contains(why), "{why}");
     }
+}
+
+#[cfg(feature = "arrow")]
+#[test]
+fn damage_in_the_middle_of_a_spool_is_found_on_resuming() {
+    let bench = Bench::new("out.arrow", true);
+    let mut sink = bench.open(None).unwrap();
+    (0..10).for_each(|batch| bench.give(&mut sink, batch * 1000..(batch + 1) * 1000));
+    let (mark, spool) = (sink.secure().unwrap(), bench.state().join("rows.spool"));
+    drop(sink);
+    let mut bytes = fs::read(&spool).unwrap();
+    let middle = bytes.len() / 2;
+    bytes[middle] ^= 1;
+    fs::write(&spool, bytes).unwrap();
+    assert!(bench.refusal(&mark).contains("rows.spool is corrupt"));
 }
