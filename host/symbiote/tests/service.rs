@@ -87,3 +87,40 @@ fn queries_share_a_device_outlive_its_reset_and_move_with_their_state() {
     }
     assert!(matches!(cars.next_within(Duration::ZERO), Ok(Next::TimedOut)));
 }
+
+#[cfg(feature = "mqtt")]
+#[test]
+fn a_query_whose_broker_is_dead_says_so_and_can_be_stopped_and_dropped() {
+    use symbiote::service::QueryState;
+
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let (broker, folder) = (listener.local_addr().unwrap(), tempfile::tempdir().unwrap());
+    std::thread::spawn(move || listener.incoming().for_each(drop));
+    let service = Service::builder(folder.path()).allow_broker(broker.to_string()).open().unwrap();
+    let sql = format!(
+        "CREATE TABLE t (n INT) WITH ('connector' = 'stream');
+         CREATE TABLE o (n INT) WITH ('connector' = 'mqtt', 'broker' = '{broker}', 'topic' = 'o');
+         INSERT INTO o SELECT n FROM t"
+    );
+    let until = |name, holds: fn(&symbiote::service::QueryStatus) -> bool| {
+        let is_met = |_| {
+            std::thread::sleep(Duration::from_millis(20));
+            holds(&service.query(name).unwrap())
+        };
+        assert!((0..3000).any(is_met), "{:?}", service.query(name));
+    };
+    let names = ["stopped", "dropped", "closed"];
+    names.iter().for_each(|name| service.submit(name, &sql).unwrap());
+    let numbers: ArrayRef = Arc::new(Int32Array::from(vec![1]));
+    service.push("t", &RecordBatch::try_from_iter([("n", numbers)]).unwrap()).unwrap();
+    for name in names {
+        until(name, |it| it.sources["t"].rows == 1);
+        until(name, |it| it.warnings.iter().any(|it| it.contains("will keep trying")));
+    }
+    service.stop("stopped").unwrap();
+    let status = service.query("stopped").unwrap();
+    assert_eq!(status.state, QueryState::Stopped);
+    assert!(status.warnings.last().unwrap().contains("before a sink took all"), "{status:?}");
+    service.drop_query("dropped").unwrap();
+    service.close().unwrap();
+}
