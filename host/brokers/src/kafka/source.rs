@@ -3,7 +3,6 @@
 //! It joins no consumer group, so nothing is rebalanced. A row's number is its message's offset.
 
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
 use rdkafka::consumer::{BaseConsumer, Consumer};
 use rdkafka::message::{BorrowedMessage, Message};
@@ -44,6 +43,7 @@ pub struct Source {
     bell: Bell,
     link: Arc<Link>,
     consumer: Arc<BaseConsumer<Listener>>,
+    _relay: Worker,
     /// It is dropped last, so that closing the consumer, which can wait, falls to its thread.
     _surveyor: Worker,
 }
@@ -58,8 +58,7 @@ impl Source {
         let marked = resumption.and_then(|it| it.bookmark).map(Stored::read).transpose()?;
         let bell = Bell::new()?;
         let link = Link::new(topic, Audience::Reader(bell.clone()));
-        let consumer =
-            consumer::start(topic, kafka, &link, bell.clone()).map_err(|it| link.error(&it))?;
+        let consumer = consumer::start(topic, kafka, &link).map_err(|it| link.error(&it))?;
         let (name, notes) = (topic.name.clone(), Arc::<Mutex<_>>::default());
         let survey = Survey {
             consumer: consumer.clone(),
@@ -67,6 +66,7 @@ impl Source {
             notes: notes.clone(),
             bell: bell.clone(),
         };
+        let relayed = consumer.clone();
         Ok(Self {
             topic: topic.name.clone(),
             kafka: kafka.clone(),
@@ -79,6 +79,7 @@ impl Source {
             marked: marked.unwrap_or_default(),
             owed_checkpoints: 0,
             failure: None,
+            _relay: Worker::spawn(&link, move |stop| consumer::relay_errors(&relayed, stop))?,
             _surveyor: Worker::spawn(&link, |stop| survey.run(stop))?,
             notes,
             bell,
@@ -190,10 +191,6 @@ impl LiveSource for Source {
         tidings: &mut dyn Tidings,
     ) -> Result<Option<(usize, RowBatch)>> {
         self.failure.take().map_or(Ok(()), Err)?;
-        // The consumer's own queue holds only errors, and polling it gives them to the listener.
-        while let Some(event) = self.consumer.poll(Duration::ZERO) {
-            assert!(event.is_err(), "each message goes to its partition's queue");
-        }
         self.link.tell(tidings);
         self.link.check()?;
         let mut batch = RowBatch::new(&self.schema);

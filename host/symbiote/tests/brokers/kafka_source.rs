@@ -93,6 +93,13 @@ fn a_burst_that_ends_a_silence_of_every_partition_has_no_late_row() {
 }
 
 #[test]
+fn an_address_with_no_broker_is_told_with_its_cause() {
+    let cluster = Cluster::new(1);
+    cluster.stop();
+    Folder::reading(&cluster.topic("")).run("").warns("Connection refused", 1);
+}
+
+#[test]
 fn a_broker_that_hangs_is_told_as_an_outage() {
     let cluster = Cluster::new(1);
     cluster.send(0, &messages(0..1));
