@@ -85,6 +85,14 @@ class Pushing(ServedTest):
             self.push("ids", ids([1, 2, 2**40, 4]), chunk=1)
         self.assertEqual(self.stored("ids"), 2)
 
+    def test_a_call_of_nothing_but_malformed_rows_is_an_error(self):
+        self.serve()
+        self.submit("all", IDS + "SELECT id FROM ids")
+        with self.assertRaisesRegex(pa.ArrowInvalid, "every row is malformed"):
+            self.push("ids", ids([2**40, 2**41]), chunk=1)
+        self.push("ids", ids([2**40, 1, 2**41]), chunk=1)
+        self.assertEqual(self.stored("ids"), 1)
+
     def test_a_compressed_batch_is_held_to_the_limit_once_unpacked(self):
         self.serve("--max-push", "64KiB")
         self.submit("all", IDS + "SELECT id FROM ids")
@@ -122,6 +130,8 @@ class Subscribing(ServedTest):
         self.assertEqual(resumed.read_all()["share"].to_pylist(), [50, 25])
         self.push("ids", ids([0]))
         self.assertRaisesRegex(pa.ArrowException, "division by zero", results.read_all)
+        with self.assertRaisesRegex(pa.ArrowException, "division by zero"):
+            self.get(query="shares", follow=False).read_all()
 
     def test_a_bad_ticket_is_explained(self):
         self.serve()

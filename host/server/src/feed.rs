@@ -4,7 +4,7 @@
 
 use futures::{Stream, stream};
 use symbiote_model::Schema;
-use symbiote_service::{LogStatus, Next, Rows, Service, Start, Subscription, Visibility};
+use symbiote_service::{ErrorKind, LogStatus, Next, Rows, Service, Start, Subscription, Visibility};
 use tokio_util::sync::CancellationToken;
 
 use crate::problem::Problem;
@@ -35,6 +35,8 @@ pub struct Feed {
     pub start: u64,
     /// The offset at which to end.
     end: u64,
+    /// Whether `end` is the client's limit, rather than the end of what there was.
+    is_limited: bool,
     follows: bool,
     stopping: CancellationToken,
     _place: Place,
@@ -60,9 +62,10 @@ impl Feed {
             let first = subscription.poll()?;
             let start =
                 if let Next::Rows(rows) = &first { rows.offset } else { subscription.offset() };
-            let end = present.min(start.saturating_add(span.limit));
+            let limit = start.saturating_add(span.limit);
+            let (end, is_limited) = (present.min(limit), limit <= present);
             let (first, follows) = (Some(first), span.follow);
-            Ok(Self { subscription, first, start, end, follows, stopping, _place })
+            Ok(Self { subscription, first, start, end, is_limited, follows, stopping, _place })
         };
         shared.call(open).await
     }
@@ -99,7 +102,7 @@ impl Feed {
     ) -> Result<Step<T>, Problem> {
         let next = match self.first.take() {
             Some(first) => first,
-            None if self.subscription.offset() >= self.end => Next::End,
+            None if self.subscription.offset() >= self.end => return self.finish(),
             None if self.stopping.is_cancelled() => return Err(Problem::stopping()),
             None => self.subscription.poll()?,
         };
@@ -112,6 +115,14 @@ impl Feed {
             Next::Pending if self.follows && self.subscription.offset() < self.end => Step::Wait,
             _ => Step::End,
         })
+    }
+
+    /// All that there is of a failed query must not pass for its whole result.
+    fn finish<T>(&mut self) -> Result<Step<T>, Problem> {
+        match (!self.is_limited).then(|| self.subscription.poll()) {
+            Some(Err(error)) if error.kind == ErrorKind::Failed => Err(error.into()),
+            _ => Ok(Step::End),
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::fmt;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
-use symbiote_service::ErrorKind;
+use symbiote_service::{ErrorKind, SkippedRow};
 use tonic::Code;
 
 use crate::http::Json;
@@ -68,6 +68,11 @@ impl Kind {
 impl Problem {
     pub fn stopping() -> Self {
         Kind::Unavailable.because("the server is stopping", "try again when it is back")
+    }
+
+    pub fn all_malformed(SkippedRow { line, reason }: &SkippedRow) -> Self {
+        let what = format!("every row is malformed, so none was stored: push:{line}: {reason}");
+        Kind::BadInput.because(what, "compare the rows with the stream's columns")
     }
 
     pub fn internal(what: impl fmt::Display) -> Self {

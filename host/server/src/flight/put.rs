@@ -12,7 +12,7 @@ use std::sync::Arc;
 use arrow_flight::{FlightData, PutResult};
 use futures::{Stream, StreamExt, stream};
 use symbiote_connect::IpcDecoder;
-use symbiote_service::{Appended, Push, Pusher};
+use symbiote_service::{Appended, Push, Pusher, SkippedRow};
 use tokio::sync::mpsc;
 use tokio::time::timeout;
 use tonic::{Code, Status, Streaming};
@@ -52,7 +52,9 @@ pub async fn start(
         };
         let (appended, synced) = tokio::join!(appending, sync_all(unsynced, &acknowledgements));
         drop(place);
-        acknowledgements.end(synced.and(appended));
+        acknowledgements.end(synced.and_then(|skipped| {
+            appended.and(skipped.map_or(Ok(()), |first| Err(Problem::all_malformed(&first))))
+        }));
     });
     Ok(results)
 }
@@ -101,18 +103,23 @@ impl Appender {
     }
 }
 
+/// Returns the first row of the call, if every one was malformed.
 async fn sync_all(
     mut unsynced: mpsc::Receiver<Appended>,
     acknowledgements: &Acknowledgements,
-) -> Result<(), Problem> {
+) -> Result<Option<SkippedRow>, Problem> {
+    let (mut has_stored, mut first_skipped) = (false, None);
     loop {
         let mut group = Vec::new();
         if unsynced.recv_many(&mut group, MOST_UNSYNCED).await == 0 {
-            return Ok(());
+            return Ok(first_skipped.filter(|_| !has_stored));
         }
         let sync = move || Ok(group.into_iter().map(Appended::sync).collect::<Vec<_>>());
         for receipt in blocking(sync).await? {
-            acknowledgements.add(receipt?);
+            let receipt = receipt?;
+            has_stored |= receipt.rows > 0;
+            first_skipped = first_skipped.or_else(|| receipt.skipped.first().cloned());
+            acknowledgements.add(receipt);
         }
     }
 }

@@ -60,6 +60,11 @@ pub fn is_object(body: &[u8]) -> bool {
     without_byte_order_mark(body).trim_ascii_start().starts_with(b"{")
 }
 
+/// An array counts, so that its sender is told how to convert it.
+pub fn is_json(body: &[u8]) -> bool {
+    matches!(without_byte_order_mark(body).trim_ascii_start(), [b'{' | b'[', ..])
+}
+
 /// Reads a JSON object, of which `example` is one.
 pub fn object<T: DeserializeOwned>(body: &[u8], example: &str) -> Result<T, Problem> {
     let help = format!("send an object such as {example}");

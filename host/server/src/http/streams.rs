@@ -1,14 +1,15 @@
 //! The routes that manage streams, and push rows into them.
 
 use axum::extract::{Request, State};
-use axum::http::header;
+use axum::http::{StatusCode, header};
+use axum::response::IntoResponse;
 use serde::Deserialize;
 use serde_json::json;
 use symbiote_service::Push;
 
 use super::body::{self, Bounds};
 use super::extract::{self, Name, NoParameters, Parameters};
-use super::{Context, Format, Reply, listing, reply};
+use super::{Context, Format, Json, Reply, listing, reply};
 use crate::problem::{Kind, Problem};
 use crate::shared::blocking;
 
@@ -59,13 +60,21 @@ pub async fn push(
         };
         Ok(pusher.push(rows)?)
     };
-    reply(blocking(push).await?)
+    let receipt = blocking(push).await?;
+    match receipt.skipped.first().filter(|_| receipt.rows == 0) {
+        // The receipt lets a client that sends a file in pieces count the rows, and go on.
+        Some(first) => {
+            let refusal = json!({"error": Problem::all_malformed(first), "receipt": receipt});
+            Ok((StatusCode::BAD_REQUEST, Json(refusal)).into_response())
+        }
+        None => reply(receipt),
+    }
 }
 
 fn guess(media_type: &str, body: &[u8]) -> Format {
     match media_type {
         "text/csv" => Format::Csv,
-        _ if media_type.contains("json") || body::is_object(body) => Format::Jsonl,
+        _ if media_type.contains("json") || body::is_json(body) => Format::Jsonl,
         _ => Format::Csv,
     }
 }

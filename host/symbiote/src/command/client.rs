@@ -8,7 +8,8 @@ mod remote;
 mod show;
 mod subscribe;
 
-use std::fs;
+use std::path::Path;
+use std::{fs, io};
 
 use serde_json::{Value, json};
 
@@ -21,7 +22,9 @@ use remote::{Remote, Route};
 pub fn run(command: &Command) -> Result<(), Failure> {
     match command {
         Command::Submit(it) if it.explain => ask(&it.server, show::plan, |to| submit(to, it)),
-        Command::Submit(it) => ask(&it.server, show::submitted, |to| submit(to, it)),
+        Command::Submit(it) => {
+            launch(&it.server, show::submitted, |to| submit(to, it))
+        }
         Command::List(server) => ask(server, show::list, list),
         Command::Inspect(it) => {
             let show = if it.target.stream { show::stream } else { show::query };
@@ -30,7 +33,7 @@ pub fn run(command: &Command) -> Result<(), Failure> {
         Command::Stop(it) => {
             ask(&it.server, show::state, |to| to.post(&Route::query(&it.name).then("stop"), b""))
         }
-        Command::Start(it) => ask(&it.server, show::state, |to| start(to, it)),
+        Command::Start(it) => launch(&it.server, show::state, |to| start(to, it)),
         Command::Drop(it) => ask(&it.server, show::dropped, |to| to.delete(&it.target.route())),
         Command::Push(it) => ask(&it.server, show::pushed, |to| push::push(to, it)),
         Command::Subscribe(it) => subscribe::subscribe(&Remote::new(&it.server)?, it),
@@ -47,8 +50,27 @@ fn ask(
     print(&if connection.json { format!("{reply:#}") } else { show(&reply) })
 }
 
+/// The same for a request that starts a query, which may have failed by the time of the reply.
+fn launch(
+    connection: &Connection,
+    show: fn(&Value) -> String,
+    request: impl FnOnce(&Remote) -> Result<Value, Failure>,
+) -> Result<(), Failure> {
+    let reply = request(&Remote::new(connection)?)?;
+    let query = reply.get("query").unwrap_or(&reply);
+    let has_failed = query["state"] == "failed";
+    if connection.json {
+        print(&format!("{reply:#}"))?;
+    } else if !has_failed {
+        print(&show(&reply))?;
+    }
+    if has_failed { Err(Failure::Running(show::state(query))) } else { Ok(()) }
+}
+
 fn submit(remote: &Remote, arguments: &Submit) -> Result<Value, Failure> {
     let sql = match &arguments.script.query {
+        Some(file) if file == Path::new("-") => io::read_to_string(io::stdin())
+            .map_err(|why| Failure::Usage(format!("cannot read stdin: {why}")))?,
         Some(file) => fs::read_to_string(file)
             .map_err(|why| Failure::Usage(format!("cannot read {}: {why}", file.display())))?,
         None => arguments.script.execute.clone().unwrap_or_default(),

@@ -1,10 +1,13 @@
 //! The commands that talk to a server.
 
 use std::io::{BufReader, Write};
+use std::net::TcpListener;
+use std::thread;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::served::{Ended, Served, line};
+use crate::served::{Ended, Folder, Served, line};
 use crate::{CARS, FASTEST, NOTES, ROWS, eventually};
 
 #[test]
@@ -96,6 +99,64 @@ fn a_pipe_is_pushed_as_it_comes_and_a_subscriber_is_told_why_it_ends() {
     let ended = Ended::of(subscriber);
     ended.assert_failed(1, "division by zero");
     ended.assert_failed(1, "--from 2");
+}
+
+#[test]
+fn a_command_waits_for_a_server_that_is_starting() {
+    let mut server = Served::new("");
+    assert_eq!(server.signal("TERM"), Some(0));
+    let mut early = server.spawn("echo && exec symbiote list");
+    line(&mut BufReader::new(early.stdout.as_mut().unwrap()));
+    thread::sleep(Duration::from_millis(200));
+    server.start_again_on_the_same_port();
+    assert!(Ended::of(early).output().starts_with("no queries"));
+}
+
+#[test]
+fn a_script_is_read_from_standard_input() {
+    let server = Served::new("");
+    server.folder.write("q.sql", NOTES);
+    assert_eq!(server.run("symbiote submit - <q.sql").output(), "stream notes is ready\n");
+}
+
+/// Whether a real query fails before the reply or after it is a race, so the reply is canned.
+#[test]
+fn a_query_that_comes_back_failed_is_a_failure() {
+    let query = json!({"name": "q", "state": "failed", "error": "division by zero"});
+    let submitted = json!({"query": query, "streams": []});
+    for (command, reply) in
+        [("submit -e ''", &submitted), ("start q", &query), ("start q --json", &query)]
+    {
+        let (listener, folder) = (TcpListener::bind("127.0.0.1:0").unwrap(), Folder::new());
+        let address = listener.local_addr().unwrap();
+        let client = folder.shell(&format!("symbiote {command} --server {address}")).spawn();
+        let mut socket = BufReader::new(listener.accept().unwrap().0);
+        while !line(&mut socket).is_empty() {}
+        let body = reply.to_string();
+        let head = format!("HTTP/1.1 200 OK\r\nContent-Length: {}\r\n\r\n", body.len());
+        socket.get_mut().write_all((head + &body).as_bytes()).unwrap();
+        let ended = Ended::of(client.unwrap());
+        ended.assert_failed(1, "query q has failed: division by zero");
+        assert_eq!(ended.stdout.parse().ok().as_ref(), command.ends_with("json").then_some(reply));
+    }
+}
+
+#[test]
+fn what_there_is_of_a_failed_query_does_not_look_complete() {
+    let server = Served::new("");
+    server.submit("shares", &format!("{NOTES} SELECT 100 / id AS share FROM notes"));
+    server.push("notes", "id,note\n4,a\n");
+    assert_eq!(server.run("symbiote subscribe shares --limit 1").output(), "share\n25\n");
+    server.push("notes", "id,note\n0,a\n");
+    eventually("it fails", || server.get("/v1/queries/shares/results?from=1").status == 409);
+
+    let cut = server.get("/v1/queries/shares/results?follow=false");
+    assert_eq!((&*cut.text, cut.is_whole), ("{\"share\":25}\n", false));
+    let ended = server.run("symbiote subscribe shares --no-follow");
+    ended.assert_failed(1, "division by zero");
+    assert_eq!(ended.stdout, "share\n25\n");
+    let limited = server.run("symbiote subscribe shares --no-follow --limit 1");
+    assert_eq!(limited.output(), "share\n25\n");
 }
 
 #[cfg(feature = "sim")]

@@ -6,6 +6,7 @@ mod flight;
 mod guards;
 mod http;
 mod limits;
+mod pushes;
 mod restarts;
 mod served;
 

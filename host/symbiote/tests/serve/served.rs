@@ -107,6 +107,11 @@ impl Served {
         (self.process, self.address) = self.folder.launch(&format!("{} {more_flags}", self.flags));
     }
 
+    pub fn start_again_on_the_same_port(&mut self) {
+        self.flags = self.flags.replace("127.0.0.1:0", &self.address);
+        self.start_again("");
+    }
+
     pub fn spawn(&self, line: &str) -> Child {
         let mut shell = self.folder.shell(line);
         shell.env("SYMBIOTE_SERVER", &self.address).stdin(Stdio::piped()).spawn().unwrap()

@@ -11,7 +11,7 @@ use crate::token::TokenSource;
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Declare streams and start a query on a server
+    /// Declare streams and start a query on a server. The file `-` is standard input
     Submit(Submit),
     /// List a server's queries, streams and devices
     List(Connection),
@@ -128,7 +128,7 @@ pub struct Push {
     pub stream: String,
     /// The rows [default: standard input]
     pub file: Option<PathBuf>,
-    /// How they are written [default: jsonl if they start with a brace, otherwise csv]
+    /// How they are written [default: jsonl if they start with { or [, otherwise csv]
     #[arg(long, value_enum)]
     pub format: Option<Format>,
     #[command(flatten)]
@@ -161,6 +161,7 @@ pub struct Subscribe {
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Format {
     Csv,
+    #[value(alias = "json", alias = "ndjson")]
     Jsonl,
 }
 

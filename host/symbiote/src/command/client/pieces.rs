@@ -36,6 +36,7 @@ pub struct Pieces {
     header: Option<Vec<u8>>,
     columns: Vec<String>,
     most_bytes: usize,
+    most_rows: usize,
     lines_given: u64,
 }
 
@@ -65,6 +66,7 @@ impl Pieces {
             header,
             columns,
             most_bytes,
+            most_rows: usize::MAX,
             lines_given: 0,
         })
     }
@@ -90,6 +92,18 @@ impl Pieces {
         }
     }
 
+    /// Takes back the last piece, and gives half as many rows at a time from now on. Returns
+    /// false if the piece is a single row.
+    pub fn halve(&mut self, piece: &Piece) -> bool {
+        let rows = &piece.body[self.header.as_ref().map_or(0, Vec::len)..];
+        let cuts = lines::row_ends(rows, piece.format).filter(|&end| end < rows.len()).count();
+        if cuts > 0 {
+            self.held.splice(..0, rows.iter().copied());
+            (self.most_rows, self.lines_given) = (cuts.div_ceil(2), piece.shift);
+        }
+        cuts > 0
+    }
+
     fn cut(&mut self) -> io::Result<Option<Piece>> {
         let Some(format) = self.format.or_else(|| guess(&self.held)) else { return Ok(None) };
         self.format = Some(format);
@@ -109,6 +123,7 @@ impl Pieces {
         let Some(end) = end else {
             return if self.held.len() > room { Err(self.too_long(header)) } else { Ok(None) };
         };
+        let end = lines::row_ends(&fitting[..end], format).nth(self.most_rows - 1).unwrap_or(end);
         let piece =
             Piece { body: [header, &fitting[..end]].concat(), format, shift: self.lines_given };
         self.lines_given += lines::count(&fitting[..end]);

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::arguments::{Push, spelled};
 use super::pieces::Pieces;
-use super::remote::{Remote, Route};
+use super::remote::{Refusal, Remote, Route};
 use super::show::{items, number, text};
 use crate::failure::{self, Failure};
 
@@ -41,10 +41,23 @@ pub fn push(remote: &Remote, arguments: &Push) -> Result<Value, Failure> {
     let mut totals = Totals::default();
     while let Some(piece) = pieces.next().map_err(|why| totals.cut_short(unreadable(why)))? {
         let route = stream.clone().then("rows").with("format", Some(spelled(piece.format)));
-        let receipt = remote.post(&route, &piece.body).map_err(|why| totals.cut_short(why))?;
-        totals.add(&receipt, &name, piece.shift);
+        match remote.offer(&route, &piece.body).map_err(|why| totals.cut_short(why))? {
+            Ok(receipt) => totals.add(&receipt, &name, piece.shift),
+            // Every row of this piece is malformed, but those of another may not be.
+            Err(Refusal(reply)) if reply["receipt"].is_object() => {
+                totals.add(&reply["receipt"], &name, piece.shift);
+            }
+            // Narrow rows take far more room once they are decoded.
+            Err(refusal) if refusal.kind() == "limit" && pieces.halve(&piece) => {}
+            Err(refusal) => return Err(totals.cut_short(refusal.into())),
+        }
     }
     let Totals { rows, malformed, skipped } = totals;
+    if rows == 0 && malformed > 0 {
+        let help = format!("compare them with `symbiote inspect --stream {}`", arguments.stream);
+        let what = format!("every row of {name} is malformed, so none was pushed");
+        return Err(Failure::Running(format!("{what}\n  help: {help}")));
+    }
     Ok(json!({"rows": rows, "malformed": malformed, "skipped": skipped}))
 }
 

@@ -2,9 +2,11 @@
 
 use std::fmt::Display;
 use std::fs;
-use std::io::Read;
+use std::io::{self, Read};
+use std::net::IpAddr;
 use std::path::Path;
-use std::time::Duration;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
@@ -14,11 +16,15 @@ use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
 use ureq::{Agent, Body};
 
 use super::arguments::Connection;
+use super::show::text;
 use crate::failure::Failure;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Longer than the server waits for a query to stop, or for room in a stream.
 const REPLY_TIMEOUT: Duration = Duration::from_secs(300);
+/// How long a server on this machine is given to open its port, as after `symbiote serve &`.
+const STARTUP_TIME: Duration = Duration::from_secs(2);
+const STARTUP_PAUSE: Duration = Duration::from_millis(25);
 
 /// The kinds of refusal that say that the command line or the script is wrong.
 const USAGE: [&str; 7] =
@@ -49,6 +55,22 @@ impl Route {
         let Some(value) = value.map(|value| value.to_string()) else { return self };
         let mark = if self.0.contains('?') { '&' } else { '?' };
         Self(format!("{}{mark}{name}={}", self.0, utf8_percent_encode(&value, NON_ALPHANUMERIC)))
+    }
+}
+
+/// The body of a reply whose status is not a success.
+pub struct Refusal(pub Value);
+
+impl Refusal {
+    pub fn kind(&self) -> &str {
+        self.0["error"]["kind"].as_str().unwrap_or_default()
+    }
+}
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Self {
+        let message = text(&refusal.0["error"]["message"]);
+        if USAGE.contains(&refusal.kind()) { Self::Usage(message) } else { Self::Running(message) }
     }
 }
 
@@ -83,31 +105,63 @@ impl Remote {
         self.json(self.send(Method::POST, route, body)?)
     }
 
+    /// A post whose refusal the caller may be able to get round.
+    pub fn offer(&self, route: &Route, body: &[u8]) -> Result<Result<Value, Refusal>, Failure> {
+        match self.exchange(Method::POST, route, body)? {
+            Ok(reply) => self.json(reply).map(Ok),
+            Err(refusal) => Ok(Err(refusal)),
+        }
+    }
+
     pub fn delete(&self, route: &Route) -> Result<Value, Failure> {
         self.json(self.send(Method::DELETE, route, b"")?)
     }
 
     /// A refusal is a failure, with the server's own words.
     pub fn send(&self, method: Method, to: &Route, body: &[u8]) -> Result<Response<Body>, Failure> {
+        Ok(self.exchange(method, to, body)??)
+    }
+
+    fn exchange(
+        &self,
+        method: Method,
+        to: &Route,
+        body: &[u8],
+    ) -> Result<Result<Response<Body>, Refusal>, Failure> {
+        let began = Instant::now();
+        let reply = loop {
+            match self.attempt(&method, to, body) {
+                // Nothing was sent, so nothing is done twice.
+                Err(ureq::Error::Io(error))
+                    if error.kind() == io::ErrorKind::ConnectionRefused
+                        && is_loopback(&self.url)
+                        && began.elapsed() < STARTUP_TIME =>
+                {
+                    thread::sleep(STARTUP_PAUSE);
+                }
+                reply => break reply.map_err(|error| self.unanswered(error))?,
+            }
+        };
+        if reply.status().is_success() {
+            return Ok(Ok(reply));
+        }
+        let refusal = self.json(reply)?;
+        let is_ours = ["kind", "message"].iter().all(|field| refusal["error"][field].is_string());
+        if is_ours { Ok(Err(Refusal(refusal))) } else { Err(self.stranger()) }
+    }
+
+    fn attempt(
+        &self,
+        method: &Method,
+        to: &Route,
+        body: &[u8],
+    ) -> Result<Response<Body>, ureq::Error> {
         let mut request = Request::builder().method(method).uri(format!("{}{}", self.url, to.0));
         if let Some(token) = &self.token {
             request = request.header(header::AUTHORIZATION, token.authorization());
         }
-        let reply = match request.body(body) {
-            Ok(request) if body.is_empty() => self.agent.run(request.map(drop)),
-            Ok(request) => self.agent.run(request),
-            Err(error) => Err(error.into()),
-        };
-        let reply = reply.map_err(|error| self.unanswered(error))?;
-        if reply.status().is_success() {
-            return Ok(reply);
-        }
-        let refusal = &self.json(reply)?["error"];
-        Err(match (refusal["kind"].as_str(), refusal["message"].as_str()) {
-            (Some(kind), Some(message)) if USAGE.contains(&kind) => Failure::Usage(message.into()),
-            (Some(_), Some(message)) => Failure::Running(message.into()),
-            _ => self.stranger(),
-        })
+        let request = request.body(body)?;
+        if body.is_empty() { self.agent.run(request.map(drop)) } else { self.agent.run(request) }
     }
 
     fn json(&self, reply: Response<Body>) -> Result<Value, Failure> {
@@ -147,6 +201,12 @@ fn url(server: &str) -> Result<String, Failure> {
     // It is not repeated, as it may hold a password.
     let help = "help: write one such as http://127.0.0.1:7420 or https://example.org:7420";
     Err(Failure::Usage(format!("the server's address is not a plain URL\n  {help}")))
+}
+
+fn is_loopback(url: &str) -> bool {
+    let Ok(uri) = url.parse::<Uri>() else { return false };
+    let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
+    host.eq_ignore_ascii_case("localhost") || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
 }
 
 fn authorities(file: &Path) -> Result<RootCerts, Failure> {

@@ -1,0 +1,72 @@
+//! Pushes whose rows are malformed, narrow, or not written as the server expects.
+
+use crate::NOTES;
+use crate::served::Served;
+
+fn with_notes(flags: &str) -> Served {
+    let server = Served::new(flags);
+    server.post("/v1/queries", NOTES).json();
+    server
+}
+
+#[test]
+fn a_push_of_nothing_but_malformed_rows_is_an_error() {
+    let server = with_notes("--max-push 1KiB");
+    let refused = server.post("/v1/streams/notes/rows", "id,note\none,a\ntwo,b\n");
+    refused.assert_refused(400, "bad_input", "push:2: column `id` is INT");
+    assert_eq!(server.push("notes", "id,note\n")["rows"], 0);
+
+    let bad = format!("id,note\n{}", "one,a\n".repeat(500));
+    server.folder.write("bad.csv", &bad);
+    let ended = server.run("symbiote push notes bad.csv");
+    assert_eq!((ended.status, &*ended.stdout), (Some(1), ""));
+    assert!(ended.stderr.contains("error: every row of bad.csv is malformed"), "{ended:?}");
+
+    server.folder.write("mixed.csv", &(bad + "1,a\n"));
+    let ended = server.run("symbiote push notes mixed.csv");
+    assert_eq!(ended.status, Some(0));
+    assert_eq!(ended.stdout, "pushed 1 row, and skipped 500 malformed\n");
+}
+
+#[test]
+fn a_json_array_is_refused_with_the_way_to_convert_it() {
+    let server = with_notes("");
+    for array in ["[{\"id\": 1}]", "\n[\n  {\"id\": 1},\n  {\"id\": 2}\n]\n"] {
+        server.post("/v1/streams/notes/rows", array).assert_refused(400, "bad_input", "jq -c");
+        server.folder.write("array.json", array);
+        server.run("symbiote push notes array.json").assert_failed(1, "jq -c");
+    }
+    assert_eq!(server.get("/v1/streams/notes").json()["next_offset"], 0);
+}
+
+#[test]
+fn json_is_another_name_for_jsonl() {
+    let server = with_notes("");
+    server.run("echo '{\"id\": 1}' | symbiote push notes --format json").output();
+    let read = server.run("symbiote subscribe --stream notes --no-follow --format json");
+    assert_eq!(read.output(), "{\"id\":1,\"note\":null}\n");
+}
+
+#[test]
+fn narrow_rows_go_in_smaller_pieces() {
+    let server = Served::new("--max-push 8KiB");
+    let columns: String = (0..40).map(|it| format!(", c{it} BIGINT")).collect();
+    server.submit("ids", &(NOTES.replace(", note VARCHAR", &columns) + "SELECT id FROM notes"));
+    let rows: String = (0..700).map(|id| format!("{{\"id\":{id}}}\n")).collect();
+    server.post("/v1/streams/notes/rows", &rows).assert_refused(422, "limit", "decoded");
+
+    server.folder.write("ids.jsonl", &format!("{rows}{{\"id\":\"x\"}}\n{{\"id\":700}}"));
+    let pushed = server.run("symbiote push notes ids.jsonl");
+    assert_eq!(pushed.stdout, "pushed 701 rows, and skipped 1 malformed\n", "{pushed:?}");
+    assert!(pushed.stderr.starts_with("warning: ids.jsonl:701: "), "{pushed:?}");
+    assert_eq!(server.get("/v1/queries/ids/results?limit=701").rows(), rows + "{\"id\":700}\n");
+}
+
+#[test]
+fn a_single_row_past_the_decoded_limit_is_an_error() {
+    let server = Served::new("--max-push 64B");
+    let columns: String = (0..80).map(|it| format!(", c{it} BIGINT")).collect();
+    server.post("/v1/queries", &NOTES.replace(", note VARCHAR", &columns)).json();
+    server.folder.write("ids.jsonl", &"{\"id\":1}\n".repeat(3));
+    server.run("symbiote push notes ids.jsonl").assert_failed(1, "decoded");
+}
