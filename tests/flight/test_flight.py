@@ -125,8 +125,12 @@ class Subscribing(ServedTest):
             batch, metadata = results.read_chunk()
             self.assertEqual(batch["share"].to_pylist(), shares)
             place = {"offset": offset, "next_offset": offset + len(shares)}
-            self.assertEqual(json.loads(metadata.to_pybytes()), place)
-        resumed = self.get(query="shares", committed=True, limit=2, **{"from": 1})
+            given = json.loads(metadata.to_pybytes())
+            log = given.pop("log")
+            self.assertEqual(given, place)
+        with self.assertRaisesRegex(pa.ArrowException, "made again"):
+            self.get(query="shares", log="another", follow=False).read_all()
+        resumed = self.get(query="shares", log=log, committed=True, limit=2, **{"from": 1})
         self.assertEqual(resumed.read_all()["share"].to_pylist(), [50, 25])
         self.push("ids", ids([0]))
         self.assertRaisesRegex(pa.ArrowException, "division by zero", results.read_all)

@@ -4,7 +4,9 @@
 
 use futures::{Stream, stream};
 use symbiote_model::Schema;
-use symbiote_service::{ErrorKind, LogStatus, Next, Rows, Service, Start, Subscription, Visibility};
+use symbiote_service::{
+    Error, ErrorKind, LogStatus, Next, Rows, Service, Start, Subscription, Visibility,
+};
 use tokio_util::sync::CancellationToken;
 
 use crate::problem::Problem;
@@ -18,9 +20,10 @@ pub enum Source {
 }
 
 /// Which of them.
-#[derive(Clone, Copy)]
 pub struct Span {
     from: Start,
+    /// The id of the log that `from` belongs to, if the client knows it.
+    log: Option<String>,
     committed: bool,
     /// Whether to wait for rows that are yet to come.
     follow: bool,
@@ -53,7 +56,7 @@ impl Feed {
     pub async fn open(shared: &Shared, source: Source, span: Span) -> Result<Self, Problem> {
         let (_place, stopping) = (shared.subscribers.take().await?, shared.stopping.clone());
         let open = move |service: &Service| {
-            let mut subscription = source.subscribe(service, span)?;
+            let mut subscription = source.subscribe(service, &span)?;
             let present = match span {
                 Span { follow: true, .. } => u64::MAX,
                 Span { committed: true, .. } => source.log(service)?.committed_offset,
@@ -72,6 +75,11 @@ impl Feed {
 
     pub fn schema(&self) -> &Schema {
         self.subscription.schema()
+    }
+
+    /// The id of the log that the offsets belong to.
+    pub fn log(&self) -> &str {
+        self.subscription.id()
     }
 
     /// It ends with an error unless it has given all that was asked for.
@@ -130,13 +138,31 @@ impl Source {
     pub fn subscribe(
         &self,
         service: &Service,
-        span: Span,
+        span: &Span,
     ) -> symbiote_service::Result<Subscription> {
         let sees = if span.committed { Visibility::Committed } else { Visibility::Immediate };
-        match self {
-            Self::Query(name) => service.subscribe(name, span.from, sees),
-            Self::Stream(name) => service.subscribe_to_stream(name, span.from),
-        }
+        let open = |from| match self {
+            Self::Query(name) => service.subscribe(name, from, sees),
+            Self::Stream(name) => service.subscribe_to_stream(name, from),
+        };
+        let check = |subscription: Subscription| match &span.log {
+            Some(log) if log != subscription.id() => Err(self.replaced()),
+            _ => Ok(subscription),
+        };
+        // That another log lacks the offset is beside the point.
+        open(span.from)
+            .or_else(|error| open(Start::Now).and_then(check).and(Err(error)))
+            .and_then(check)
+    }
+
+    fn replaced(&self) -> Error {
+        let (kind, name) = match self {
+            Self::Query(name) => ("query", name),
+            Self::Stream(name) => ("stream", name),
+        };
+        let what = format!("{kind} `{name}` has another log: it has been dropped and made again");
+        let help = "its offsets have started afresh, so subscribe with no `log` and no offset";
+        Error::new(ErrorKind::Gone, format!("{what}\n  help: {help}"))
     }
 
     fn log(&self, service: &Service) -> symbiote_service::Result<LogStatus> {
@@ -151,12 +177,14 @@ impl Span {
     /// Unless a client says otherwise, it gets all rows, for as long as they come.
     pub fn new(
         from: Option<Start>,
+        log: Option<String>,
         committed: Option<bool>,
         follow: Option<bool>,
         limit: Option<u64>,
     ) -> Self {
         Self {
             from: from.unwrap_or_default(),
+            log,
             committed: committed.unwrap_or(false),
             follow: follow.unwrap_or(true),
             limit: limit.unwrap_or(u64::MAX),

@@ -23,6 +23,8 @@ use extract::NoParameters;
 
 /// The header that gives the offset of a reply's first row.
 pub const OFFSET_HEADER: &str = "symbiote-offset";
+/// The header that says what that offset belongs to. The parameter `log` takes its value.
+pub const LOG_HEADER: &str = "symbiote-log";
 
 type Reply = Result<Response, Problem>;
 type Context = State<Arc<Shared>>;
@@ -90,6 +92,7 @@ async fn metrics(State(shared): Context, _: NoParameters) -> Reply {
 
 async fn limits(State(shared): Context, _: NoParameters) -> Reply {
     let mut limits = json!(shared.service_limits);
+    limits["decoded_push_bytes"] = shared.service_limits.decoded_push_bytes().into();
     limits["connections"] = shared.limits.connections.into();
     limits["subscribers"] = shared.limits.subscribers.into();
     limits["pushes"] = shared.limits.pushes.into();

@@ -24,7 +24,7 @@ mod tls;
 mod token;
 
 pub use error::Error;
-pub use http::OFFSET_HEADER;
+pub use http::{LOG_HEADER, OFFSET_HEADER};
 pub use server::Server;
 pub use settings::{Limits, Settings};
 pub use tls::{Tls, cryptography};

@@ -7,7 +7,9 @@ mod queries;
 use std::fmt;
 
 use prometheus_client::collector::Collector;
-use prometheus_client::encoding::{DescriptorEncoder, EncodeGaugeValue, NoLabelSet, text};
+use prometheus_client::encoding::{
+    DescriptorEncoder, EncodeCounterValue, EncodeGaugeValue, NoLabelSet, text,
+};
 use prometheus_client::metrics::MetricType;
 use prometheus_client::registry::Registry;
 use symbiote_service::{DeviceStatus, QueryStatus, Service, StreamStatus};
@@ -47,6 +49,8 @@ impl Collector for Snapshot {
         page.counter("stream_rows", "Rows accepted", &streams, |it| it.log.next_offset)?;
         page.counter("stream_malformed_rows", "Pushed rows skipped", &streams, |it| it.malformed)?;
         page.counter("stream_pushes", "Pushes accepted", &streams, |it| it.pushes)?;
+        let waited = "Time that pushes waited for room";
+        page.counter("stream_push_wait_seconds", waited, &streams, |it| it.waited_seconds)?;
         page.gauge("stream_bytes", "Disk taken", &streams, |it| Some(it.log.bytes))?;
 
         let devices: Vec<_> =
@@ -66,12 +70,12 @@ type Labelled<'a, T> = (Vec<(&'static str, &'a str)>, T);
 struct Page<'a>(DescriptorEncoder<'a>);
 
 impl Page<'_> {
-    fn counter<T>(
+    fn counter<T, V: EncodeCounterValue>(
         &mut self,
         name: &str,
         help: &str,
         all: &[Labelled<'_, T>],
-        count: impl Fn(&T) -> u64,
+        count: impl Fn(&T) -> V,
     ) -> fmt::Result {
         let mut family = self.0.encode_descriptor(name, help, None, MetricType::Counter)?;
         all.iter().try_for_each(|(labels, it)| {

@@ -21,6 +21,8 @@ pub struct Address {
     #[serde(skip_serializing_if = "Option::is_none")]
     from: Option<Start>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    log: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     committed: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     follow: Option<bool>,
@@ -90,6 +92,6 @@ impl Address {
     }
 
     pub fn span(&self) -> Span {
-        Span::new(self.from, self.committed, self.follow, self.limit)
+        Span::new(self.from, self.log.clone(), self.committed, self.follow, self.limit)
     }
 }

@@ -30,7 +30,7 @@ pub async fn describe(shared: &Shared, flight: FlightDescriptor) -> Result<Fligh
 
 fn info(service: &Service, address: Address, descriptor: FlightDescriptor) -> Result<FlightInfo> {
     let source = address.source(service);
-    let schema = arrow_schema(source.subscribe(service, address.span())?.schema());
+    let schema = arrow_schema(source.subscribe(service, &address.span())?.schema());
     let ticket = serde_json::to_vec(&address.at(source)).expect("every key is a string");
     let info = FlightInfo::new().try_with_schema(&schema).expect("Arrow can write every type");
     Ok(info

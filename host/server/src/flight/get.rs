@@ -20,10 +20,11 @@ pub async fn start(
     let source = shared.call(move |service| Ok(address.source(service))).await?;
     let feed = Feed::open(shared, source, span).await?;
     let schema = SchemaAsIpc::new(&arrow_schema(feed.schema()), &IpcWriteOptions::default()).into();
-    Ok(stream::iter([Ok(schema)]).chain(feed.encoded(message)))
+    let log = feed.log().to_owned();
+    Ok(stream::iter([Ok(schema)]).chain(feed.encoded(move |rows| message(rows, &log))))
 }
 
-fn message(rows: &Rows) -> Result<FlightData, Problem> {
+fn message(rows: &Rows, log: &str) -> Result<FlightData, Problem> {
     let encoded = IpcDataGenerator::default().encode(
         &to_record_batch(&rows.batch),
         &mut DictionaryTracker::new(false),
@@ -33,6 +34,6 @@ fn message(rows: &Rows) -> Result<FlightData, Problem> {
     // No column of a result is a dictionary.
     let (_, batch) = encoded.map_err(Problem::internal)?;
     let next_offset = rows.offset + rows.batch.len() as u64;
-    let place = json!({"offset": rows.offset, "next_offset": next_offset});
+    let place = json!({"offset": rows.offset, "next_offset": next_offset, "log": log});
     Ok(FlightData::from(batch).with_app_metadata(place.to_string()))
 }

@@ -13,7 +13,7 @@ use symbiote_connect::Printer;
 use symbiote_service::Start;
 
 use super::extract::{self, Name, Parameters};
-use super::{Context, Format, OFFSET_HEADER, Reply};
+use super::{Context, Format, LOG_HEADER, OFFSET_HEADER, Reply};
 use crate::feed::{Feed, Source, Span};
 use crate::shared::Shared;
 
@@ -23,6 +23,7 @@ pub struct Choices {
     format: Option<Format>,
     #[serde(default, deserialize_with = "extract::start")]
     from: Option<Start>,
+    log: Option<String>,
     committed: Option<bool>,
     follow: Option<bool>,
     limit: Option<u64>,
@@ -47,14 +48,15 @@ pub async fn of_stream(
 }
 
 async fn rows(shared: &Shared, source: Source, choices: Choices, headers: &HeaderMap) -> Reply {
-    let Choices { format, from, committed, follow, limit } = choices;
-    let feed = Feed::open(shared, source, Span::new(from, committed, follow, limit)).await?;
+    let Choices { format, from, log, committed, follow, limit } = choices;
+    let feed = Feed::open(shared, source, Span::new(from, log, committed, follow, limit)).await?;
     let wants_csv = extract::media_type(headers, header::ACCEPT) == "text/csv";
     let (printer, media_type) = match format.map_or(wants_csv, |format| format == Format::Csv) {
         true => (Printer::csv(feed.schema()), "text/csv; charset=utf-8"),
         false => (Printer::json(feed.schema()), "application/x-ndjson"),
     };
-    let (start, heading) = (feed.start.to_string(), printer.header().to_vec());
+    let place = [(OFFSET_HEADER, feed.start.to_string()), (LOG_HEADER, feed.log().to_owned())];
+    let heading = printer.header().to_vec();
     let lines = feed.encoded(move |rows| {
         let mut lines = Vec::new();
         printer.batch(&rows.batch, &mut lines);
@@ -68,5 +70,5 @@ async fn rows(shared: &Shared, source: Source, choices: Choices, headers: &Heade
         lines
     });
     let body = Body::from_stream(stream::iter([Ok(heading)]).chain(lines));
-    Ok(([(header::CONTENT_TYPE, media_type)], [(OFFSET_HEADER, start)], body).into_response())
+    Ok(([(header::CONTENT_TYPE, media_type)], place, body).into_response())
 }

@@ -59,7 +59,7 @@ fn device_use(page: &mut Page<'_>, queries: &[QueryStatus]) -> fmt::Result {
     page.counter("device_bytes_in", "Bytes that the fabric took", &all, |it| it.bytes_in)?;
     page.counter("device_bytes_out", "Bytes that the fabric gave", &all, |it| it.bytes_out)?;
     page.counter("device_spilled_rows", "Rows whose work fell to the host", &all, |it| {
-        it.operators.iter().map(|operator| operator.rows_spilled).sum()
+        it.operators.iter().map(|operator| operator.rows_spilled).sum::<u64>()
     })
 }
 

@@ -22,9 +22,7 @@ use remote::{Remote, Route};
 pub fn run(command: &Command) -> Result<(), Failure> {
     match command {
         Command::Submit(it) if it.explain => ask(&it.server, show::plan, |to| submit(to, it)),
-        Command::Submit(it) => {
-            launch(&it.server, show::submitted, |to| submit(to, it))
-        }
+        Command::Submit(it) => launch(&it.server, show::submitted, |to| submit(to, it)),
         Command::List(server) => ask(server, show::list, list),
         Command::Inspect(it) => {
             let show = if it.target.stream { show::stream } else { show::query };

@@ -53,6 +53,8 @@ fn open(arguments: &Arguments) -> Result<Service, Failure> {
     }
     let config = builder.config();
     config.allowed_folders.clone_from(&arguments.allow_folder);
+    let secrets = [&arguments.token.token_file, &arguments.tls_cert, &arguments.tls_key];
+    secrets.into_iter().flatten().for_each(|file| config.protect_file(file));
     config.allowed_brokers.clone_from(&arguments.allow_broker);
     config.checkpoint_every = arguments.checkpoint_every;
     config.limits = arguments.limits.of_service();

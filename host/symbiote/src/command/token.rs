@@ -12,7 +12,7 @@ use crate::failure::Failure;
 pub struct TokenSource {
     /// The file that holds the server's token [default: the variable SYMBIOTE_TOKEN, if it is set]
     #[arg(long, value_name = "FILE")]
-    token_file: Option<PathBuf>,
+    pub token_file: Option<PathBuf>,
 }
 
 impl TokenSource {

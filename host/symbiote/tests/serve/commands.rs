@@ -33,7 +33,9 @@ fn a_query_lives_and_is_dropped_by_command() {
         "{\"window_start\":\"2024-03-01T08:01:00Z\",\"fastest\":48}\n"
     );
     assert!(says("inspect fast").contains("MAX(speed)"));
-    assert!(says("inspect --stream cars").contains("seen TIMESTAMP, speed INT"));
+    let stream = says("inspect --stream cars");
+    assert!(stream.contains("seen TIMESTAMP, speed INT"), "{stream}");
+    assert!(stream.contains("WATERMARK FOR seen"), "{stream}");
 
     server.run("symbiote drop --stream cars").assert_failed(2, "fast");
     assert_eq!(says("drop fast") + &says("drop --stream cars"), "dropped fast\ndropped cars\n");
@@ -157,6 +159,27 @@ fn what_there_is_of_a_failed_query_does_not_look_complete() {
     assert_eq!(ended.stdout, "share\n25\n");
     let limited = server.run("symbiote subscribe shares --no-follow --limit 1");
     assert_eq!(limited.output(), "share\n25\n");
+}
+
+#[test]
+fn a_subscriber_does_not_go_on_into_another_query_of_the_same_name() {
+    let server = Served::new("");
+    server.submit("q", &format!("{NOTES} SELECT id FROM notes"));
+    server.push("notes", "id,note\n1,a\n");
+    let mut subscriber = server.spawn("exec symbiote subscribe q --limit 2");
+    let mut results = BufReader::new(subscriber.stdout.take().unwrap());
+    assert_eq!([line(&mut results), line(&mut results)], ["id", "1"]);
+
+    let signal = |name| server.run(&format!("kill -{name} {}", subscriber.id())).output();
+    signal("STOP");
+    server.run("symbiote drop q").output();
+    server.submit("q", "SELECT -id AS id FROM notes");
+    server.push("notes", "id,note\n2,b\n");
+    signal("CONT");
+    assert_eq!(line(&mut results), "");
+    let ended = Ended::of(subscriber);
+    ended.assert_failed(1, "dropped and made again");
+    assert!(!ended.stderr.contains("--from"), "{ended:?}");
 }
 
 #[cfg(feature = "sim")]

@@ -78,8 +78,7 @@ fn a_foreign_page_or_a_foreign_name_is_refused() {
     }
 }
 
-#[test]
-fn tls_is_spoken_to_clients_that_trust_the_certificate() {
+fn with_certificate() -> Folder {
     let folder = Folder::new();
     let made = folder.run(
         "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=symbiote \
@@ -87,7 +86,12 @@ fn tls_is_spoken_to_clients_that_trust_the_certificate() {
          -keyout key.pem -out cert.pem",
     );
     assert_eq!(made.status, Some(0), "{made:?}");
-    let server = folder.serve("--tls-cert cert.pem --tls-key key.pem");
+    folder
+}
+
+#[test]
+fn tls_is_spoken_to_clients_that_trust_the_certificate() {
+    let server = with_certificate().serve("--tls-cert cert.pem --tls-key key.pem");
     let url = format!("https://{}", server.address);
     let listed = server.run(&format!("symbiote list --server {url} --ca cert.pem"));
     assert!(listed.output().starts_with("no queries"));
@@ -96,6 +100,30 @@ fn tls_is_spoken_to_clients_that_trust_the_certificate() {
     for version in ["--http1.1", "--http2"] {
         let health = server.run(&format!("curl -sS {version} --cacert cert.pem {url}/health"));
         assert_eq!(health.output(), "{\"status\":\"ok\"}\n");
+    }
+}
+
+#[test]
+fn no_script_reads_or_replaces_the_token_or_the_tls_files() {
+    let folder = with_certificate();
+    folder.write("token", TOKEN);
+    let files = "--token-file token --tls-cert cert.pem --tls-key key.pem";
+    let server = folder.serve(&format!("{files} --allow-folder ."));
+    let submit = |script: &str| {
+        server.folder.write("q.sql", script);
+        let url = format!("https://{}", server.address);
+        server
+            .run(&format!("symbiote submit q.sql --server {url} --ca cert.pem --token-file token"))
+    };
+    let table =
+        |file| format!("CREATE TABLE t (a INT) WITH ('path' = '{file}', 'format' = 'csv');");
+    let write = |file| format!("{CARS} {} INSERT INTO t SELECT speed FROM cars", table(file));
+    submit(&write("other")).output();
+    for file in ["token", "cert.pem", "./key.pem"] {
+        let before = server.folder.read(file);
+        submit(&format!("{} SELECT a FROM t", table(file))).assert_failed(2, "private");
+        submit(&write(file)).assert_failed(2, "private");
+        assert_eq!(server.folder.read(file), before);
     }
 }
 

@@ -65,6 +65,30 @@ fn results_are_read_by_offset_in_either_format() {
 }
 
 #[test]
+fn an_offset_holds_across_a_restart_but_not_across_a_drop() {
+    let mut server = Served::new("");
+    let script = format!("{NOTES} SELECT id FROM notes");
+    server.submit("ids", &script);
+    server.push("notes", &notes(0..2, 1));
+    let resumes = ["/v1/queries/ids/results", "/v1/streams/notes/rows"].map(|route| {
+        let reply = server.get(&format!("{route}?limit=1"));
+        format!("{route}?limit=1&from=1&log={}", reply.headers["symbiote-log"].to_str().unwrap())
+    });
+    assert_eq!(server.signal("TERM"), Some(0));
+    server.start_again("");
+    for resume in &resumes {
+        assert_eq!(server.get(resume).json()["id"], 1);
+    }
+    server.run("symbiote drop ids && symbiote drop --stream notes").output();
+    server.submit("ids", &script);
+    // Whether the new log is shorter than the offset or longer.
+    for _ in 0..2 {
+        resumes.iter().for_each(|it| server.get(it).assert_refused(410, "gone", "made again"));
+        server.push("notes", &notes(0..5, 1));
+    }
+}
+
+#[test]
 fn the_results_of_a_finished_query_end_properly() {
     let server = Served::new("--allow-folder .");
     server.folder.write("cars.csv", ROWS);

@@ -61,3 +61,16 @@ fn a_client_that_falls_silent_is_closed() {
         socket.read_to_end(&mut Vec::new()).unwrap();
     }
 }
+
+#[test]
+fn the_time_that_pushes_wait_for_room_is_counted() {
+    let server = Served::new("--stream-retention 256KiB --checkpoint-every 300ms");
+    server.submit("ids", &format!("{NOTES} SELECT id FROM notes"));
+    let waited = || server.metric(r#"symbiote_stream_push_wait_seconds_total{stream="notes"}"#);
+    assert_eq!(waited(), Some(0.0));
+    // Rows stay until the query's checkpoints have passed them.
+    eventually("a push has waited", || {
+        (0..20).for_each(|_| _ = server.push("notes", &notes(0..20, 1000)));
+        waited() > Some(0.0)
+    });
+}

@@ -53,7 +53,8 @@ fn narrow_rows_go_in_smaller_pieces() {
     let columns: String = (0..40).map(|it| format!(", c{it} BIGINT")).collect();
     server.submit("ids", &(NOTES.replace(", note VARCHAR", &columns) + "SELECT id FROM notes"));
     let rows: String = (0..700).map(|id| format!("{{\"id\":{id}}}\n")).collect();
-    server.post("/v1/streams/notes/rows", &rows).assert_refused(422, "limit", "decoded");
+    server.post("/v1/streams/notes/rows", &rows).assert_refused(413, "too_large", "decoded");
+    assert_eq!(server.get("/v1/limits").json()["decoded_push_bytes"], 64 << 10);
 
     server.folder.write("ids.jsonl", &format!("{rows}{{\"id\":\"x\"}}\n{{\"id\":700}}"));
     let pushed = server.run("symbiote push notes ids.jsonl");
@@ -69,4 +70,19 @@ fn a_single_row_past_the_decoded_limit_is_an_error() {
     server.post("/v1/queries", &NOTES.replace(", note VARCHAR", &columns)).json();
     server.folder.write("ids.jsonl", &"{\"id\":1}\n".repeat(3));
     server.run("symbiote push notes ids.jsonl").assert_failed(1, "decoded");
+}
+
+#[test]
+fn utf16_is_pushed_if_it_fits_in_one_piece() {
+    let server = with_notes("--max-push 1KiB");
+    let push = |text: &str| {
+        let bytes: Vec<_> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        std::fs::write(server.folder.path("wide"), bytes).unwrap();
+        server.run("symbiote push notes wide")
+    };
+    push("\u{feff}id,note\r\n1,Köln\r\n").output();
+    push("{\"id\": 2, \"note\": \"Łódź\"}\n").output();
+    push(&format!("\u{feff}id,note\n{}", "3,a\n".repeat(200))).assert_failed(1, "iconv");
+    let read = server.run("symbiote subscribe --stream notes --no-follow").output();
+    assert_eq!(read, "id,note\n1,Köln\n2,Łódź\n");
 }

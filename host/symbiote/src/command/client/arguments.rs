@@ -142,6 +142,9 @@ pub struct Subscribe {
     /// The first row: oldest, now, or an offset
     #[arg(long, value_name = "PLACE", default_value = "oldest")]
     pub from: String,
+    /// Refuse if the offset is not of this log, as after a drop. An error gives both to go on with
+    #[arg(long, value_name = "ID")]
+    pub log: Option<String>,
     /// Print only rows that a checkpoint covers, which no crash takes back
     #[arg(long)]
     pub committed: bool,

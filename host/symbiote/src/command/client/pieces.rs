@@ -5,7 +5,7 @@
 
 use std::io::{self, Read};
 use std::sync::mpsc::{self, Receiver};
-use std::thread;
+use std::{mem, thread};
 
 use super::arguments::Format;
 use super::lines;
@@ -15,9 +15,8 @@ const READ_BYTES: usize = 256 << 10;
 const READS_AHEAD: usize = 64;
 /// How far down a CSV header may be, as in a file that a query reads.
 const MOST_HEADER_LINES: usize = 100;
-/// How gzip, zstd, Parquet, Arrow and UTF-16 start. None can be cut at its line breaks.
-const NOT_TEXT: [&[u8]; 6] =
-    [b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"PAR1\x15", b"ARROW1\0", b"\xff\xfe", b"\xfe\xff"];
+/// How gzip, zstd, Parquet and Arrow start. None can be cut at its line breaks.
+const NOT_TEXT: [&[u8]; 4] = [b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"PAR1\x15", b"ARROW1\0"];
 
 pub struct Piece {
     /// The CSV header, and rows.
@@ -93,9 +92,10 @@ impl Pieces {
     }
 
     /// Takes back the last piece, and gives half as many rows at a time from now on. Returns
-    /// false if the piece is a single row.
+    /// false if the piece cannot be cut.
     pub fn halve(&mut self, piece: &Piece) -> bool {
-        let rows = &piece.body[self.header.as_ref().map_or(0, Vec::len)..];
+        let Some(header) = &self.header else { return false };
+        let rows = &piece.body[header.len()..];
         let cuts = lines::row_ends(rows, piece.format).filter(|&end| end < rows.len()).count();
         if cuts > 0 {
             self.held.splice(..0, rows.iter().copied());
@@ -108,6 +108,9 @@ impl Pieces {
         let Some(format) = self.format.or_else(|| guess(&self.held)) else { return Ok(None) };
         self.format = Some(format);
         if self.header.is_none() {
+            if is_utf16(&self.held) {
+                return self.uncut(format);
+            }
             self.header = self.header_end(format)?.map(|end| self.held.drain(..end).collect());
         }
         let Some(header) = &self.header else { return Ok(None) };
@@ -131,11 +134,21 @@ impl Pieces {
         Ok(Some(piece))
     }
 
+    /// Only the server decodes text, so UTF-16 goes in one piece.
+    fn uncut(&mut self, format: Format) -> io::Result<Option<Piece>> {
+        if self.held.len() > self.most_bytes {
+            let what = format!("it is UTF-16, and over {} bytes", self.most_bytes);
+            let help = "pipe it through `iconv -f UTF-16 -t UTF-8`";
+            return Err(io::Error::other(format!("{what}\n  help: {help}")));
+        }
+        Ok(self.has_ended.then(|| Piece { body: mem::take(&mut self.held), format, shift: 0 }))
+    }
+
     /// The header is the first line that names every column. If none does, the server will say so.
     fn header_end(&self, format: Format) -> io::Result<Option<usize>> {
         if NOT_TEXT.iter().any(|magic| self.held.starts_with(magic)) {
             return Err(io::Error::other(
-                "it is not plain text\n  help: pipe it through `zcat`, `iconv` or `symbiote run`",
+                "it is not plain text\n  help: pipe it through `zcat` or `symbiote run`",
             ));
         }
         if format == Format::Jsonl {
@@ -159,8 +172,15 @@ impl Pieces {
     }
 }
 
+/// By its byte-order mark, or the zero half of its first character.
+fn is_utf16(start: &[u8]) -> bool {
+    matches!(start, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0, _, ..] | [_, 0, ..])
+}
+
 /// Nothing can be told from white space alone.
 fn guess(start: &[u8]) -> Option<Format> {
-    let first = start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(start).trim_ascii().first()?;
+    let is_filler = |byte: &u8| byte.is_ascii_whitespace() || matches!(byte, 0 | 0xFE | 0xFF);
+    let text = start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(start);
+    let first = text.iter().find(|byte| !is_filler(byte))?;
     Some(if matches!(first, b'{' | b'[') { Format::Jsonl } else { Format::Csv })
 }

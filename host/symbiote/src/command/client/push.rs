@@ -48,7 +48,7 @@ pub fn push(remote: &Remote, arguments: &Push) -> Result<Value, Failure> {
                 totals.add(&reply["receipt"], &name, piece.shift);
             }
             // Narrow rows take far more room once they are decoded.
-            Err(refusal) if refusal.kind() == "limit" && pieces.halve(&piece) => {}
+            Err(refusal) if refusal.kind() == "too_large" && pieces.halve(&piece) => {}
             Err(refusal) => return Err(totals.cut_short(refusal.into())),
         }
     }

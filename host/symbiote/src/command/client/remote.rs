@@ -118,11 +118,11 @@ impl Remote {
     }
 
     /// A refusal is a failure, with the server's own words.
-    pub fn send(&self, method: Method, to: &Route, body: &[u8]) -> Result<Response<Body>, Failure> {
+    fn send(&self, method: Method, to: &Route, body: &[u8]) -> Result<Response<Body>, Failure> {
         Ok(self.exchange(method, to, body)??)
     }
 
-    fn exchange(
+    pub fn exchange(
         &self,
         method: Method,
         to: &Route,

@@ -83,14 +83,15 @@ pub fn query(query: &Value) -> String {
 }
 
 pub fn stream(stream: &Value) -> String {
-    facts([
+    let facts = facts([
         ("stream", text(&stream["name"])),
         ("error", text(&stream["error"])),
         ("columns", columns(stream)),
         ("rows", kept(stream)),
         ("malformed", text(&stream["malformed"])),
         ("read by", joined(&stream["queries"], ", ", text)),
-    ])
+    ]);
+    paragraphs([facts, text(&stream["sql"])])
 }
 
 pub fn items(list: &Value) -> impl Iterator<Item = &Value> {

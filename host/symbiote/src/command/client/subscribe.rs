@@ -4,7 +4,7 @@ use std::io::{self, Read, Write};
 use std::thread;
 use std::time::Duration;
 
-use symbiote_server::OFFSET_HEADER;
+use symbiote_server::{LOG_HEADER, OFFSET_HEADER};
 use ureq::http::Method;
 
 use super::arguments::{Format, Subscribe, spelled};
@@ -22,22 +22,32 @@ struct Subscriber<'a> {
     format: Format,
     /// The offset of the next row, once the server has told it.
     offset: Option<u64>,
+    /// What that offset belongs to.
+    log: Option<String>,
     rows_left: Option<u64>,
     has_printed_header: bool,
 }
 
 pub fn subscribe(remote: &Remote, arguments: &Subscribe) -> Result<(), Failure> {
     let format = if arguments.server.json { Format::Jsonl } else { arguments.format };
-    let rows_left = arguments.limit;
+    let (log, rows_left) = (arguments.log.clone(), arguments.limit);
     let mut subscriber =
-        Subscriber { arguments, format, offset: None, rows_left, has_printed_header: false };
+        Subscriber { arguments, format, offset: None, log, rows_left, has_printed_header: false };
     loop {
         // After a cut, this brings more rows or the reason for it.
-        let reply = remote.send(Method::GET, &subscriber.route(), b"");
-        let reply = reply.map_err(|failure| subscriber.cut_short(failure))?;
-        let offset =
-            reply.headers().get(OFFSET_HEADER).and_then(|it| it.to_str().ok()?.parse().ok());
-        subscriber.offset = Some(offset.ok_or_else(|| remote.stranger())?);
+        let reply = remote.exchange(Method::GET, &subscriber.route(), b"");
+        let reply = match reply.map_err(|failure| subscriber.cut_short(failure))? {
+            Ok(reply) => reply,
+            // There is no going on from rows that are gone.
+            Err(refusal) if refusal.kind() == "gone" => return Err(refusal.into()),
+            Err(refusal) => return Err(subscriber.cut_short(refusal.into())),
+        };
+        let header = |name| {
+            let value = reply.headers().get(name).and_then(|value| value.to_str().ok());
+            value.ok_or_else(|| remote.stranger())
+        };
+        subscriber.offset = Some(header(OFFSET_HEADER)?.parse().map_err(|_| remote.stranger())?);
+        subscriber.log = Some(header(LOG_HEADER)?.to_owned());
         if subscriber.print(reply.into_body().into_reader()).map_err(outputs::unwritable)? {
             return Ok(());
         }
@@ -51,6 +61,7 @@ impl Subscriber<'_> {
         (target.route().then(if target.stream { "rows" } else { "results" }))
             .with("format", Some(spelled(self.format)))
             .with("from", Some(self.offset.map_or(from.clone(), |offset| offset.to_string())))
+            .with("log", self.log.as_ref())
             .with("committed", Some(committed))
             .with("follow", Some(!no_follow))
             .with("limit", self.rows_left)
@@ -82,9 +93,10 @@ impl Subscriber<'_> {
     }
 
     fn cut_short(&self, failure: Failure) -> Failure {
-        match (failure, self.offset) {
-            (Failure::Usage(why) | Failure::Running(why), Some(offset)) => {
-                Failure::Running(format!("{why}\n  note: the next row is `--from {offset}`"))
+        match (failure, self.offset.zip(self.log.as_ref())) {
+            (Failure::Usage(why) | Failure::Running(why), Some((offset, log))) => {
+                let place = format!("--from {offset} --log {log}");
+                Failure::Running(format!("{why}\n  note: the next row is `{place}`"))
             }
             (failure, _) => failure,
         }
