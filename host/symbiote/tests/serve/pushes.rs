@@ -86,3 +86,15 @@ fn utf16_is_pushed_if_it_fits_in_one_piece() {
     let read = server.run("symbiote subscribe --stream notes --no-follow").output();
     assert_eq!(read, "id,note\n1,Köln\n2,Łódź\n");
 }
+
+#[test]
+fn a_file_is_read_as_its_extension_says_whatever_its_first_line() {
+    let server = with_notes("");
+    server.folder.write("notes.JSONL", "# exported\n{\"id\": 1}\n");
+    server.folder.write("notes.csv", "[Export]\nid,note\n2,b\n");
+    let pushed = server.run("symbiote push notes notes.JSONL; symbiote push notes notes.csv");
+    assert_eq!(
+        pushed.stdout, "pushed 1 row, and skipped 1 malformed\npushed 1 row\n",
+        "{pushed:?}"
+    );
+}

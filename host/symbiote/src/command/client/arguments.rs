@@ -128,7 +128,7 @@ pub struct Push {
     pub stream: String,
     /// The rows [default: standard input]
     pub file: Option<PathBuf>,
-    /// How they are written [default: jsonl if they start with { or [, otherwise csv]
+    /// How they are written [default: by the extension, or jsonl if they start with { or [, or csv]
     #[arg(long, value_enum)]
     pub format: Option<Format>,
     #[command(flatten)]

@@ -4,9 +4,10 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use clap::ValueEnum;
 use serde_json::{Value, json};
 
-use super::arguments::{Push, spelled};
+use super::arguments::{Format, Push, spelled};
 use super::pieces::Pieces;
 use super::remote::{Refusal, Remote, Route};
 use super::show::{items, number, text};
@@ -35,8 +36,9 @@ pub fn push(remote: &Remote, arguments: &Push) -> Result<Value, Failure> {
     let stream = Route::stream(&arguments.stream);
     let columns = items(&remote.get(&stream)?["columns"]).map(|it| text(&it["name"])).collect();
     let most_bytes = number(&remote.get(&Route::of("limits"))?["push_bytes"]).min(PIECE_BYTES);
+    let format = arguments.format.or_else(|| named_format(file?));
     let mut pieces =
-        Pieces::new(input, arguments.format, columns, most_bytes as usize).map_err(unreadable)?;
+        Pieces::new(input, format, columns, most_bytes as usize).map_err(unreadable)?;
 
     let mut totals = Totals::default();
     while let Some(piece) = pieces.next().map_err(|why| totals.cut_short(unreadable(why)))? {
@@ -59,6 +61,11 @@ pub fn push(remote: &Remote, arguments: &Push) -> Result<Value, Failure> {
         return Err(Failure::Running(format!("{what}\n  help: {help}")));
     }
     Ok(json!({"rows": rows, "malformed": malformed, "skipped": skipped}))
+}
+
+/// A name tells more than a first line, which may be a title or a comment.
+fn named_format(file: &Path) -> Option<Format> {
+    Format::from_str(file.extension()?.to_str()?, true).ok()
 }
 
 impl Totals {
