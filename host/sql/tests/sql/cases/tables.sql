@@ -191,7 +191,7 @@ WITH ('path' = 't.csv', 'sort' = 'true', 'follow' = 'true'); SELECT ts FROM t
 
 CREATE TABLE t (ts TIMESTAMP, WATERMARK FOR ts AS ts)
 WITH ('path' = 't.csv', 'max-jump' = '60'); SELECT ts FROM t
---> error: q.sql:3:38: 'max-jump' must be a length of time above zero
+--> error: q.sql:3:38: 'max-jump' must be a length of time above zero, with its unit
 -->   3 | WITH ('path' = 't.csv', 'max-jump' = '60'); SELECT ts FROM t
 -->     |                                      ^^^^
 -->   help: write it as '1 day' or '90 minutes', in units from nanoseconds to weeks
