@@ -79,18 +79,26 @@ impl Verilator {
             self.translate(model, &folder)?.into_iter().partition(|file| runs_seldom(file));
 
         // Code that runs once is not worth optimising, and one unit parses the headers once.
-        let unit = folder.join("slow.cpp");
         let include = |file: &PathBuf| format!("#include \"{}\"\n", file.display());
-        fs::write(&unit, slow.iter().map(include).collect::<String>())?;
-        let objects = self.compiler(0).file(unit).try_compile_intermediates();
+        fs::write(folder.join("slow.cpp"), slow.iter().map(include).collect::<String>())?;
+        let slow = self.objects(&folder, &["slow.cpp".into()], 0)?;
 
         shim(&mut self.compiler(1))
             .include(&folder)
             .out_dir(&folder)
-            .files(fast)
-            .objects(objects.map_err(io::Error::other)?)
+            .objects(self.objects(&folder, &fast, 1)?)
+            .objects(slow)
             .try_compile(model.class)
             .map_err(io::Error::other)
+    }
+
+    /// Compiles files from within their folder, so that ccache knows them again in another profile.
+    fn objects(&self, folder: &Path, files: &[PathBuf], level: u32) -> io::Result<Vec<PathBuf>> {
+        let package = env::current_dir()?;
+        env::set_current_dir(folder)?;
+        let objects = self.compiler(level).out_dir(folder).files(files).try_compile_intermediates();
+        env::set_current_dir(package)?;
+        objects.map_err(io::Error::other)
     }
 
     /// Compiles and links what all models share, with `more` files of the caller's. It comes last.
@@ -100,7 +108,7 @@ impl Verilator {
         self.compiler(1).files(files).files(more).try_compile("verilated").map_err(io::Error::other)
     }
 
-    /// Fills `folder` with the model's C++, and lists the files to compile.
+    /// Fills `folder` with the model's C++, and names the files to compile.
     fn translate(&self, model: &Model, folder: &Path) -> io::Result<Vec<PathBuf>> {
         if folder.exists() {
             fs::remove_dir_all(folder)?;
@@ -113,7 +121,7 @@ impl Verilator {
 
         let mut files = Vec::new();
         for entry in fs::read_dir(folder)? {
-            files.push(entry?.path());
+            files.push(PathBuf::from(entry?.file_name()));
         }
         files.retain(|file| file.extension().is_some_and(|extension| extension == "cpp"));
         files.sort();
