@@ -26,6 +26,7 @@ The fabric takes commands on one stream of 128-bit words, and gives records on a
 Fields are packed from bit 0, arrays from item 0, and a word lies in memory little-endian.
 A host starts with `Identify`, `Load` and `Clear`, then sends `Rows` and ends each batch with `Sync`.
 It must keep reading records while it waits to send. [Cores](cores.md) describes the ports.
+The vision core has [streams of its own](vision-core.md#words).
 ";
 
 const LINK: &str = "

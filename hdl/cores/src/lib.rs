@@ -27,8 +27,12 @@ mod union;
 mod wires;
 
 pub use emit::{TOP, emit, stream_primitives, verilog};
+// The parts from which `symbiote-vision-cores` builds a node's fabric.
+pub use filter_map::FilterMap;
+pub use frame::{Burst, Checked, Ingress, Mailbox, Pack, Tiler, Unpack};
+pub use meter::Meters;
 
-/// What every core imports, here and in the Ethernet link.
+/// What every core imports, here and in the other crates of `hdl`.
 pub mod prelude {
     pub use rust_hdl::prelude::{
         Bits, Clock, DFF, In, Local, Logic, LogicBlock, LogicInterface, LogicJoin, LogicLink,

@@ -30,9 +30,11 @@ pub fn run(command: &mut Command) -> io::Result<String> {
 }
 
 /// An installation of Verilator 5.
+#[derive(Clone)]
 pub struct Verilator {
     program: OsString,
     root: PathBuf,
+    level: u32,
 }
 
 /// A design to compile.
@@ -63,7 +65,12 @@ impl Verilator {
             return Err(unusable(format!("this is `{version}`")));
         }
         let root = ask(&["--getenv", "VERILATOR_ROOT"])?.into();
-        Ok(Self { program, root })
+        Ok(Self { program, root, level: 1 })
+    }
+
+    /// The same, with `-O2` for its models. That repays its time only for a small one.
+    pub fn optimising(&self) -> Self {
+        Self { level: 2, ..self.clone() }
     }
 
     /// Compiles and links a model, with the files and definitions that `shim` adds.
@@ -86,7 +93,7 @@ impl Verilator {
         shim(&mut self.compiler(1))
             .include(&folder)
             .out_dir(&folder)
-            .objects(self.objects(&folder, &fast, 1)?)
+            .objects(self.objects(&folder, &fast, self.level)?)
             .objects(slow)
             .try_compile(model.class)
             .map_err(io::Error::other)
