@@ -1,0 +1,24 @@
+//! The vision core in software: the same regions from the same frames.
+
+use serde::{Deserialize, Serialize};
+
+use crate::background::Background;
+use crate::regions::regions;
+use crate::{Detection, Detector, Error, Frame, Settings};
+
+/// The pixel pipeline on the CPU.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Twin {
+    background: Background,
+}
+
+impl Detector for Twin {
+    fn detect(&mut self, frame: &Frame, settings: &Settings) -> Result<Detection, Error> {
+        let masks = self.background.segment(frame, settings);
+        Ok(Detection {
+            solid: regions(&masks.solid, frame.width()),
+            changed: regions(&masks.changed, frame.width()),
+            exposure: masks.exposure,
+        })
+    }
+}
