@@ -36,6 +36,33 @@ pub struct Config {
     pub patience: Duration,
     /// How long a push into a full stream waits for a query that is behind and does not move.
     pub stall: Duration,
+    /// How long a node may go unheard before it is silent.
+    pub silence: Duration,
+    /// With this, the service is a node.
+    pub node: Option<NodeConfig>,
+}
+
+/// What the operator of a node decides.
+#[derive(Clone)]
+pub struct NodeConfig {
+    /// What tables call it in their `'node'`.
+    pub name: String,
+    /// The file, device or URL of its camera.
+    pub camera: Option<String>,
+    /// How long it holds windows open while it cannot be reached, unless a table says.
+    pub timeout: Duration,
+    /// Whether it sends rows as datagrams, which may be lost.
+    pub lossy: bool,
+}
+
+impl NodeConfig {
+    /// The timeout, unless another is chosen.
+    pub const TIMEOUT: Duration = Duration::from_secs(30);
+
+    /// A node with no camera, whose links lose nothing.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), camera: None, timeout: Self::TIMEOUT, lossy: false }
+    }
 }
 
 impl Config {
@@ -51,6 +78,8 @@ impl Config {
             checkpoint_every: Duration::from_secs(1),
             patience: Duration::from_secs(20),
             stall: Duration::from_secs(5),
+            silence: Duration::from_secs(3),
+            node: None,
         }
     }
 
@@ -77,6 +106,10 @@ pub struct Limits {
     pub stream_bytes: u64,
     /// The same for the results of one query.
     pub result_bytes: u64,
+    /// What one link keeps until it is acknowledged. Past that, its sender waits.
+    pub buffer_bytes: u64,
+    /// Nodes, live or silent.
+    pub nodes: usize,
 }
 
 impl Limits {
@@ -97,6 +130,8 @@ impl Default for Limits {
             state_bytes: 256 << 20,
             stream_bytes: 1 << 30,
             result_bytes: 64 << 20,
+            buffer_bytes: 64 << 20,
+            nodes: 100,
         }
     }
 }

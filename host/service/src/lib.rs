@@ -17,8 +17,10 @@ mod disk;
 mod error;
 mod folder;
 mod latency;
+mod link;
 mod log;
 mod name;
+mod node;
 mod policy;
 mod push;
 mod query;
@@ -32,10 +34,15 @@ mod subscription;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use config::{Config, Limits};
+pub use config::{Config, Limits, NodeConfig};
 pub use device::{Device, Offload};
 pub use error::{Error, ErrorKind, Result};
 pub use latency::Latency;
+pub use link::{Entry, Inbox, LinkReader, LinkTicket, Transport};
+pub use node::{
+    CameraStatus, FragmentStatus, LinkState, LinkStatus, NodeFacts, NodeState, NodeStatus, Peer,
+    Probe, Reply, Report,
+};
 pub use push::{Appended, Push, Pusher, Receipt, SkippedRow};
 pub use request::{Restart, Start, Submission};
 pub use service::Service;

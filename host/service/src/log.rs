@@ -11,6 +11,7 @@ mod tests;
 mod write;
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -21,7 +22,7 @@ pub use cursor::{Cursor, Record};
 pub use record::Records;
 use segment::{Place, Segment};
 
-use crate::{Error, ErrorKind, LogStatus, Result, Start, Visibility, disk, lock};
+use crate::{Error, ErrorKind, LogStatus, Result, Start, Visibility, disk, lock, name};
 
 const ID: &str = "id";
 
@@ -63,10 +64,7 @@ impl Log {
     /// Makes an empty log in a new folder.
     pub fn create(folder: &Path) -> Result<()> {
         disk::make_folder(folder)?;
-        let id = getrandom::u64().map_err(|why| {
-            Error::new(ErrorKind::Unavailable, format!("cannot get a random number: {why}"))
-        })?;
-        disk::save(&folder.join(ID), &format!("{id:016x}"))?;
+        disk::save(&folder.join(ID), &name::random()?)?;
         Segment::create(folder, 0).map(drop)
     }
 
@@ -110,6 +108,18 @@ impl Log {
             bytes: state.bytes(),
             subscribers: state.subscribers,
         }
+    }
+
+    /// About how much disk some rows take: those of one segment count as being of one size.
+    pub fn bytes_of(&self, rows: Range<u64>) -> u64 {
+        let state = lock(&self.state);
+        let segments = state.full.iter().copied().chain([(state.last.first, state.written.byte)]);
+        let ends = segments.clone().skip(1).map(|(first, _)| first).chain([state.written.offset]);
+        let share = |((first, bytes), end): ((u64, u64), u64)| {
+            let shared = end.min(rows.end).saturating_sub(first.max(rows.start));
+            (u128::from(bytes) * u128::from(shared)).checked_div(end.saturating_sub(first).into())
+        };
+        segments.zip(ends).filter_map(share).sum::<u128>() as u64
     }
 
     /// Why it takes no more rows, if that is so.

@@ -9,6 +9,13 @@ pub fn key(name: &str) -> String {
     name.to_ascii_lowercase()
 }
 
+/// An id that tells a thing from any other that has had its name.
+pub fn random() -> Result<String> {
+    let refused =
+        |why| Error::new(ErrorKind::Unavailable, format!("cannot get a random number: {why}"));
+    getrandom::u64().map(|id| format!("{id:016x}")).map_err(refused)
+}
+
 pub fn is_sound(name: &str) -> bool {
     (1..=MOST_BYTES).contains(&name.len())
         && !name.starts_with('-')

@@ -1,5 +1,6 @@
 //! What a client asks for.
 
+use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
@@ -21,6 +22,9 @@ pub struct Submission {
     /// Where the query starts in each stream that it reads.
     #[serde(default)]
     pub from: Start,
+    /// The node, or `server`, at which each of some operators must run.
+    #[serde(default)]
+    pub pins: BTreeMap<String, String>,
 }
 
 /// What changes when a query is started again.

@@ -1,8 +1,10 @@
 //! The service: its streams and queries, by name.
 
+mod agent;
 mod catalog;
 mod control;
 mod devices;
+mod nodes;
 mod review;
 mod submit;
 
@@ -10,6 +12,8 @@ use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use crate::folder::{Folder, Kind};
+use crate::link::Network;
+use crate::node::{self, Registry};
 use crate::policy::Policy;
 use crate::query::Query;
 use crate::{
@@ -27,6 +31,7 @@ struct Core {
     config: Config,
     devices: Devices,
     policy: Arc<Policy>,
+    network: Arc<Network>,
     /// There is none once the service is closed.
     folder: Mutex<Option<Arc<Folder>>>,
     /// Held by whoever adds or removes a stream or a query. Nothing else waits for it.
@@ -38,10 +43,12 @@ struct Core {
 impl Service {
     /// Locks the folder, and resumes every query that was running.
     pub fn open(config: Config) -> Result<Self> {
+        config.node.iter().try_for_each(|it| node::check_name(&it.name))?;
         let folder = Folder::open(&config.folder)?;
         let core = Core {
             devices: Devices::new(&config.devices),
             policy: Arc::new(Policy::new(&config, folder.root())?),
+            network: Arc::new(Network::new(Registry::open(folder.root(), &config)?)),
             catalog: Mutex::new(Arc::new(Catalog::load(&folder, &config)?)),
             folder: Mutex::new(Some(Arc::new(folder))),
             changing: Mutex::default(),
@@ -176,6 +183,7 @@ impl Core {
             }
             query.results().iter().for_each(|results| results.close());
         }
+        self.network.detach();
         self.check_stopped(&slow, "the next opening resumes from the last checkpoint")
     }
 

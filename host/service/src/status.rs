@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use symbiote_model::{Column, Schema};
 use symbiote_offload::Usage;
 
-use crate::{Latency, Offload};
+use crate::{FragmentStatus, Latency, LinkStatus, Offload};
 
 /// What a script has made.
 #[derive(Clone, Debug, Serialize)]
@@ -24,6 +24,10 @@ pub struct Explanation {
     pub columns: Vec<ColumnStatus>,
     /// Where each operator would run, and why. The text is for people.
     pub plan: String,
+    /// Its part at each site, if it uses a node.
+    pub fragments: Vec<FragmentStatus>,
+    /// The links between those.
+    pub links: Vec<LinkStatus>,
 }
 
 /// Whether a query runs.
@@ -72,6 +76,10 @@ pub struct QueryStatus {
     pub usage: Option<Usage>,
     /// How long its batches took, since the service was opened.
     pub latency: Latency,
+    /// Its part at each site, if it uses a node.
+    pub fragments: Vec<FragmentStatus>,
+    /// The links between those.
+    pub links: Vec<LinkStatus>,
 }
 
 /// All that is known of a query.

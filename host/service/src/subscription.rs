@@ -91,13 +91,7 @@ impl Subscription {
     /// Completes when [`poll`](Self::poll) is likely to have something to give. It needs no
     /// runtime, and may be cancelled.
     pub async fn ready(&self) {
-        loop {
-            let change = self.0.log.listen();
-            if self.0.is_ready() {
-                return;
-            }
-            change.await;
-        }
+        self.0.ready().await;
     }
 
     /// Blocks until there is something to give, or until the deadline.

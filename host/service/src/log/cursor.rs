@@ -40,8 +40,18 @@ impl Cursor {
         self.offset
     }
 
-    /// Whether [`Cursor::next`] or [`Cursor::ending`] has something to give.
-    pub fn is_ready(&self) -> bool {
+    /// Completes when [`Cursor::next`] or [`Cursor::ending`] has something to give.
+    pub async fn ready(&self) {
+        loop {
+            let change = self.log.listen();
+            if self.is_ready() {
+                return;
+            }
+            change.await;
+        }
+    }
+
+    fn is_ready(&self) -> bool {
         let state = lock(&self.log.state);
         state.deletion.is_some()
             || state.ending.is_some()

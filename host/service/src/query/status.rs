@@ -66,6 +66,8 @@ impl Query {
             checkpoints: journal.checkpoints.clone(),
             usage: journal.usage.clone(),
             latency: journal.latency.clone(),
+            fragments: Vec::new(),
+            links: Vec::new(),
         }
     }
 

@@ -73,7 +73,13 @@ impl Service {
         let (name, device) = core.devices.choose(submission.device.as_deref(), &catalog)?;
         let offload = submission.offload.unwrap_or(device.usual_offload());
         let plan = device.explain(&script.cleared(&core.policy)?, offload);
-        Ok(Explanation { device: name.clone(), columns: ColumnStatus::all(script.schema()), plan })
+        Ok(Explanation {
+            device: name.clone(),
+            columns: ColumnStatus::all(script.schema()),
+            plan,
+            fragments: Vec::new(),
+            links: Vec::new(),
+        })
     }
 }
 

@@ -63,6 +63,12 @@ impl SubmitOptions {
             Offload::Cost => symbiote_service::Offload::Cost,
         };
         let (device, from) = (self.device.clone(), self.from.inner());
-        Submission { sql: sql.into(), name: None, device, offload: Some(offload), from }
+        Submission {
+            sql: sql.into(),
+            device,
+            offload: Some(offload),
+            from,
+            ..Submission::default()
+        }
     }
 }

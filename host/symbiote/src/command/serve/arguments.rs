@@ -99,6 +99,7 @@ impl Limits {
             state_bytes: self.max_state.0,
             stream_bytes: self.stream_retention.0,
             result_bytes: self.result_retention.0,
+            ..Default::default()
         }
     }
 

@@ -1,0 +1,167 @@
+//! The entries that have crossed a link, and that the receiver has yet to read.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Instant;
+
+use event_listener::Event;
+use symbiote_connect::Bell;
+use symbiote_model::Schema;
+
+use super::{Entry, LinkTicket, Network};
+use crate::node::{Receiving, site_title};
+use crate::{Peer, lock};
+
+/// An inbox has no room once it holds so many entries, or so many bytes.
+const MOST_ENTRIES: usize = 256;
+const MOST_BYTES: usize = 4 << 20;
+
+/// A receiver's end of a link, which a [`Transport`](super::Transport) fills. No call blocks.
+#[derive(Clone)]
+pub struct Inbox(pub(super) Arc<Shared>);
+
+pub(super) struct Shared {
+    pub sender: Option<String>,
+    pub schema: Schema,
+    pub network: Arc<Network>,
+    pub bell: Bell,
+    pub state: Mutex<State>,
+    pub changed: Event,
+}
+
+pub(super) struct State {
+    /// Its offset is that after the last entry that came.
+    pub ticket: LinkTicket,
+    pub queue: VecDeque<(u64, Entry)>,
+    pub queued_bytes: usize,
+    pub counts: Receiving,
+    /// Since when the link has been down, if it is.
+    pub down_since: Option<Instant>,
+    /// Why it went down, until the user has been told.
+    pub news: Option<String>,
+    pub failure: Option<String>,
+    /// Whether the sender is short of room, and so needs acknowledgements soon.
+    pub is_pressed: bool,
+    pub is_closed: bool,
+}
+
+impl Inbox {
+    /// The node that sends, unless the server does.
+    pub fn sender(&self) -> Option<&str> {
+        self.0.sender.as_deref()
+    }
+
+    /// Where that node is now, if that is known.
+    pub fn peer(&self) -> Option<Peer> {
+        self.0.network.peer(self.sender()?)
+    }
+
+    /// The columns of the rows.
+    pub fn schema(&self) -> &Schema {
+        &self.0.schema
+    }
+
+    /// What to ask of the sender, so as to go on after the last entry that came.
+    pub fn ticket(&self) -> LinkTicket {
+        self.state().ticket.clone()
+    }
+
+    /// Hears that the sender has answered, with the id of its channel.
+    pub fn connected(&self, channel: &str) {
+        let mut state = self.state();
+        if state.ticket.channel.get_or_insert_with(|| channel.into()) != channel {
+            state.failure.get_or_insert_with(|| made_anew(self.sender()));
+        }
+        state.down_since = None;
+        self.0.bell.ring();
+    }
+
+    /// Hears that the link is down, so that its timeout runs.
+    pub fn disconnected(&self, why: &str) {
+        let mut state = self.state();
+        if state.down_since.is_none() && !state.counts.has_ended {
+            (state.down_since, state.news) = (Some(Instant::now()), Some(why.into()));
+            self.0.bell.ring();
+        }
+    }
+
+    /// Fails the query, once it has read what came before.
+    pub fn fail(&self, why: &str) {
+        self.state().failure.get_or_insert_with(|| why.into());
+        self.0.bell.ring();
+    }
+
+    /// Takes an entry that cost so many bytes to send, unless it has come before.
+    ///
+    /// A jump ahead is a gap if the sender is lossy, and else fails the query.
+    pub fn deliver(&self, offset: u64, entry: Entry, wire_bytes: u64) {
+        let is_lossy = self.peer().is_some_and(|peer| peer.is_lossy);
+        let state = &mut *self.state();
+        let next = state.ticket.offset;
+        state.counts.bytes += wire_bytes;
+        if offset < next || state.is_closed || state.counts.has_ended || state.failure.is_some() {
+            return;
+        }
+        self.0.bell.ring();
+        if offset > next && !is_lossy {
+            let sender = site_title(self.sender());
+            state.failure = Some(format!("{sender} sent entry {offset} where {next} was due"));
+            return;
+        }
+        state.counts.gaps += u64::from(offset > next);
+        state.counts.lost += offset - next;
+        state.counts.has_ended = matches!(entry, Entry::End);
+        state.ticket.offset = offset.saturating_add(entry.span());
+        state.queued_bytes += bytes(&entry);
+        state.queue.push_back((offset, entry));
+    }
+
+    /// Whether it can take an entry.
+    pub fn has_room(&self) -> bool {
+        let state = self.state();
+        state.queue.len() < MOST_ENTRIES && state.queued_bytes < MOST_BYTES
+    }
+
+    /// Waits until it can take an entry. It gives false once it is closed.
+    pub async fn room(&self) -> bool {
+        self.until(|| self.is_closed() || self.has_room()).await;
+        !self.is_closed()
+    }
+
+    /// Whether its query has stopped, so that it takes nothing more.
+    pub fn is_closed(&self) -> bool {
+        self.state().is_closed
+    }
+
+    /// Waits until it is closed.
+    pub async fn closed(&self) {
+        self.until(|| self.is_closed()).await;
+    }
+
+    pub(super) fn state(&self) -> MutexGuard<'_, State> {
+        lock(&self.0.state)
+    }
+
+    async fn until(&self, holds: impl Fn() -> bool) {
+        loop {
+            let change = self.0.changed.listen();
+            if holds() {
+                return;
+            }
+            change.await;
+        }
+    }
+}
+
+/// The failure of a link whose channel is not that which the receiver has read.
+pub fn made_anew(sender: Option<&str>) -> String {
+    format!(
+        "{} has lost what it had sent and buffered for this query\n  \
+         help: restore its folder, or drop the query and submit it anew",
+        site_title(sender)
+    )
+}
+
+pub(super) fn bytes(entry: &Entry) -> usize {
+    if let Entry::Rows(batch) = entry { batch.used_bytes() } else { 0 }
+}

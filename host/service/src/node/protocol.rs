@@ -1,0 +1,110 @@
+//! What a node and its server tell each other. Each says all that is so, and not what has changed,
+//! so that a lost message, or a restart of either, needs no care.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{FragmentStatus, NodeFacts, Offload, Probe, Start};
+
+/// What a node tells its server, a few times a second.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Report {
+    /// The node's name.
+    pub name: String,
+    /// The URL at which other sites reach it. Whoever carries the report sets this.
+    pub address: String,
+    /// What it has measured of its links. Whoever carries the report sets these.
+    pub probes: Vec<Probe>,
+    /// That of its folder, which tells it from another node of the same name.
+    pub(crate) id: String,
+    pub(crate) facts: NodeFacts,
+    pub(crate) fragments: Vec<FragmentReport>,
+}
+
+/// What the server answers.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Reply {
+    /// The nodes from which this one receives.
+    pub peers: Vec<Peer>,
+    /// Every fragment that it is to keep.
+    pub(crate) orders: Vec<Order>,
+}
+
+/// A node, as those see it who receive from it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Peer {
+    /// Its name.
+    pub name: String,
+    /// Its URL.
+    pub address: String,
+    /// Whether it sends rows as datagrams, which may be lost.
+    pub is_lossy: bool,
+    /// Whether the server has not heard it lately.
+    pub is_silent: bool,
+    /// How long it holds windows open while it cannot be reached.
+    pub timeout_seconds: f64,
+}
+
+/// A fragment that a node is to keep.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Order {
+    pub query: String,
+    pub query_id: String,
+    /// The whole script, with only the credentials that this node needs.
+    pub sql: String,
+    pub pins: BTreeMap<String, String>,
+    /// That of the server's cut, which the node's must equal.
+    pub fingerprint: String,
+    pub from: Start,
+    pub offload: Option<Offload>,
+    pub runs: bool,
+    /// How often the query has been started. A fragment that has failed waits for the next.
+    pub attempt: u64,
+    pub flows: Vec<Flow>,
+}
+
+/// What each end of a link must know of the other.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Flow {
+    pub link: u32,
+    /// The channel to which the acknowledgement belongs.
+    pub channel: Option<String>,
+    pub acknowledged: u64,
+    pub is_pressed: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct FragmentReport {
+    pub query: String,
+    pub query_id: String,
+    pub attempt: u64,
+    pub status: FragmentStatus,
+    pub source_bytes: u64,
+    pub sending: BTreeMap<u32, Sending>,
+    pub receiving: BTreeMap<u32, Receiving>,
+}
+
+/// A link, as its sender sees it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Sending {
+    pub rows: u64,
+    pub buffered_bytes: u64,
+    /// Whether half of its buffer is taken.
+    pub is_pressed: bool,
+    pub is_full: bool,
+}
+
+/// A link, as its receiver sees it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Receiving {
+    pub channel: Option<String>,
+    /// The offset in the older of its two checkpoints.
+    pub acknowledged: u64,
+    pub is_up: bool,
+    pub has_ended: bool,
+    pub rows: u64,
+    pub bytes: u64,
+    pub gaps: u64,
+    pub lost: u64,
+}
