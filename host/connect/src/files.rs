@@ -30,7 +30,7 @@ pub struct Glob {
 impl Glob {
     /// There is none for standard input, or for a file that exists under exactly this name.
     pub fn of(location: &Location) -> Option<Self> {
-        let path = location.path()?;
+        let Location::File(path) = location else { return None };
         let glob = |base: &Path, pattern: &str, is_folder| {
             Some(Self { path: path.into(), base: base.into(), pattern: pattern.into(), is_folder })
         };
@@ -121,6 +121,7 @@ pub fn is_read_by(table: &Table, file: &Path) -> bool {
             glob.would_name(file) || file.is_file() && glob.files().is_ok_and(is_among)
         }
         (Location::File(path), _) => is_same_file(path, file),
+        (Location::Video(video), _) => video.file().is_some_and(|path| is_same_file(path, file)),
         (Location::Stdin, _) => is_same_file(Path::new("/dev/stdin"), file),
         (Location::Stream(_) | Location::Topic(_), _) => false,
     }

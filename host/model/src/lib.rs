@@ -23,6 +23,7 @@ mod table;
 pub mod text;
 mod time;
 mod value;
+pub mod video;
 mod window;
 mod zone;
 

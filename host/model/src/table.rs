@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::broker::Topic;
+use crate::video::Video;
 use crate::{Column, DataType, Interval, Schema, Spelling};
 
 /// The low bits of a row's position, which hold its line.
@@ -69,7 +70,8 @@ impl Table {
 
     /// Whether it ends only when its query is stopped.
     pub fn never_ends(&self) -> bool {
-        self.reading.follows || self.location.is_messages()
+        let is_camera = self.location.video().is_some_and(Video::is_live);
+        self.reading.follows || self.location.is_messages() || is_camera
     }
 
     /// Where among a scan's columns a declared one is, if the scan keeps it.
@@ -85,6 +87,8 @@ pub enum Location {
     File(PathBuf),
     /// Standard input.
     Stdin,
+    /// What is seen in a video.
+    Video(Arc<Video>),
     /// The stream of this name, into which clients of the service push rows.
     Stream(String),
     /// A topic of Kafka or MQTT.
@@ -96,6 +100,15 @@ impl Location {
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::File(path) => Some(path),
+            Self::Video(video) => video.file(),
+            _ => None,
+        }
+    }
+
+    /// Its video, if it is one.
+    pub fn video(&self) -> Option<&Video> {
+        match self {
+            Self::Video(video) => Some(video),
             _ => None,
         }
     }
@@ -109,6 +122,7 @@ impl Location {
     pub fn origin(&self) -> String {
         match self {
             Self::File(path) => path.display().to_string(),
+            Self::Video(video) => video.origin(),
             Self::Stdin => "<stdin>".into(),
             Self::Stream(name) => format!("stream {name}"),
             Self::Topic(topic) => topic.origin(),
@@ -119,7 +133,7 @@ impl Location {
     pub fn format(&self) -> Format {
         match self {
             Self::File(path) => Format::of_path(path),
-            Self::Stdin => Format::Csv,
+            Self::Stdin | Self::Video(_) => Format::Csv,
             Self::Stream(_) | Self::Topic(_) => Format::JsonLines,
         }
     }

@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use symbiote_connect::{Glob, is_same_file};
 use symbiote_model::broker::{Topic, address};
+use symbiote_model::video::{Source, Video};
 use symbiote_model::{Location, Table, WILDCARDS};
 
 use crate::{Config, Error, ErrorKind, Result};
@@ -55,6 +56,7 @@ impl Policy {
             Location::Stream(_) => Ok(()),
             Location::Topic(topic) => self.check_topic(table, topic),
             Location::File(path) => self.resolve(table, path).map(drop),
+            Location::Video(video) => self.check_video(table, video),
             Location::Stdin => {
                 let what =
                     format!("`{}` is standard input, which a service does not read", table.name);
@@ -107,6 +109,18 @@ impl Policy {
             return Err(forbidden(what, "broker", self.brokers.clone()));
         }
         topic.files().try_for_each(|path| self.regular(table, path).map(drop))
+    }
+
+    fn check_video(&self, table: &Table, video: &Video) -> Result<()> {
+        match &video.source {
+            None => Ok(()),
+            Some(Source::File(path)) => self.resolve(table, path).map(drop),
+            Some(camera) => {
+                let (name, camera) = (&table.name, camera.origin());
+                let what = format!("`{name}` names the camera {camera}, which is not allowed");
+                Err(forbidden(what, "camera", Vec::new()))
+            }
+        }
     }
 
     fn resolve(&self, table: &Table, path: &Path) -> Result<PathBuf> {

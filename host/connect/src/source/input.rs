@@ -36,6 +36,7 @@ impl Input {
     pub fn open(location: &Location) -> Result<Self> {
         let origin = location.origin();
         let descriptor = match location {
+            Location::Video(_) => Err(io::Error::other("it is a video")),
             Location::Stdin => io::stdin().as_fd().try_clone_to_owned(),
             Location::File(path) => {
                 // Without NONBLOCK, opening a named pipe would wait for its writer.

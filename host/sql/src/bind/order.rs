@@ -155,6 +155,7 @@ fn row_count(sql: &ast::Expr, budget: &Budget) -> Result<u64> {
 /// The refusal of something that waits for the end of a table which has none.
 pub fn never_ends(span: Span, what: &str, table: &Table, instead: &str) -> QueryError {
     let (why, cure) = match table.location {
+        Location::Video(_) => ("is a camera", "only a video file has an end"),
         Location::Stdin => ("is a stream", "if it does end, remove its WATERMARK"),
         Location::File(_) => ("is followed", "to read it once, remove 'follow'"),
         Location::Stream(_) | Location::Topic(_) => ("is a stream", "only a file has an end"),

@@ -13,6 +13,7 @@ pub fn is_endless(table: &Table) -> bool {
 /// A path that only looks like a glob costs a needless sort, and never changes an answer.
 fn may_have_partitions(table: &Table) -> bool {
     match &table.location {
+        Location::Video(_) => false,
         Location::File(path) => path.to_string_lossy().contains(WILDCARDS) || path.is_dir(),
         Location::Topic(topic) => matches!(topic.protocol, Protocol::Kafka(_)),
         Location::Stdin | Location::Stream(_) => false,
