@@ -123,7 +123,7 @@ pub fn is_read_by(table: &Table, file: &Path) -> bool {
         (Location::File(path), _) => is_same_file(path, file),
         (Location::Video(video), _) => video.file().is_some_and(|path| is_same_file(path, file)),
         (Location::Stdin, _) => is_same_file(Path::new("/dev/stdin"), file),
-        (Location::Stream(_) | Location::Topic(_), _) => false,
+        (Location::Stream(_) | Location::Topic(_) | Location::Link(_), _) => false,
     }
 }
 

@@ -5,11 +5,11 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 
-use symbiote_model::{Error, Result, RowBatch, Stored};
+use symbiote_model::{Error, Result, RowBatch, Stored, Watermark};
 
 use crate::Malformed;
 
-/// A table's rows, in one or more partitions, with no end. It never waits.
+/// A table's rows, in one or more partitions. It never waits.
 pub trait LiveSource: Send {
     /// What messages call each partition. The list only grows, and may be empty at first.
     fn partitions(&self) -> &[String];
@@ -20,6 +20,14 @@ pub trait LiveSource: Send {
     /// There are none if all that came were skipped. An error comes after the rows before it.
     fn read(&mut self, rows: usize, tidings: &mut dyn Tidings)
     -> Result<Option<(usize, RowBatch)>>;
+
+    /// A promise about all the rows not yet read, if it gives its own watermarks, as it then does
+    /// from the start. It is asked after each read, so one that moves rings the bell.
+    ///
+    /// A source ends only so: with [`Watermark::END`], and nothing more to read.
+    fn watermark(&self) -> Option<Watermark> {
+        None
+    }
 
     /// It rings when a read may give something. The reader hushes it before it reads.
     fn bell(&self) -> &Bell;

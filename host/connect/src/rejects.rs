@@ -40,7 +40,7 @@ impl<W: Write> Rejects<W> {
     /// Records a late row of a scan, as an object of its columns.
     pub fn late(&mut self, reject: Reject<'_>, row: Row<'_>) -> Result<()> {
         self.write("late", reject, |out| {
-            json_layout(row.schema(), row.schema().width() - 1).print(out, row);
+            json_layout(row.schema(), reject.table.scanned.len()).print(out, row);
         })
     }
 

@@ -20,7 +20,7 @@ use std::io::{self, ErrorKind, Write};
 use std::sync::Arc;
 
 use symbiote_crew::Crew;
-use symbiote_model::{Error, Format, Result, RowBatch, Schema, Stored};
+use symbiote_model::{Error, Format, Result, RowBatch, Schema, Stored, Watermark};
 
 pub use file::FileSink;
 pub(crate) use json::{layout as json_layout, print_string};
@@ -37,6 +37,13 @@ pub trait Sink {
 
     /// Takes rows.
     fn rows(&mut self, batch: &Arc<RowBatch>) -> Result<()>;
+
+    /// Takes a promise about the rows still to come, and at last [`Watermark::END`].
+    ///
+    /// Only the sender of a link gets these. After a restart it may get an earlier one again.
+    fn watermark(&mut self, _watermark: Watermark) -> Result<()> {
+        Ok(())
+    }
 
     /// Writes the rows that other threads have prepared by now.
     fn advance(&mut self) -> Result<()> {

@@ -20,7 +20,7 @@ use crate::outlets::Outlets;
 use crate::pipeline::{Pipeline, open_inlets};
 use crate::scales::Scales;
 use crate::schedule::Action;
-use crate::{Front, Progress, Recovery, Report, Settings, Streams, Watch};
+use crate::{Front, Links, Progress, Recovery, Report, Settings, Streams, Watch};
 use recovery::Checkpointer;
 
 /// The longest wait for input, after which the caller may stop the query.
@@ -44,6 +44,8 @@ pub struct Outputs<'a> {
 pub struct Surroundings<'a> {
     /// The streams of the service in which it runs.
     pub streams: Option<&'a dyn Streams>,
+    /// The links to its other fragments, if it is one of a query that runs on several sites.
+    pub links: Option<&'a dyn Links>,
     /// With this it takes checkpoints, resumes from the last, and outlives its device.
     pub recovery: Option<Recovery>,
     /// Who hears from a sink that waits for its broker.
@@ -59,6 +61,7 @@ pub struct Engine<'a> {
     settings: Settings,
     crew: Option<Crew>,
     streams: Option<&'a dyn Streams>,
+    links: Option<&'a dyn Links>,
     checkpointer: Option<Checkpointer>,
 }
 
@@ -73,7 +76,7 @@ impl<'a> Engine<'a> {
         Placement { plan, stages, meter }: Placement,
         settings: Settings,
         Outputs { sink, rejects, warn }: Outputs<'a>,
-        Surroundings { streams, recovery, overseer }: Surroundings<'a>,
+        Surroundings { streams, links, recovery, overseer }: Surroundings<'a>,
     ) -> Result<Self> {
         let settings = Settings { batch_rows: settings.batch_rows.max(1), ..settings };
         let crew = start_crew(settings.threads)?;
@@ -87,12 +90,12 @@ impl<'a> Engine<'a> {
 
         // A sink that is written in place must not lose what it held to a source that is missing.
         let identity = folder.map(|folder| folder.identity());
-        let access = Access { settings: &settings, crew: crew.as_ref(), streams, identity };
+        let access = Access { settings: &settings, crew: crew.as_ref(), streams, links, identity };
         let inlets = open_inlets(&plan, access, checkpoint.as_ref())?;
 
         let marks = checkpoint.as_ref().map(|checkpoint| &*checkpoint.outlets);
         let past = folder.map(|folder| (folder.path(), marks));
-        let mut outlets = Outlets::new(&plan, sink, &settings, past, overseer)?;
+        let mut outlets = Outlets::new(&plan, sink, &settings, past, overseer, links)?;
         outlets.attach(&stages);
         crew.iter().for_each(|crew| outlets.share_with(crew));
         let mark = checkpoint.as_ref().and_then(|checkpoint| checkpoint.rejects.as_ref());
@@ -104,7 +107,7 @@ impl<'a> Engine<'a> {
         let pipeline = Pipeline::new(&plan, inlets, graph);
         let exits = Exits { outlets, ledger, scales, watch: None, failed: None };
         let mut engine =
-            Self { pipeline, exits, plan, meter, settings, crew, streams, checkpointer };
+            Self { pipeline, exits, plan, meter, settings, crew, streams, links, checkpointer };
         engine.resume(checkpoint.as_ref()).or_else(|failure| engine.survive(failure))?;
         Ok(engine)
     }

@@ -3,18 +3,22 @@
 //! Each row is judged against the rows before it in its file or partition alone, so the verdict is
 //! the same however the input is cut into batches, and however those take turns. Only after a
 //! timeout can a row be behind the watermark that has been sent, and then it is late too.
+//!
+//! A source that gives its own watermarks is followed instead, and its rows judged by those alone.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use symbiote_model::{EventTime, Interval, Result, RowBatch, Table, Watermark};
+use symbiote_model::{Interval, Result, RowBatch, Table, Watermark};
 
 use crate::ledger::{Lateness, Leap, Ledger, Mark};
 use crate::scan::place;
 
 pub struct Gate {
     source: usize,
-    time: EventTime,
+    /// The place of the event time. Only a link may have none, and then no row of it is late.
+    time: Option<usize>,
+    delay: Interval,
     /// Where the batch in hand comes from.
     pub turn: Turn,
     pub clock: Clock,
@@ -30,6 +34,8 @@ pub enum Turn {
     InStep { frontier: i64 },
     /// A partition. The source moves only in [`Gate::reach_least_of`].
     Partition(usize),
+    /// A source that gives its own watermarks. It moves only in [`Gate::skip_to`].
+    Promised,
 }
 
 /// How the time of a source has gone.
@@ -51,11 +57,16 @@ struct Course {
 
 impl Gate {
     pub fn new(source: usize, table: &Table) -> Self {
-        let scanned =
-            |time: EventTime| Some(EventTime { column: table.position(time.column)?, ..time });
-        let time =
-            table.event_time.and_then(scanned).expect("a scan with watermarks keeps its time");
-        Self { source, time, turn: Turn::Alone, clock: Clock::default(), sent: Watermark::START }
+        let time = table.event_time.and_then(|time| table.position(time.column));
+        let delay = table.event_time.map_or(Interval(0), |time| time.delay);
+        Self {
+            source,
+            time,
+            delay,
+            turn: Turn::Alone,
+            clock: Clock::default(),
+            sent: Watermark::START,
+        }
     }
 
     /// The event time to which the source has come.
@@ -69,19 +80,21 @@ impl Gate {
     }
 
     pub fn watermark(&self) -> Watermark {
-        let behind = |time: i64| Watermark::at(time.saturating_sub(self.time.delay.0));
+        let behind = |time: i64| Watermark::at(time.saturating_sub(self.delay.0));
         self.clock.reached.map_or(Watermark::START, behind)
     }
 
     /// The rows that are on time, of a batch that has some. It is copied only if one is late.
     pub fn admit(&mut self, batch: &Arc<RowBatch>, ledger: &mut Ledger) -> Result<Arc<RowBatch>> {
+        let Some(column) = self.time else { return Ok(batch.clone()) };
         let positions = batch.cells(batch.schema().width() - 1, 0..batch.len());
-        let cells = batch.cells(self.time.column, 0..batch.len()).zip(positions);
-        let (floor, first) = (self.watermark().time(), Mark::of(batch.row(0), self.time.column));
+        let cells = batch.cells(column, 0..batch.len()).zip(positions);
+        let (floor, first) = (self.watermark().time(), Mark::of(batch.row(0), column));
         let which = match self.turn {
             Turn::Alone => 0,
             Turn::InStep { .. } => place(first.position).0,
             Turn::Partition(partition) => partition,
+            Turn::Promised => return self.admit_promised(batch, column, ledger),
         };
         let courses = &mut self.clock.courses;
         courses.resize(courses.len().max(which + 1), None);
@@ -93,8 +106,8 @@ impl Gate {
             if time >= floor {
                 course.take(Mark { time, position });
             }
-            if time < floor || course.peak.time.abs_diff(time) > self.time.delay.0.unsigned_abs() {
-                let lateness = course.lateness(time, self.time.delay);
+            if time < floor || course.peak.time.abs_diff(time) > self.delay.0.unsigned_abs() {
+                let lateness = course.lateness(time, self.delay);
                 ledger.late(self.source, batch.row(index as usize), lateness)?;
                 late.push(index);
             }
@@ -105,8 +118,30 @@ impl Gate {
         match self.turn {
             Turn::Alone => self.reach(course.peak.time),
             Turn::InStep { frontier } => self.reach(frontier),
-            Turn::Partition(_) => false,
+            Turn::Partition(_) | Turn::Promised => false,
         };
+        Ok(if late.is_empty() { batch.clone() } else { Arc::new(without(batch, &late)) })
+    }
+
+    fn admit_promised(
+        &mut self,
+        batch: &Arc<RowBatch>,
+        column: usize,
+        ledger: &mut Ledger,
+    ) -> Result<Arc<RowBatch>> {
+        let (floor, mut latest, mut late) = (self.watermark().time(), self.latest(), Vec::new());
+        let mark = |time| Mark { time, position: 0 };
+        for (index, row) in (0..).zip(batch.rows()).filter(|(_, row)| !row.is_null(column)) {
+            if row.int(column) >= floor {
+                latest = latest.max(Some(row.int(column)));
+                continue;
+            }
+            let lateness = Lateness { behind: Interval(0), peak: mark(floor), leap: None };
+            ledger.late(self.source, row, lateness)?;
+            late.push(index);
+        }
+        let course = latest.map(mark).map(|peak| Course { peak, longest: Leap::none(peak) });
+        self.clock.courses = vec![course];
         Ok(if late.is_empty() { batch.clone() } else { Arc::new(without(batch, &late)) })
     }
 
@@ -118,8 +153,7 @@ impl Gate {
 
     /// Moves on to a watermark that no row has led to. Says if it moved.
     pub fn skip_to(&mut self, watermark: Watermark) -> bool {
-        watermark > self.watermark()
-            && self.reach(watermark.time().saturating_add(self.time.delay.0))
+        watermark > self.watermark() && self.reach(watermark.time().saturating_add(self.delay.0))
     }
 
     /// The watermark, if it has moved since it was last given.

@@ -11,14 +11,14 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 use symbiote_connect::{Bell, Poll, Source};
 use symbiote_crew::Crew;
-use symbiote_model::{Result, RowBatch, Stored, Table};
+use symbiote_model::{Result, RowBatch, Stored, Table, Watermark};
 
-use crate::Settings;
 use crate::gate::Turn;
 use crate::globs::slack_of_inlet;
 use crate::ledger::SourceClerk;
 use crate::scan::Scan;
 use crate::scan::slack::Slack;
+use crate::{Links, Settings};
 use messages::Inbox;
 use silence::Silence;
 
@@ -45,6 +45,7 @@ pub struct Access<'a> {
     pub settings: &'a Settings,
     pub crew: Option<&'a Crew>,
     pub streams: Option<&'a dyn Streams>,
+    pub links: Option<&'a dyn Links>,
     /// The query's own, if it takes checkpoints.
     pub identity: Option<&'a str>,
 }
@@ -66,7 +67,7 @@ impl Inlet {
         bookmark: Option<&Bookmark>,
     ) -> Result<Self> {
         let place = bookmark.map(|bookmark| &bookmark.supply);
-        let supply = match table.location.is_messages() {
+        let supply = match table.location.is_messages() || table.is_link() {
             true => Supply::Messages(Inbox::open(table, access, place)?),
             false => Supply::Files(Scan::open(table, waits, access.settings, access.crew, place)?),
         };
@@ -120,6 +121,11 @@ impl Inlet {
         self.has_ended || self.has_timed_out()
     }
 
+    /// Its own watermark after the last read, if it gives those.
+    pub fn promise(&self) -> Option<Watermark> {
+        self.messages()?.promise
+    }
+
     /// The partitions for which the watermark waits, if it has messages.
     pub fn awaited_partitions(&self) -> Option<impl Iterator<Item = usize>> {
         let is_silent = |partition| self.silence.iter().any(|it| it.has_timed_out(partition));
@@ -148,6 +154,7 @@ impl Inlet {
     /// Where the last batch came from.
     pub fn turn(&self) -> Turn {
         match self.scan().map(Scan::frontier) {
+            None if self.promise().is_some() => Turn::Promised,
             None => Turn::Partition(self.partition),
             Some(Some(frontier)) => Turn::InStep { frontier },
             Some(None) => Turn::Alone,
@@ -195,6 +202,7 @@ impl Inlet {
     }
 
     fn receive(&mut self, rows: usize, clerk: &mut SourceClerk) -> Result<Poll> {
+        let promised = self.promise();
         let (partition, mut poll) = match &mut self.supply {
             Supply::Files(scan) => (0, scan.read(rows, clerk)?),
             Supply::Messages(messages) => messages.read(rows, clerk)?,
@@ -203,7 +211,8 @@ impl Inlet {
         let partitions = self.messages().map_or(1, Inbox::partitions);
         let new = (self.slacks.len()..partitions).map_while(|_| slack_of_inlet(&self.table));
         self.slacks.extend(new);
-        let heard = matches!(poll, Poll::Rows(_)).then_some(partition);
+        let is_heard = matches!(poll, Poll::Rows(_)) || self.promise() > promised;
+        let heard = is_heard.then_some(partition).filter(|_| partitions > 0);
         if let Some(slack) = self.slacks.get_mut(partition) {
             poll = slack.take(poll, rows)?;
         }

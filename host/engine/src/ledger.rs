@@ -84,7 +84,10 @@ impl<'a> Ledger<'a> {
     #[cold]
     pub fn late(&mut self, source: usize, row: Row<'_>, lateness: Lateness) -> Result<()> {
         let account = &mut self.accounts[source];
-        let position = row.int(account.table.scanned.len()) as u64;
+        let position = match account.table.is_link() {
+            true => 0,
+            false => row.int(account.table.scanned.len()) as u64,
+        };
         account.tally.counts.late += 1;
         // The files of a glob take turns by the batch, which must not decide the rows to name.
         let (first, worst) = account.tally.late.get_or_insert((position, lateness));

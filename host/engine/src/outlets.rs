@@ -11,10 +11,11 @@ use std::sync::Arc;
 use symbiote_connect::{FileSink, Overseer, Sink};
 use symbiote_crew::Crew;
 use symbiote_model::plan::{Op, Plan};
-use symbiote_model::{Error, Location, Result, RowBatch, Stored, Table};
+use symbiote_model::{Error, Location, Result, RowBatch, Stored, Table, Watermark};
 use symbiote_offload::{Site, Stage};
 
-use crate::Settings;
+use crate::links::Sender;
+use crate::{Links, Settings};
 use echo::Echo;
 
 pub struct Outlets<'a> {
@@ -40,6 +41,7 @@ enum Target {
     Results,
     File(Box<FileSink>),
     Topic(Box<dyn Sink>),
+    Link(Sender),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -62,6 +64,7 @@ impl<'a> Outlets<'a> {
         settings: &Settings,
         past: Option<Past>,
         overseer: Option<Arc<dyn Overseer>>,
+        links: Option<&dyn Links>,
     ) -> Result<Self> {
         let written = || plan.written().filter(|_| settings.writes_files);
         let tables = plan.written().map(Some).chain(plan.result().map(|_| None));
@@ -73,8 +76,14 @@ impl<'a> Outlets<'a> {
         outlets.iter_mut().zip(marks.into_iter().flatten()).for_each(|(it, mark)| it.resume(mark));
         let mark = |outlet: usize| marks.map(|marks| &marks[outlet].sink);
 
-        for (outlet, table) in outlets.iter_mut().zip(written()) {
-            outlet.target = Target::open(table, past.is_some(), &overseer)?;
+        for (index, table) in plan.written().enumerate() {
+            if table.is_link() {
+                let mut sender = Sender::open(links, table)?;
+                past.map(|_| sender.rewind(mark(index))).transpose()?;
+                outlets[index].target = Target::Link(sender);
+            } else if settings.writes_files {
+                outlets[index].target = Target::open(table, past.is_some(), &overseer)?;
+            }
         }
         // A durable file may replace its forerunner at once, so every other sink is tried first.
         if let Some((folder, _)) = past {
@@ -128,11 +137,15 @@ impl<'a> Outlets<'a> {
         Ok(())
     }
 
-    pub fn end(&mut self, outlet: usize) {
+    pub fn watermark(&mut self, outlet: usize, watermark: Watermark) -> Result<()> {
+        if matches!(self.outlets[outlet].target, Target::Link(_)) {
+            self.call(outlet, |sink| sink.watermark(watermark))?;
+        }
         let state = &mut self.outlets[outlet].state;
-        if *state == State::Open {
+        if watermark == Watermark::END && *state == State::Open {
             *state = State::Ended;
         }
+        Ok(())
     }
 
     /// Whether no further input could change what the query gives.
@@ -151,7 +164,7 @@ impl<'a> Outlets<'a> {
         let commit =
             |outlet: &mut Outlet| match std::mem::replace(&mut outlet.target, Target::Results) {
                 Target::File(file) => file.commit(suffix).transpose(),
-                Target::Results | Target::Topic(_) => None,
+                Target::Results | Target::Topic(_) | Target::Link(_) => None,
             };
         self.outlets.iter_mut().filter_map(commit).collect()
     }
@@ -225,6 +238,7 @@ impl Target {
             Self::Results => None,
             Self::File(file) => Some(&mut **file),
             Self::Topic(topic) => Some(&mut **topic),
+            Self::Link(sender) => Some(sender),
         }
     }
 }

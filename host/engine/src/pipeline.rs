@@ -38,8 +38,11 @@ impl Pipeline {
     pub fn new(plan: &Plan, inlets: Vec<Inlet>, mut graph: Graph) -> Self {
         let mut schedule = Schedule::new(inlets.iter().map(Inlet::is_live));
         schedule.put_first(|source| inlets[source].table().reading.is_first);
+        schedule.never_await(|source| inlets[source].table().reading.is_circular);
         let horizon = |(source, inlet): (usize, &Inlet)| {
-            graph.gate(source).and(inlet.table().reading.timeout).map(|_| Horizon::of(plan, source))
+            let Table { event_time, reading, .. } = **inlet.table();
+            let times_out = event_time.and(reading.timeout);
+            graph.gate(source).and(times_out).map(|_| Horizon::of(plan, source))
         };
         let horizons = inlets.iter().enumerate().map(horizon).collect();
         Self { watermarks: vec![None; inlets.len()], inlets, schedule, graph, horizons }
@@ -84,8 +87,7 @@ impl Pipeline {
             self.schedule.retry_dry();
             return Ok(true);
         }
-        let partitioned = self.graph.gate(source).zip(self.inlets[source].awaited_partitions());
-        let has_moved = partitioned.is_some_and(|(gate, awaited)| gate.reach_least_of(awaited));
+        let has_moved = self.follow(source);
         let has_moved = self.heed_silence(source, is_pending) || has_moved;
         if has_moved {
             // A source that has timed out follows this one.
@@ -101,6 +103,18 @@ impl Pipeline {
         let has_input = Inlet::wait_for_any(inlets, patience.unwrap_or(longest))?;
         self.schedule.waited(has_input || patience.is_some());
         Ok(())
+    }
+
+    /// Moves the gate of a source of messages as far as that has come. Says whether it has moved.
+    fn follow(&mut self, source: usize) -> bool {
+        let (inlet, Some(gate)) = (&self.inlets[source], self.graph.gate(source)) else {
+            return false;
+        };
+        match inlet.promise() {
+            // The next read finds the end.
+            Some(promise) => promise != Watermark::END && gate.skip_to(promise),
+            None => inlet.awaited_partitions().is_some_and(|it| gate.reach_least_of(it)),
+        }
     }
 
     /// Tells everyone how far a source has come.

@@ -44,6 +44,14 @@ struct Entry {
     /// Whether its `'timeout'` has passed too, so that not even a file waits for it. It is looked
     /// at first, as its time says nothing of its rows.
     has_timed_out: bool,
+    /// Whether its rows may have to wait for those of another source.
+    is_circular: bool,
+}
+
+impl Entry {
+    fn is_awaited(&self) -> bool {
+        !self.has_timed_out && !self.is_circular
+    }
 }
 
 impl Schedule {
@@ -55,8 +63,15 @@ impl Schedule {
             is_dry: false,
             is_silent: false,
             has_timed_out: false,
+            is_circular: false,
         };
         Self { open: are_live.into_iter().enumerate().map(entry).collect(), deferred: Vec::new() }
+    }
+
+    /// Lets no other source wait for these.
+    pub fn never_await(&mut self, is_circular: impl Fn(usize) -> bool) {
+        let entries = self.open.iter_mut().chain(&mut self.deferred);
+        entries.for_each(|entry| entry.is_circular = is_circular(entry.source));
     }
 
     /// Has these sources, if there are any, read to their end before the others.
@@ -72,14 +87,13 @@ impl Schedule {
             |timeout| Action::Wait { sources: dry().map(|entry| entry.source).collect(), timeout };
         let may_go = |entry: &&Entry| {
             !entry.is_dry
-                && (entry.is_live || dry().all(|dry| entry.time <= dry.time || dry.has_timed_out))
+                && (entry.is_live || dry().all(|dry| entry.time <= dry.time || !dry.is_awaited()))
         };
         let next = self.open.iter().filter(may_go);
         match next.min_by_key(|entry| (!entry.has_timed_out, entry.time)) {
             Some(next) if next.has_timed_out => Action::Read(next.source),
             Some(next)
-                if dry()
-                    .any(|dry| dry.time < next.time && !dry.is_silent && !dry.has_timed_out) =>
+                if dry().any(|dry| dry.time < next.time && !dry.is_silent && dry.is_awaited()) =>
             {
                 wait(Some(GRACE))
             }

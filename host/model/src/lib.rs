@@ -40,7 +40,7 @@ pub use spelling::{DateOrder, DecimalMark, EpochUnit, Spelling};
 pub use stored::Stored;
 pub use table::{
     Compression, EventTime, Format, LINE_BITS, Location, MOST_COLUMNS, NAME_BYTES, OnError,
-    PARTITION_BITS, Reading, Table, WILDCARDS,
+    PARTITION_BITS, Reading, SERVER, Table, WILDCARDS, site_name,
 };
 pub use time::{Interval, Watermark};
 pub use value::Value;

@@ -17,6 +17,16 @@ pub const MOST_COLUMNS: usize = 1_000;
 pub const NAME_BYTES: usize = 255;
 /// The characters that can make a path a glob.
 pub const WILDCARDS: [char; 3] = ['*', '?', '['];
+/// What the server is called among the sites, where the others are nodes.
+pub const SERVER: &str = "server";
+
+/// The form in which the names of sites are compared, if a site can have this name.
+pub fn site_name(name: &str) -> Option<String> {
+    let is_sound = (1..=64).contains(&name.len())
+        && !name.starts_with('-')
+        && name.bytes().all(|it| it.is_ascii_alphanumeric() || b"_-".contains(&it));
+    is_sound.then(|| name.to_ascii_lowercase())
+}
 
 /// A declared source of rows.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,6 +39,8 @@ pub struct Table {
     pub scanned: Vec<usize>,
     /// Where the rows come from.
     pub location: Location,
+    /// The node on which it is read or written, in lower case, unless that is the server.
+    pub node: Option<String>,
     /// How they are written.
     pub format: Format,
     /// The `WATERMARK FOR` clause.
@@ -49,6 +61,9 @@ pub struct Reading {
     /// Whether it is read to its end before any table that is not, because a join looks rows up in
     /// it. The planner sets this, and no answer depends on it.
     pub is_first: bool,
+    /// Whether it is a link whose sender waits for rows from this site, so that no file here may
+    /// wait for it.
+    pub is_circular: bool,
     /// Whether it is read whole, and its rows are then given in order of their event time.
     pub is_sorted: bool,
     /// How many rows of a file may arrive out of order.
@@ -63,7 +78,11 @@ impl Table {
     /// The columns that a scan gives: those that it keeps, then the row's position.
     ///
     /// Queries cannot name the position. It breaks ties, and lets a late row be reported by place.
+    /// A link adds none: its rows bring the positions that they need.
     pub fn scan_schema(&self) -> Schema {
+        if self.is_link() {
+            return self.schema.clone();
+        }
         let kept = self.scanned.iter().map(|&column| self.schema.columns()[column].clone());
         Schema::new(kept.chain([Column::new("#line", DataType::BigInt)]))
     }
@@ -72,6 +91,16 @@ impl Table {
     pub fn never_ends(&self) -> bool {
         let is_camera = self.location.video().is_some_and(Video::is_live);
         self.reading.follows || self.location.is_messages() || is_camera
+    }
+
+    /// The name of its node, or [`SERVER`].
+    pub fn site(&self) -> &str {
+        self.node.as_deref().unwrap_or(SERVER)
+    }
+
+    /// Whether it is a link between two sites, and not a table that was declared.
+    pub fn is_link(&self) -> bool {
+        matches!(self.location, Location::Link(_))
     }
 
     /// Where among a scan's columns a declared one is, if the scan keeps it.
@@ -93,6 +122,8 @@ pub enum Location {
     Stream(String),
     /// A topic of Kafka or MQTT.
     Topic(Arc<Topic>),
+    /// The link of this number, from one fragment of a query to another. It carries watermarks too.
+    Link(usize),
 }
 
 impl Location {
@@ -126,6 +157,7 @@ impl Location {
             Self::Stdin => "<stdin>".into(),
             Self::Stream(name) => format!("stream {name}"),
             Self::Topic(topic) => topic.origin(),
+            Self::Link(id) => format!("link {id}"),
         }
     }
 
@@ -135,6 +167,7 @@ impl Location {
             Self::File(path) => Format::of_path(path),
             Self::Stdin | Self::Video(_) => Format::Csv,
             Self::Stream(_) | Self::Topic(_) => Format::JsonLines,
+            Self::Link(_) => Format::Arrow,
         }
     }
 }

@@ -53,7 +53,7 @@ impl Policy {
     /// Refuses a table that is declared to be out of bounds. It must pass before it is planned.
     pub fn check_declared(&self, table: &Table) -> Result<()> {
         match &table.location {
-            Location::Stream(_) => Ok(()),
+            Location::Stream(_) | Location::Link(_) => Ok(()),
             Location::Topic(topic) => self.check_topic(table, topic),
             Location::File(path) => self.resolve(table, path).map(drop),
             Location::Video(video) => self.check_video(table, video),

@@ -125,6 +125,7 @@ fn lenient_table(
         location: Location::Stdin,
         format,
         event_time: None,
+        node: None,
         on_error: OnError::Skip,
         reading: Reading::default(),
         spelling,

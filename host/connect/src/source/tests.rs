@@ -40,6 +40,7 @@ fn table(format: Format, on_error: OnError) -> Table {
         location: Location::Stdin,
         format,
         event_time: None,
+        node: None,
         on_error,
         reading: Default::default(),
         spelling: Default::default(),

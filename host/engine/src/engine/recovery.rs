@@ -171,6 +171,7 @@ impl Engine<'_> {
             settings: &self.settings,
             crew: self.crew.as_ref(),
             streams: self.streams,
+            links: self.links,
             identity: Some(checkpointer.folder.identity()),
         };
         let inlets = open_inlets(&self.plan, access, checkpoint.as_ref())?;

@@ -93,14 +93,15 @@ impl Downstream for Fanout<'_, '_> {
     }
 
     fn watermark(&mut self, watermark: Watermark) -> Result<()> {
-        if let (Some(outlet), Watermark::END) = (self.outlet, watermark) {
-            self.exits.outlets.end(outlet);
+        if let Some(outlet) = self.outlet {
+            self.exits.outlets.watermark(outlet, watermark)?;
         }
         for edge in self.readers {
             match enter(self.later, self.stage + 1, edge.skip, self.exits) {
                 (Work::Operator(operator), mut out) => {
                     out.watched(0, |out| operator.watermark(edge.input, watermark, out))?;
                 }
+                (Work::Write, mut out) => out.watermark(watermark)?,
                 (_, mut out) if watermark == Watermark::END => out.watermark(watermark)?,
                 // A gate makes its own watermarks, and takes only the end from its input.
                 _ => {}

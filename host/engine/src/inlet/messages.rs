@@ -1,13 +1,14 @@
-//! The rows of a topic or a pushed stream, with `'max-jump'` for each partition.
+//! The rows of a topic, a pushed stream or a link, with `'max-jump'` for each partition.
 
 use std::sync::Arc;
 
 use symbiote_brokers::Resumption;
 use symbiote_connect::{JumpLimit, LiveSource, Poll};
-use symbiote_model::{Error, Location, PARTITION_BITS, Result, Stored, Table};
+use symbiote_model::{Error, Location, PARTITION_BITS, Result, Stored, Table, Watermark};
 
 use super::Access;
 use crate::ledger::SourceClerk;
+use crate::links;
 use crate::scan::{Clerk, position};
 
 /// The streams of a service.
@@ -19,6 +20,8 @@ pub trait Streams {
 pub struct Inbox {
     table: Arc<Table>,
     pub source: Box<dyn LiveSource>,
+    /// The source's own watermark after the last read, if it gives those.
+    pub promise: Option<Watermark>,
     /// One for each partition, if the table has a `'max-jump'`.
     jump_limits: Vec<JumpLimit>,
     /// An error that waits for the rows before it to leave.
@@ -41,6 +44,9 @@ impl Inbox {
                 let resumption = access.identity.map(|identity| Resumption { identity, bookmark });
                 symbiote_brokers::source(table, topic, resumption)?
             }
+            (Location::Link(_), _) => {
+                links::required(access.links, table)?.receiver(table, bookmark)?
+            }
             (_, Some(streams)) => streams.open(table, bookmark)?,
             (_, None) => {
                 return Err(Error::Input(format!(
@@ -50,7 +56,8 @@ impl Inbox {
                 )));
             }
         };
-        Ok(Self { table: table.clone(), source, jump_limits, failure: None })
+        let promise = source.watermark().map(|_| Watermark::START);
+        Ok(Self { table: table.clone(), source, promise, jump_limits, failure: None })
     }
 
     pub fn partitions(&self) -> usize {
@@ -73,7 +80,11 @@ impl Inbox {
             let (origin, most) = (self.table.location.origin(), 1 << PARTITION_BITS);
             return Err(Error::Limit(format!("{origin} has more than {most} partitions")));
         }
-        let Some((partition, mut batch)) = read else { return Ok((0, Poll::Pending)) };
+        self.promise = self.source.watermark();
+        let Some((partition, mut batch)) = read else {
+            let has_ended = self.promise == Some(Watermark::END);
+            return Ok((0, if has_ended { Poll::End } else { Poll::Pending }));
+        };
         let new = (self.jump_limits.len()..=partition).map_while(|_| JumpLimit::new(&self.table));
         self.jump_limits.extend(new);
         if let Some(limit) = self.jump_limits.get_mut(partition) {
@@ -83,7 +94,7 @@ impl Inbox {
             self.failure = kept.err();
         }
         clerk.well_formed(batch.len(), None);
-        if partition > 0 {
+        if partition > 0 && !self.table.is_link() {
             let column = batch.schema().width() - 1;
             let lines = batch.cells(column, 0..batch.len());
             let positions: Vec<_> = lines.map(|line| position(partition, line)).collect();

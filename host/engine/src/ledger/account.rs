@@ -77,7 +77,7 @@ impl Account {
     /// A position as `file:line`.
     fn at(&self, position: u64) -> String {
         let (origin, line) = self.place(position);
-        format!("{origin}:{line}")
+        if self.table.is_link() { origin.into() } else { format!("{origin}:{line}") }
     }
 
     pub fn late_warning(&self) -> Option<String> {

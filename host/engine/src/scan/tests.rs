@@ -72,6 +72,7 @@ impl Case {
             location: Location::File(path.into()),
             format: Format::of_path(path),
             event_time: Some(EventTime { column: 0, delay: Interval(0) }),
+            node: None,
             on_error: OnError::Skip,
             reading: Reading { is_sorted, slack, max_jump, ..Reading::default() },
             spelling: symbiote_model::Spelling {

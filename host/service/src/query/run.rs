@@ -81,6 +81,7 @@ impl Run<'_> {
         let feeds = Feeds { query, parts, starts, arrivals };
         let surroundings = Surroundings {
             streams: Some(&feeds),
+            links: None,
             recovery: Some(self.recovery()),
             overseer: Some(query.clone()),
         };

@@ -31,6 +31,7 @@ pub fn bind(create: &CreateTable, budget: &Budget) -> Result<Relation> {
         ),
         scanned: (0..fields.len()).collect(),
         format: options.format(&location)?,
+        node: options.node(&location)?,
         location,
         event_time,
         on_error: options.on_error()?,

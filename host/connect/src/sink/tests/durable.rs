@@ -31,6 +31,7 @@ impl Bench {
             location: Location::File(path.clone()),
             format: Format::of_path(&path),
             event_time: None,
+            node: None,
             on_error: OnError::Fail,
             reading: Default::default(),
             spelling: Default::default(),

@@ -5,7 +5,7 @@ mod reading;
 mod topic;
 
 use sqlparser::ast::Ident;
-use symbiote_model::{Format, Location, OnError};
+use symbiote_model::{Format, Location, OnError, SERVER, site_name};
 
 use crate::bind::same_name;
 use crate::error::{QueryError, Result};
@@ -117,6 +117,19 @@ impl<'a> Options<'a> {
             }
             (format, _) => Ok(format.unwrap_or(location.format())),
         }
+    }
+
+    pub fn node(&self, location: &Location) -> Result<Option<String>> {
+        let Some(Ident { value, span, .. }) = self.get("node") else { return Ok(None) };
+        if *location == Location::Stdin {
+            let error = QueryError::new(*span, "'node' means nothing for standard input");
+            return Err(error.help("remove it, or name a file on that node in 'path'"));
+        }
+        let name = site_name(value).ok_or_else(|| {
+            QueryError::new(*span, "a node cannot have this name")
+                .help("use 1 to 64 ASCII letters, digits, `_` and, but for the first, `-`")
+        })?;
+        Ok(Some(name).filter(|name| name != SERVER))
     }
 
     pub fn on_error(&self) -> Result<OnError> {

@@ -25,9 +25,20 @@ pub const CONNECTORS: [(&str, Connector); 6] = [
     ("mqtt", Connector::Mqtt),
 ];
 
-const OF_FILES: &[&str] =
-    &["connector", "path", "format", "on-error", "follow", "sort", "slack", "max-jump", "timeout"];
-const OF_MESSAGES: &[&str] = &["connector", "format", "on-error", "slack", "max-jump", "timeout"];
+const OF_FILES: &[&str] = &[
+    "connector",
+    "path",
+    "format",
+    "on-error",
+    "follow",
+    "sort",
+    "slack",
+    "max-jump",
+    "timeout",
+    "node",
+];
+const OF_MESSAGES: &[&str] =
+    &["connector", "format", "on-error", "slack", "max-jump", "timeout", "node"];
 
 /// The options of every connector, some more than once.
 pub fn every_option() -> impl Iterator<Item = &'static str> {

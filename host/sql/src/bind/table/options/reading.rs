@@ -27,6 +27,7 @@ impl Options<'_> {
         Ok(Reading {
             follows: self.follows()?,
             is_first: false,
+            is_circular: false,
             is_sorted: self.is_sorted()?,
             slack: self.slack()?,
             max_jump: self.length("max-jump", "'max-jump' limits")?,

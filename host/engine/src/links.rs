@@ -1,0 +1,94 @@
+//! The links of a fragment: how it reaches the other sites of its query.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use symbiote_connect::{LiveSource, Sink};
+use symbiote_model::{Error, Result, RowBatch, Stored, Table, Watermark};
+
+/// The time between watermarks that follow no rows.
+const PACE: Duration = Duration::from_millis(250);
+
+/// Opens the ends of links. Each table is that of a [`symbiote_model::Location::Link`].
+pub trait Links {
+    /// Opens the end that reads, after a bookmark if there is one. It gives its own watermarks.
+    fn receiver(&self, link: &Arc<Table>, bookmark: Option<&Stored>)
+    -> Result<Box<dyn LiveSource>>;
+
+    /// Opens the end that writes.
+    fn sender(&self, link: &Arc<Table>) -> Result<Box<dyn Sink>>;
+}
+
+pub fn required<'a>(links: Option<&'a dyn Links>, link: &Table) -> Result<&'a dyn Links> {
+    let origin = link.location.origin();
+    links.ok_or_else(|| Error::Input(format!("{origin} joins two sites, but this is the only one")))
+}
+
+/// Gives a link's sink few watermarks: one after rows, one for a checkpoint, and otherwise just
+/// enough to show that time goes on.
+pub struct Sender {
+    sink: Box<dyn Sink>,
+    latest: Watermark,
+    sent: Watermark,
+    /// When the last watermark left, unless rows have left since.
+    quiet_since: Option<Instant>,
+    pace: Duration,
+}
+
+impl Sender {
+    pub fn open(links: Option<&dyn Links>, link: &Arc<Table>) -> Result<Self> {
+        let sink = required(links, link)?.sender(link)?;
+        let timeout = link.reading.timeout.map(|it| Duration::from_nanos(it.0.unsigned_abs()));
+        let pace = timeout.map_or(PACE, |timeout| PACE.min(timeout / 4));
+        Ok(Self { sink, latest: Watermark::START, sent: Watermark::START, quiet_since: None, pace })
+    }
+
+    fn send(&mut self) -> Result<()> {
+        if self.latest > self.sent {
+            self.sink.watermark(self.latest)?;
+            (self.sent, self.quiet_since) = (self.latest, Some(Instant::now()));
+        }
+        Ok(())
+    }
+
+    fn send_if_due(&mut self) -> Result<()> {
+        let is_due = self.quiet_since.is_none_or(|since| since.elapsed() >= self.pace);
+        if is_due { self.send() } else { Ok(()) }
+    }
+}
+
+impl Sink for Sender {
+    fn rows(&mut self, batch: &Arc<RowBatch>) -> Result<()> {
+        self.quiet_since = None;
+        self.sink.rows(batch)
+    }
+
+    fn watermark(&mut self, watermark: Watermark) -> Result<()> {
+        self.latest = self.latest.max(watermark);
+        if watermark == Watermark::END { self.send() } else { Ok(()) }
+    }
+
+    fn advance(&mut self) -> Result<()> {
+        self.send_if_due().and_then(|()| self.sink.advance())
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        self.send_if_due().and_then(|()| self.sink.flush())
+    }
+
+    fn rewind(&mut self, mark: Option<&Stored>) -> Result<()> {
+        self.sink.rewind(mark)
+    }
+
+    fn secure(&mut self) -> Result<Stored> {
+        self.send().and_then(|()| self.sink.secure())
+    }
+
+    fn checkpointed(&mut self) {
+        self.sink.checkpointed();
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.sink.finish()
+    }
+}
