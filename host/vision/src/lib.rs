@@ -15,13 +15,21 @@
 //! ```
 
 pub mod background;
+mod blobs;
+mod bounds;
 mod detector;
+mod follow;
 mod frame;
+mod incidents;
+mod lanes;
 mod options;
 pub mod regions;
+mod road;
 mod rows;
+mod track;
 mod tracker;
 mod twin;
+mod upkeep;
 
 pub use detector::{Detection, Detector, Region, Settings};
 pub use frame::{Frame, Pixel};

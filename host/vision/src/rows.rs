@@ -45,7 +45,7 @@ names! {
 /// A vehicle that has passed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Vehicle {
-    /// When it was nearest the picture's middle, but no more than `Tracker::LAG` before it left.
+    /// When it was nearest the picture's middle, but no more than 4 s before it left.
     pub time: Duration,
     /// Counts from 1, in the order in which vehicles are first seen to move.
     pub id: u64,
@@ -79,7 +79,7 @@ pub struct Event {
 }
 
 /// Rows whose time is settled, each list in order of time.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Rows {
     /// The vehicles.
     pub vehicles: Vec<Vehicle>,
