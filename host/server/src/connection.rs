@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use axum::Router;
+use axum::http::Extensions;
 use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use hyper_util::server::conn::auto::Builder;
@@ -46,6 +47,10 @@ pub struct Caller {
 }
 
 impl Caller {
+    pub fn of(request: &Extensions) -> &Self {
+        request.get::<Arc<Self>>().expect("a connection names its caller")
+    }
+
     pub fn check(&self) -> Result<(), Problem> {
         let Some(most) = self.beyond else { return Ok(()) };
         let what = format!("the server has its limit of {most} connections");

@@ -22,6 +22,8 @@ use futures::{Stream, StreamExt, TryStreamExt};
 use tonic::codegen::Service;
 use tonic::{Request, Response, Status, Streaming};
 
+use crate::connection::Caller;
+use crate::link;
 use crate::problem::{Kind, Problem};
 use crate::shared::Shared;
 use address::Address;
@@ -79,6 +81,10 @@ impl FlightService for Flight {
     }
 
     async fn do_get(&self, request: Request<Ticket>) -> Reply<Self::DoGetStream> {
+        if let Some(asked) = link::Request::of_ticket(&request.get_ref().ticket) {
+            let caller = Caller::of(request.extensions()).address.ip();
+            return replies(link::send(&self.0, asked, caller).await?);
+        }
         replies(get::start(&self.0, Address::of_ticket(&request.get_ref().ticket)?).await?)
     }
 

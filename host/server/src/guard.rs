@@ -92,7 +92,7 @@ pub async fn admit(State(guard): State<Arc<Guard>>, request: Request, next: Next
 }
 
 async fn pass(guard: &Guard, request: Request, next: Next) -> Response {
-    let caller = request.extensions().get::<Arc<Caller>>().expect("a connection names its caller");
+    let caller = Caller::of(request.extensions());
     match guard.check(&request).and_then(|()| caller.check()) {
         Ok(()) => {
             if !is_open(&request) {
@@ -132,7 +132,7 @@ fn host(request: &Request) -> Option<&str> {
     request.uri().authority().map(Authority::as_str).or(text(request, header::HOST))
 }
 
-fn names_loopback(host: &str) -> bool {
+pub fn names_loopback(host: &str) -> bool {
     host.parse::<Authority>().is_ok_and(|authority| {
         let name = authority.host().trim_matches(['[', ']']);
         name.eq_ignore_ascii_case("localhost") || name.parse().is_ok_and(is_loopback)

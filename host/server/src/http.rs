@@ -2,6 +2,7 @@
 
 mod body;
 mod extract;
+mod nodes;
 mod queries;
 mod results;
 mod streams;
@@ -36,6 +37,9 @@ pub fn routes(shared: Arc<Shared>) -> Router {
         .route("/v1/limits", get(limits))
         .route("/v1/devices", get(devices))
         .route("/v1/explain", post(queries::explain))
+        .route("/v1/nodes", get(nodes::list).post(nodes::report))
+        .route("/v1/nodes/{name}", get(nodes::inspect).delete(nodes::drop))
+        .route("/v1/probe", get(nodes::probe))
         .route("/v1/queries", get(queries::list).post(queries::submit))
         .route("/v1/queries/{name}", get(queries::inspect).delete(queries::drop))
         .route("/v1/queries/{name}/stop", post(queries::stop))

@@ -15,6 +15,7 @@ mod flight;
 mod guard;
 mod http;
 mod linger;
+mod link;
 mod metrics;
 mod problem;
 mod server;
@@ -25,7 +26,8 @@ mod token;
 
 pub use error::Error;
 pub use http::{LOG_HEADER, OFFSET_HEADER};
+pub use link::{Membership, Url};
 pub use server::Server;
 pub use settings::{Limits, Settings};
-pub use tls::{Tls, cryptography};
+pub use tls::{Tls, Trust, cryptography};
 pub use token::Token;

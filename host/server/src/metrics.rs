@@ -2,6 +2,7 @@
 //!
 //! Each scrape reads them afresh, so a series lasts just as long as its query or stream.
 
+mod nodes;
 mod queries;
 
 use std::fmt;
@@ -12,7 +13,7 @@ use prometheus_client::encoding::{
 };
 use prometheus_client::metrics::MetricType;
 use prometheus_client::registry::Registry;
-use symbiote_service::{DeviceStatus, QueryStatus, Service, StreamStatus};
+use symbiote_service::{DeviceStatus, NodeStatus, QueryStatus, Service, StreamStatus};
 
 use crate::problem::Problem;
 use crate::shared::Shared;
@@ -24,6 +25,7 @@ struct Snapshot {
     queries: Vec<QueryStatus>,
     streams: Vec<StreamStatus>,
     devices: Vec<DeviceStatus>,
+    nodes: Vec<NodeStatus>,
     /// Open connections, pushes and subscribers.
     clients: [usize; 3],
 }
@@ -32,8 +34,15 @@ pub async fn scrape(shared: &Shared) -> Result<String, Problem> {
     let clients = [shared.connections.len(), shared.pushes.taken(), shared.subscribers.taken()];
     let scrape = move |service: &Service| {
         let (queries, streams, devices) = (service.queries(), service.streams(), service.devices());
+        let nodes = service.nodes();
         let (mut registry, mut page) = (Registry::with_prefix("symbiote"), String::new());
-        registry.register_collector(Box::new(Snapshot { queries, streams, devices, clients }));
+        registry.register_collector(Box::new(Snapshot {
+            queries,
+            streams,
+            devices,
+            nodes,
+            clients,
+        }));
         Ok(text::encode(&mut page, &registry).map(|()| page))
     };
     shared.call(scrape).await?.map_err(Problem::internal)
@@ -43,6 +52,8 @@ impl Collector for Snapshot {
     fn encode(&self, encoder: DescriptorEncoder) -> fmt::Result {
         let page = &mut Page(encoder);
         queries::write(page, &self.queries)?;
+        nodes::nodes(page, &self.nodes)?;
+        nodes::links(page, &self.queries)?;
 
         let streams: Vec<_> =
             self.streams.iter().map(|it| (vec![("stream", &*it.name)], it)).collect();

@@ -14,6 +14,7 @@ use tokio_util::task::TaskTracker;
 use crate::connection::{self, Connections};
 use crate::flight::{self, Flight};
 use crate::guard::{self, Guard};
+use crate::link::{self, Dialer, Receivers, Reporter};
 use crate::shared::Shared;
 use crate::{Error, Settings, http, linger};
 
@@ -53,18 +54,19 @@ impl Server {
     /// are cut. The service is left open.
     pub fn serve(self, service: Service, wait: impl FnOnce()) {
         let Self { listener, address, runtime, guard, settings } = self;
-        let Settings { tls, limits, .. } = settings;
+        let (tls, limits) = (settings.tls.clone(), settings.limits);
         let url = format!("{}://{address}", if tls.is_some() { "https" } else { "http" });
         if tls.is_none() && !guard::is_loopback(address.ip()) {
             tracing::warn!("without --tls-cert, the token and all rows cross the network in clear");
         }
         let open = TaskTracker::new();
-        let shared = Arc::new(Shared::new(service, limits, open.clone()));
+        let shared = Arc::new(Shared::new(service.clone(), &settings, open.clone()));
         let stopping = shared.stopping.clone();
-        let routes = routes(shared, guard);
+        let routes = routes(shared.clone(), guard);
         let connections = Connections { routes, tls, limits, open, stopping: stopping.clone() };
         let accepting = runtime.spawn(Arc::new(connections).accept(listener));
         tracing::info!(%address, url, "listening");
+        reach_out(&runtime, &service, shared, settings, address);
 
         wait();
         stopping.cancel();
@@ -73,6 +75,32 @@ impl Server {
         // A push may be waiting for room in its stream, and will until the service closes.
         runtime.shutdown_background();
     }
+}
+
+/// Starts all that dials other sites.
+fn reach_out(
+    runtime: &Runtime,
+    service: &Service,
+    shared: Arc<Shared>,
+    Settings { token, trust, tls, membership, .. }: Settings,
+    listening: SocketAddr,
+) {
+    let (dialer, has_tls) = (Dialer { token, trust }, tls.is_some());
+    let (runtime, server) = (runtime.handle(), membership.as_ref().map(|it| it.server.clone()));
+    service.attach(Arc::new(Receivers {
+        runtime: runtime.clone(),
+        dialer: dialer.clone(),
+        server,
+    }));
+    if shared.is_lossy && has_tls {
+        tracing::warn!("with --lossy, rows cross the network in clear in spite of TLS");
+    }
+    match membership {
+        Some(membership) => {
+            runtime.spawn(Reporter { shared, dialer, membership, listening, has_tls }.run())
+        }
+        None => runtime.spawn(link::probe_nodes(shared, dialer)),
+    };
 }
 
 fn routes(shared: Arc<Shared>, guard: Guard) -> Router {

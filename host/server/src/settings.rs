@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use crate::{Tls, Token};
+use crate::{Membership, Tls, Token, Trust};
 
 /// Where a server listens, and whom it lets in.
 #[derive(Clone)]
@@ -14,6 +14,10 @@ pub struct Settings {
     pub token: Option<Token>,
     /// With this, the port speaks only TLS.
     pub tls: Option<Tls>,
+    /// Whose certificates it believes when it dials another site.
+    pub trust: Trust,
+    /// With this, it is a node of another server.
+    pub membership: Option<Membership>,
     /// The web origins, beside the server's own, whose pages may call it.
     pub origins: Vec<String>,
     /// How many clients it takes on.

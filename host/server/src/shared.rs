@@ -8,8 +8,8 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use crate::Limits;
 use crate::problem::{Kind, Problem};
+use crate::{Limits, Settings};
 
 /// How long a request waits for a place, so that a burst of short ones is not refused.
 const QUEUE_TIME: Duration = Duration::from_millis(500);
@@ -20,18 +20,26 @@ pub struct Shared {
     pub service_limits: symbiote_service::Limits,
     pub pushes: Places,
     pub subscribers: Places,
+    /// For the senders of links, each of which has a connection to itself.
+    pub links: Places,
+    pub has_token: bool,
+    pub is_lossy: bool,
     pub connections: TaskTracker,
     pub stopping: CancellationToken,
 }
 
 impl Shared {
-    pub fn new(service: Service, limits: Limits, connections: TaskTracker) -> Self {
+    pub fn new(service: Service, settings: &Settings, connections: TaskTracker) -> Self {
+        let limits = settings.limits;
         Self {
             service_limits: service.limits(),
             service,
             limits,
             pushes: Places::new("pushes", limits.pushes),
             subscribers: Places::new("subscribers", limits.subscribers),
+            links: Places::new("connections", limits.connections),
+            has_token: settings.token.is_some(),
+            is_lossy: settings.membership.as_ref().is_some_and(|it| it.is_lossy),
             connections,
             stopping: CancellationToken::new(),
         }

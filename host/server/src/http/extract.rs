@@ -1,5 +1,7 @@
 //! The parts of a request's address. Unlike axum's own extractors, these refuse in JSON.
 
+use std::collections::BTreeMap;
+
 use axum::extract::{FromRequestParts, Path, Query};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderName};
@@ -49,6 +51,19 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Parameters<T> {
 pub fn start<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Start>, D::Error> {
     let start = String::deserialize(from)?.parse();
     start.map(Some).map_err(|_| D::Error::custom("expected `oldest`, `now` or an offset"))
+}
+
+/// In an address, pins are a list such as `3=north,filter=server`.
+pub fn pins<'de, D: Deserializer<'de>>(from: D) -> Result<BTreeMap<String, String>, D::Error> {
+    let (list, mut pins) = (String::deserialize(from)?, BTreeMap::new());
+    for pin in list.split(',') {
+        let pin = pin.split_once('=').map(|(operator, node)| (operator.trim(), node.trim()));
+        let (operator, node) = pin.ok_or_else(|| D::Error::custom("expected OPERATOR=NODE"))?;
+        if pins.insert(operator.to_owned(), node.to_owned()).is_some_and(|other| other != node) {
+            return Err(D::Error::custom(format!("`{operator}` is pinned to two places")));
+        }
+    }
+    Ok(pins)
 }
 
 /// The first media type in a header, in lower case and with no parameters.

@@ -1,5 +1,7 @@
 //! The routes that manage queries.
 
+use std::collections::BTreeMap;
+
 use axum::extract::{Request, State};
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
@@ -22,6 +24,8 @@ pub struct Choices {
     offload: Option<Offload>,
     #[serde(default, deserialize_with = "extract::start")]
     from: Option<Start>,
+    #[serde(default, deserialize_with = "extract::pins")]
+    pins: BTreeMap<String, String>,
 }
 
 pub async fn submit(
@@ -102,6 +106,7 @@ async fn submission(
         device: choices.device.or(sent.device),
         offload: choices.offload.or(sent.offload),
         from: choices.from.unwrap_or(sent.from),
+        pins: sent.pins.into_iter().chain(choices.pins).collect(),
         ..sent
     })
 }

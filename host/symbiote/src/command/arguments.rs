@@ -21,8 +21,8 @@ pub enum Command {
     Run(Run),
     /// Show where each operator runs, and why
     Explain(Explain),
-    /// Run a query in hardware and in software, and compare them
-    Profile(Profile),
+    /// Run a query in hardware and in software, or in several placements on nodes, and compare them
+    Profile(Box<Profile>),
     /// Print a CREATE TABLE that reads a file
     Describe(Describe),
     /// List the devices that can be found, and what each holds
@@ -30,6 +30,9 @@ pub enum Command {
     /// Keep streams and queries running, and serve them over HTTP and Arrow Flight
     #[cfg(feature = "server")]
     Serve(Box<crate::serve::Arguments>),
+    /// Run the parts of a server's queries that belong near a camera or another source
+    #[cfg(feature = "server")]
+    Node(Box<crate::node::Arguments>),
     #[cfg(feature = "server")]
     #[command(flatten)]
     Client(crate::client::Command),
@@ -98,24 +101,27 @@ pub struct Run {
 pub struct Explain {
     #[command(flatten)]
     pub script: Script,
-    /// The device to plan for: cpu, sim, sim:large, udp:HOST:PORT or vfio:ADDRESS
-    #[arg(long, default_value = "cpu")]
-    pub device: String,
+    /// The device to plan for: cpu, sim, sim:large, udp:HOST:PORT or vfio:ADDRESS [default: cpu]
+    #[arg(long)]
+    pub device: Option<String>,
     /// Which operators go to the device [default: cost on a board, otherwise all]
     #[arg(long, value_enum)]
     pub offload: Option<Offload>,
+    #[cfg(feature = "server")]
+    #[command(flatten)]
+    pub elsewhere: crate::client::elsewhere::Elsewhere,
 }
 
 #[derive(Args)]
 pub struct Profile {
     #[command(flatten)]
     pub script: Script,
-    /// The device to compare with the CPU: sim or sim:large
-    #[arg(long, default_value = "sim")]
-    pub device: String,
-    /// Which operators go to the device
-    #[arg(long, value_enum, default_value = "all")]
-    pub offload: Offload,
+    /// The device to compare with the CPU: sim or sim:large [default: sim]
+    #[arg(long)]
+    pub device: Option<String>,
+    /// Which operators go to the device [default: all]
+    #[arg(long, value_enum)]
+    pub offload: Option<Offload>,
     /// The rows that arrive each second while latency is taken, such as 500, 10k or 2.5M
     #[arg(long, value_name = "N", default_value = "10k", value_parser = amount)]
     pub rate: f64,
@@ -141,6 +147,9 @@ pub struct Profile {
     /// Fail if the fabric takes more simulated cycles than this for each row read
     #[arg(long, value_name = "N", value_parser = amount)]
     pub max_cycles_per_row: Option<f64>,
+    #[cfg(feature = "server")]
+    #[command(flatten)]
+    pub trials: crate::client::elsewhere::Trials,
 }
 
 #[derive(Args)]

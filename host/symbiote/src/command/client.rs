@@ -1,8 +1,12 @@
 //! The commands that talk to a server. They use only its documented HTTP routes.
 
+mod answers;
 mod arguments;
+pub mod elsewhere;
 mod lines;
+mod nodes;
 mod pieces;
+mod placements;
 mod push;
 mod remote;
 mod show;
@@ -13,6 +17,7 @@ use std::{fs, io};
 
 use serde_json::{Value, json};
 
+use crate::arguments::Script;
 use crate::failure::Failure;
 use crate::print;
 pub use arguments::Command;
@@ -24,6 +29,12 @@ pub fn run(command: &Command) -> Result<(), Failure> {
         Command::Submit(it) if it.explain => ask(&it.server, show::plan, |to| submit(to, it)),
         Command::Submit(it) => launch(&it.server, show::submitted, |to| submit(to, it)),
         Command::List(server) => ask(server, show::list, list),
+        Command::Nodes(it) => match &it.forget {
+            Some(name) => {
+                ask(&it.server, show::dropped, |to| to.delete(&Route::of("nodes").then(name)))
+            }
+            None => ask(&it.server, nodes::all, |to| to.get(&Route::of("nodes"))),
+        },
         Command::Inspect(it) => {
             let show = if it.target.stream { show::stream } else { show::query };
             ask(&it.server, show, |to| to.get(&it.target.route()))
@@ -65,17 +76,22 @@ fn launch(
     if has_failed { Err(Failure::Running(show::state(query))) } else { Ok(()) }
 }
 
-fn submit(remote: &Remote, arguments: &Submit) -> Result<Value, Failure> {
-    let sql = match &arguments.script.query {
+fn read(script: &Script) -> Result<String, Failure> {
+    Ok(match &script.query {
         Some(file) if file == Path::new("-") => io::read_to_string(io::stdin())
             .map_err(|why| Failure::Usage(format!("cannot read stdin: {why}")))?,
         Some(file) => fs::read_to_string(file)
             .map_err(|why| Failure::Usage(format!("cannot read {}: {why}", file.display())))?,
-        None => arguments.script.execute.clone().unwrap_or_default(),
-    };
+        None => script.execute.clone().unwrap_or_default(),
+    })
+}
+
+fn submit(remote: &Remote, arguments: &Submit) -> Result<Value, Failure> {
+    let sql = read(&arguments.script)?;
     let route = Route::of(if arguments.explain { "explain" } else { "queries" })
         .with("name", arguments.name.as_ref())
-        .with("from", arguments.from.as_ref());
+        .with("from", arguments.from.as_ref())
+        .pinned(&arguments.pin);
     remote.post(&arguments.placement.added_to(route), sql.as_bytes())
 }
 
@@ -88,5 +104,8 @@ fn list(remote: &Remote) -> Result<Value, Failure> {
     for kind in ["queries", "streams", "devices"] {
         all[kind] = remote.get(&Route::of(kind))?[kind].clone();
     }
+    // A server of an earlier release has no such route.
+    let nodes = remote.exchange(ureq::http::Method::GET, &Route::of("nodes"), b"")?;
+    all["nodes"] = nodes.map_or(Ok(json!({"nodes": []})), |it| remote.json(it))?["nodes"].take();
     Ok(all)
 }

@@ -6,6 +6,8 @@ mod client;
 mod devices;
 mod failure;
 mod meter;
+#[cfg(feature = "server")]
+mod node;
 mod outputs;
 mod profile;
 mod run;
@@ -30,11 +32,13 @@ fn main() -> ExitCode {
     let done = match Arguments::parse().command {
         Command::Run(arguments) => run::run(&arguments, &stop),
         Command::Explain(arguments) => explain(&arguments),
-        Command::Profile(arguments) => profile::profile(&arguments),
+        Command::Profile(arguments) => profile::profile(&arguments, &stop),
         Command::Describe(arguments) => describe(&arguments),
         Command::Devices(arguments) => devices::devices(&arguments),
         #[cfg(feature = "server")]
         Command::Serve(arguments) => serve::serve(&arguments),
+        #[cfg(feature = "server")]
+        Command::Node(arguments) => node::node(&arguments),
         #[cfg(feature = "server")]
         Command::Client(command) => client::run(&command),
     };
@@ -44,9 +48,13 @@ fn main() -> ExitCode {
 }
 
 fn explain(arguments: &Explain) -> Result<(), Failure> {
+    #[cfg(feature = "server")]
+    if let Some(done) = client::elsewhere::explain(arguments) {
+        return done;
+    }
     let query = arguments.script.plan()?;
     query.check_outputs(&[])?;
-    let device = Device::open(&arguments.device)?.shared_by(1);
+    let device = Device::open(arguments.device.as_deref().unwrap_or("cpu"))?.shared_by(1);
     print(&query.on(&device).offload(arguments::offload_on(&device, arguments.offload)).explain())
 }
 

@@ -3,22 +3,28 @@
 use symbiote::{Device, Profile, ProfileOptions};
 
 use crate::failure::{self, Failure};
+use crate::signals::Stop;
 use crate::{arguments, outputs, print};
 
-pub fn profile(arguments: &arguments::Profile) -> Result<(), Failure> {
+#[cfg_attr(not(feature = "server"), expect(unused_variables))]
+pub fn profile(arguments: &arguments::Profile, stop: &Stop) -> Result<(), Failure> {
+    #[cfg(feature = "server")]
+    if let Some(done) = crate::client::elsewhere::profile(arguments, stop) {
+        return done;
+    }
     let query = arguments.script.plan()?;
     let mut options = ProfileOptions::default()
         .rate(arguments.rate)
         .batch_rows(arguments.batch_rows)
         .rows(arguments.rows.unwrap_or(u64::MAX))
-        .offload(arguments.offload.into());
+        .offload(arguments.offload.unwrap_or(arguments::Offload::All).into());
     if let Some(rows) = arguments.latency_rows {
         options = options.latency_rows(rows);
     }
     if let Some(link) = &arguments.link {
         options = options.link(link.parse()?);
     }
-    let device = Device::open(&arguments.device)?.shared_by(1);
+    let device = Device::open(arguments.device.as_deref().unwrap_or("sim"))?.shared_by(1);
     let path = arguments.html.as_ref().and_then(Option::as_ref);
     outputs::check(&query, &[("--html", path)])?;
     let page = outputs::start(path)?;

@@ -3,29 +3,36 @@
 mod arguments;
 
 use std::io::{self, IsTerminal};
+use std::net::SocketAddr;
+use std::path::Path;
 use std::sync::Arc;
 
 use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
 use signal_hook::iterator::Signals;
 use symbiote::service::{self, ErrorKind};
 use symbiote::{Device, Service};
-use symbiote_server::{Server, Settings, Tls};
+use symbiote_server::{Server, Settings, Tls, Trust};
+use symbiote_service::{Config, Service as Core};
 
 use crate::failure::Failure;
 use arguments::Log;
-pub use arguments::{Arguments, DEFAULT_ADDRESS};
+pub use arguments::{Arguments, DEFAULT_ADDRESS, Site, address};
 
 pub fn serve(arguments: &Arguments) -> Result<(), Failure> {
     // The port comes first, so that a mistake in the settings leaves no folder behind.
-    let server = Server::bind(settings(arguments)?)?;
-    let mut signals =
-        catch_signals().map_err(|why| Failure::Running(format!("cannot catch signals: {why}")))?;
-    start_log(arguments.log);
-    // Each connection and each query takes a few, and the soft limit is often only 1,024.
-    if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
-        tracing::warn!(%error, "cannot raise the limit on open files");
-    }
-    let service = open(arguments)?.into_core();
+    let server = Server::bind(settings(&arguments.site, arguments.listen)?)?;
+    let mut signals = catch_signals()?;
+    let service = open(&arguments.site, &arguments.state, |config| {
+        (config.silence, config.limits.nodes) = (arguments.silence, arguments.max_nodes);
+    })?;
+    until_signalled(server, &service, &mut signals)
+}
+
+pub fn until_signalled(
+    server: Server,
+    service: &Core,
+    signals: &mut Signals,
+) -> Result<(), Failure> {
     server.serve(service.clone(), || {
         let signal = signals.forever().next();
         tracing::info!(signal, "stopping");
@@ -35,39 +42,49 @@ pub fn serve(arguments: &Arguments) -> Result<(), Failure> {
     Ok(())
 }
 
-fn settings(arguments: &Arguments) -> Result<Settings, Failure> {
-    let tls = arguments.tls_cert.as_deref().zip(arguments.tls_key.as_deref());
+pub fn settings(site: &Site, listen: SocketAddr) -> Result<Settings, Failure> {
+    let tls = site.tls_cert.as_deref().zip(site.tls_key.as_deref());
     Ok(Settings {
-        listen: arguments.listen,
-        token: arguments.token.read()?,
+        listen,
+        token: site.token.read()?,
         tls: tls.map(|(chain, key)| Tls::read(chain, key)).transpose()?,
-        origins: arguments.allow_origin.clone(),
-        limits: arguments.limits.of_server(),
+        trust: Trust::read(site.ca.as_deref())?,
+        membership: None,
+        origins: site.allow_origin.clone(),
+        limits: site.limits.of_server(),
     })
 }
 
-fn open(arguments: &Arguments) -> Result<Service, Failure> {
-    let mut builder = Service::builder(&arguments.state);
-    for name in &arguments.device {
+/// Starts the log, and opens the service.
+pub fn open(site: &Site, state: &Path, adjust: impl FnOnce(&mut Config)) -> Result<Core, Failure> {
+    start_log(site.log);
+    // Each connection and each query takes a few, and the soft limit is often only 1,024.
+    if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
+        tracing::warn!(%error, "cannot raise the limit on open files");
+    }
+    let mut builder = Service::builder(state);
+    for name in &site.device {
         builder = builder.device(&Device::open(name)?);
     }
     let config = builder.config();
-    config.allowed_folders.clone_from(&arguments.allow_folder);
-    let secrets = [&arguments.token.token_file, &arguments.tls_cert, &arguments.tls_key];
+    config.allowed_folders.clone_from(&site.allow_folder);
+    let secrets = [&site.token.token_file, &site.tls_cert, &site.tls_key, &site.ca];
     secrets.into_iter().flatten().for_each(|file| config.protect_file(file));
-    config.allowed_brokers.clone_from(&arguments.allow_broker);
-    config.checkpoint_every = arguments.checkpoint_every;
-    config.limits = arguments.limits.of_service();
-    builder.open().map_err(|error: service::Error| match error.kind() {
+    config.allowed_brokers.clone_from(&site.allow_broker);
+    config.checkpoint_every = site.checkpoint_every;
+    config.limits = site.limits.of_service();
+    adjust(config);
+    builder.open().map(Service::into_core).map_err(|error: service::Error| match error.kind() {
         ErrorKind::Input | ErrorKind::NotFound => Failure::Usage(error.to_string()),
         _ => Failure::Running(error.to_string()),
     })
 }
 
-fn catch_signals() -> io::Result<Signals> {
+pub fn catch_signals() -> Result<Signals, Failure> {
     // Caught, this one makes a write past `ulimit -f` fail as on a full disk.
-    signal_hook::flag::register(SIGXFSZ, Arc::default())?;
-    Signals::new([SIGINT, SIGTERM])
+    signal_hook::flag::register(SIGXFSZ, Arc::default())
+        .and_then(|_| Signals::new([SIGINT, SIGTERM]))
+        .map_err(|why| Failure::Running(format!("cannot catch signals: {why}")))
 }
 
 fn start_log(chosen: Option<Log>) {

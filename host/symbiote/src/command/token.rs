@@ -8,7 +8,7 @@ use symbiote_server::Token;
 
 use crate::failure::Failure;
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct TokenSource {
     /// The file that holds the server's token [default: the variable SYMBIOTE_TOKEN, if it is set]
     #[arg(long, value_name = "FILE")]

@@ -13,8 +13,10 @@ use crate::token::TokenSource;
 pub enum Command {
     /// Declare streams and start a query on a server. The file `-` is standard input
     Submit(Submit),
-    /// List a server's queries, streams and devices
+    /// List a server's queries, streams, devices and nodes
     List(Connection),
+    /// Show a server's nodes, with their cameras, resources and measured links
+    Nodes(Nodes),
     /// Show all that a server knows of a query or a stream
     Inspect(Named),
     /// Stop a server's query, with a checkpoint
@@ -47,6 +49,15 @@ pub struct Connection {
 }
 
 #[derive(Args)]
+pub struct Nodes {
+    /// Forget this node, so that another can take its name
+    #[arg(long, value_name = "NAME")]
+    pub forget: Option<String>,
+    #[command(flatten)]
+    pub server: Connection,
+}
+
+#[derive(Args)]
 pub struct Submit {
     #[command(flatten)]
     pub script: Script,
@@ -58,6 +69,9 @@ pub struct Submit {
     /// Where the query starts in its streams: oldest, now, or an offset [default: oldest]
     #[arg(long, value_name = "PLACE")]
     pub from: Option<String>,
+    /// Put an operator, by its number or its kind, on a node or on `server`. May repeat
+    #[arg(long, value_name = "OPERATOR=NODE", value_parser = pins)]
+    pub pin: Vec<String>,
     /// Only show where each operator would run
     #[arg(long)]
     pub explain: bool,
@@ -69,10 +83,10 @@ pub struct Submit {
 pub struct Placement {
     /// Which of the server's devices to run on
     #[arg(long)]
-    device: Option<String>,
+    pub device: Option<String>,
     /// Which operators go to the device
     #[arg(long, value_enum)]
-    offload: Option<Offload>,
+    pub offload: Option<Offload>,
 }
 
 impl Placement {
@@ -166,6 +180,14 @@ pub enum Format {
     Csv,
     #[value(alias = "json", alias = "ndjson")]
     Jsonl,
+}
+
+/// Pins with commas between them. Only the server knows whether they name anything.
+pub fn pins(text: &str) -> Result<String, &'static str> {
+    let is_pin =
+        |pin: &str| pin.split_once('=').is_some_and(|(a, b)| !a.is_empty() && !b.is_empty());
+    let pins = text.split(',').all(is_pin).then(|| text.to_owned());
+    pins.ok_or("write OPERATOR=NODE, such as 3=north or filter=server")
 }
 
 /// A flag's value, which the server's parameter spells alike.

@@ -51,6 +51,10 @@ impl Route {
         Self(format!("{}/{}", self.0, utf8_percent_encode(part, NON_ALPHANUMERIC)))
     }
 
+    pub fn pinned(self, pins: &[String]) -> Self {
+        self.with("pins", (!pins.is_empty()).then(|| pins.join(",")))
+    }
+
     pub fn with(self, name: &str, value: Option<impl Display>) -> Self {
         let Some(value) = value.map(|value| value.to_string()) else { return self };
         let mark = if self.0.contains('?') { '&' } else { '?' };
@@ -164,7 +168,7 @@ impl Remote {
         if body.is_empty() { self.agent.run(request.map(drop)) } else { self.agent.run(request) }
     }
 
-    fn json(&self, reply: Response<Body>) -> Result<Value, Failure> {
+    pub fn json(&self, reply: Response<Body>) -> Result<Value, Failure> {
         let mut body = Vec::new();
         let read = reply.into_body().into_reader().read_to_end(&mut body);
         read.map_err(|error| self.unanswered(error.into()))?;

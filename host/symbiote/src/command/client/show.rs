@@ -3,6 +3,8 @@
 use serde_json::Value;
 use symbiote_engine::Size;
 
+use super::nodes;
+
 pub fn submitted(reply: &Value) -> String {
     let streams =
         items(&reply["streams"]).map(|it| format!("stream {} is ready", text(&it["name"])));
@@ -57,6 +59,7 @@ pub fn list(all: &Value) -> String {
         if queries.is_empty() { "no queries".to_owned() } else { queries },
         streams,
         devices,
+        nodes::brief(&all["nodes"]),
     ])
 }
 
@@ -79,7 +82,19 @@ pub fn query(query: &Value) -> String {
         format!("{kind}: {file}:{line}: {reason}")
     });
     let [sql, plan] = ["sql", "plan"].map(|it| text(&query[it]));
-    paragraphs([state(query), facts, sources, sinks, sql, plan, warnings, rejects])
+    let (fragments, links) = (nodes::fragments(&query["fragments"]), nodes::links(&query["links"]));
+    paragraphs([
+        state(query),
+        facts,
+        sources,
+        sinks,
+        fragments,
+        links,
+        sql,
+        plan,
+        warnings,
+        rejects,
+    ])
 }
 
 pub fn stream(stream: &Value) -> String {
@@ -120,15 +135,15 @@ fn kept(log: &Value) -> String {
     format!("offsets {first} to {next}, committed to {committed}, in {}", size(&log["bytes"]))
 }
 
-fn size(bytes: &Value) -> String {
+pub fn size(bytes: &Value) -> String {
     Size(number(bytes)).to_string()
 }
 
-fn joined(list: &Value, separator: &str, show: impl Fn(&Value) -> String) -> String {
+pub fn joined(list: &Value, separator: &str, show: impl Fn(&Value) -> String) -> String {
     items(list).map(show).collect::<Vec<_>>().join(separator)
 }
 
-fn paragraphs<const N: usize>(texts: [String; N]) -> String {
+pub fn paragraphs<const N: usize>(texts: [String; N]) -> String {
     let said = texts.iter().map(|text| text.trim_end()).filter(|text| !text.is_empty());
     said.collect::<Vec<_>>().join("\n\n")
 }
@@ -143,7 +158,7 @@ fn fields<const N: usize>(headings: [&str; N], keys: [&str; N], list: &Value) ->
 }
 
 /// An empty list has no headings either.
-fn table<const N: usize>(
+pub fn table<const N: usize>(
     headings: [&str; N],
     list: &Value,
     row: impl Fn(&Value) -> [String; N],

@@ -20,6 +20,19 @@ pub struct Arguments {
     /// Where to listen, for HTTP and Flight alike. Any address but loopback needs a token
     #[arg(long, value_name = "ADDRESS:PORT", default_value = DEFAULT_ADDRESS, value_parser = address)]
     pub listen: SocketAddr,
+    /// How long a node may go unheard before it is shown as silent
+    #[arg(long, value_name = "TIME", default_value = "3s", value_parser = period)]
+    pub silence: Duration,
+    /// The most nodes, live or silent
+    #[arg(long, value_name = "N", default_value_t = service().nodes, value_parser = count)]
+    pub max_nodes: usize,
+    #[command(flatten)]
+    pub site: Site,
+}
+
+// The flags that a server and a node have alike.
+#[derive(Args)]
+pub struct Site {
     /// A device to share among queries: sim, sim:large, udp:HOST:PORT or vfio:ADDRESS. May repeat
     /// [default: cpu]
     #[arg(long)]
@@ -47,6 +60,10 @@ pub struct Arguments {
     /// The certificate's private key, in PEM
     #[arg(long, value_name = "FILE", requires = "tls_cert")]
     pub tls_key: Option<PathBuf>,
+    /// Trust the certificates in this PEM file when dialling other sites, in place of the public
+    /// authorities
+    #[arg(long, value_name = "FILE", env = "SYMBIOTE_CA")]
+    pub ca: Option<PathBuf>,
     #[command(flatten)]
     pub limits: Limits,
 }
@@ -75,6 +92,9 @@ pub struct Limits {
     /// The disk that one query's results take
     #[arg(long, value_name = "SIZE", default_value_t = Size(service().result_bytes))]
     result_retention: Size,
+    /// What each link keeps on disk until its receiver has it. Past that, the sender waits
+    #[arg(long, value_name = "SIZE", default_value_t = Size(service().buffer_bytes))]
+    buffer: Size,
     /// Open connections
     #[arg(long, value_name = "N", default_value_t = server().connections, value_parser = count)]
     max_connections: usize,
@@ -99,6 +119,7 @@ impl Limits {
             state_bytes: self.max_state.0,
             stream_bytes: self.stream_retention.0,
             result_bytes: self.result_retention.0,
+            buffer_bytes: self.buffer.0,
             ..Default::default()
         }
     }
@@ -128,7 +149,7 @@ fn server() -> symbiote_server::Limits {
 }
 
 /// No name is looked up, so whether an address is loopback does not depend on a resolver.
-fn address(text: &str) -> Result<SocketAddr, &'static str> {
+pub fn address(text: &str) -> Result<SocketAddr, &'static str> {
     let address = match text.strip_prefix("localhost:").unwrap_or(text).parse() {
         Ok(port) => Ok((Ipv4Addr::LOCALHOST, port).into()),
         Err(_) => text.parse(),
