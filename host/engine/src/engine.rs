@@ -213,6 +213,11 @@ impl<'a> Engine<'a> {
         self.exits.ledger.progress()
     }
 
+    /// The bytes that this run has read of files whose size is known.
+    pub fn file_bytes(&self) -> u64 {
+        self.exits.ledger.file_bytes()
+    }
+
     /// The counts so far. They stand after a failure too.
     pub fn report(&self) -> Report {
         let front = |(source, inlet): (usize, &Inlet)| Front {

@@ -131,6 +131,10 @@ impl<'a> Ledger<'a> {
         }
     }
 
+    pub fn file_bytes(&self) -> u64 {
+        self.accounts.iter().filter_map(|account| account.bytes).map(|(read, _)| read as u64).sum()
+    }
+
     pub fn flush(&mut self) -> Result<()> {
         self.rejects.as_mut().map_or(Ok(()), |rejects| rejects.flush().map(drop))
     }

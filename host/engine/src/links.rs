@@ -17,6 +17,11 @@ pub trait Links {
 
     /// Opens the end that writes.
     fn sender(&self, link: &Arc<Table>) -> Result<Box<dyn Sink>>;
+
+    /// Whether a checkpoint should be taken though none is due, as only that lets rows go on.
+    fn wants_checkpoint(&self) -> bool {
+        false
+    }
 }
 
 pub fn required<'a>(links: Option<&'a dyn Links>, link: &Table) -> Result<&'a dyn Links> {

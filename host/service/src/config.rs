@@ -83,6 +83,11 @@ impl Config {
         }
     }
 
+    /// Its name as plans write it, if it is a node.
+    pub(crate) fn site(&self) -> Option<String> {
+        self.node.as_ref().map(|node| crate::name::key(&node.name))
+    }
+
     /// Adds to the [`private_files`](Self::private_files).
     pub fn protect_file(&mut self, file: impl Into<PathBuf>) {
         self.private_files.push(file.into());

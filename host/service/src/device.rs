@@ -1,5 +1,7 @@
 //! Where a query runs.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use symbiote_model::plan::Plan;
 use symbiote_offload::{Placement, place};
@@ -20,6 +22,11 @@ pub trait Device: Send + Sync {
     /// Where each operator would run and why, as `symbiote explain` prints it.
     fn explain(&self, plan: &Plan, offload: Offload) -> String {
         self.place(plan, offload, &mut |_| ()).to_string()
+    }
+
+    /// How many it has left of each thing that queries share, by name.
+    fn free(&self) -> BTreeMap<String, u64> {
+        BTreeMap::new()
     }
 }
 

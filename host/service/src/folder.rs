@@ -16,7 +16,6 @@ use serde::de::IgnoredAny;
 use crate::{Error, ErrorKind, Result, disk, name};
 
 const MARKER: &str = "service";
-const ID: &str = "id";
 const PENDING: &str = "pending";
 const TRASH: &str = "trash";
 
@@ -63,15 +62,6 @@ impl Folder {
 
     pub fn root(&self) -> &Path {
         &self.root
-    }
-
-    /// What tells this folder from any other. It is made when it is first asked for.
-    pub fn id(&self) -> Result<String> {
-        let path = self.root.join(ID);
-        if !path.exists() {
-            disk::save(&path, &name::random()?)?;
-        }
-        disk::load(&path)
     }
 
     /// The folder of a stream or a query.

@@ -10,13 +10,17 @@
 mod channel;
 mod inbox;
 mod network;
+mod receiver;
+mod sender;
 
 use serde::{Deserialize, Serialize};
 use symbiote_model::RowBatch;
 
 pub use channel::{Channel, LinkReader};
-pub use inbox::Inbox;
+pub use inbox::{Inbox, made_anew};
 pub use network::Network;
+pub use receiver::{Receiver, Route};
+pub use sender::Sender;
 
 /// What a link carries.
 #[derive(Debug)]

@@ -1,9 +1,12 @@
 //! A query: what is stored of it, and how its thread is started and stopped.
 
+mod feeds;
+mod fragments;
 mod journal;
 mod overseer;
 mod results;
 mod run;
+mod spread;
 mod status;
 
 use std::collections::BTreeMap;
@@ -14,13 +17,16 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
+pub use fragments::describe;
 pub use run::Launch;
+pub use spread::{Ends, Spread};
 
 use crate::folder::Folder;
+use crate::link::Network;
 use crate::log::Log;
 use crate::script::Script;
 use crate::stream::{Hold, Stream};
-use crate::{Error, ErrorKind, Offload, QueryState, Result, SinkStatus, SourceStatus, disk, lock};
+use crate::{Error, ErrorKind, Limits, Offload, QueryState, Result, SinkStatus, SourceStatus, disk, lock};
 use journal::Journal;
 
 const DOCUMENT: &str = "query";
@@ -33,7 +39,7 @@ pub struct Query {
     /// What it needs in order to run, or how that is damaged.
     pub parts: Result<Parts>,
     life: Mutex<Life>,
-    /// Tells that its thread has ended.
+    /// Tells that its thread has ended, or has news to look at.
     ended: Condvar,
 }
 
@@ -43,6 +49,8 @@ pub struct Parts {
     pub streams: BTreeMap<String, Arc<Stream>>,
     /// There is none if it only inserts.
     pub results: Option<Arc<Log>>,
+    pub ends: Ends,
+    pub network: Arc<Network>,
 }
 
 /// What is stored of a query, beside its checkpoints and results.
@@ -62,6 +70,12 @@ pub struct Document {
     pub sinks: Vec<SinkStatus>,
     pub rows_out: u64,
     pub committed_offset: u64,
+    /// What it has read of files, streams and video.
+    #[serde(default)]
+    pub source_bytes: u64,
+    /// There is none if it all runs here.
+    #[serde(default)]
+    pub spread: Option<Spread>,
 }
 
 struct Life {
@@ -100,16 +114,17 @@ impl Parts {
         (folder, document): (&Path, &Document),
         script: Script,
         streams: BTreeMap<String, Arc<Stream>>,
-        result_bytes: u64,
+        (limits, network): (Limits, &Arc<Network>),
     ) -> Result<Self> {
         let title = format!("the results of `{}`", document.name);
-        let open = |schema| Log::open(&folder.join(RESULTS), title, schema, result_bytes);
+        let open = |schema| Log::open(&folder.join(RESULTS), title, schema, limits.result_bytes);
         let results = script.schema().map(open).transpose()?.map(Arc::new);
         if let Some(results) = &results {
             results.commit(document.committed_offset);
             results.set_ending(results::ending(document));
         }
-        Ok(Self { script, streams, results })
+        let ends = Ends::open(folder, document, &script, limits.buffer_bytes)?;
+ Ok(Self { script, streams, results, ends, network: network.clone() })
     }
 }
 
@@ -171,6 +186,8 @@ impl Query {
         (life.has_thread, life.halt, life.asked) = (true, None, None);
         (life.document.state, life.document.error) = (QueryState::Running, None);
         (life.document.device, life.document.offload) = (device, offload);
+        let directed = life.document.spread.iter_mut().filter(|spread| spread.node.is_none());
+        directed.for_each(|spread| spread.attempt += 1);
         results.iter().for_each(|results| results.set_ending(None));
         Ok(answered)
     }
@@ -180,6 +197,7 @@ impl Query {
         let mut life = lock(&self.life);
         life.halt = life.halt.max(Some(halt));
         life.asked.get_or_insert_with(Instant::now);
+ self.ended.notify_all();
     }
 
     pub fn is_halting(&self) -> bool {
@@ -209,7 +227,7 @@ impl Query {
     /// Deletes all that is stored of it.
     pub fn discard(&self, folder: &Folder) -> Result<()> {
         let (mut life, title) = (self.resting()?, format!("query `{}`", self.name));
-        self.results().iter().for_each(|results| results.abandon(&title));
+        self.logs().for_each(|log| log.abandon(&title));
         folder.discard(&self.folder)?;
         life.retirement = Some(Error::dropped(&title));
         Ok(())
@@ -217,6 +235,12 @@ impl Query {
 
     pub fn results(&self) -> Option<&Arc<Log>> {
         self.parts.as_ref().ok()?.results.as_ref()
+    }
+
+    /// Those of its results and of its links.
+    pub fn logs(&self) -> impl Iterator<Item = &Arc<Log>> {
+        let channels = self.parts.iter().flat_map(|parts| parts.ends.channels.values());
+        channels.map(|channel| &channel.log).chain(self.results())
     }
 
     /// Its life, if it has no thread and its folder is still its own.

@@ -1,21 +1,45 @@
-//! A script's plan, and the checks that it must pass each time that it starts.
+//! A script's plan at this site, and the checks that it must pass each time that it starts.
 
+mod shipping;
+
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use symbiote_connect::{is_read_by, is_same_file};
 use symbiote_engine::fit_to_globs;
+use symbiote_fragment::{Cut, Link, Pin};
 use symbiote_model::plan::Plan;
-use symbiote_model::{Location, Schema, Table};
+use symbiote_model::{Interval, Location, SERVER, Schema, Table};
 use symbiote_sql::{Declaration, QueryError};
 
 use crate::policy::Policy;
 use crate::{Error, ErrorKind, Result};
 
+/// How often the engine asks whether a link's sender has been unreachable for too long.
+const ASK_EVERY: Interval = Interval(100_000_000);
+
 /// A planned query.
 pub struct Script {
-    plan: Plan,
+    /// What runs here. There is none on a server whose nodes do it all.
+    plan: Option<Plan>,
+    /// The tables that it declares to be here.
     declared: Vec<Arc<Table>>,
+    /// There is none if it all runs here.
+    cut: Option<Cut>,
+    site: String,
+    /// With the streams that it names but does not declare, if it is cut.
+    sql: String,
+}
+
+/// Who is to run a script.
+#[derive(Clone, Copy)]
+pub struct Seat<'a> {
+    /// This service's name in lower case, if it is a node.
+    pub node: Option<&'a str>,
+    /// Whether a server has ordered it, so that only this node's fragment runs.
+    pub is_ordered: bool,
+    pub pins: &'a BTreeMap<String, String>,
 }
 
 /// The tables that a script declares.
@@ -23,26 +47,77 @@ pub fn declarations(sql: &str) -> Result<Vec<Declaration>> {
     symbiote_sql::declarations(sql).map_err(refusal)
 }
 
+impl Seat<'_> {
+    /// Whether a table is opened by this service.
+    pub fn holds(&self, table: &Table) -> bool {
+        table.node.as_deref() == self.node || (table.node.is_none() && !self.is_ordered)
+    }
+
+    fn cut(&self, plan: &Plan) -> Result<Option<Cut>> {
+        let is_whole = plan.scanned().chain(plan.written()).all(|table| self.holds(table));
+        if is_whole && self.pins.is_empty() && !self.is_ordered {
+            return Ok(None);
+        }
+        let pins = self.pins.iter().map(|(operator, site)| format!("{operator}={site}").parse());
+        let cut = pins
+            .collect::<Result<Vec<Pin>, _>>()
+            .and_then(|pins| symbiote_fragment::cut(plan, &pins));
+        let mut cut = cut.map_err(|why| Error::new(ErrorKind::BadQuery, why.to_string()))?;
+        cut.default_timeout(|_| Some(ASK_EVERY));
+        Ok(Some(cut).filter(|cut| !cut.is_local()))
+    }
+}
+
 impl Script {
     /// Plans a script among the service's streams. There is none if it only declares.
     pub fn new(
         sql: &str,
         declared: &[Declaration],
-        streams: &[Arc<Table>],
+        streams: &[Declaration],
+        seat: Seat,
     ) -> Result<Option<Self>> {
-        let plan = symbiote_sql::plan_among(sql, streams).map_err(refusal)?;
-        let declared = declared.iter().map(|it| it.table.clone()).collect();
-        Ok(plan.map(|plan| Self { plan, declared }))
+        let known = streams.iter().filter(|_| !seat.is_ordered).map(|it| it.table.clone());
+        let plan = symbiote_sql::plan_among(sql, &known.collect::<Vec<_>>()).map_err(refusal)?;
+        let Some(plan) = plan else { return Ok(None) };
+        let (cut, site) = (seat.cut(&plan)?, seat.node.filter(|_| seat.is_ordered));
+        let site = site.unwrap_or(SERVER).to_owned();
+        let sql = cut.iter().map(|_| shipping::complete(sql, &plan, declared, streams)).collect();
+        let plan = cut.as_ref().map_or(Some(plan), |cut| Some(cut.fragment(&site)?.plan.clone()));
+        let declared = declared.iter().map(|it| it.table.clone()).filter(|it| seat.holds(it));
+        Ok(Some(Self { plan, declared: declared.collect(), cut, site, sql }))
     }
 
     /// The columns of its results, unless it only inserts.
     pub fn schema(&self) -> Option<&Schema> {
-        self.plan.result()
+        self.plan.as_ref()?.result()
     }
 
-    /// The tables that it reads.
+    pub fn cut(&self) -> Option<&Cut> {
+        self.cut.as_ref()
+    }
+
+    /// Refuses a cut other than that of this fingerprint, which is empty for no cut.
+    pub fn check_cut(&self, fingerprint: &str, help: &str) -> Result<()> {
+        if self.cut.as_ref().map(Cut::fingerprint).unwrap_or_default() == fingerprint {
+            return Ok(());
+        }
+        let what = "this release cuts the query otherwise than that to which it was submitted";
+        Err(Error::with_help(ErrorKind::Conflict, what, help))
+    }
+
+    /// What its cut calls this site.
+    pub fn site(&self) -> &str {
+        &self.site
+    }
+
+    /// The links that start here.
+    pub fn sent(&self) -> impl Iterator<Item = &Link> {
+        self.cut.iter().flat_map(|cut| &cut.links).filter(|link| link.from == self.site)
+    }
+
+    /// The tables and links that it reads here.
     pub fn inputs(&self) -> impl Iterator<Item = &Table> {
-        self.plan.scanned().map(|table| &**table)
+        self.plan.iter().flat_map(Plan::scanned).map(|table| &**table)
     }
 
     /// The names of the streams among those.
@@ -54,7 +129,7 @@ impl Script {
     }
 
     /// The plan to place and run on the files that are there now, if it may reach them.
-    pub fn cleared(&self, policy: &Policy) -> Result<Plan> {
+    pub fn cleared(&self, policy: &Policy) -> Result<Option<Plan>> {
         self.declared.iter().try_for_each(|table| policy.check_declared(table))?;
         self.inputs().try_for_each(|table| policy.check_input(table))?;
         let mut written: Vec<PathBuf> = Vec::new();
@@ -74,7 +149,7 @@ impl Script {
                 format!("cannot write `{}` to {}, which is {role}", table.name, path.display());
             return Err(Error::with_help(ErrorKind::BadQuery, what, "name another file"));
         }
-        fit_to_globs(&self.plan).map_err(|why| Error::new(ErrorKind::BadQuery, why))
+        self.plan.as_ref().map(fit_to_globs).transpose().map_err(|why| Error::new(ErrorKind::BadQuery, why))
     }
 
     /// A file that both write, if there is one.
@@ -90,7 +165,7 @@ impl Script {
     }
 
     fn outputs(&self) -> impl Iterator<Item = (&Table, &Path)> {
-        self.plan.written().filter_map(|table| Some((&**table, table.location.path()?)))
+        self.plan.iter().flat_map(Plan::written).filter_map(|table| Some((&**table, table.location.path()?)))
     }
 }
 

@@ -4,6 +4,7 @@ mod agent;
 mod catalog;
 mod control;
 mod devices;
+mod explain;
 mod nodes;
 mod review;
 mod submit;
@@ -13,13 +14,14 @@ use std::time::Instant;
 
 use crate::folder::{Folder, Kind};
 use crate::link::Network;
-use crate::node::{self, Registry};
+use crate::node::{self, Inquiries, Registry};
 use crate::policy::Policy;
 use crate::query::Query;
 use crate::{
     Config, DeviceStatus, Error, ErrorKind, Limits, Pusher, QueryDetails, QueryStatus, Result,
     Start, StreamStatus, Subscription, Visibility, lock, name,
 };
+use agent::Outbox;
 use catalog::Catalog;
 use devices::Devices;
 
@@ -32,6 +34,10 @@ struct Core {
     devices: Devices,
     policy: Arc<Policy>,
     network: Arc<Network>,
+    inquiries: Inquiries,
+    /// What tells a node from any other of its name. A server has none.
+    id: String,
+    outbox: Mutex<Outbox>,
     /// There is none once the service is closed.
     folder: Mutex<Option<Arc<Folder>>>,
     /// Held by whoever adds or removes a stream or a query. Nothing else waits for it.
@@ -45,11 +51,15 @@ impl Service {
     pub fn open(config: Config) -> Result<Self> {
         config.node.iter().try_for_each(|it| node::check_name(&it.name))?;
         let folder = Folder::open(&config.folder)?;
+        let id = config.node.as_ref().map(|it| node::identity(folder.root(), &it.name));
+        let registry = Registry::open(folder.root(), &config)?;
+        let network = Arc::new(Network::new(registry, config.node.as_ref()));
         let core = Core {
+            id: id.transpose()?.unwrap_or_default(),
             devices: Devices::new(&config.devices),
             policy: Arc::new(Policy::new(&config, folder.root())?),
-            network: Arc::new(Network::new(Registry::open(folder.root(), &config)?)),
-            catalog: Mutex::new(Arc::new(Catalog::load(&folder, &config)?)),
+            catalog: Mutex::new(Arc::new(Catalog::load(&folder, &config, &network)?)),
+network, inquiries: Inquiries::default(), outbox: Mutex::default(),
             folder: Mutex::new(Some(Arc::new(folder))),
             changing: Mutex::default(),
             config,
@@ -181,7 +191,7 @@ impl Core {
             if !query.ends_by(deadline) {
                 slow.push(&**query);
             }
-            query.results().iter().for_each(|results| results.close());
+            query.logs().for_each(|log| log.close());
         }
         self.network.detach();
         self.check_stopped(&slow, "the next opening resumes from the last checkpoint")

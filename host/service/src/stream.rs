@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex};
 use serde::{Deserialize, Serialize};
 use symbiote_connect::Overseer;
 use symbiote_model::Table;
+use symbiote_sql::Declaration;
 
 pub use holds::Hold;
 use holds::Holds;
@@ -66,6 +67,11 @@ impl Stream {
             pushes: AtomicU64::new(0),
             malformed: AtomicU64::new(0),
         }))
+    }
+
+    /// Its table, and its statement with no credential.
+    pub fn declaration(&self) -> Declaration {
+        Declaration { table: self.table.clone(), statement: self.sql.clone() }
     }
 
     /// Writes a push, and gives the offset of its first row.

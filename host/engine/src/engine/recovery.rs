@@ -84,6 +84,7 @@ impl Engine<'_> {
             Some(Checkpointer { failover: Some(failover), .. }) if outlets.await_echo() => {
                 failover.has_waited_enough(ledger.progress().rows)
             }
+            Some(_) if self.links.is_some_and(|links| links.wants_checkpoint()) => true,
             Some(it) => it.cadence.left() == Some(Duration::ZERO) || outlets.remember_much(),
         };
         if is_due { self.checkpoint() } else { Ok(()) }

@@ -99,7 +99,8 @@ impl Inbox {
         let state = &mut *self.state();
         let next = state.ticket.offset;
         state.counts.bytes += wire_bytes;
-        if offset < next || state.is_closed || state.counts.has_ended || state.failure.is_some() {
+        let is_over = state.is_closed || state.counts.has_ended || state.failure.is_some();
+        if is_over || offset < next || entry.span() == 0 {
             return;
         }
         self.0.bell.ring();
@@ -136,6 +137,19 @@ impl Inbox {
     /// Waits until it is closed.
     pub async fn closed(&self) {
         self.until(|| self.is_closed()).await;
+    }
+
+    pub(crate) fn receiving(&self) -> Receiving {
+        let state = self.state();
+        let is_up = state.down_since.is_none() && !state.is_closed;
+        Receiving { channel: state.ticket.channel.clone(), is_up, ..state.counts.clone() }
+    }
+
+    /// Hears whether the sender is short of room.
+    pub(crate) fn press(&self, is_pressed: bool) {
+        self.state().is_pressed = is_pressed;
+        // Its reader also looks again whether the sender is silent.
+        self.0.bell.ring();
     }
 
     pub(super) fn state(&self) -> MutexGuard<'_, State> {

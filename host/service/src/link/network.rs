@@ -1,10 +1,11 @@
 //! What a site knows of the others, and how it reaches them.
 
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use super::{Inbox, Transport};
 use crate::node::Registry;
-use crate::{Peer, lock, name};
+use crate::{NodeConfig, Peer, lock, name};
 
 pub struct Network {
     /// The nodes that report here.
@@ -12,6 +13,8 @@ pub struct Network {
     /// Those of which the server has told.
     peers: Mutex<Vec<Peer>>,
     post: Mutex<Post>,
+    /// This site's own, which it has for any sender of which it knows none.
+    timeout: Duration,
 }
 
 #[derive(Default)]
@@ -22,14 +25,21 @@ struct Post {
 }
 
 impl Network {
-    pub fn new(registry: Registry) -> Self {
-        Self { registry, peers: Mutex::default(), post: Mutex::default() }
+    pub fn new(registry: Registry, node: Option<&NodeConfig>) -> Self {
+        let timeout = node.map_or(NodeConfig::TIMEOUT, |node| node.timeout);
+        Self { registry, timeout, peers: Mutex::default(), post: Mutex::default() }
     }
 
     pub fn peer(&self, node: &str) -> Option<Peer> {
         let is_named = |peer: &&Peer| name::key(&peer.name) == name::key(node);
         let told = lock(&self.peers).iter().find(is_named).cloned();
         told.or_else(|| self.registry.peer(node))
+    }
+
+    /// How long a site holds windows open while it cannot be reached.
+    pub fn timeout(&self, site: &str) -> Duration {
+        let told = self.peer(site).map(|peer| Duration::try_from_secs_f64(peer.timeout_seconds));
+        told.map_or(self.timeout, |told| told.unwrap_or(Duration::MAX))
     }
 
     pub fn learn(&self, peers: &[Peer]) {

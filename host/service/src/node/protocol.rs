@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{FragmentStatus, NodeFacts, Offload, Probe, Start};
+use crate::{FragmentStatus, NodeFacts, Offload, Probe, Start, Submission};
 
 /// What a node tells its server, a few times a second.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -20,6 +20,7 @@ pub struct Report {
     pub(crate) id: String,
     pub(crate) facts: NodeFacts,
     pub(crate) fragments: Vec<FragmentReport>,
+    pub(crate) answers: Vec<Answer>,
 }
 
 /// What the server answers.
@@ -29,6 +30,10 @@ pub struct Reply {
     pub peers: Vec<Peer>,
     /// Every fragment that it is to keep.
     pub(crate) orders: Vec<Order>,
+    /// The queries that are damaged at the server, whose fragments are to be left as they are.
+    pub(crate) spared: Vec<String>,
+    /// Fragments that it is only to explain.
+    pub(crate) inquiries: Vec<Order>,
 }
 
 /// A node, as those see it who receive from it.
@@ -47,11 +52,12 @@ pub struct Peer {
 }
 
 /// A fragment that a node is to keep.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Order {
     pub query: String,
     pub query_id: String,
-    /// The whole script, with only the credentials that this node needs.
+    /// The whole script, with only the credentials that this node needs. It is left out once the
+    /// node has it.
     pub sql: String,
     pub pins: BTreeMap<String, String>,
     /// That of the server's cut, which the node's must equal.
@@ -62,6 +68,20 @@ pub struct Order {
     /// How often the query has been started. A fragment that has failed waits for the next.
     pub attempt: u64,
     pub flows: Vec<Flow>,
+}
+
+/// Where a node would run each operator of a fragment, or why it would refuse it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Answer {
+    pub query_id: String,
+    pub plan: Result<String, String>,
+}
+
+impl Order {
+    pub fn submission(&self) -> Submission {
+        let Self { query, sql, pins, from, offload, .. } = self.clone();
+        Submission { sql, name: Some(query), device: None, offload, from, pins }
+    }
 }
 
 /// What each end of a link must know of the other.
@@ -79,6 +99,8 @@ pub struct FragmentReport {
     pub query: String,
     pub query_id: String,
     pub attempt: u64,
+    /// Whether it could not even be made.
+    pub is_refused: bool,
     pub status: FragmentStatus,
     pub source_bytes: u64,
     pub sending: BTreeMap<u32, Sending>,

@@ -6,14 +6,15 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
+use symbiote_model::SERVER;
 
-use super::SERVER;
 use crate::{
     Config, Error, ErrorKind, NodeFacts, NodeState, NodeStatus, Peer, Probe, Report, Result, disk,
     lock, name,
 };
 
 const DOCUMENT: &str = "nodes";
+const IDENTITY: &str = "node";
 
 /// The most that a node may say of itself, as JSON.
 const MOST_BYTES: usize = 64 << 10;
@@ -156,6 +157,25 @@ impl Node {
         let NodeFacts { device, camera, timeout_seconds, lossy, .. } = &self.facts;
         (&self.address, device, camera.as_ref().map(|it| &it.source), timeout_seconds, lossy)
     }
+}
+
+/// What tells a node from any other of its name. It is made once, and stays with its folder.
+pub fn identity(folder: &Path, node: &str) -> Result<String> {
+    #[derive(Serialize, Deserialize)]
+    struct Identity {
+        name: String,
+        id: String,
+    }
+    let path = folder.join(IDENTITY);
+    if !path.exists() {
+        disk::save(&path, &Identity { name: node.into(), id: name::random()? })?;
+    }
+    let Identity { name, id } = disk::load(&path)?;
+    if name::key(&name) != name::key(node) {
+        let what = format!("{} is the folder of node `{name}`", folder.display());
+        return Err(Error::with_help(ErrorKind::BadInput, what, "keep that name, or name another folder"));
+    }
+    Ok(id)
 }
 
 /// Refuses a name that no node can have.

@@ -1,25 +1,28 @@
 //! A query's thread, from its start to its end.
 
 use std::any::Any;
-use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
-use symbiote_connect::{LiveSource, Overseer};
-use symbiote_engine::{Engine, Outputs, Recovery, Settings, Streams, Surroundings};
-use symbiote_model::{Error as EngineError, Stored, Table};
+use symbiote_connect::Overseer;
+use symbiote_engine::{Engine, Outputs, Recovery, Settings, Surroundings};
+use symbiote_model::Error as EngineError;
+use symbiote_model::plan::Plan;
 
+use super::feeds::Feeds;
+use super::spread::SENDING_CADENCE;
 use super::journal::RejectWriter;
 use super::results::{self, ResultSink};
-use super::{CHECKPOINTS, Document, Halt, Parts, Query};
+use super::{CHECKPOINTS, Document, Halt, Life, Parts, Query};
 use crate::folder::Folder;
 use crate::policy::Policy;
-use crate::stream::{Hold, StreamSource};
-use crate::{Device, Error, ErrorKind, Offload, QueryState, Result, lock, name};
+use crate::stream::Hold;
+use crate::{Device, Error, ErrorKind, Offload, QueryState, Result, lock};
 
 /// As much as a program's main thread has, on which the planner's limits count.
 const STACK_BYTES: usize = 8 << 20;
@@ -45,14 +48,6 @@ struct Run<'a> {
     answer: Option<Sender<Result<()>>>,
 }
 
-/// Opens a query's streams for the engine.
-struct Feeds<'a> {
-    query: &'a Arc<Query>,
-    parts: &'a Parts,
-    starts: BTreeMap<String, u64>,
-    arrivals: Sender<SystemTime>,
-}
-
 pub fn spawn(query: Arc<Query>, launch: Launch, answer: Sender<Result<()>>) -> Result<()> {
     let thread = thread::Builder::new().name(query.name.clone()).stack_size(STACK_BYTES);
     let spawned = thread.spawn(move || {
@@ -68,44 +63,57 @@ impl Run<'_> {
     /// Gives the state in which the query rests, unless it fails.
     fn run(&mut self) -> Result<QueryState> {
         let (query, parts) = (self.query, self.query.parts()?);
+        let has_ended = match parts.script.cleared(&self.launch.policy)? {
+            Some(plan) => self.run_plan(&plan, parts)?,
+            None => self.begin(None, String::new()).map(|()| true)?,
+        };
+        if has_ended && query.await_finish() {
+            return finish(parts);
+        }
+        query.failure(&lock(&query.life)).map_or(Ok(QueryState::Stopped), Err)
+    }
+
+    /// Says whether it has given all its rows, and has not been stopped before.
+    fn run_plan(&mut self, plan: &Plan, parts: &Parts) -> Result<bool> {
+        let query = self.query;
         let starts = lock(&query.life).document.starts.clone();
-        let Launch { device, offload, policy, .. } = &self.launch;
+        let Launch { device, offload, .. } = &self.launch;
         let mut warn = |warning: &str| query.warn(warning);
-        let placement = device.place(&parts.script.cleared(policy)?, *offload, &mut warn);
+        let placement = device.place(plan, *offload, &mut warn);
         let plan = placement.to_string();
 
         let mut sink = ResultSink::new(parts.results.as_deref());
         let mut rejects = RejectWriter::new(query);
         let outputs = Outputs { sink: &mut sink, rejects: Some(&mut rejects), warn: &mut warn };
         let (arrivals, arrived) = mpsc::channel();
-        let feeds = Feeds { query, parts, starts, arrivals };
+        let feeds = Feeds { query, parts, starts, arrivals, stream_bytes: Arc::default() };
         let surroundings = Surroundings {
             streams: Some(&feeds),
-            links: None,
-            recovery: Some(self.recovery()),
+            links: Some(&feeds),
+            recovery: Some(self.recovery(parts)),
             overseer: Some(query.clone()),
         };
         let max_state_bytes = self.launch.state_bytes;
         let settings = Settings { max_state_bytes, writes_files: true, ..Settings::default() };
         let mut engine = match Engine::start_with(placement, settings, outputs, surroundings) {
             Ok(engine) => engine,
-            Err(error) => return interrupted(query, error),
+            Err(error) => return interrupted(query, error).map(|()| false),
         };
-        self.begin(&engine, plan)?;
+        self.begin(Some(&engine), plan)?;
 
-        let ran = engine.run_while(&mut observer(query, &arrived));
+        let ran = engine.run_while(&mut observer(&feeds, &arrived));
         lock(&query.life).note(engine.report());
         match ran {
-            Ok(()) if engine.has_ended() => finish(parts),
-            Ok(()) => Ok(QueryState::Stopped),
-            Err(error) => interrupted(query, error),
+            Ok(()) => Ok(engine.has_ended()),
+            Err(error) => interrupted(query, error).map(|()| false),
         }
     }
 
-    fn recovery(&self) -> Recovery {
+    fn recovery(&self, parts: &Parts) -> Recovery {
+        let longest = if parts.ends.channels.is_empty() { Duration::MAX } else { SENDING_CADENCE };
         Recovery {
             folder: self.query.folder.join(CHECKPOINTS),
-            every: self.launch.checkpoint_every,
+            every: self.launch.checkpoint_every.min(longest),
             // The folder is this query's alone, and its script never changes.
             script: String::new(),
             rejects: None,
@@ -113,11 +121,11 @@ impl Run<'_> {
     }
 
     /// Stores that the query runs, and says so.
-    fn begin(&mut self, engine: &Engine, plan: String) -> Result<()> {
+    fn begin(&mut self, engine: Option<&Engine>, plan: String) -> Result<()> {
         self.launch.holds.clear();
         let mut life = lock(&self.query.life);
         (life.document.plan, life.journal.checkpoints) = (plan, Default::default());
-        life.note(engine.report());
+        engine.iter().for_each(|engine| life.note(engine.report()));
         self.query.save(&life.document)?;
         drop(life);
         tracing::info!(query = self.query.name, device = self.launch.device_name, "query started");
@@ -136,9 +144,10 @@ impl Run<'_> {
         let mut life = lock(&query.life);
         // The closing of the service may itself fail a query that is slow to stop.
         let is_suspended = life.halt == Some(Halt::Suspend) && outcome != Ok(QueryState::Finished);
+        life.document.state = outcome.clone().unwrap_or(QueryState::Failed);
+        life.document.error = outcome.clone().err().map(|error| error.message);
+        query.note_ends(&mut life);
         let document = &mut life.document;
-        document.state = outcome.clone().unwrap_or(QueryState::Failed);
-        document.error = outcome.clone().err().map(|error| error.message);
         document.committed_offset = query.results().map_or(0, |it| it.status().committed_offset);
         let state = if is_suspended { QueryState::Running } else { document.state };
         if answer.is_none()
@@ -163,12 +172,16 @@ fn finish(parts: &Parts) -> Result<QueryState> {
     Ok(QueryState::Finished)
 }
 
-/// Publishes the engine's figures after each of its steps, and stops it when that is asked for.
+/// Publishes the engine's figures after each of its steps, and stops it when that is asked for
+/// or another fragment has failed. It keeps the engine waiting while a link's buffer is full.
 fn observer(
-    query: &Query,
+    feeds: &Feeds,
     arrived: &Receiver<SystemTime>,
 ) -> impl FnMut(&Engine) -> ControlFlow<()> {
     let (started, mut last_step) = (SystemTime::now(), Instant::now());
+    let (query, ends) = (feeds.query, &feeds.parts.ends);
+    let earlier_bytes = lock(&query.life).document.source_bytes;
+    let goes_on = |life: &Life| life.halt.is_none() && query.failure(life).is_none();
     move |engine| {
         let (report, mut life) = (engine.report(), lock(&query.life));
         let before: u64 = life.document.sources.iter().map(|source| source.rows).sum();
@@ -179,35 +192,26 @@ fn observer(
             life.journal.latency.observe(last_step.elapsed());
         }
         life.note(report);
+        life.document.source_bytes =
+            earlier_bytes + engine.file_bytes() + feeds.stream_bytes.load(Relaxed);
+        drop(life);
+        query.wait_while(None, |life| goes_on(life) && ends.is_full());
         last_step = Instant::now();
-        if life.halt.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    }
-}
-
-impl Streams for Feeds<'_> {
-    fn open(
-        &self,
-        table: &Arc<Table>,
-        bookmark: Option<&Stored>,
-    ) -> symbiote_model::Result<Box<dyn LiveSource>> {
-        let key = name::key(&table.name);
-        let (stream, start) = (&self.parts.streams[&key], self.starts[&key]);
-        let (arrivals, query) = (self.arrivals.clone(), self.query.clone());
-        Ok(Box::new(StreamSource::open(stream, table, (start, bookmark), arrivals, query)?))
+        if goes_on(&lock(&query.life)) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     }
 }
 
 /// What an error of the engine makes of a query. One whose sink was given up on has only stopped.
-fn interrupted(query: &Query, error: EngineError) -> Result<QueryState> {
+fn interrupted(query: &Query, error: EngineError) -> Result<()> {
     match error {
         EngineError::Output(_) | EngineError::Stopped if query.has_given_up() => {
             query.warn(
                 "the query has stopped before a sink took all its rows, \
                  so it goes on from its last checkpoint",
             );
-            Ok(QueryState::Stopped)
+            Ok(())
         }
-        EngineError::Stopped => Ok(QueryState::Stopped),
+        EngineError::Stopped => Ok(()),
         EngineError::Evaluation(cause) => Err(unevaluable(&cause, &query.places())),
         error => Err(failure(error)),
     }

@@ -3,12 +3,13 @@
 use std::time::SystemTime;
 
 use symbiote_engine::{Front, Report, SourceCounts};
+use symbiote_fragment::Cut;
 use symbiote_model::Location;
 
 use super::{Document, Life, Query};
 use crate::log::Log;
 use crate::{
-    CheckpointStatus, ColumnStatus, QueryDetails, QueryStatus, SinkStatus, SourceStatus, lock, name,
+    CheckpointStatus, ColumnStatus, FragmentStatus, QueryDetails, QueryStatus, SinkStatus, SourceStatus, lock, name, node,
 };
 
 const NANOSECONDS_A_MILLISECOND: i64 = 1_000_000;
@@ -44,13 +45,27 @@ impl Query {
     pub fn details(&self) -> QueryDetails {
         let life = lock(&self.life);
         let (status, sql) = (self.status_of(&life), life.document.sql.clone());
-        let (plan, rejects) = (life.document.plan.clone(), life.journal.rejects());
-        let warnings = life.journal.warnings.iter().cloned().collect();
+        let (mut plan, mut rejects) = (life.document.plan.clone(), life.journal.rejects());
+        let mut warnings: Vec<_> = life.journal.warnings.iter().cloned().collect();
         drop(life);
+        if let (Some(cut), Ok(parts)) = (self.cut(), &self.parts) {
+            plan = node::planned(cut, &status.fragments, &parts.network.registry);
+            plan += &node::measured(&status.links);
+        }
+        for fragment in &status.fragments {
+            let Some(node) = &fragment.node else { continue };
+            warnings.extend(fragment.warnings.iter().map(|it| format!("on node `{node}`: {it}")));
+            rejects.extend_from_slice(&fragment.rejects);
+        }
         QueryDetails { status, sql: symbiote_sql::redacted(&sql), plan, warnings, rejects }
     }
 
     fn status_of(&self, life @ Life { document, journal, .. }: &Life) -> QueryStatus {
+        let (fragments, links) = self.fragments(life);
+        let (sources, sinks) = match self.cut() {
+            Some(cut) => tables(cut, &fragments),
+            None => (self.sources(life), document.sinks.clone()),
+        };
         QueryStatus {
             name: self.name.clone(),
             state: document.state,
@@ -59,15 +74,13 @@ impl Query {
             offload: document.offload,
             failover: journal.failover.clone(),
             columns: ColumnStatus::all(self.results().map(|results| &results.schema)),
-            sources: self.sources(life),
-            sinks: document.sinks.clone(),
+            sources, sinks,
             rows_out: document.rows_out,
             results: self.results().map(|results| results.status()).unwrap_or_default(),
             checkpoints: journal.checkpoints.clone(),
             usage: journal.usage.clone(),
             latency: journal.latency.clone(),
-            fragments: Vec::new(),
-            links: Vec::new(),
+            fragments, links,
         }
     }
 
@@ -79,7 +92,7 @@ impl Query {
     }
 
     /// The backlog of a stream is worked out anew, as it grows most when the query cannot tell.
-    fn sources(&self, Life { document, .. }: &Life) -> Vec<SourceStatus> {
+    pub(super) fn sources(&self, Life { document, .. }: &Life) -> Vec<SourceStatus> {
         let mut sources = document.sources.clone();
         for (source, log, next) in self.positions(document) {
             sources[source].backlog = log.status().committed_offset.saturating_sub(next);
@@ -100,6 +113,17 @@ impl Query {
         }
         positions
     }
+}
+
+/// The tables of all sites. A link counts among them only once it has had late rows.
+fn tables(cut: &Cut, fragments: &[FragmentStatus]) -> (Vec<SourceStatus>, Vec<SinkStatus>) {
+    let is_link = |table: &str| cut.links.iter().any(|link| link.table.name == table);
+    let sources = fragments.iter().flat_map(|it| &it.sources);
+    let sinks = fragments.iter().flat_map(|it| &it.sinks);
+    (
+        sources.filter(|it| !is_link(&it.table) || it.late > 0).cloned().collect(),
+        sinks.filter(|it| !is_link(&it.table)).cloned().collect(),
+    )
 }
 
 fn source(((table, counts), front): ((String, SourceCounts), Front)) -> SourceStatus {

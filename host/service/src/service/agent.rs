@@ -1,11 +1,23 @@
 //! A node's side: it reports, and keeps the fragments that the reply lists.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::Service;
+use super::{Catalog, Service};
+use crate::node::{Answer, FragmentReport, Order};
+use crate::query::Query;
 use crate::{
-    Error, ErrorKind, LinkReader, LinkTicket, NodeFacts, Reply, Report, Result, Transport,
+    Error, ErrorKind, FragmentStatus, LinkReader, LinkTicket, NodeConfig, NodeFacts, QueryState,
+    Reply, Report, Restart, Result, Transport, lock,
 };
+
+/// What a node has to tell, beside how its queries stand. The last reply bounds it.
+#[derive(Default)]
+pub struct Outbox {
+    /// The fragments that could not be made, by their queries' ids.
+    refusals: BTreeMap<String, FragmentReport>,
+    answers: Vec<Answer>,
+}
 
 impl Service {
     /// Gives it a way to reach other sites. Until it has one, its links are down.
@@ -15,29 +27,121 @@ impl Service {
 
     /// Reads what a fragment here sends. Only [`ErrorKind::Gone`] is for good.
     pub fn read_link(&self, ticket: &LinkTicket) -> Result<LinkReader> {
-        let query = self.0.open_catalog()?.query(&ticket.query)?.clone();
-        Err(Error::new(ErrorKind::NotFound, format!("`{}` has no such link", query.name)))
+        let catalog = self.0.open_catalog()?;
+        let query = catalog.query(&ticket.query).ok().filter(|it| it.has_id(&ticket.query_id));
+        let absent = || Error::new(ErrorKind::NotFound, "the query has no fragment here yet");
+        query.ok_or_else(absent)?.read_link(ticket)
     }
 
     /// All that its server must know of this node.
     pub fn report(&self) -> Result<Report> {
-        let (core, catalog) = (&self.0, self.0.open_catalog()?);
-        let node = core.config.node.as_ref();
-        let node = node.ok_or_else(|| Error::new(ErrorKind::BadInput, "this is no node"))?;
-        let facts = NodeFacts {
-            device: core.devices.choose(None, &catalog)?.0.clone(),
-            buffer_bytes: core.config.limits.buffer_bytes,
-            timeout_seconds: node.timeout.as_secs_f64(),
-            lossy: node.lossy,
-            ..NodeFacts::default()
-        };
-        let (name, id) = (node.name.clone(), core.folder()?.id()?);
-        Ok(Report { name, address: String::new(), probes: vec![], id, facts, fragments: vec![] })
+        let (catalog, node) = (self.0.open_catalog()?, self.as_node()?);
+        let fragments = catalog.queries.values().filter(|query| query.is_fragment());
+        let outbox = lock(&self.0.outbox);
+        Ok(Report {
+            name: node.name.clone(),
+            address: String::new(),
+            probes: Vec::new(),
+            id: self.0.id.clone(),
+            facts: self.facts(node, &catalog)?,
+            fragments: fragments
+                .map(|it| it.report())
+                .chain(outbox.refusals.values().cloned())
+                .collect(),
+            answers: outbox.answers.clone(),
+        })
     }
 
-    /// Makes its fragments those of the server's reply.
+    /// Makes its fragments those of the server's reply. The next report tells of any that fails.
     pub fn obey(&self, reply: &Reply) -> Result<()> {
+        let (catalog, _) = (self.0.open_catalog()?, self.as_node()?);
         self.0.network.learn(&reply.peers);
+        for query in catalog.queries.values().filter(|query| query.is_fragment()) {
+            let is_ordered = reply.orders.iter().any(|order| query.has_id(&order.query_id));
+            if !is_ordered && !reply.spared.contains(&query.name) {
+                note(&query.name, self.drop_query(&query.name));
+            }
+        }
+        let mut refusals = BTreeMap::new();
+        for order in &reply.orders {
+            let query = catalog.query(&order.query).ok().filter(|it| it.has_id(&order.query_id));
+            match query {
+                Some(query) => note(&query.name, self.steer(query, order)),
+                None => refusals.extend(self.make(order).map(|it| (order.query_id.clone(), it))),
+            }
+        }
+        let answer = |order: &Order| Answer {
+            query_id: order.query_id.clone(),
+            plan: self.explain_fragment(order).map_err(|error| error.message),
+        };
+        let answers = reply.inquiries.iter().map(answer).collect();
+        *lock(&self.0.outbox) = Outbox { refusals, answers };
         Ok(())
+    }
+
+    /// Makes a new fragment, and gives its refusal if that fails. It tries once for each start.
+    fn make(&self, order: &Order) -> Option<FragmentReport> {
+        let refusal = lock(&self.0.outbox).refusals.get(&order.query_id).cloned();
+        let is_tried = refusal.as_ref().is_some_and(|it| it.attempt == order.attempt);
+        if is_tried || !order.runs || order.sql.is_empty() {
+            return refusal;
+        }
+        let error = self.take_order(order).err().filter(|_| !self.is_closed())?;
+        tracing::error!(query = order.query, %error, "fragment refused");
+        let (state, error) = (QueryState::Failed, Some(error.message));
+        Some(FragmentReport {
+            query: order.query.clone(),
+            query_id: order.query_id.clone(),
+            attempt: order.attempt,
+            is_refused: true,
+            status: FragmentStatus { state, error, ..FragmentStatus::default() },
+            ..FragmentReport::default()
+        })
+    }
+
+    fn steer(&self, query: &Query, order: &Order) -> Result<()> {
+        query.heed(&order.flows);
+        let last = query.spread(|spread| std::mem::replace(&mut spread.attempt, order.attempt));
+        let restart = Restart { device: None, offload: order.offload };
+        match (query.standing().0, order.runs) {
+            (QueryState::Running, false) => self.stop(&query.name).map(drop),
+            (QueryState::Failed, true) if last == Some(order.attempt) => Ok(()),
+            (QueryState::Stopped | QueryState::Failed, true) => {
+                self.start(&query.name, &restart).map(drop)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn as_node(&self) -> Result<&NodeConfig> {
+        let node = self.0.config.node.as_ref();
+        node.ok_or_else(|| Error::new(ErrorKind::BadInput, "this service is no node"))
+    }
+
+    fn facts(&self, node: &NodeConfig, catalog: &Catalog) -> Result<NodeFacts> {
+        let (config, folder) = (&self.0.config, self.0.folder()?);
+        let (name, device) = self.0.devices.choose(None, catalog)?;
+        let mut free = device.free();
+        let queries = config.limits.queries.saturating_sub(catalog.queries.len());
+        free.insert("queries".into(), queries as u64);
+        let disk = rustix::fs::statvfs(folder.root()).ok();
+        free.extend(disk.map(|it| ("disk_bytes".into(), it.f_bavail.saturating_mul(it.f_frsize))));
+        Ok(NodeFacts {
+            device: name.clone(),
+            free,
+            camera: None,
+            streams: catalog.streams.keys().cloned().collect(),
+            folders: config.allowed_folders.iter().map(|it| it.display().to_string()).collect(),
+            buffer_bytes: config.limits.buffer_bytes,
+            timeout_seconds: node.timeout.as_secs_f64(),
+            lossy: node.lossy,
+        })
+    }
+}
+
+/// The next reply asks for the same again, so a failure needs only to be logged.
+fn note(query: &str, outcome: Result<()>) {
+    if let Err(error) = outcome {
+        tracing::warn!(query, %error, "cannot do as the server asks yet");
     }
 }

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use symbiote_model::Table;
+use symbiote_sql::Declaration;
 
 use crate::folder::{Folder, Kind};
-use crate::query::{Document, Parts, Query};
-use crate::script::{self, Script};
+use crate::link::Network;
+use crate::query::{Document, Parts, Query, Spread};
+use crate::script::{self, Script, Seat};
 use crate::stream::Stream;
 use crate::{Config, Error, ErrorKind, LogStatus, QueryState, Result, StreamStatus, name};
 
@@ -22,7 +23,7 @@ pub struct Catalog {
 
 impl Catalog {
     /// Reads all that is stored. What is damaged is kept as it is, and shown as failed.
-    pub fn load(folder: &Folder, config: &Config) -> Result<Self> {
+    pub fn load(folder: &Folder, config: &Config, network: &Arc<Network>) -> Result<Self> {
         let mut catalog = Self::default();
         for key in folder.names(Kind::Stream)? {
             let stream = Stream::open(&folder.path(Kind::Stream, &key), config);
@@ -34,7 +35,7 @@ impl Catalog {
         for key in folder.names(Kind::Query)? {
             let path = folder.path(Kind::Query, &key);
             let stored = Document::load(&path);
-            let parts = stored.clone().and_then(|it| catalog.parts(&path, &it, config));
+            let parts = stored.clone().and_then(|it| catalog.parts(&path, &it, config, network));
             if let Err(error) = &parts {
                 tracing::error!(query = key, %error, "query is damaged");
             }
@@ -56,8 +57,8 @@ impl Catalog {
     }
 
     /// The tables that a script may name without declaring them.
-    pub fn tables(&self) -> Vec<Arc<Table>> {
-        self.streams.values().flatten().map(|stream| stream.table.clone()).collect()
+    pub fn tables(&self) -> Vec<Declaration> {
+        self.streams.values().flatten().map(|stream| stream.declaration()).collect()
     }
 
     /// The streams that a script reads.
@@ -125,15 +126,20 @@ impl Catalog {
         path: &Path,
         document @ Document { sql, starts, .. }: &Document,
         config: &Config,
+        network: &Arc<Network>,
     ) -> Result<Parts> {
         // The planner would say of a damaged stream only that it knows no such table.
         starts.keys().try_for_each(|key| self.stream(key).map(drop))?;
-        let script = Script::new(sql, &script::declarations(sql)?, &self.tables())?;
+        let Spread { node: ordered, pins, fingerprint, .. } = document.spread.clone().unwrap_or_default();
+        let (is_ordered, node) = (ordered.is_some(), ordered.or(config.site()));
+        let seat = Seat { node: node.as_deref(), is_ordered, pins: &pins };
+        let script = Script::new(sql, &script::declarations(sql)?, &self.tables(), seat)?;
         let script = script.ok_or_else(|| Error::damaged(path, "it holds no query"))?;
+        script.check_cut(&fingerprint, "drop the query, and submit it anew")?;
         let streams = self.streams_of(&script)?;
         if !streams.keys().eq(starts.keys()) {
             return Err(Error::damaged(path, "it does not say where its streams start"));
         }
-        Parts::open((path, document), script, streams, config.limits.result_bytes)
+        Parts::open((path, document), script, streams, (config.limits, network))
     }
 }

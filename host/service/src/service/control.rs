@@ -31,6 +31,9 @@ impl Service {
             None => core.device_of(query)?,
         };
         let (offload, holds) = (restart.offload.unwrap_or(before.offload), query.hold_streams());
+        if restart.offload.is_some() {
+            query.spread(|spread| spread.offload = restart.offload);
+        }
         if before.state != QueryState::Finished {
             catalog.check_outputs(script, &query.name)?;
         }
@@ -54,6 +57,8 @@ impl Service {
                 ))
             },
         )?;
+        // A fragment that is refused shows as the query's failure.
+        let _ = core.await_nodes(query);
         Ok(query.status())
     }
 

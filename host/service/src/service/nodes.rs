@@ -1,14 +1,41 @@
 //! The server's side of its nodes.
 
-use super::Service;
-use crate::{NodeStatus, Probe, Reply, Report, Result};
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use symbiote_model::{SERVER, Table};
+
+use super::{Catalog, Core, Service};
+use crate::node::{is_camera, node_of, site_title};
+use crate::query::Query;
+use crate::script::Script;
+use crate::{
+    Error, ErrorKind, NodeStatus, Probe, QueryState, Reply, Report, Result, Start, lock, name,
+};
+
+/// How long a request waits for what a node that is heard has to say.
+const NODE_PATIENCE: Duration = Duration::from_secs(10);
 
 impl Service {
     /// Takes a node's report, which registers it if it is new, and says what it is to run.
     pub fn hear(&self, report: Report) -> Result<Reply> {
-        let _folder = self.0.folder()?;
-        self.0.network.registry.hear(&report)?;
-        Ok(Reply::default())
+        let (core, catalog) = (&self.0, self.0.open_catalog()?);
+        core.network.registry.hear(&report)?;
+        let node = name::key(&report.name);
+        let inquiries = core.inquiries.exchange(&node, report.answers);
+        let (mut reply, mut senders) = (Reply { inquiries, ..Reply::default() }, BTreeSet::new());
+        for query in catalog.queries.values() {
+            let heard = report.fragments.iter().find(|it| it.query == query.name);
+            if let Some(order) = query.direct(&node, heard) {
+                reply.orders.push(order);
+                let links = query.cut().into_iter().flat_map(|cut| &cut.links);
+                senders.extend(links.filter(|link| link.to == node).map(|link| &link.from));
+            } else if query.parts.is_err() {
+                reply.spared.push(query.name.clone());
+            }
+        }
+        reply.peers = senders.into_iter().filter_map(|it| core.network.peer(it)).collect();
+        Ok(reply)
     }
 
     /// Keeps a measurement of a node's link.
@@ -18,17 +45,79 @@ impl Service {
 
     /// Every node, in order of their names.
     pub fn nodes(&self) -> Vec<NodeStatus> {
-        self.0.network.registry.all()
+        let (nodes, catalog) = (self.0.network.registry.all(), self.0.catalog());
+        nodes.into_iter().map(|node| with_queries(node, &catalog)).collect()
     }
 
     /// One node.
     pub fn node(&self, name: &str) -> Result<NodeStatus> {
-        self.0.network.registry.status(name)
+        self.0.network.registry.status(name).map(|node| with_queries(node, &self.0.catalog()))
     }
 
-    /// Forgets a node, so that another may take its name. If it reports again, it is new.
+    /// Forgets a node that no running query uses, so that another may take its name. If it reports
+    /// again, it is new.
     pub fn forget_node(&self, name: &str) -> Result<()> {
-        let (_folder, node) = (self.0.folder()?, self.node(name)?);
-        self.0.network.registry.forget(&node.name)
+        let _changing = lock(&self.0.changing);
+        let (catalog, mut node) = (self.0.open_catalog()?, self.node(name)?);
+        let runs = |query: &Query| query.standing().0 == QueryState::Running;
+        node.queries.retain(|name| catalog.query(name).is_ok_and(|query| runs(query)));
+        if !node.queries.is_empty() {
+            let what = format!("node `{}` is used by {}", node.name, node.queries.join(", "));
+            let help = "stop or drop each query that uses it first";
+            return Err(Error::with_help(ErrorKind::Conflict, what, help));
+        }
+        self.0.network.registry.forget(&node.name)?;
+        tracing::info!(node = node.name, "node forgotten");
+        Ok(())
     }
+}
+
+impl Core {
+    pub(super) fn node_patience(&self) -> Duration {
+        self.config.patience.min(NODE_PATIENCE)
+    }
+
+    /// Refuses a script that needs a node, or a camera, which is not there.
+    pub(super) fn check_nodes(&self, script: &Script, from: Start) -> Result<()> {
+        if let Some(table) = script.inputs().find(|table| is_camera(table)) {
+            let has_camera = self.config.node.as_ref().is_some_and(|it| it.camera.is_some());
+            self.check_camera(table, has_camera, from)?;
+        }
+        let cut = script.cut().filter(|_| script.site() == SERVER);
+        for fragment in cut.iter().flat_map(|cut| &cut.fragments) {
+            let Some(node) = node_of(&fragment.site) else { continue };
+            let node = self.network.registry.status(node);
+            let node = node.map_err(|error| Error { kind: ErrorKind::BadQuery, ..error })?;
+            if let Some(table) = fragment.plan.scanned().find(|table| is_camera(table)) {
+                self.check_camera(table, node.facts.camera.is_some(), from)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_camera(&self, table: &Table, is_there: bool, from: Start) -> Result<()> {
+        if !is_there {
+            let nodes = self.network.registry.all().into_iter();
+            let known: Vec<_> =
+                nodes.filter(|it| it.facts.camera.is_some()).map(|it| it.name).collect();
+            let help = match known.is_empty() {
+                true => "start the node with `--camera`, or give the table a 'path'".into(),
+                false => format!("choose from {}, or give the table a 'path'", known.join(", ")),
+            };
+            let site = site_title(table.node.as_deref());
+            let what = format!("`{}` reads the camera of {site}, which has none", table.name);
+            return Err(Error::with_help(ErrorKind::BadQuery, what, &help));
+        }
+        if matches!(from, Start::Offset(_)) {
+            let what = format!("`{}` is a camera, whose rows have no offsets", table.name);
+            return Err(Error::with_help(ErrorKind::BadInput, what, "start from oldest or now"));
+        }
+        Ok(())
+    }
+}
+
+fn with_queries(node: NodeStatus, catalog: &Catalog) -> NodeStatus {
+    let key = name::key(&node.name);
+    let users = catalog.queries.values().filter(|query| query.nodes().any(|it| it == key));
+    NodeStatus { queries: users.map(|query| query.name.clone()).collect(), ..node }
 }

@@ -6,7 +6,8 @@ use symbiote_sql::{Declaration, written_name};
 
 use super::devices::Named;
 use super::{Catalog, Core};
-use crate::script::{self, Script};
+use crate::node::Order;
+use crate::script::{self, Script, Seat};
 use crate::{Error, ErrorKind, Result, Submission, name};
 
 /// A script that is sound, and declares nothing out of bounds.
@@ -24,16 +25,30 @@ pub struct Admitted<'a> {
 }
 
 impl Core {
-    pub(super) fn review(&self, sql: &str, catalog: &Catalog) -> Result<Reviewed> {
+    /// With an order, this is a node, and only its own fragment counts.
+    pub(super) fn review(&self, submission: &Submission, order: Option<&Order>, catalog: &Catalog) -> Result<Reviewed> {
+        let (Submission { sql, pins, from, .. }, node) = (submission, self.config.site());
+        let seat = Seat { node: node.as_deref(), is_ordered: order.is_some(), pins };
         let limit = self.config.limits.sql_bytes;
         if sql.len() > limit {
             let what = format!("the script is longer than the limit of {}", Size(limit as u64));
             return Err(Error::with_help(ErrorKind::Limit, what, "shorten it, or split it"));
         }
         let mut declared = script::declarations(sql)?;
-        declared.iter().try_for_each(|it| self.policy.check_declared(&it.table))?;
-        let script = Script::new(sql, &declared, &catalog.tables())?;
+        let mut here = declared.iter().filter(|it| seat.holds(&it.table));
+        here.try_for_each(|it| self.policy.check_declared(&it.table))?;
+        let script = Script::new(sql, &declared, &catalog.tables(), seat)?;
         declared.retain(|it| matches!(it.table.location, Location::Stream(_)));
+        if let Some(script) = &script {
+            let help = "run the same release on the server and on its nodes";
+            order.map_or(Ok(()), |order| script.check_cut(&order.fingerprint, help))?;
+            self.check_nodes(script, *from)?;
+        } else if let Some(it) = declared.iter().find(|it| !seat.holds(&it.table)) {
+            let what = format!("stream `{}` is on node `{}`", it.table.name, it.table.site());
+            let help = "submit it with a query that reads it, or declare it to that node";
+            return Err(Error::with_help(ErrorKind::BadQuery, what, help));
+        }
+        declared.retain(|it| seat.holds(&it.table));
         declared.iter().try_for_each(|it| check_stream(&it.table, catalog))?;
         if script.is_none() && declared.is_empty() {
             let what = "the script has no SELECT, and declares no stream";

@@ -1,6 +1,7 @@
 //! Takes a script: all of its streams and its query, or none of them.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use symbiote_sql::Declaration;
 
@@ -8,28 +9,48 @@ use super::control::answer;
 use super::review::{Admitted, Reviewed};
 use super::{Catalog, Core, Service};
 use crate::folder::{Folder, Kind};
-use crate::query::{Document, Halt, Parts, Query};
+use crate::node::Order;
+use crate::query::{Document, Ends, Halt, Parts, Query, Spread};
 use crate::stream::Stream;
 use crate::{
-    ColumnStatus, Error, ErrorKind, Explanation, Result, Submission, Submitted, Visibility, lock,
+    Error, ErrorKind, Result, Submission, Submitted, Visibility, lock,
     name,
 };
 
 impl Service {
     /// Declares a script's streams and starts its query. If it is refused, nothing has changed.
     pub fn submit(&self, submission: &Submission) -> Result<Submitted> {
-        self.take(submission, true)
+        let before = self.0.catalog();
+        let mut submitted = self.take(submission, None, true)?;
+        let Some(status) = submitted.query.as_mut().filter(|it| !it.fragments.is_empty()) else {
+            return Ok(submitted);
+        };
+        let query = self.0.catalog().query(&status.name)?.clone();
+        if let Err(refusal) = self.0.await_nodes(&query) {
+            self.drop_query(&query.name)?;
+            let new = submitted.streams.iter().filter(|it| before.stream(&it.name).is_err());
+            // One that another query has come to read stays.
+            new.for_each(|stream| drop(self.drop_stream(&stream.name)));
+            return Err(refusal);
+        }
+        *status = query.status();
+        Ok(submitted)
     }
 
     /// The same for a script that may only declare.
     pub fn declare(&self, sql: &str) -> Result<Submitted> {
-        self.take(&Submission { sql: sql.into(), ..Submission::default() }, false)
+        self.take(&Submission { sql: sql.into(), ..Submission::default() }, None, false)
     }
 
-    fn take(&self, submission: &Submission, may_run: bool) -> Result<Submitted> {
+    /// The same for a fragment of a server's query.
+    pub(super) fn take_order(&self, order: &Order) -> Result<()> {
+        self.take(&order.submission(), Some(order), true).map(drop)
+    }
+
+    fn take(&self, submission: &Submission, order: Option<&Order>, may_run: bool) -> Result<Submitted> {
         let (core, _changing) = (&self.0, lock(&self.0.changing));
         let (folder, mut catalog) = (core.folder()?, Catalog::clone(&core.catalog()));
-        let Reviewed { streams, script } = core.review(&submission.sql, &catalog)?;
+        let Reviewed { streams, script } = core.review(submission, order, &catalog)?;
         if script.is_some() && !may_run {
             return Err(Error::with_help(
                 ErrorKind::BadQuery,
@@ -49,7 +70,7 @@ impl Service {
             catalog.streams.insert(name::key(&table.name), Ok(stream));
         }
         let query =
-            admitted.map(|it| core.create(submission, it, &folder, &catalog)).transpose()?;
+            admitted.map(|it| core.create((submission, order), it, &folder, &catalog)).transpose()?;
         if let Err(error) = creation.commit() {
             query.iter().try_for_each(|query| core.halt(query, Halt::Stop))?;
             return Err(error);
@@ -62,36 +83,23 @@ impl Service {
         let streams = streams.collect::<Result<_>>()?;
         Ok(Submitted { query: query.map(|query| query.status()), streams })
     }
-
-    /// What a script would do. It changes nothing.
-    pub fn explain(&self, submission: &Submission) -> Result<Explanation> {
-        let (core, catalog) = (&self.0, self.0.open_catalog()?);
-        let script = core.review(&submission.sql, &catalog)?.script.ok_or_else(|| {
-            let help = "end it with the query to explain";
-            Error::with_help(ErrorKind::BadQuery, "the script has no SELECT", help)
-        })?;
-        let (name, device) = core.devices.choose(submission.device.as_deref(), &catalog)?;
-        let offload = submission.offload.unwrap_or(device.usual_offload());
-        let plan = device.explain(&script.cleared(&core.policy)?, offload);
-        Ok(Explanation {
-            device: name.clone(),
-            columns: ColumnStatus::all(script.schema()),
-            plan,
-            fragments: Vec::new(),
-            links: Vec::new(),
-        })
-    }
 }
 
 impl Core {
+    /// Waits for a query's nodes to start its fragments, and fails if one refuses.
+    pub(super) fn await_nodes(&self, query: &Query) -> Result<()> {
+        query.await_start(&self.network, Instant::now() + self.node_patience())
+    }
+
     /// Stores a new query and starts it. One that is slow to start is taken, and may yet fail.
     fn create(
         &self,
-        &Submission { ref sql, offload, from, .. }: &Submission,
+        (submission, order): (&Submission, Option<&Order>),
         Admitted { name, script, device }: Admitted,
         folder: &Folder,
         catalog: &Catalog,
     ) -> Result<Arc<Query>> {
+        let &Submission { ref sql, offload, from, .. } = submission;
         let (path, streams) = (folder.path(Kind::Query, &name), catalog.streams_of(&script)?);
         let early: Vec<_> = streams.values().map(|stream| stream.hold_all(None)).collect();
         let offload = offload.unwrap_or(device.1.usual_offload());
@@ -100,9 +108,22 @@ impl Core {
         for (key, stream) in &streams {
             document.starts.insert(key.clone(), stream.log.offset(from, Visibility::Committed)?);
         }
+        if let Some(cut) = script.cut() {
+            document.spread = Some(Spread {
+                id: order.map_or_else(name::random, |order| Ok(order.query_id.clone()))?,
+                node: order.and(self.config.site()),
+                pins: submission.pins.clone(),
+                fingerprint: cut.fingerprint(),
+                offload: submission.offload,
+                attempt: order.map_or(0, |order| order.attempt),
+                from,
+                ..Spread::default()
+            });
+        }
         document.create(&path)?;
-        let result_bytes = self.config.limits.result_bytes;
-        let parts = Parts::open((&path, &document), script, streams, result_bytes)?;
+        Ends::create(&path, &script)?;
+        let site = (self.config.limits, &self.network);
+        let parts = Parts::open((&path, &document), script, streams, site)?;
         let query = Query::new(path, document, Ok(parts));
         let holds = query.hold_streams();
         drop(early);

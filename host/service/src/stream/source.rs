@@ -1,6 +1,7 @@
 //! A query's view of a stream.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::Sender;
 use std::time::SystemTime;
 
@@ -28,6 +29,8 @@ pub struct StreamSource {
     bell: Bell,
     /// Takes the time at which each push arrived, as its last row is given.
     arrivals: Sender<SystemTime>,
+    /// Takes the bytes of each record, as its last row is given.
+    bytes: Arc<AtomicU64>,
     /// An error that waits for the rows before it to leave.
     failure: Option<Error>,
 }
@@ -65,11 +68,16 @@ impl StreamSource {
             hold,
             bell,
             arrivals,
-            failure: None,
+bytes: Arc::default(),
+ failure: None,
         };
         let kept = stream.log.offset(Start::Offset(next), Visibility::Committed);
         kept.map_err(|error| source.unreadable(error))?;
         Ok(source)
+    }
+
+    pub fn counting_bytes(self, bytes: Arc<AtomicU64>) -> Self {
+        Self { bytes, ..self }
     }
 
     /// Goes through up to `rows` rows, and adds to the batch those that are sound.
@@ -90,7 +98,10 @@ impl StreamSource {
             judged.map_err(|(_, error)| error)?;
             if last < record.batch.len() {
                 self.record = Some(record);
-            } else if let Some(arrived) = record.arrived {
+                continue;
+            }
+            self.bytes.fetch_add(record.batch.used_bytes() as u64, Relaxed);
+            if let Some(arrived) = record.arrived {
                 let _ = self.arrivals.send(arrived);
             }
         }
