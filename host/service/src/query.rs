@@ -26,7 +26,9 @@ use crate::link::Network;
 use crate::log::Log;
 use crate::script::Script;
 use crate::stream::{Hold, Stream};
-use crate::{Error, ErrorKind, Limits, Offload, QueryState, Result, SinkStatus, SourceStatus, disk, lock};
+use crate::{
+    Error, ErrorKind, Limits, Offload, QueryState, Result, SinkStatus, SourceStatus, disk, lock,
+};
 use journal::Journal;
 
 const DOCUMENT: &str = "query";
@@ -124,7 +126,7 @@ impl Parts {
             results.set_ending(results::ending(document));
         }
         let ends = Ends::open(folder, document, &script, limits.buffer_bytes)?;
- Ok(Self { script, streams, results, ends, network: network.clone() })
+        Ok(Self { script, streams, results, ends, network: network.clone() })
     }
 }
 
@@ -197,7 +199,7 @@ impl Query {
         let mut life = lock(&self.life);
         life.halt = life.halt.max(Some(halt));
         life.asked.get_or_insert_with(Instant::now);
- self.ended.notify_all();
+        self.ended.notify_all();
     }
 
     pub fn is_halting(&self) -> bool {

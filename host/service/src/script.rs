@@ -149,7 +149,11 @@ impl Script {
                 format!("cannot write `{}` to {}, which is {role}", table.name, path.display());
             return Err(Error::with_help(ErrorKind::BadQuery, what, "name another file"));
         }
-        self.plan.as_ref().map(fit_to_globs).transpose().map_err(|why| Error::new(ErrorKind::BadQuery, why))
+        self.plan
+            .as_ref()
+            .map(fit_to_globs)
+            .transpose()
+            .map_err(|why| Error::new(ErrorKind::BadQuery, why))
     }
 
     /// A file that both write, if there is one.
@@ -165,7 +169,10 @@ impl Script {
     }
 
     fn outputs(&self) -> impl Iterator<Item = (&Table, &Path)> {
-        self.plan.iter().flat_map(Plan::written).filter_map(|table| Some((&**table, table.location.path()?)))
+        self.plan
+            .iter()
+            .flat_map(Plan::written)
+            .filter_map(|table| Some((&**table, table.location.path()?)))
     }
 }
 

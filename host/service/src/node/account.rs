@@ -13,7 +13,8 @@ use crate::{FragmentStatus, LinkStatus};
 pub fn planned(cut: &Cut, fragments: &[FragmentStatus], registry: &Registry) -> String {
     let mut explanation = cut.explain(&rates(cut, registry));
     for site in &mut explanation.sites {
-        let fragment = fragments.iter().find(|it| it.node.as_deref().unwrap_or(SERVER) == site.site);
+        let fragment =
+            fragments.iter().find(|it| it.node.as_deref().unwrap_or(SERVER) == site.site);
         site.placement = fragment.map(|it| it.plan.clone()).filter(|plan| !plan.is_empty());
     }
     explanation.to_string()
@@ -50,7 +51,9 @@ fn rates(cut: &Cut, registry: &Registry) -> Rates {
     for fragment in &cut.fragments {
         let node = node_of(&fragment.site).and_then(|node| registry.status(node).ok());
         let camera = node.and_then(|node| node.facts.camera);
-        let Some(camera) = camera.filter(|it| it.frames > 0 && it.frame_rate > 0.0) else { continue };
+        let Some(camera) = camera.filter(|it| it.frames > 0 && it.frame_rate > 0.0) else {
+            continue;
+        };
         let a_second = |count: u64| {
             (count > 0).then(|| count as f64 * camera.frame_rate / camera.frames as f64)
         };
@@ -60,7 +63,9 @@ fn rates(cut: &Cut, registry: &Registry) -> Rates {
                 _ => camera.vehicles,
             };
             let (rows_per_second, bytes_per_second) = (a_second(rows), a_second(camera.bytes_read));
-            rates.tables.insert(table.name.clone(), SourceRate { rows_per_second, bytes_per_second });
+            rates
+                .tables
+                .insert(table.name.clone(), SourceRate { rows_per_second, bytes_per_second });
         }
     }
     rates

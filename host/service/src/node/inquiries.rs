@@ -41,7 +41,8 @@ impl Inquiries {
     /// Takes a node's answers, and gives the questions that it has yet to answer.
     pub fn exchange(&self, node: &str, answers: Vec<Answer>) -> Vec<Order> {
         let mut unanswered = Vec::new();
-        for inquiry in lock(&self.open).iter_mut().filter(|it| it.node == node && it.plan.is_none()) {
+        for inquiry in lock(&self.open).iter_mut().filter(|it| it.node == node && it.plan.is_none())
+        {
             let answer = answers.iter().find(|it| it.query_id == inquiry.order.query_id);
             inquiry.plan = answer.map(|answer| answer.plan.clone());
             unanswered.extend(answer.is_none().then(|| inquiry.order.clone()));

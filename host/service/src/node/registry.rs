@@ -173,7 +173,11 @@ pub fn identity(folder: &Path, node: &str) -> Result<String> {
     let Identity { name, id } = disk::load(&path)?;
     if name::key(&name) != name::key(node) {
         let what = format!("{} is the folder of node `{name}`", folder.display());
-        return Err(Error::with_help(ErrorKind::BadInput, what, "keep that name, or name another folder"));
+        return Err(Error::with_help(
+            ErrorKind::BadInput,
+            what,
+            "keep that name, or name another folder",
+        ));
     }
     Ok(id)
 }

@@ -121,7 +121,8 @@ impl Query {
         let (Some(cut), Ok(parts)) = (self.cut(), &self.parts) else { return Default::default() };
         let (mut fragments, mut links) = describe(cut, &self.reports(life), &parts.network);
         if life.document.state == QueryState::Finished {
-            let finish = |it: &mut FragmentStatus| (it.state, it.is_silent) = (life.document.state, false);
+            let finish =
+                |it: &mut FragmentStatus| (it.state, it.is_silent) = (life.document.state, false);
             fragments.iter_mut().for_each(finish);
             let end = |it: &mut LinkStatus| {
                 (it.state, it.buffered_bytes, it.is_full) = (LinkState::Ended, 0, false);

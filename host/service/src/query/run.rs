@@ -15,9 +15,9 @@ use symbiote_model::Error as EngineError;
 use symbiote_model::plan::Plan;
 
 use super::feeds::Feeds;
-use super::spread::SENDING_CADENCE;
 use super::journal::RejectWriter;
 use super::results::{self, ResultSink};
+use super::spread::SENDING_CADENCE;
 use super::{CHECKPOINTS, Document, Halt, Life, Parts, Query};
 use crate::folder::Folder;
 use crate::policy::Policy;

@@ -9,7 +9,8 @@ use symbiote_model::Location;
 use super::{Document, Life, Query};
 use crate::log::Log;
 use crate::{
-    CheckpointStatus, ColumnStatus, FragmentStatus, QueryDetails, QueryStatus, SinkStatus, SourceStatus, lock, name, node,
+    CheckpointStatus, ColumnStatus, FragmentStatus, QueryDetails, QueryStatus, SinkStatus,
+    SourceStatus, lock, name, node,
 };
 
 const NANOSECONDS_A_MILLISECOND: i64 = 1_000_000;
@@ -74,13 +75,15 @@ impl Query {
             offload: document.offload,
             failover: journal.failover.clone(),
             columns: ColumnStatus::all(self.results().map(|results| &results.schema)),
-            sources, sinks,
+            sources,
+            sinks,
             rows_out: document.rows_out,
             results: self.results().map(|results| results.status()).unwrap_or_default(),
             checkpoints: journal.checkpoints.clone(),
             usage: journal.usage.clone(),
             latency: journal.latency.clone(),
-            fragments, links,
+            fragments,
+            links,
         }
     }
 

@@ -130,7 +130,8 @@ impl Catalog {
     ) -> Result<Parts> {
         // The planner would say of a damaged stream only that it knows no such table.
         starts.keys().try_for_each(|key| self.stream(key).map(drop))?;
-        let Spread { node: ordered, pins, fingerprint, .. } = document.spread.clone().unwrap_or_default();
+        let Spread { node: ordered, pins, fingerprint, .. } =
+            document.spread.clone().unwrap_or_default();
         let (is_ordered, node) = (ordered.is_some(), ordered.or(config.site()));
         let seat = Seat { node: node.as_deref(), is_ordered, pins: &pins };
         let script = Script::new(sql, &script::declarations(sql)?, &self.tables(), seat)?;

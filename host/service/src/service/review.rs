@@ -26,7 +26,12 @@ pub struct Admitted<'a> {
 
 impl Core {
     /// With an order, this is a node, and only its own fragment counts.
-    pub(super) fn review(&self, submission: &Submission, order: Option<&Order>, catalog: &Catalog) -> Result<Reviewed> {
+    pub(super) fn review(
+        &self,
+        submission: &Submission,
+        order: Option<&Order>,
+        catalog: &Catalog,
+    ) -> Result<Reviewed> {
         let (Submission { sql, pins, from, .. }, node) = (submission, self.config.site());
         let seat = Seat { node: node.as_deref(), is_ordered: order.is_some(), pins };
         let limit = self.config.limits.sql_bytes;

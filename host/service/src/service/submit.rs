@@ -12,10 +12,7 @@ use crate::folder::{Folder, Kind};
 use crate::node::Order;
 use crate::query::{Document, Ends, Halt, Parts, Query, Spread};
 use crate::stream::Stream;
-use crate::{
-    Error, ErrorKind, Result, Submission, Submitted, Visibility, lock,
-    name,
-};
+use crate::{Error, ErrorKind, Result, Submission, Submitted, Visibility, lock, name};
 
 impl Service {
     /// Declares a script's streams and starts its query. If it is refused, nothing has changed.
@@ -47,7 +44,12 @@ impl Service {
         self.take(&order.submission(), Some(order), true).map(drop)
     }
 
-    fn take(&self, submission: &Submission, order: Option<&Order>, may_run: bool) -> Result<Submitted> {
+    fn take(
+        &self,
+        submission: &Submission,
+        order: Option<&Order>,
+        may_run: bool,
+    ) -> Result<Submitted> {
         let (core, _changing) = (&self.0, lock(&self.0.changing));
         let (folder, mut catalog) = (core.folder()?, Catalog::clone(&core.catalog()));
         let Reviewed { streams, script } = core.review(submission, order, &catalog)?;
@@ -69,8 +71,9 @@ impl Service {
             let stream = Stream::create(&path, statement, &core.config)?;
             catalog.streams.insert(name::key(&table.name), Ok(stream));
         }
-        let query =
-            admitted.map(|it| core.create((submission, order), it, &folder, &catalog)).transpose()?;
+        let query = admitted
+            .map(|it| core.create((submission, order), it, &folder, &catalog))
+            .transpose()?;
         if let Err(error) = creation.commit() {
             query.iter().try_for_each(|query| core.halt(query, Halt::Stop))?;
             return Err(error);

@@ -68,8 +68,8 @@ impl StreamSource {
             hold,
             bell,
             arrivals,
-bytes: Arc::default(),
- failure: None,
+            bytes: Arc::default(),
+            failure: None,
         };
         let kept = stream.log.offset(Start::Offset(next), Visibility::Committed);
         kept.map_err(|error| source.unreadable(error))?;
