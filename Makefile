@@ -107,6 +107,24 @@ timing: verilog ## Place and route it too, and write bitstreams/fabric/report.js
 	@scripts/setup yosys nextpnr
 	bitstreams/fabric/build timing
 
+.PHONY: node-verilog node-timing lint-node
+
+node-verilog: ## Write a camera node's fabric to build/verilog/node
+	@scripts/setup compiler
+	cargo run --quiet --package symbiote-vision-cores --example node_verilog -- build/verilog/node
+
+node-timing: node-verilog ## Place and route it for the ECP5-85F, and write bitstreams/node/report.json
+	@scripts/setup yosys nextpnr
+	bitstreams/node/build timing
+
+lint: lint-node
+
+lint-node: node-verilog
+	@scripts/setup simulator linters
+	shellcheck -x bitstreams/node/build
+	verilator --lint-only -Wno-UNOPTFLAT build/verilog/node/symbiote_node.v
+	bitstreams/node/build check
+
 CABLE ?= ft4232
 
 .PHONY: bitstream flash

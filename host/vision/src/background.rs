@@ -4,34 +4,11 @@
 //! raster order. A sparse pass first meters the exposure. Each pixel is then scaled to the
 //! background's exposure, so a change of exposure changes nothing that is stored.
 
-use std::sync::LazyLock;
-
 use serde::{Deserialize, Serialize};
+pub use symbiote_vision_abi::EVEN_EXPOSURE;
+use symbiote_vision_abi::{BLOWN_OUT, GAIN, LOG, MAJORITY, METER_STRIDE, METER_VOTES};
 
 use crate::{Frame, Pixel, Settings};
-
-/// Pixels 0, 13, 26 and so on, in raster order, meter the exposure.
-pub const METER_STRIDE: usize = 13;
-/// The votes of a metered pixel that was unchanged in the last frame. Any other has one.
-pub const METER_VOTES: u32 = 8;
-/// The exposure of a frame that is as bright as the background.
-pub const EVEN_EXPOSURE: u8 = 128;
-/// From this level on, a pixel may be brighter than it says.
-pub const BLOWN_OUT: u8 = 250;
-/// A pixel is in a cleaned mask if this many of the nine around it are in the raw one.
-pub const MAJORITY: u8 = 5;
-
-/// 32 log₂ of each whole level of brightness, and 0 for 0: nine bits.
-pub static LOG: LazyLock<[u16; 1024]> = LazyLock::new(|| {
-    std::array::from_fn(|level| (32.0 * (level.max(1) as f64).log2()).round() as u16)
-});
-
-/// The 256ths by which to multiply a pixel to undo each exposure: thirteen bits.
-pub static GAIN: LazyLock<[u16; 256]> = LazyLock::new(|| {
-    std::array::from_fn(|exposure| {
-        (256.0 * ((128.0 - exposure as f64) / 32.0).exp2()).round() as u16
-    })
-});
 
 /// What is kept of one pixel: 53 bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -35,7 +35,7 @@ pub struct Detection {
 /// Levels are those of a pixel, and ticks are the caller's unit of time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Settings {
-    /// Takes this frame for the background. A first frame, or one of a new size, must.
+    /// Takes this frame for the background. A first frame, or one of a new size, always is.
     pub restart: bool,
     /// The levels of brightness by which any pixel may differ from the background.
     pub luma_floor: u8,

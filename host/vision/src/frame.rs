@@ -30,11 +30,11 @@ pub struct Frame {
 
 impl Frame {
     /// The least width and height.
-    pub const MIN_SIDE: usize = 16;
+    pub const MIN_SIDE: usize = symbiote_vision_abi::MIN_SIDE;
     /// The greatest width and height.
-    pub const MAX_SIDE: usize = 192;
+    pub const MAX_SIDE: usize = symbiote_vision_abi::MAX_SIDE;
     /// The most pixels.
-    pub const MAX_PIXELS: usize = 192 * 128;
+    pub const MAX_PIXELS: usize = symbiote_vision_abi::MAX_PIXELS;
 
     /// Checks the size against the limits and the pixels.
     pub fn new(width: usize, height: usize, pixels: Vec<Pixel>) -> Result<Self, Error> {

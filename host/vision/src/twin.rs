@@ -10,11 +10,15 @@ use crate::{Detection, Detector, Error, Frame, Settings};
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Twin {
     background: Background,
+    /// The width and height of the last frame.
+    size: (usize, usize),
 }
 
 impl Detector for Twin {
     fn detect(&mut self, frame: &Frame, settings: &Settings) -> Result<Detection, Error> {
-        let masks = self.background.segment(frame, settings);
+        let size = (frame.width(), frame.height());
+        let restart = std::mem::replace(&mut self.size, size) != size || settings.restart;
+        let masks = self.background.segment(frame, &Settings { restart, ..*settings });
         Ok(Detection {
             solid: regions(&masks.solid, frame.width()),
             changed: regions(&masks.changed, frame.width()),

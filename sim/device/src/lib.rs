@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+pub use node_sys::NODE_SHA256;
 pub use symbiote_abi::Size;
 use symbiote_abi::Word;
 use symbiote_device::{Device, DeviceError};
@@ -45,12 +46,26 @@ impl Simulator {
         let fabric = Fabric::new(size).ok_or_else(|| {
             DeviceError(format!("the {name} fabric is not built: turn on the `{name}` feature"))
         })?;
-        Ok(Self {
+        Ok(Self::of(fabric))
+    }
+
+    /// The query fabric of a camera node, which has a filter/map and no other core.
+    pub fn node_filter() -> Self {
+        Self::of(node_sys::filter_fabric())
+    }
+
+    /// The vision core of a camera node. Its words are those of `symbiote-vision-abi`.
+    pub fn vision_core() -> Self {
+        Self::of(node_sys::vision_core())
+    }
+
+    fn of(fabric: Fabric) -> Self {
+        Self {
             fabric,
             received: vec![0; OUTPUT_WORDS],
             disturbance: Disturbance::default(),
             stopwatch: Stopwatch::default(),
-        })
+        }
     }
 
     /// Writes a VCD waveform of every cycle from now on. It is complete once this is dropped.

@@ -79,7 +79,7 @@ unsafe impl Send for Fabric {}
 impl Fabric {
     /// A fabric that has been reset, unless the build left that size out.
     pub fn new(size: Size) -> Option<Self> {
-        let mut fabric = Self(match size {
+        let model = match size {
             #[cfg(feature = "tiny")]
             Size::Tiny => fabric_new_tiny(),
             Size::Small => fabric_new_small(),
@@ -87,9 +87,20 @@ impl Fabric {
             Size::Large => fabric_new_large(),
             #[allow(unreachable_patterns)]
             _ => return None,
-        });
+        };
+        // SAFETY: the model is new, and is of this crate's shim.
+        Some(unsafe { Self::adopt(model) })
+    }
+
+    /// Takes over a model of any design that has a fabric's ports, and resets it.
+    ///
+    /// # Safety
+    ///
+    /// `model` comes from the `MODEL_NEW` of `shim/model.cpp`, and has no other owner.
+    pub unsafe fn adopt(model: NonNull<c_void>) -> Self {
+        let mut fabric = Self(model);
         fabric.reset();
-        Some(fabric)
+        fabric
     }
 
     /// Holds `aresetn` low for a few cycles.

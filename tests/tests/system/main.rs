@@ -2,6 +2,7 @@
 
 mod cost;
 mod failures;
+mod node;
 mod overflow;
 mod sharing;
 mod threads;

@@ -1,6 +1,6 @@
 //! One query's share of the fabric's memories, and its division among the query's superboxes.
 
-use symbiote_abi::{Junction, Program, Region};
+use symbiote_abi::{Capacities, Junction, Program, Region};
 use symbiote_model::plan::{Op, Plan};
 
 use crate::Accelerator;
@@ -12,6 +12,8 @@ use crate::device::{Lease, Resource};
 const BUCKETS_IN_16_PAGES: u16 = 3;
 
 pub struct Budget {
+    /// The fabric is a camera node's, which has no core but a filter/map.
+    only_filters: bool,
     joins: Share<2>,
     aggregates: Share<2>,
     sorts: Share<1>,
@@ -35,16 +37,23 @@ impl Budget {
         let aggregates =
             || Some([share(Resource::Sets)?, accelerator.lease(Resource::Tables, tables)?]);
         let sorts = || Some([share(Resource::Sorts)?]);
+        let Capacities { pages, sets, sort_rows, .. } = accelerator.capacities();
         Self {
+            only_filters: (pages, sets, sort_rows) == (0, 0, 0),
             joins: Share::new(count(|op| matches!(op, Op::Join(_))), joins),
             aggregates: Share::new(tables, aggregates),
             sorts: Share::new(count(|op| matches!(op, Op::BoundedSort(_))), sorts),
         }
     }
 
-    /// Refuses an operator for which no memory is left.
+    /// Refuses an operator for which there is no core, or no memory is left.
     pub fn check(&self, op: &Op) -> Result<(), Reason> {
         let why = match op {
+            Op::Join(_) | Op::Aggregate(_) | Op::BoundedSort(_) | Op::Union
+                if self.only_filters =>
+            {
+                "the vision core has the device's area"
+            }
             Op::Join(_) if self.joins.is_spent() => "other joins hold the join's memory",
             Op::Aggregate(_) if self.aggregates.is_spent() => "other aggregates hold the table",
             Op::BoundedSort(_) if self.sorts.is_spent() => "another sort holds the sort core",
