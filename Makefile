@@ -24,7 +24,7 @@ demo: build ## Run two traffic queries on the simulated FPGA, beside the CPU
 	$(SYMBIOTE) profile examples/traffic/underpaid_tolls.sql --device sim
 
 test: prove ## Run every test, and the proofs
-	@scripts/setup simulator clients
+	@scripts/setup simulator clients video
 	cargo test --workspace $(SIZE_FEATURE)
 	SYMBIOTE=$(TARGET)/debug/symbiote build/tools/bin/python -m unittest discover -s tests/flight
 

@@ -224,6 +224,7 @@ impl<'a> Engine<'a> {
             watermark: self.pipeline.watermarks[source],
             backlog: inlet.backlog(),
             has_timed_out: inlet.has_timed_out(),
+            video: inlet.video(),
         };
         let checkpointer = self.checkpointer.as_ref();
         Report {

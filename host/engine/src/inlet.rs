@@ -11,7 +11,8 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 use symbiote_connect::{Bell, Poll, Source};
 use symbiote_crew::Crew;
-use symbiote_model::{Result, RowBatch, Stored, Table, Watermark};
+use symbiote_model::{Location, Result, RowBatch, Stored, Table, Watermark};
+use symbiote_video::Facts;
 
 use crate::gate::Turn;
 use crate::globs::slack_of_inlet;
@@ -67,9 +68,9 @@ impl Inlet {
         bookmark: Option<&Bookmark>,
     ) -> Result<Self> {
         let place = bookmark.map(|bookmark| &bookmark.supply);
-        let supply = match table.location.is_messages() || table.is_link() {
-            true => Supply::Messages(Inbox::open(table, access, place)?),
-            false => Supply::Files(Scan::open(table, waits, access.settings, access.crew, place)?),
+        let supply = match matches!(table.location, Location::File(_) | Location::Stdin) {
+            true => Supply::Files(Scan::open(table, waits, access.settings, access.crew, place)?),
+            false => Supply::Messages(Inbox::open(table, access, place)?),
         };
         let has_ended = bookmark.is_some_and(|bookmark| bookmark.has_ended);
         let (table, slacks) = (table.clone(), Vec::new());
@@ -104,7 +105,15 @@ impl Inlet {
     }
 
     pub fn is_live(&self) -> bool {
-        self.scan().is_none_or(Scan::is_live)
+        match self.table.location.video() {
+            Some(video) => video.is_live(),
+            None => self.scan().is_none_or(Scan::is_live),
+        }
+    }
+
+    /// What has been read of its video, if it watches one itself.
+    pub fn video(&self) -> Option<Facts> {
+        Some(self.messages()?.gauge.as_ref()?.read())
     }
 
     pub fn has_ended(&self) -> bool {

@@ -1,6 +1,7 @@
 //! What a query has done so far.
 
 use symbiote_offload::Usage;
+use symbiote_video::Facts;
 
 use crate::{CheckpointCounts, SourceCounts};
 
@@ -32,4 +33,6 @@ pub struct Front {
     pub backlog: u64,
     /// Whether it has been silent for its `'timeout'`.
     pub has_timed_out: bool,
+    /// What this run has read of its video, if it watches one itself.
+    pub video: Option<Facts>,
 }

@@ -1,5 +1,7 @@
 //! How a query runs, and how much it may hold.
 
+use symbiote_video::Vision;
+
 /// Rows in a batch, unless the user says otherwise.
 pub const DEFAULT_BATCH_ROWS: usize = 4096;
 
@@ -19,6 +21,8 @@ pub struct Settings {
     pub max_state_bytes: u64,
     /// Whether `INSERT INTO` writes its files. If not, its rows go where the results do.
     pub writes_files: bool,
+    /// What finds the regions in the frames of a video.
+    pub vision: Vision,
 }
 
 impl Default for Settings {
@@ -29,6 +33,7 @@ impl Default for Settings {
             rows_a_source: u64::MAX,
             max_state_bytes: DEFAULT_MAX_STATE_BYTES,
             writes_files: false,
+            vision: Vision::TWIN,
         }
     }
 }

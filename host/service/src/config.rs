@@ -28,6 +28,8 @@ pub struct Config {
     pub private_files: Vec<PathBuf>,
     /// The brokers that queries may reach, each as `host:port`.
     pub allowed_brokers: Vec<String>,
+    /// The cameras that queries may watch, each as `host:port` for RTSP, or as `/dev/video0`.
+    pub allowed_cameras: Vec<String>,
     /// How much it takes on.
     pub limits: Limits,
     /// The time between two checkpoints of a query that has read something.
@@ -74,6 +76,7 @@ impl Config {
             allowed_folders: Vec::new(),
             private_files: Vec::new(),
             allowed_brokers: Vec::new(),
+            allowed_cameras: Vec::new(),
             limits: Limits::default(),
             checkpoint_every: Duration::from_secs(1),
             patience: Duration::from_secs(20),

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use symbiote_model::plan::Plan;
 use symbiote_offload::{Placement, place};
+use symbiote_video::Vision;
 
 /// A named place that turns a plan into a placement.
 pub trait Device: Send + Sync {
@@ -14,6 +15,11 @@ pub trait Device: Send + Sync {
     /// What goes to it, unless a submission says.
     fn usual_offload(&self) -> Offload {
         Offload::All
+    }
+
+    /// What finds the regions in the frames of a video.
+    fn vision(&self) -> Vision {
+        Vision::TWIN
     }
 
     /// Takes a share of the device for a plan. It tells `warn` if the device will stay idle.

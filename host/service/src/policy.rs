@@ -1,4 +1,4 @@
-//! The files and brokers that submitted SQL may reach.
+//! The files, brokers and cameras that submitted SQL may reach.
 //!
 //! Every path that leads outside is refused in the same words, whether or not anything is there.
 
@@ -17,6 +17,8 @@ pub struct Policy {
     state: PathBuf,
     private_files: Vec<PathBuf>,
     brokers: Vec<String>,
+    /// Each as [`camera_name`] gives it.
+    cameras: Vec<String>,
 }
 
 impl Policy {
@@ -47,6 +49,11 @@ impl Policy {
             state: state.into(),
             private_files: config.private_files.iter().map(private).collect::<Result<_>>()?,
             brokers: config.allowed_brokers.iter().map(broker).collect::<Result<_>>()?,
+            cameras: config
+                .allowed_cameras
+                .iter()
+                .map(|it| allowed_camera(it))
+                .collect::<Result<_>>()?,
         })
     }
 
@@ -115,10 +122,11 @@ impl Policy {
         match &video.source {
             None => Ok(()),
             Some(Source::File(path)) => self.resolve(table, path).map(drop),
+            Some(camera) if self.cameras.contains(&camera_name(camera)) => Ok(()),
             Some(camera) => {
-                let (name, camera) = (&table.name, camera.origin());
+                let (name, camera) = (&table.name, camera_name(camera));
                 let what = format!("`{name}` names the camera {camera}, which is not allowed");
-                Err(forbidden(what, "camera", Vec::new()))
+                Err(forbidden(what, "camera", self.cameras.clone()))
             }
         }
     }
@@ -173,6 +181,22 @@ impl Policy {
     fn holds(&self, real: &Path) -> bool {
         !real.starts_with(&self.state) && self.folders.iter().any(|it| real.starts_with(it))
     }
+}
+
+/// A camera's host and port, or its device. Neither is resolved.
+fn camera_name(camera: &Source) -> String {
+    match camera {
+        Source::Rtsp(rtsp) => rtsp.address.clone(),
+        other => other.origin(),
+    }
+}
+
+fn allowed_camera(text: &str) -> Result<String> {
+    let device = Source::parse(text).ok().filter(|it| matches!(it, Source::Device(_)));
+    device.as_ref().map(camera_name).or_else(|| address(text, None)).ok_or_else(|| {
+        let what = "an allowed camera is neither `host:port` nor a device";
+        Error::with_help(ErrorKind::BadInput, what, "write it as in gate.local:554 or /dev/video0")
+    })
 }
 
 fn forbidden(what: String, thing: &str, allowed: Vec<String>) -> Error {

@@ -2,6 +2,7 @@
 
 use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::Token;
+use symbiote_model::video::Source;
 
 /// The options that say how to reach a table and how patient to be with it. A user must be able to
 /// mend these and resume.
@@ -58,7 +59,11 @@ fn option(tokens: &[&Token]) -> Option<String> {
     match &*key.trim_matches('\'').to_lowercase() {
         key if CIRCUMSTANCES.contains(&key) || key.starts_with("properties.") => None,
         key if LIMITS.contains(&key) => Some(key.into()),
-        key => Some(format!("{key}={value}")),
+        key => match Source::parse(value.trim_matches('\'')) {
+            // The rest of a camera's URL may hold its password.
+            Ok(camera @ Source::Rtsp(_)) if key == "path" => Some(camera.origin()),
+            _ => Some(format!("{key}={value}")),
+        },
     }
 }
 

@@ -57,8 +57,8 @@ impl Advice {
 ///
 /// A failure gives no sample.
 fn sample(plan: &Plan) -> Option<(u64, Vec<Load>)> {
-    let is_live = |op: &Op| matches!(op, Op::Scan(table) if !can_be_reread(table));
-    if plan.nodes.iter().any(|node| is_live(&node.op)) {
+    // A video would have to be watched for hours to give as many rows.
+    if plan.scanned().any(|table| !can_be_reread(table) || table.location.video().is_some()) {
         return None;
     }
     let mut sink = Batches(|_: &Arc<RowBatch>| ControlFlow::Continue(()));

@@ -1,5 +1,6 @@
 //! Where queries run.
 
+mod node;
 mod placing;
 #[cfg(feature = "sim")]
 mod simulator;
@@ -15,6 +16,7 @@ use symbiote_offload::Accelerator;
 
 use crate::platform::{Board, Platform};
 use crate::{Error, Result};
+use node::NodeFabric;
 pub use survey::Capacities;
 
 const NAMES: &str = "choose from cpu, sim, sim:large, udp:HOST:PORT, vfio:ADDRESS";
@@ -49,6 +51,7 @@ const NAMES: &str = "choose from cpu, sim, sim:large, udp:HOST:PORT, vfio:ADDRES
 pub struct Device {
     name: Arc<str>,
     pub(crate) accelerator: Option<Accelerator>,
+    node: Option<NodeFabric>,
     pub(crate) board: Board,
     pub(crate) simulation: Option<Simulation>,
 }
@@ -64,7 +67,13 @@ pub(crate) struct Simulation {
 impl Device {
     /// The CPU alone.
     pub fn cpu() -> Self {
-        Self { name: "cpu".into(), accelerator: None, board: Board::Ecpix5, simulation: None }
+        Self {
+            name: "cpu".into(),
+            accelerator: None,
+            node: None,
+            board: Board::Ecpix5,
+            simulation: None,
+        }
     }
 
     /// Opens `cpu`, `sim`, `sim:large`, or a board: `udp:HOST:PORT` or `vfio:ADDRESS`.
@@ -90,6 +99,7 @@ impl Device {
         Ok(Self {
             name: "custom".into(),
             accelerator: Some(Accelerator::open(driver).map_err(Error::running)?),
+            node: None,
             board: Board::Ecpix5,
             simulation: None,
         })

@@ -73,6 +73,7 @@ pub use run::{Format, Offload, Results, Run};
 pub use service::Service;
 pub use statistics::{
     DeviceStatistics, OperatorStatistics, SinkStatistics, SourceStatistics, Statistics,
+    VideoStatistics, VisionStatistics,
 };
 pub use symbiote_offload::Overflows;
 pub use value::Value;

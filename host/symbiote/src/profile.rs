@@ -112,6 +112,13 @@ impl Profile {
 }
 
 fn require_replayable(table: &Table) -> Result<()> {
+    if table.location.video().is_some() {
+        return Err(Error::usage(
+            format!("`{}` is a video, and a profile times rows, not frames", table.name),
+            "`run --stats` gives the vision core's cycles; to profile the rest of the query, \
+             save the video's rows to a file",
+        ));
+    }
     if can_be_reread(table) {
         return Ok(());
     }

@@ -86,7 +86,7 @@ impl Query {
         self.plan.scanned().any(|table| table.location == Location::Stdin)
     }
 
-    /// Whether it may never end: it reads standard input, a pipe or a topic, or follows a file.
+    /// Whether it may never end: it reads standard input, a pipe, a topic or a camera, or follows a file.
     pub fn is_live(&self) -> bool {
         !self.plan.scanned().all(|table| can_be_reread(table))
     }
@@ -102,7 +102,10 @@ impl Query {
     pub fn explain(&self, device: &Device) -> String {
         fitted(&self.plan).map_or_else(
             |refusal| refusal.to_string(),
-            |plan| place(&plan, device.accelerator.as_ref()).to_string(),
+            |plan| {
+                place(&plan, device.accelerator_for(&plan)).to_string()
+                    + &device.explain_vision(&plan)
+            },
         )
     }
 

@@ -81,7 +81,11 @@ impl<'a> Run<'a> {
         Self {
             query,
             device,
-            settings: Settings { writes_files: true, ..Settings::default() },
+            settings: Settings {
+                writes_files: true,
+                vision: device.vision(),
+                ..Settings::default()
+            },
             offload: Offload::All,
             rejects: None,
             rejects_file: None,

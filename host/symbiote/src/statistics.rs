@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use symbiote_engine::{Report, SourceCounts};
 use symbiote_offload::{CoreKind, CoreUsage, Overflows, Usage};
+use symbiote_video::{Counters, Facts};
 
 use crate::Device;
 
@@ -39,6 +40,41 @@ pub struct SourceStatistics {
     pub late: u64,
     /// Rows that could not be read.
     pub malformed: u64,
+    /// What this run has read of its video, if it is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub video: Option<VideoStatistics>,
+}
+
+/// What a run has read of a video.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct VideoStatistics {
+    /// The pixels in a row of a sampled frame.
+    pub width: u32,
+    /// Its rows.
+    pub height: u32,
+    /// Frames that were watched.
+    pub frames: u64,
+    /// Frames that a camera dropped, because they came faster than they were watched.
+    pub dropped_frames: u64,
+    /// The time from the first frame to the last.
+    pub milliseconds: u64,
+    /// Bytes of compressed video.
+    pub bytes: u64,
+    /// What the vision core did, or `None` if its software twin ran.
+    pub vision_core: Option<VisionStatistics>,
+}
+
+/// The vision core's own counters.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct VisionStatistics {
+    /// Cycles in which it worked.
+    pub cycles: u64,
+    /// Pixels that it took.
+    pub pixels: u64,
+    /// Regions that it gave.
+    pub regions: u64,
 }
 
 /// What was written to a table.
@@ -89,10 +125,13 @@ pub struct OperatorStatistics {
 
 impl Statistics {
     pub(crate) fn new(report: Report, device: &Device) -> Self {
-        let (sources, sinks) = (report.sources.into_iter(), report.sinks.into_iter());
+        let (sources, sinks) =
+            (report.sources.into_iter().zip(report.fronts), report.sinks.into_iter());
         let usage = device.accelerator.as_ref().map(|_| &report.usage);
         Self {
-            sources: sources.map(|(name, counts)| (name, source(counts))).collect(),
+            sources: sources
+                .map(|((name, counts), front)| (name, source(counts, front.video)))
+                .collect(),
             rows_out: report.rows_out,
             sinks: sinks.map(|(name, rows)| (name, SinkStatistics { rows })).collect(),
             device: usage.map(fabric),
@@ -106,8 +145,22 @@ fn is_zero(count: &u64) -> bool {
     *count == 0
 }
 
-fn source(counts: SourceCounts) -> SourceStatistics {
-    SourceStatistics { rows: counts.rows, late: counts.late, malformed: counts.malformed }
+fn source(counts: SourceCounts, facts: Option<Facts>) -> SourceStatistics {
+    let SourceCounts { rows, late, malformed } = counts;
+    SourceStatistics { rows, late, malformed, video: facts.map(video) }
+}
+
+fn video(facts: Facts) -> VideoStatistics {
+    let core = |Counters { cycles, pixels, regions }| VisionStatistics { cycles, pixels, regions };
+    VideoStatistics {
+        width: facts.width,
+        height: facts.height,
+        frames: facts.frames,
+        dropped_frames: facts.dropped_frames,
+        milliseconds: facts.span.as_millis() as u64,
+        bytes: facts.bytes,
+        vision_core: facts.core.map(core),
+    }
 }
 
 fn fabric(usage: &Usage) -> DeviceStatistics {

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use symbiote_model::plan::{Op, Plan};
 use symbiote_model::{Error, Result, Stored};
 use symbiote_offload::place;
+use symbiote_video::Vision;
 
 use super::Engine;
 use crate::Recovery;
@@ -168,6 +169,7 @@ impl Engine<'_> {
         self.exits.failed = None;
         // A broker takes one connection of a client at a time.
         self.pipeline.inlets.clear();
+        self.settings.vision = Vision::TWIN;
         let access = Access {
             settings: &self.settings,
             crew: self.crew.as_ref(),

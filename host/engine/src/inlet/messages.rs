@@ -1,10 +1,11 @@
-//! The rows of a topic, a pushed stream or a link, with `'max-jump'` for each partition.
+//! The rows of a topic, a pushed stream, a link or a video, with `'max-jump'` for each partition.
 
 use std::sync::Arc;
 
 use symbiote_brokers::Resumption;
 use symbiote_connect::{JumpLimit, LiveSource, Poll};
 use symbiote_model::{Error, Location, PARTITION_BITS, Result, Stored, Table, Watermark};
+use symbiote_video::{Gauge, VideoSource};
 
 use super::Access;
 use crate::ledger::SourceClerk;
@@ -22,6 +23,8 @@ pub struct Inbox {
     pub source: Box<dyn LiveSource>,
     /// The source's own watermark after the last read, if it gives those.
     pub promise: Option<Watermark>,
+    /// What has been read of its video, if it watches one itself.
+    pub gauge: Option<Gauge>,
     /// One for each partition, if the table has a `'max-jump'`.
     jump_limits: Vec<JumpLimit>,
     /// An error that waits for the rows before it to leave.
@@ -39,7 +42,18 @@ impl Inbox {
             jump_limits.push(limit);
         }
         let bookmark = bookmark.as_ref();
-        let source = match (&table.location, access.streams) {
+        let mut gauge = None;
+        let source: Box<dyn LiveSource> = match (&table.location, access.streams) {
+            (Location::Video(video), streams) => match (&video.source, streams) {
+                (Some(source), _) => {
+                    let opened =
+                        VideoSource::open(table, source, access.settings.vision, bookmark)?;
+                    gauge = Some(opened.gauge());
+                    Box::new(opened)
+                }
+                (None, Some(streams)) => streams.open(table, bookmark)?,
+                (None, None) => return Err(needs_node(table)),
+            },
             (Location::Topic(topic), _) => {
                 let resumption = access.identity.map(|identity| Resumption { identity, bookmark });
                 symbiote_brokers::source(table, topic, resumption)?
@@ -57,7 +71,7 @@ impl Inbox {
             }
         };
         let promise = source.watermark().map(|_| Watermark::START);
-        Ok(Self { table: table.clone(), source, promise, jump_limits, failure: None })
+        Ok(Self { table: table.clone(), source, promise, gauge, jump_limits, failure: None })
     }
 
     pub fn partitions(&self) -> usize {
@@ -102,4 +116,13 @@ impl Inbox {
         }
         Ok((partition, Poll::Rows(batch)))
     }
+}
+
+fn needs_node(table: &Table) -> Error {
+    Error::Input(format!(
+        "`{}` is the camera of node `{}`, and only the service has nodes\n  \
+         help: give the table a 'path', or give the query to the server with `symbiote submit`",
+        table.name,
+        table.site()
+    ))
 }

@@ -94,7 +94,9 @@ impl Run<'_> {
             overseer: Some(query.clone()),
         };
         let max_state_bytes = self.launch.state_bytes;
-        let settings = Settings { max_state_bytes, writes_files: true, ..Settings::default() };
+        let vision = self.launch.device.vision();
+        let settings =
+            Settings { max_state_bytes, writes_files: true, vision, ..Settings::default() };
         let mut engine = match Engine::start_with(placement, settings, outputs, surroundings) {
             Ok(engine) => engine,
             Err(error) => return interrupted(query, error).map(|()| false),

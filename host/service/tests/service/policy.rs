@@ -120,3 +120,28 @@ fn a_file_that_a_query_reads_is_not_replaced() {
     service.drop_query("reader").unwrap();
     service.submit(&writer).unwrap();
 }
+
+#[test]
+fn a_video_needs_an_allowed_folder_or_an_allowed_camera() {
+    let folder = tempfile::tempdir().unwrap();
+    let (root, fenced) = (folder.path(), fenced(folder.path()));
+    let listeners = [(); 2].map(|()| std::net::TcpListener::bind("127.0.0.1:0").unwrap());
+    let [ours, other] = listeners.each_ref().map(|it| it.local_addr().unwrap().to_string());
+    let allowed_cameras = vec![ours.clone(), "/dev/video7".into()];
+    let watchful = Service::open(Config { allowed_cameras, ..config(root.join("out")) }).unwrap();
+    let explain = |service: &Service, path: &str| {
+        let table = format!("CREATE TABLE v WITH ('connector' = 'video', 'path' = '{path}');");
+        service.explain(&named("q", &(table + "SELECT id FROM v")))
+    };
+    explain(&fenced, root.join("in/a.csv").to_str().unwrap()).unwrap();
+    let outside = explain(&fenced, root.join("out/a.csv").to_str().unwrap());
+    refused(outside, ErrorKind::Forbidden, "outside the allowed folders");
+
+    for camera in [&format!("rtsp://ann:xyzzy@{ours}/road"), "/dev/video7"] {
+        refused(explain(&fenced, camera), ErrorKind::Forbidden, "no camera is allowed");
+        assert!(!explain(&watchful, camera).unwrap().plan.contains("xyzzy"));
+    }
+    for camera in [&format!("rtsp://{ours}@{other}/road"), "/dev/video7/../video0"] {
+        refused(explain(&watchful, camera), ErrorKind::Forbidden, "which is not allowed");
+    }
+}

@@ -42,6 +42,7 @@ impl Binder<'_> {
         let what = match tables.iter().find(|table| same_name(&table.name, &name.value)) {
             Some(table) if table.location == Location::Stdin => "standard input",
             Some(table) if matches!(table.location, Location::Stream(_)) => "a stream for pushes",
+            Some(table) if table.location.video().is_some() => "a video",
             Some(table) => return check_topic(name, table).map(|()| table),
             None => self.lookup(name).map(|_| "a view")?,
         };

@@ -2,6 +2,7 @@
 
 mod options;
 mod spelling;
+mod video;
 
 use std::sync::Arc;
 
@@ -19,10 +20,22 @@ pub use options::every_option;
 
 /// A scan of the declared table.
 pub fn bind(create: &CreateTable, budget: &Budget) -> Result<Relation> {
-    let fields = fields(create)?;
+    let (declared, options) = (fields(create)?, Options::new(create)?);
+    let (fields, usual_time) = match options.video_rows()? {
+        Some(rows) => {
+            let fields = video::fields(rows, create, declared)?;
+            let time = video::event_time(&fields);
+            (fields, time)
+        }
+        None if declared.is_empty() => {
+            let error = QueryError::new(create.name.span, "the table has no columns");
+            return Err(error.help("declare each as a name and a type, as in `speed INT`"));
+        }
+        None => (declared, None),
+    };
     let watermark = create.watermark.as_ref();
     let event_time = watermark.map(|clause| event_time(clause, &fields, budget)).transpose()?;
-    let options = Options::new(create)?;
+    let event_time = event_time.or(usual_time);
     let location = options.location()?;
     let table = Arc::new(Table {
         name: create.name.value.clone(),
@@ -50,10 +63,6 @@ fn fields(create: &CreateTable) -> Result<Vec<Field>> {
         }
         let data_type = data_type::bind(&column.data_type, column.type_span)?;
         fields.push(Field::new(&column.name.value, Expr::column(fields.len(), data_type)));
-    }
-    if fields.is_empty() {
-        let error = QueryError::new(create.name.span, "the table has no columns");
-        return Err(error.help("declare each as a name and a type, as in `speed INT`"));
     }
     Ok(fields)
 }

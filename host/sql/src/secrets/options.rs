@@ -28,7 +28,7 @@ fn is_foreign(key: &str) -> bool {
     nearest(key, every_option()).is_none_or(|near| is_property && !near.eq_ignore_ascii_case(key))
 }
 
-/// The secret values of options, then the logins in brokers' addresses.
+/// The secret values of options, then the logins in the addresses of brokers and cameras.
 pub fn secrets(text: &str) -> (Vec<Range<usize>>, Vec<Range<usize>>) {
     let (mut values, mut logins) = (Vec::new(), Vec::new());
     let (mut at, mut is_in_query) = (0, false);
@@ -45,11 +45,13 @@ pub fn secrets(text: &str) -> (Vec<Range<usize>>, Vec<Range<usize>>) {
             true => is_quoted && value.starts_with('\'') && is_secret(key),
             false => is_secret(key) || is_quoted && is_foreign(key),
         };
+        let is_camera = value.get(..5).is_some_and(|it| it.eq_ignore_ascii_case("'rtsp"));
+        let is_address = ADDRESSES.into_iter().any(is) || key.ends_with("servers") || is_camera;
         if is_hidden {
             let secret = extent(value);
             at = start + secret.end;
             values.push(start + secret.start..at);
-        } else if !is_in_query && (ADDRESSES.into_iter().any(is) || key.ends_with("servers")) {
+        } else if !is_in_query && is_address {
             logins.extend(login(value).map(|login| start + login.start..start + login.end));
         }
     }

@@ -48,25 +48,9 @@ const REFUSED: [(&[Keyword], &str, &str); 3] = [
 
 /// What follows the table's name.
 pub(super) fn parse(parser: &mut Parser, name: Ident) -> Parsed<CreateTable> {
-    let (mut columns, mut watermark) = (Columns::default(), None);
-    parser.expect_token(&Token::LParen)?;
-    loop {
-        refuse_constraint(parser)?;
-        let name = path(parser)?;
-        if name.value.eq_ignore_ascii_case("watermark") && parser.parse_keyword(Keyword::FOR) {
-            if watermark.replace(watermark_clause(parser)?).is_some() {
-                let error = QueryError::new(name.span, "the table has a WATERMARK already");
-                return Err(error.help("a table has one event time: keep one clause").into());
-            }
-        } else {
-            columns.column(parser, name)?;
-        }
-        if parser.consume_token(&Token::RParen) {
-            break;
-        } else if !parser.consume_token(&Token::Comma) {
-            parser.expected("`,` or `)`", parser.peek_token())?
-        }
-    }
+    // A video has columns of its own.
+    let is_bare = parser.peek_keyword(Keyword::WITH);
+    let (columns, watermark) = if is_bare { (Vec::new(), None) } else { column_list(parser)? };
     skip_comment(parser)?;
     let mut options = Vec::new();
     if parser.parse_keyword(Keyword::WITH) {
@@ -85,7 +69,29 @@ pub(super) fn parse(parser: &mut Parser, name: Ident) -> Parsed<CreateTable> {
         parser.expect_token(&Token::RParen)?;
     }
     let span = name.span.union(&parser.get_current_token().span);
-    Ok(CreateTable { name, columns: columns.clauses, watermark, options, span })
+    Ok(CreateTable { name, columns, watermark, options, span })
+}
+
+fn column_list(parser: &mut Parser) -> Parsed<(Vec<ColumnClause>, Option<WatermarkClause>)> {
+    let (mut columns, mut watermark) = (Columns::default(), None);
+    parser.expect_token(&Token::LParen)?;
+    loop {
+        refuse_constraint(parser)?;
+        let name = path(parser)?;
+        if name.value.eq_ignore_ascii_case("watermark") && parser.parse_keyword(Keyword::FOR) {
+            if watermark.replace(watermark_clause(parser)?).is_some() {
+                let error = QueryError::new(name.span, "the table has a WATERMARK already");
+                return Err(error.help("a table has one event time: keep one clause").into());
+            }
+        } else {
+            columns.column(parser, name)?;
+        }
+        if parser.consume_token(&Token::RParen) {
+            return Ok((columns.clauses, watermark));
+        } else if !parser.consume_token(&Token::Comma) {
+            parser.expected("`,` or `)`", parser.peek_token())?
+        }
+    }
 }
 
 fn watermark_clause(parser: &mut Parser) -> Parsed<WatermarkClause> {

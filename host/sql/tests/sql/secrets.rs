@@ -88,3 +88,19 @@ fn nothing_else_in_a_sound_script_is_hidden() {
         assert_eq!(redacted(&script), script);
     }
 }
+
+#[test]
+fn a_cameras_password_is_hidden_and_is_no_part_of_the_essence() {
+    let script = |path: &str| {
+        format!("CREATE TABLE v WITH ('connector' = 'video', 'path' = '{path}'); SELECT id FROM v")
+    };
+    let sound =
+        ["rtsp://ann:xyzzy@h/a", "RTSP://ann:xyzzy@plugh@H:554", "rtsp://h/?password=xyzzy"];
+    let unsound = ["rtsp://ann:xyzzy plugh@h", "rtsp://xyzzy:1/plugh@h", "http://ann:xyzzy@h"];
+    sound.iter().chain(&unsound).for_each(|path| assert_hidden(&script(path)));
+    assert!(unsound.iter().all(|path| plan(&script(path)).is_err()));
+
+    let essence = |path| symbiote_sql::essence(&script(path)).unwrap();
+    assert!(sound.iter().all(|path| essence(path) == essence("rtsp://h")));
+    assert_ne!(essence("rtsp://h"), essence("rtsp://other"));
+}

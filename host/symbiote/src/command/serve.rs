@@ -71,6 +71,7 @@ pub fn open(site: &Site, state: &Path, adjust: impl FnOnce(&mut Config)) -> Resu
     let secrets = [&site.token.token_file, &site.tls_cert, &site.tls_key, &site.ca];
     secrets.into_iter().flatten().for_each(|file| config.protect_file(file));
     config.allowed_brokers.clone_from(&site.allow_broker);
+    config.allowed_cameras.clone_from(&site.allow_camera);
     config.checkpoint_every = site.checkpoint_every;
     config.limits = site.limits.of_service();
     adjust(config);

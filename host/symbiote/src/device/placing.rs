@@ -18,6 +18,9 @@ impl Device {
         if let Some(warning) = advice.as_ref().and_then(Advice::warning) {
             warn(&warning);
         }
+        if self.node_for(plan).is_some_and(|node| node.is_traced) {
+            warn("a query that reads video runs on the node fabric, which writes no waveform");
+        }
         self.placement(plan, advice.as_ref())
     }
 
@@ -25,17 +28,18 @@ impl Device {
     pub(crate) fn explain(&self, plan: &Plan, offload: Offload) -> String {
         let advice = self.advice(plan);
         let placement = self.placement(plan, advice.as_ref().filter(|_| offload == Offload::Cost));
-        format!("{placement}{}", advice.map(|advice| advice.to_string()).unwrap_or_default())
+        let advice = advice.map(|advice| advice.to_string()).unwrap_or_default();
+        format!("{placement}{}{advice}", self.explain_vision(plan))
     }
 
     fn advice(&self, plan: &Plan) -> Option<Advice> {
-        Some(Advice::new(plan, self.accelerator.as_ref()?, &self.platform()))
+        Some(Advice::new(plan, self.accelerator_for(plan)?, &self.platform()))
     }
 
     fn placement(&self, plan: &Plan, advice: Option<&Advice>) -> Placement {
-        match (&self.accelerator, advice) {
+        match (self.accelerator_for(plan), advice) {
             (Some(accelerator), Some(advice)) => place_but(plan, accelerator, &advice.costs.kept),
-            (accelerator, _) => place(plan, accelerator.as_ref()),
+            (accelerator, _) => place(plan, accelerator),
         }
     }
 }

@@ -2,11 +2,23 @@
 
 use std::path::Path;
 
+use symbiote_offload::Accelerator;
 use symbiote_sim::{Simulator, Size};
+use symbiote_video::{Core, Counters, Vision};
+use symbiote_vision::{Detection, Detector, Frame, Settings};
+use symbiote_vision_driver::VisionCore;
 
-use super::{Device, Simulation};
+use super::{Device, NodeFabric, Simulation};
 use crate::platform::Board;
 use crate::{Error, ErrorKind, Result};
+
+const VISION_CORE: Vision = Vision {
+    name: "vision core",
+    start: || Ok(Box::new(Driven(VisionCore::new(boxed(Simulator::vision_core()))))),
+};
+
+/// The vision core's driver, as a camera sees it.
+struct Driven(VisionCore);
 
 pub fn open(name: &'static str, size: Size, trace: Option<&Path>) -> Result<Device> {
     let mut simulator = start(size)?;
@@ -20,7 +32,15 @@ pub fn open(name: &'static str, size: Size, trace: Option<&Path>) -> Result<Devi
     };
     let verilog_sha256 = symbiote_sim::verilog_sha256(size).unwrap_or_default();
     let simulation = Some(Simulation { verilog_sha256, start });
-    Ok(Device { name: name.into(), board, simulation, ..Device::from_driver(boxed(simulator))? })
+    let filter = Accelerator::open(boxed(Simulator::node_filter())).map_err(Error::running)?;
+    let node = Some(NodeFabric { vision: VISION_CORE, filter, is_traced: trace.is_some() });
+    Ok(Device {
+        name: name.into(),
+        node,
+        board,
+        simulation,
+        ..Device::from_driver(boxed(simulator))?
+    })
 }
 
 fn start(size: Size) -> Result<Simulator> {
@@ -29,4 +49,21 @@ fn start(size: Size) -> Result<Simulator> {
 
 fn boxed(simulator: Simulator) -> Box<dyn symbiote_device::Device> {
     Box::new(simulator)
+}
+
+impl Detector for Driven {
+    fn detect(
+        &mut self,
+        frame: &Frame,
+        settings: &Settings,
+    ) -> Result<Detection, symbiote_vision::Error> {
+        self.0.detect(frame, settings)
+    }
+}
+
+impl Core for Driven {
+    fn counters(&self) -> Option<Counters> {
+        let symbiote_vision_driver::Counters { cycles, pixels, regions, .. } = self.0.counters();
+        Some(Counters { cycles, pixels, regions })
+    }
 }

@@ -60,6 +60,12 @@ impl Builder {
         self
     }
 
+    /// Lets queries watch a camera: `host:port` for RTSP, or a device such as `/dev/video0`.
+    pub fn allow_camera(mut self, camera: impl Into<String>) -> Self {
+        self.0.allowed_cameras.push(camera.into());
+        self
+    }
+
     /// Sets the time between a query's checkpoints, which is a second unless this is called.
     pub fn checkpoint_every(mut self, interval: Duration) -> Self {
         self.0.checkpoint_every = interval;

@@ -3,6 +3,7 @@
 use symbiote_model::plan::Plan;
 use symbiote_offload::Placement;
 use symbiote_service::Offload;
+use symbiote_video::Vision;
 
 use crate::Device;
 
@@ -16,6 +17,10 @@ impl symbiote_service::Device for Shared {
 
     fn usual_offload(&self) -> Offload {
         if self.0.is_board() { Offload::Cost } else { Offload::All }
+    }
+
+    fn vision(&self) -> Vision {
+        self.0.vision()
     }
 
     fn place(&self, plan: &Plan, offload: Offload, warn: &mut dyn FnMut(&str)) -> Placement {

@@ -3,6 +3,7 @@
 mod connector;
 mod reading;
 mod topic;
+mod video;
 
 use sqlparser::ast::Ident;
 use symbiote_model::{Format, Location, OnError, SERVER, site_name};
@@ -91,6 +92,7 @@ impl<'a> Options<'a> {
             (Connector::Stream, _) => Ok(Location::Stream(self.create.name.value.clone())),
             (Connector::Kafka, _) => Ok(Location::Topic(self.kafka_topic()?.into())),
             (Connector::Mqtt, _) => Ok(Location::Topic(self.mqtt_topic()?.into())),
+            (Connector::Video, _) => Ok(Location::Video(self.video()?.into())),
             (_, Some(path)) if path.value == "-" => Ok(Location::Stdin),
             (Connector::Stdin, None) => Ok(Location::Stdin),
             (Connector::Stdin, Some(path)) => {

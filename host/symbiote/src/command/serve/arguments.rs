@@ -49,6 +49,9 @@ pub struct Site {
     /// Let queries reach this Kafka or MQTT broker. May repeat
     #[arg(long, value_name = "HOST:PORT")]
     pub allow_broker: Vec<String>,
+    /// Let queries watch this RTSP camera, or a device such as /dev/video0. May repeat
+    #[arg(long, value_name = "HOST:PORT|DEVICE")]
+    pub allow_camera: Vec<String>,
     /// Let the pages of this web origin call the server. May repeat
     #[arg(long, value_name = "ORIGIN")]
     pub allow_origin: Vec<String>,

@@ -2,7 +2,7 @@
 
 use sqlparser::ast::Ident;
 
-use super::topic;
+use super::{topic, video};
 use crate::bind::same_name;
 use crate::bind::table::spelling;
 use crate::error::{QueryError, Result};
@@ -14,15 +14,17 @@ pub enum Connector {
     Stream,
     Kafka,
     Mqtt,
+    Video,
 }
 
-pub const CONNECTORS: [(&str, Connector); 6] = [
+pub const CONNECTORS: [(&str, Connector); 7] = [
     ("file", Connector::File),
     ("filesystem", Connector::File),
     ("stdin", Connector::Stdin),
     ("stream", Connector::Stream),
     ("kafka", Connector::Kafka),
     ("mqtt", Connector::Mqtt),
+    ("video", Connector::Video),
 ];
 
 const OF_FILES: &[&str] = &[
@@ -52,8 +54,10 @@ impl Connector {
             Self::Stream => &[OF_MESSAGES],
             Self::Kafka => &[topic::OPTIONS, topic::KAFKA, topic::TUNING, OF_MESSAGES],
             Self::Mqtt => &[topic::OPTIONS, topic::MQTT, OF_MESSAGES],
+            Self::Video => &[video::OPTIONS, video::WATCHING],
         };
-        lists.iter().copied().flatten().chain(spelling::OPTIONS).copied()
+        let spelling = if self == Self::Video { &[] } else { spelling::OPTIONS };
+        lists.iter().copied().flatten().chain(spelling).copied()
     }
 
     fn takes(self, key: &str) -> bool {
@@ -67,6 +71,7 @@ impl Connector {
             Self::Stream => "a pushed stream",
             Self::Kafka => "a Kafka topic",
             Self::Mqtt => "an MQTT topic",
+            Self::Video => "a video",
         }
     }
 

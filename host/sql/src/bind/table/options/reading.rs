@@ -6,8 +6,8 @@ use sqlparser::ast::Ident;
 use sqlparser::tokenizer::Span;
 use symbiote_model::{Compression, Format, Interval, Location, Reading};
 
-use super::{Options, SWITCH};
-use crate::bind::interval;
+use super::{Connector, Options, SWITCH};
+use crate::bind::{interval, same_name};
 use crate::error::{QueryError, Result};
 use crate::limits;
 
@@ -74,7 +74,9 @@ impl Options<'_> {
     /// Any path may be a named pipe, so only a table that is read whole is known not to be live.
     fn timeout(&self) -> Result<Option<Interval>> {
         let Some(Ident { span, .. }) = self.get("timeout") else { return Ok(None) };
-        let what = match self.format(&self.location()?)? {
+        let location = self.location()?;
+        let what = match self.format(&location)? {
+            _ if location.video().is_some_and(|video| !video.is_live()) => "a video file",
             Format::Parquet => "Parquet",
             _ if self.is_sorted()? => "a table that 'sort' reads to its end",
             _ => return self.length("timeout", "'timeout' moves"),
@@ -96,7 +98,7 @@ impl Options<'_> {
         Ok(self.interval(key)?.map(|length| Duration::from_nanos(length.0.unsigned_abs())))
     }
 
-    fn interval(&self, key: &str) -> Result<Option<Interval>> {
+    pub(super) fn interval(&self, key: &str) -> Result<Option<Interval>> {
         let Some(Ident { value, span, .. }) = self.get(key) else {
             return Ok(None);
         };
@@ -116,7 +118,10 @@ impl Options<'_> {
     }
 
     fn require_time(&self, span: Span, what: &str, otherwise: &str) -> Result<()> {
-        if self.create.watermark.is_some() {
+        let columns = &self.create.columns;
+        let has_time =
+            columns.is_empty() || columns.iter().any(|it| same_name(&it.name.value, "time"));
+        if self.create.watermark.is_some() || self.connector == Connector::Video && has_time {
             return Ok(());
         }
         Err(QueryError::new(span, format!("{what} event time, but the table has none"))
