@@ -3,6 +3,8 @@
 pub mod relay;
 pub mod rig;
 pub mod script;
+pub mod sites;
+pub mod wires;
 
 use symbiote::Device;
 use symbiote_abi::Size;

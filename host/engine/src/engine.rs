@@ -161,7 +161,7 @@ impl<'a> Engine<'a> {
 
     /// A pipe cannot be read again, so what its rows gave is kept, but not as if it were all.
     fn keep_partial_files(&mut self) -> Result<()> {
-        if self.pipeline.inlets.iter().any(Inlet::is_live) {
+        if self.pipeline.inlets.iter().any(|inlet| inlet.is_live() && !inlet.table().is_link()) {
             for path in self.exits.outlets.commit(PARTIAL)? {
                 self.exits.ledger.warn(&format!("the rows so far are in {}", path.display()));
             }
@@ -256,6 +256,9 @@ impl<'a> Engine<'a> {
             }
         };
         let rows = if let Poll::Rows(batch) = &poll { batch.len() } else { 0 };
+        if matches!(poll, Poll::Rows(_)) {
+            self.exits.outlets.stir(source);
+        }
         if self.pipeline.push(source, poll, &mut self.exits)? {
             self.checkpointer.iter_mut().for_each(|checkpointer| checkpointer.cadence.changed());
         }

@@ -22,16 +22,21 @@ struct Reach {
     lead: i128,
 }
 
+/// For each node, the sources whose rows reach it. They are numbered in the order of their scans.
+pub fn origins(plan: &Plan) -> Vec<BTreeSet<usize>> {
+    let (mut origins, mut scans) = (Vec::<BTreeSet<usize>>::new(), 0..);
+    for node in &plan.nodes {
+        origins.push(match node.op {
+            Op::Scan(_) => scans.next().into_iter().collect(),
+            _ => node.inputs.iter().flat_map(|input| &origins[input.node]).copied().collect(),
+        });
+    }
+    origins
+}
+
 impl Horizon {
-    /// Sources are numbered in the order of their scans.
     pub fn of(plan: &Plan, source: usize) -> Self {
-        let (mut origins, mut scans) = (Vec::<BTreeSet<usize>>::new(), 0..);
-        for node in &plan.nodes {
-            origins.push(match node.op {
-                Op::Scan(_) => scans.next().into_iter().collect(),
-                _ => node.inputs.iter().flat_map(|input| &origins[input.node]).copied().collect(),
-            });
-        }
+        let origins = origins(plan);
         let is_reached = |origins: &BTreeSet<usize>| origins.contains(&source);
         let met: BTreeSet<_> = origins.iter().filter(|it| is_reached(it)).flatten().collect();
         Self {

@@ -1,10 +1,14 @@
 //! The links of a fragment: how it reaches the other sites of its query.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use symbiote_connect::{LiveSource, Sink};
+use symbiote_model::plan::{Op, Plan};
 use symbiote_model::{Error, Result, RowBatch, Stored, Table, Watermark};
+
+use crate::horizon::origins;
 
 /// The time between watermarks that follow no rows.
 const PACE: Duration = Duration::from_millis(250);
@@ -30,7 +34,10 @@ pub fn required<'a>(links: Option<&'a dyn Links>, link: &Table) -> Result<&'a dy
 }
 
 /// Gives a link's sink few watermarks: one after rows, one for a checkpoint, and otherwise just
-/// enough to show that time goes on.
+/// enough to show that time goes on. A link with no event time gets only the end.
+///
+/// While its sources give rows that neither reach it nor move its watermark, a link that may time
+/// out repeats the last one, so that it does not seem silent.
 pub struct Sender {
     sink: Box<dyn Sink>,
     latest: Watermark,
@@ -38,18 +45,39 @@ pub struct Sender {
     /// When the last watermark left, unless rows have left since.
     quiet_since: Option<Instant>,
     pace: Duration,
+    has_time: bool,
+    /// The sources that reach it, if it may time out.
+    sources: BTreeSet<usize>,
+    /// Whether one of those has given rows since the last watermark left.
+    is_stirred: bool,
 }
 
 impl Sender {
-    pub fn open(links: Option<&dyn Links>, link: &Arc<Table>) -> Result<Self> {
+    pub fn open(links: Option<&dyn Links>, plan: &Plan, link: &Arc<Table>) -> Result<Self> {
         let sink = required(links, link)?.sender(link)?;
         let timeout = link.reading.timeout.map(|it| Duration::from_nanos(it.0.unsigned_abs()));
         let pace = timeout.map_or(PACE, |timeout| PACE.min(timeout / 4));
-        Ok(Self { sink, latest: Watermark::START, sent: Watermark::START, quiet_since: None, pace })
+        let node = plan.nodes.iter().position(|it| matches!(&it.op, Op::Write(it) if it == link));
+        let sources = timeout.and(node).map(|node| origins(plan).swap_remove(node));
+        Ok(Self {
+            sink,
+            latest: Watermark::START,
+            sent: Watermark::START,
+            quiet_since: None,
+            pace,
+            has_time: link.event_time.is_some(),
+            sources: sources.unwrap_or_default(),
+            is_stirred: false,
+        })
+    }
+
+    /// Hears that a source is not silent.
+    pub fn stir(&mut self, source: usize) {
+        self.is_stirred |= self.sent != Watermark::END && self.sources.contains(&source);
     }
 
     fn send(&mut self) -> Result<()> {
-        if self.latest > self.sent {
+        if std::mem::take(&mut self.is_stirred) || self.latest > self.sent {
             self.sink.watermark(self.latest)?;
             (self.sent, self.quiet_since) = (self.latest, Some(Instant::now()));
         }
@@ -69,7 +97,9 @@ impl Sink for Sender {
     }
 
     fn watermark(&mut self, watermark: Watermark) -> Result<()> {
-        self.latest = self.latest.max(watermark);
+        if self.has_time || watermark == Watermark::END {
+            self.latest = self.latest.max(watermark);
+        }
         if watermark == Watermark::END { self.send() } else { Ok(()) }
     }
 

@@ -78,7 +78,7 @@ impl<'a> Outlets<'a> {
 
         for (index, table) in plan.written().enumerate() {
             if table.is_link() {
-                let mut sender = Sender::open(links, table)?;
+                let mut sender = Sender::open(links, plan, table)?;
                 past.map(|_| sender.rewind(mark(index))).transpose()?;
                 outlets[index].target = Target::Link(sender);
             } else if settings.writes_files {
@@ -146,6 +146,15 @@ impl<'a> Outlets<'a> {
             *state = State::Ended;
         }
         Ok(())
+    }
+
+    /// Hears that a source is not silent.
+    pub fn stir(&mut self, source: usize) {
+        for outlet in &mut self.outlets {
+            if let Target::Link(sender) = &mut outlet.target {
+                sender.stir(source);
+            }
+        }
     }
 
     /// Whether no further input could change what the query gives.

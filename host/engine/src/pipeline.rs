@@ -38,7 +38,12 @@ impl Pipeline {
     pub fn new(plan: &Plan, inlets: Vec<Inlet>, mut graph: Graph) -> Self {
         let mut schedule = Schedule::new(inlets.iter().map(Inlet::is_live));
         schedule.put_first(|source| inlets[source].table().reading.is_first);
-        schedule.never_await(|source| inlets[source].table().reading.is_circular);
+        schedule.never_await(|source| {
+            let table = inlets[source].table();
+            // It tells neither how far it has come, nor ever that it has ended.
+            let is_timeless = table.is_link() && table.event_time.is_none() && table.never_ends();
+            table.reading.is_circular || is_timeless
+        });
         let horizon = |(source, inlet): (usize, &Inlet)| {
             let Table { event_time, reading, .. } = **inlet.table();
             let times_out = event_time.and(reading.timeout);

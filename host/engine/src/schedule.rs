@@ -44,13 +44,13 @@ struct Entry {
     /// Whether its `'timeout'` has passed too, so that not even a file waits for it. It is looked
     /// at first, as its time says nothing of its rows.
     has_timed_out: bool,
-    /// Whether its rows may have to wait for those of another source.
-    is_circular: bool,
+    /// Whether a wait for it might never end.
+    is_exempt: bool,
 }
 
 impl Entry {
     fn is_awaited(&self) -> bool {
-        !self.has_timed_out && !self.is_circular
+        !self.has_timed_out && !self.is_exempt
     }
 }
 
@@ -63,15 +63,15 @@ impl Schedule {
             is_dry: false,
             is_silent: false,
             has_timed_out: false,
-            is_circular: false,
+            is_exempt: false,
         };
         Self { open: are_live.into_iter().enumerate().map(entry).collect(), deferred: Vec::new() }
     }
 
     /// Lets no other source wait for these.
-    pub fn never_await(&mut self, is_circular: impl Fn(usize) -> bool) {
+    pub fn never_await(&mut self, is_exempt: impl Fn(usize) -> bool) {
         let entries = self.open.iter_mut().chain(&mut self.deferred);
-        entries.for_each(|entry| entry.is_circular = is_circular(entry.source));
+        entries.for_each(|entry| entry.is_exempt = is_exempt(entry.source));
     }
 
     /// Has these sources, if there are any, read to their end before the others.

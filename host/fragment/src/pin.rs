@@ -10,12 +10,21 @@ use crate::kind::Kind;
 
 const LONGEST_OPERATOR: usize = 16;
 
-/// `OPERATOR=SITE`, where the operator is a number that `explain` shows, or a kind.
+/// `OPERATOR=SITE`, where the operator is a number that `explain` shows, a kind, or `all`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pin {
     operator: String,
     /// The name of a node, or `server`, in lower case.
     pub site: String,
+}
+
+/// How many operators a pin speaks of. The narrower pin overrules the wider.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Scope {
+    One,
+    Kind,
+    /// Every one that may move.
+    All,
 }
 
 /// Why a plan cannot be cut as its pins ask.
@@ -68,13 +77,19 @@ impl fmt::Display for Pin {
 }
 
 impl Pin {
-    /// Whether it names one operator, and so overrules a pin of that one's kind.
-    pub(crate) fn is_by_number(&self) -> bool {
-        self.operator.bytes().all(|it| it.is_ascii_digit())
+    pub(crate) fn scope(&self) -> Scope {
+        match &*self.operator {
+            "all" => Scope::All,
+            word if word.bytes().all(|it| it.is_ascii_digit()) => Scope::One,
+            _ => Scope::Kind,
+        }
     }
 
     /// The nodes of the plan that it names. There is at least one.
     pub(crate) fn nodes(&self, plan: &Plan) -> Result<Vec<usize>, CutError> {
+        if self.scope() == Scope::All {
+            return Ok((0..plan.nodes.len()).collect());
+        }
         let (all, number) = (0..plan.nodes.len(), self.operator.parse().ok());
         let kinds: Vec<_> = all.clone().map(|index| Kind::of(plan, index).name()).collect();
         let is_named = |&index: &usize| number == Some(index + 1) || kinds[index] == self.operator;
@@ -87,7 +102,7 @@ impl Pin {
         Err(CutError::new(
             format!("cannot pin `{self}`: the query has no operator `{}`", self.operator),
             format!(
-                "give a number that `explain` shows, from 1 to {}, or one of {}",
+                "give a number that `explain` shows, from 1 to {}, or one of all, {}",
                 kinds.len(),
                 known.join(", ")
             ),

@@ -75,5 +75,6 @@ pub use statistics::{
     DeviceStatistics, OperatorStatistics, SinkStatistics, SourceStatistics, Statistics,
     VideoStatistics, VisionStatistics,
 };
+pub use symbiote_fragment::Pin;
 pub use symbiote_offload::Overflows;
 pub use value::Value;

@@ -6,6 +6,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use symbiote_engine::fit_to_globs;
+use symbiote_fragment::{Pin, Rates, cut};
 use symbiote_model::plan::Plan;
 use symbiote_model::{Location, Schema, Table};
 use symbiote_offload::place;
@@ -107,6 +108,30 @@ impl Query {
                     + &device.explain_vision(&plan)
             },
         )
+    }
+
+    /// What a server would run on each of its nodes and why, and what each link would carry.
+    ///
+    /// There is nothing to say if there is no pin, and no table has a `'node'`.
+    ///
+    /// ```
+    /// let query = symbiote::Query::new(
+    ///     "CREATE TABLE cars (speed INT) WITH ('path' = 'cars.csv', 'node' = 'north');
+    ///      SELECT speed FROM cars WHERE speed > 50;",
+    /// )?;
+    /// let text = query.explain_sites(&["filter=server".parse()?])?.unwrap_or_default();
+    /// assert!(text.contains("link 1: north → server"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::Usage`] for a pin that names no operator, or one that cannot move.
+    pub fn explain_sites(&self, pins: &[Pin]) -> Result<Option<String>> {
+        let cut =
+            cut(&self.plan, pins).map_err(|it| Error::new(ErrorKind::Usage, it.to_string()))?;
+        let is_plain = cut.is_local() && pins.is_empty();
+        Ok((!is_plain).then(|| cut.explain(&Rates::default()).to_string()))
     }
 
     /// Runs the query on the CPU and on a simulated device, and compares their speed.

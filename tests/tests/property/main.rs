@@ -14,6 +14,7 @@ mod files;
 mod generate;
 mod naive;
 mod shrink;
+mod sites;
 mod sql;
 mod tree;
 mod trial;

@@ -7,15 +7,17 @@ use std::path::Path;
 
 use symbiote::{Device, ErrorKind, Query, Statistics, Value};
 use symbiote_tests::relay::Relay;
+use symbiote_tests::sites::Sites;
 
 use crate::naive::{self, Answer, Failure};
 use crate::tree::{Case, Operator};
-use crate::{compare, files, sql};
+use crate::{compare, files, sites, sql};
 
 /// The way to run a case.
 pub enum Trial<'a> {
     Unbroken { device: &'a Device, batch_rows: usize, threads: usize },
     InLegs(Relay<'a>),
+    OnSites(Sites<'a>),
 }
 
 impl fmt::Display for Trial<'_> {
@@ -25,6 +27,7 @@ impl fmt::Display for Trial<'_> {
                 write!(f, "in batches of {batch_rows} on {threads} threads")
             }
             Self::InLegs(_) => write!(f, "when it stops and resumes"),
+            Self::OnSites(_) => write!(f, "when it is cut into fragments"),
         }
     }
 }
@@ -51,6 +54,9 @@ impl Trial<'_> {
             explained = query.explain(match self {
                 Self::Unbroken { device, .. } => device,
                 Self::InLegs(relay) => &relay.devices[0],
+                Self::OnSites(on) => {
+                    return sites::judge(on, case, &script, &answer, &mut explained);
+                }
             });
             self.judge(case, &query, &answer)
         }));
@@ -80,7 +86,9 @@ impl Trial<'_> {
             Ok(statistics) => {
                 compare::rows(&answer.rows, &rows, &case.query)?;
                 if !case.query.has(may_stop_reading) {
-                    same_counts(case, answer, &statistics)?;
+                    same_counts(case, answer, |name| {
+                        statistics.sources.get(name).map(|read| (read.rows, read.late))
+                    })?;
                 }
                 Ok(Some(statistics))
             }
@@ -106,19 +114,25 @@ impl Trial<'_> {
                 let files = read.flat_map(|table| &case.tables[table].files);
                 relay.run(query, files.map(Vec::len).sum(), |run| run.for_each(&mut keep))
             }
+            Self::OnSites(_) => unreachable!("fragments are judged on their own"),
         }
     }
 }
 
-fn may_stop_reading(operator: &Operator) -> bool {
+pub fn may_stop_reading(operator: &Operator) -> bool {
     matches!(operator, Operator::OrderBy(order) if order.limit.is_some())
 }
 
-fn same_counts(case: &Case, answer: &Answer, statistics: &Statistics) -> Result<(), String> {
+/// `counts` gives the rows that were read of a table, and those that were late.
+pub fn same_counts(
+    case: &Case,
+    answer: &Answer,
+    counts: impl Fn(&str) -> Option<(u64, u64)>,
+) -> Result<(), String> {
     for (index, table) in case.tables.iter().enumerate() {
         let rows = table.files.iter().map(|rows| rows.len() as u64).sum();
         let expected = case.query.reads(index).then_some((rows, answer.late[index]));
-        let got = statistics.sources.get(&format!("t{index}")).map(|read| (read.rows, read.late));
+        let got = counts(&format!("t{index}"));
         if got != expected {
             return Err(format!("t{index} has (rows, late) of {got:?}, for {expected:?}"));
         }

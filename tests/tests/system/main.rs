@@ -2,6 +2,7 @@
 
 mod cost;
 mod failures;
+mod fragments;
 mod node;
 mod overflow;
 mod sharing;

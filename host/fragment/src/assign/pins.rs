@@ -4,18 +4,23 @@ use symbiote_model::plan::Op;
 
 use super::Tree;
 use crate::kind::{Kind, is_camera};
+use crate::pin::Scope;
 use crate::{CutError, Pin};
 
 /// For each head of a group, its pin.
 pub(super) fn resolve<'p>(tree: &Tree, pins: &'p [Pin]) -> Result<Vec<Option<&'p Pin>>, CutError> {
     let mut held: Vec<Option<(&Pin, usize)>> = vec![None; tree.heads.len()];
-    let (by_number, by_kind): (Vec<_>, Vec<_>) = pins.iter().partition(|pin| pin.is_by_number());
-    for pin in by_number.into_iter().chain(by_kind) {
+    let mut pins: Vec<_> = pins.iter().collect();
+    pins.sort_by_key(|pin| pin.scope());
+    for pin in pins {
         for node in pin.nodes(tree.plan)? {
             let head = tree.heads[node];
+            if pin.scope() == Scope::All && tree.home(head).is_some() {
+                continue;
+            }
             check_home(tree, pin, node)?;
             let (other, other_node) = *held[head].get_or_insert((pin, node));
-            if other.site != pin.site && other.is_by_number() == pin.is_by_number() {
+            if other.site != pin.site && other.scope() == pin.scope() {
                 return Err(conflict([other, pin], [other_node, node]));
             }
         }
