@@ -56,6 +56,18 @@ impl Accelerator {
         self.capacities
     }
 
+    /// What no query holds of each of the fabric's memories, beside its name.
+    pub fn free(&self) -> [(&'static str, usize); 4] {
+        let memory = lock(&self.memory);
+        [
+            ("join_pages", Resource::Pages),
+            ("group_sets", Resource::Sets),
+            ("aggregates", Resource::Tables),
+            ("sorts", Resource::Sorts),
+        ]
+        .map(|(name, resource)| (name, memory.free(resource)))
+    }
+
     /// The size of one query's part of a memory.
     pub(crate) fn share(&self, resource: Resource) -> u16 {
         (resource.total(self.capacities) / self.queries).max(1)

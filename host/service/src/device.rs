@@ -1,6 +1,7 @@
 //! Where a query runs.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use symbiote_model::plan::Plan;
@@ -28,6 +29,11 @@ pub trait Device: Send + Sync {
     /// Where each operator would run and why, as `symbiote explain` prints it.
     fn explain(&self, plan: &Plan, offload: Offload) -> String {
         self.place(plan, offload, &mut |_| ()).to_string()
+    }
+
+    /// What is left of it for queries, if a camera has its area first and that leaves less.
+    fn beside_vision(&self) -> Option<Arc<dyn Device>> {
+        None
     }
 
     /// How many it has left of each thing that queries share, by name.

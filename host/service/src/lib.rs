@@ -11,6 +11,7 @@
 //!
 //! Every call may block on the disk, but for [`Subscription::ready`].
 
+mod camera;
 mod config;
 mod device;
 mod disk;

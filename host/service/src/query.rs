@@ -2,6 +2,7 @@
 
 mod feeds;
 mod fragments;
+mod jam;
 mod journal;
 mod overseer;
 mod results;
@@ -21,6 +22,7 @@ pub use fragments::describe;
 pub use run::Launch;
 pub use spread::{Ends, Spread};
 
+use crate::camera::{NodeCamera, Outset};
 use crate::folder::Folder;
 use crate::link::Network;
 use crate::log::Log;
@@ -29,6 +31,7 @@ use crate::stream::{Hold, Stream};
 use crate::{
     Error, ErrorKind, Limits, Offload, QueryState, Result, SinkStatus, SourceStatus, disk, lock,
 };
+use jam::Jam;
 use journal::Journal;
 
 const DOCUMENT: &str = "query";
@@ -53,6 +56,14 @@ pub struct Parts {
     pub results: Option<Arc<Log>>,
     pub ends: Ends,
     pub network: Arc<Network>,
+    pub camera: Option<Arc<NodeCamera>>,
+}
+
+/// What the queries of one service share.
+pub struct Premises {
+    pub limits: Limits,
+    pub network: Arc<Network>,
+    pub camera: Option<Arc<NodeCamera>>,
 }
 
 /// What is stored of a query, beside its checkpoints and results.
@@ -72,9 +83,12 @@ pub struct Document {
     pub sinks: Vec<SinkStatus>,
     pub rows_out: u64,
     pub committed_offset: u64,
-    /// What it has read of files, streams and video.
+    /// What it has read of files and streams.
     #[serde(default)]
     pub source_bytes: u64,
+    /// There is none unless it reads the node's camera.
+    #[serde(default)]
+    pub outset: Option<Outset>,
     /// There is none if it all runs here.
     #[serde(default)]
     pub spread: Option<Spread>,
@@ -83,6 +97,9 @@ pub struct Document {
 struct Life {
     document: Document,
     journal: Journal,
+    jam: Jam,
+    /// Whether this run has given all its rows here, though other fragments may not have.
+    has_ended_here: bool,
     has_thread: bool,
     halt: Option<Halt>,
     /// When this run was first asked to stop.
@@ -116,7 +133,7 @@ impl Parts {
         (folder, document): (&Path, &Document),
         script: Script,
         streams: BTreeMap<String, Arc<Stream>>,
-        (limits, network): (Limits, &Arc<Network>),
+        Premises { limits, network, camera }: &Premises,
     ) -> Result<Self> {
         let title = format!("the results of `{}`", document.name);
         let open = |schema| Log::open(&folder.join(RESULTS), title, schema, limits.result_bytes);
@@ -126,7 +143,14 @@ impl Parts {
             results.set_ending(results::ending(document));
         }
         let ends = Ends::open(folder, document, &script, limits.buffer_bytes)?;
-        Ok(Self { script, streams, results, ends, network: network.clone() })
+        Ok(Self {
+            script,
+            streams,
+            results,
+            ends,
+            network: network.clone(),
+            camera: camera.clone(),
+        })
     }
 }
 
@@ -139,6 +163,8 @@ impl Query {
         let life = Life {
             document,
             journal,
+            jam: Jam::default(),
+            has_ended_here: false,
             has_thread: false,
             halt: None,
             asked: None,
@@ -186,6 +212,7 @@ impl Query {
         let (device, offload) = (launch.device_name.clone(), launch.offload);
         run::spawn(self.clone(), launch, answer)?;
         (life.has_thread, life.halt, life.asked) = (true, None, None);
+        (life.jam, life.has_ended_here) = (Jam::default(), false);
         (life.document.state, life.document.error) = (QueryState::Running, None);
         (life.document.device, life.document.offload) = (device, offload);
         let directed = life.document.spread.iter_mut().filter(|spread| spread.node.is_none());

@@ -12,11 +12,12 @@ mod submit;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
+use crate::camera::NodeCamera;
 use crate::folder::{Folder, Kind};
 use crate::link::Network;
 use crate::node::{self, Inquiries, Registry};
 use crate::policy::Policy;
-use crate::query::Query;
+use crate::query::{Premises, Query};
 use crate::{
     Config, DeviceStatus, Error, ErrorKind, Limits, Pusher, QueryDetails, QueryStatus, Result,
     Start, StreamStatus, Subscription, Visibility, lock, name,
@@ -33,7 +34,7 @@ struct Core {
     config: Config,
     devices: Devices,
     policy: Arc<Policy>,
-    network: Arc<Network>,
+    premises: Premises,
     inquiries: Inquiries,
     /// What tells a node from any other of its name. A server has none.
     id: String,
@@ -50,22 +51,30 @@ impl Service {
     /// Locks the folder, and resumes every query that was running.
     pub fn open(config: Config) -> Result<Self> {
         config.node.iter().try_for_each(|it| node::check_name(&it.name))?;
-        let folder = Folder::open(&config.folder)?;
-        let id = config.node.as_ref().map(|it| node::identity(folder.root(), &it.name));
+        let folder = Arc::new(Folder::open(&config.folder)?);
+        let id =
+            config.node.as_ref().map(|it| node::identity(folder.root(), &it.name)).transpose()?;
+        let policy = Arc::new(Policy::new(&config, folder.root())?);
         let registry = Registry::open(folder.root(), &config)?;
         let network = Arc::new(Network::new(registry, config.node.as_ref()));
+        let source = config.node.as_ref().and_then(|node| node.camera.as_ref());
+        let camera = source.map(|it| NodeCamera::open(&folder, it, config.limits.stream_bytes));
+        let premises = Premises { limits: config.limits, network, camera: camera.transpose()? };
         let core = Core {
-            id: id.transpose()?.unwrap_or_default(),
-            devices: Devices::new(&config.devices),
-            policy: Arc::new(Policy::new(&config, folder.root())?),
-            catalog: Mutex::new(Arc::new(Catalog::load(&folder, &config, &network)?)),
-            network,
+            id: id.unwrap_or_default(),
+            devices: Devices::new(&config.devices, source.is_some()),
+            catalog: Mutex::new(Arc::new(Catalog::load(&folder, &config, &premises)?)),
+            folder: Mutex::new(Some(folder.clone())),
+            changing: Mutex::default(),
             inquiries: Inquiries::default(),
             outbox: Mutex::default(),
-            folder: Mutex::new(Some(Arc::new(folder))),
-            changing: Mutex::default(),
+            policy,
+            premises,
             config,
         };
+        if let Some(camera) = &core.premises.camera {
+            camera.start(core.devices.first().vision(), folder)?;
+        }
         core.resume()?;
         Ok(Self(Arc::new(core)))
     }
@@ -163,6 +172,10 @@ impl Core {
         lock(&self.folder).clone().ok_or_else(Error::closed)
     }
 
+    fn network(&self) -> &Network {
+        &self.premises.network
+    }
+
     fn catalog(&self) -> Arc<Catalog> {
         lock(&self.catalog).clone()
     }
@@ -195,7 +208,8 @@ impl Core {
             }
             query.logs().for_each(|log| log.close());
         }
-        self.network.detach();
+        self.premises.camera.iter().for_each(|camera| camera.close());
+        self.network().detach();
         self.check_stopped(&slow, "the next opening resumes from the last checkpoint")
     }
 

@@ -38,6 +38,10 @@ impl Memory {
         Self(Resource::ALL.map(|resource| vec![false; resource.total(capacities).into()]))
     }
 
+    pub fn free(&self, resource: Resource) -> usize {
+        self.0[resource as usize].iter().filter(|is_leased| !**is_leased).count()
+    }
+
     /// The first free run that is long enough, or else the longest.
     fn find(&self, resource: Resource, count: u16) -> Option<Region> {
         let (mut best, mut first) = (Region::default(), 0);

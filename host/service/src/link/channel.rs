@@ -111,6 +111,11 @@ impl LinkReader {
         Ok(Some((offset + passed as u64, entry)))
     }
 
+    /// Whether it has read all of a log that has been given an end.
+    pub(crate) fn has_ended(&self) -> bool {
+        self.cursor.ending() == Some(Ok(()))
+    }
+
     /// Completes when [`poll`](Self::poll) is likely to have something to give. It needs no
     /// runtime, and may be cancelled.
     pub async fn ready(&self) {

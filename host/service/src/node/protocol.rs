@@ -68,6 +68,8 @@ pub struct Order {
     /// How often the query has been started. A fragment that has failed waits for the next.
     pub attempt: u64,
     pub flows: Vec<Flow>,
+    /// The checksum of the plan, warnings and rejects that the server has of the fragment.
+    pub notes: Option<u32>,
 }
 
 /// Where a node would run each operator of a fragment, or why it would refuse it.
@@ -92,6 +94,8 @@ pub struct Flow {
     pub channel: Option<String>,
     pub acknowledged: u64,
     pub is_pressed: bool,
+    /// Whether the receiver needs no more, as after a `LIMIT`.
+    pub is_abandoned: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -101,10 +105,39 @@ pub struct FragmentReport {
     pub attempt: u64,
     /// Whether it could not even be made.
     pub is_refused: bool,
+    pub has_ended: bool,
+    /// The checksum of its plan, warnings and rejects, if they are left out as the server has them.
+    pub omitted: Option<u32>,
     pub status: FragmentStatus,
     pub source_bytes: u64,
     pub sending: BTreeMap<u32, Sending>,
     pub receiving: BTreeMap<u32, Receiving>,
+}
+
+impl FragmentReport {
+    pub fn notes(&self) -> u32 {
+        let FragmentStatus { plan, warnings, rejects, .. } = &self.status;
+        crc32fast::hash(&serde_json::to_vec(&(plan, warnings, rejects)).unwrap_or_default())
+    }
+
+    /// Leaves out the notes if the server has them, for they would outweigh a camera's rows.
+    pub fn abridged(mut self, known: Option<u32>) -> Self {
+        if known == Some(self.notes()) {
+            let FragmentStatus { plan, warnings, rejects, .. } = &mut self.status;
+            (*plan, *warnings, *rejects, self.omitted) = (String::new(), vec![], vec![], known);
+        }
+        self
+    }
+
+    /// Takes the place of an earlier report, and keeps what it leaves out.
+    pub fn replace(mut self, earlier: &mut Self) {
+        if self.omitted.take().is_some() {
+            let FragmentStatus { plan, warnings, rejects, .. } =
+                std::mem::take(&mut earlier.status);
+            self.status = FragmentStatus { plan, warnings, rejects, ..self.status };
+        }
+        *earlier = self;
+    }
 }
 
 /// A link, as its sender sees it.

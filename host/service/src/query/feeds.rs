@@ -12,8 +12,9 @@ use symbiote_fragment::Link;
 use symbiote_model::{Error, Location, Result, Stored, Table};
 
 use super::{Parts, Query};
+use crate::camera::{CameraSource, Outset};
 use crate::link::{Receiver, Route, Sender};
-use crate::node::node_of;
+use crate::node::{is_camera, node_of};
 use crate::stream::StreamSource;
 use crate::{LinkTicket, lock, name};
 
@@ -21,6 +22,7 @@ pub struct Feeds<'a> {
     pub query: &'a Arc<Query>,
     pub parts: &'a Parts,
     pub starts: BTreeMap<String, u64>,
+    pub outset: Option<Outset>,
     pub arrivals: mpsc::Sender<SystemTime>,
     /// The bytes that this run has read from streams.
     pub stream_bytes: Arc<AtomicU64>,
@@ -36,6 +38,17 @@ impl Feeds<'_> {
 
 impl Streams for Feeds<'_> {
     fn open(&self, table: &Arc<Table>, bookmark: Option<&Stored>) -> Result<Box<dyn LiveSource>> {
+        if is_camera(table) {
+            let (camera, outset) =
+                self.parts.camera.as_ref().zip(self.outset.as_ref()).ok_or_else(|| {
+                    let help = "start the node with its `--camera` again, or drop the query";
+                    Error::Input(format!(
+                        "`{}` reads a camera that is gone\n  help: {help}",
+                        table.name
+                    ))
+                })?;
+            return Ok(Box::new(CameraSource::open(camera, table, outset, bookmark)?));
+        }
         let key = name::key(&table.name);
         let (stream, start) = (&self.parts.streams[&key], self.starts[&key]);
         let (arrivals, query) = (self.arrivals.clone(), self.query.clone());

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use symbiote_fragment::{Cut, Link};
 use symbiote_model::SERVER;
 
-use super::{Life, Query, Spread};
+use super::{Life, Parts, Query, Spread};
 use crate::link::Network;
 use crate::node::{Flow, FragmentReport, Order, node_of};
 use crate::{
@@ -38,13 +38,18 @@ impl Query {
         let state = Some(life.document.state).filter(|it| *it != QueryState::Finished)?;
         let spread = life.document.spread.as_mut()?;
         let heard = heard.filter(|it| it.query_id == spread.id);
-        spread.reports.extend(heard.map(|it| (node.to_owned(), it.clone())));
+        if let Some(heard) = heard {
+            heard.clone().replace(spread.reports.entry(node.into()).or_default());
+        }
+        let notes = spread.reports.get(node).map(FragmentReport::notes);
         let is_known = heard.is_some_and(|it| !it.is_refused);
         let Spread { id, pins, fingerprint, from, offload, attempt, .. } = spread.clone();
-        let flows = flows(cut, &self.reports(&life));
+        let (Parts { script, network, .. }, reports) = (self.parts().ok()?, self.reports(&life));
+        let links: Vec<_> = cut.links.iter().map(|it| link_status(it, &reports, network)).collect();
+        life.jam.note(&links, Instant::now());
         drop(life);
+        let flows = flows(cut, &reports);
         self.heed(&flows);
-        let script = &self.parts.as_ref().ok()?.script;
         Some(Order {
             query: self.name.clone(),
             query_id: id,
@@ -56,6 +61,7 @@ impl Query {
             offload,
             attempt,
             flows,
+            notes,
         })
     }
 
@@ -79,11 +85,12 @@ impl Query {
 
     /// The failure of a fragment, since the query last started.
     pub(super) fn failure(&self, life: &Life) -> Option<Error> {
-        self.nodes().find_map(|node| {
+        let failed = self.nodes().find_map(|node| {
             let status = &current(life, node)?.status;
             let why = status.error.as_ref().filter(|_| status.state == QueryState::Failed)?;
             Some(Error::new(ErrorKind::Failed, format!("on node `{node}`: {why}")))
-        })
+        });
+        failed.or_else(|| life.jam.failure(Instant::now()))
     }
 
     /// Once the fragment here has ended, waits for those that write tables of their own, and says
@@ -133,9 +140,8 @@ impl Query {
     }
 
     fn reports(&self, life: &Life) -> Reports {
-        let mut reports = life.document.spread.iter().map(|it| it.reports.clone()).next();
-        reports.get_or_insert_default().insert(SERVER.into(), self.report_of(life));
-        reports.unwrap_or_default()
+        let heard = life.document.spread.iter().flat_map(|spread| spread.reports.clone());
+        heard.chain([(SERVER.into(), self.report_of(life))]).collect()
     }
 }
 
@@ -150,10 +156,13 @@ fn flows(cut: &Cut, reports: &Reports) -> Vec<Flow> {
         let link = *id as u32;
         let sending = reports.get(from).and_then(|it| it.sending.get(&link));
         let receiving = reports.get(to).and_then(|it| it.receiving.get(&link));
+        let is_abandoned = reports.get(to).is_some_and(|it| it.has_ended);
+        let acknowledged = receiving.map_or(0, |it| it.acknowledged);
         Flow {
             link,
+            is_abandoned,
             channel: receiving.and_then(|it| it.channel.clone()),
-            acknowledged: receiving.map_or(0, |it| it.acknowledged),
+            acknowledged: if is_abandoned { u64::MAX } else { acknowledged },
             is_pressed: sending.is_some_and(|it| it.is_pressed),
         }
     };

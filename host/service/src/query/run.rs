@@ -67,6 +67,7 @@ impl Run<'_> {
             Some(plan) => self.run_plan(&plan, parts)?,
             None => self.begin(None, String::new()).map(|()| true)?,
         };
+        lock(&query.life).has_ended_here = has_ended;
         if has_ended && query.await_finish() {
             return finish(parts);
         }
@@ -76,7 +77,7 @@ impl Run<'_> {
     /// Says whether it has given all its rows, and has not been stopped before.
     fn run_plan(&mut self, plan: &Plan, parts: &Parts) -> Result<bool> {
         let query = self.query;
-        let starts = lock(&query.life).document.starts.clone();
+        let Document { starts, outset, .. } = lock(&query.life).document.clone();
         let Launch { device, offload, .. } = &self.launch;
         let mut warn = |warning: &str| query.warn(warning);
         let placement = device.place(plan, *offload, &mut warn);
@@ -86,7 +87,7 @@ impl Run<'_> {
         let mut rejects = RejectWriter::new(query);
         let outputs = Outputs { sink: &mut sink, rejects: Some(&mut rejects), warn: &mut warn };
         let (arrivals, arrived) = mpsc::channel();
-        let feeds = Feeds { query, parts, starts, arrivals, stream_bytes: Arc::default() };
+        let feeds = Feeds { query, parts, starts, outset, arrivals, stream_bytes: Arc::default() };
         let surroundings = Surroundings {
             streams: Some(&feeds),
             links: Some(&feeds),

@@ -14,7 +14,8 @@ use crate::log::Log;
 use crate::node::{Flow, FragmentReport, Sending, node_of};
 use crate::script::Script;
 use crate::{
-    Error, ErrorKind, FragmentStatus, Inbox, LinkReader, LinkTicket, Offload, Result, Start, lock,
+    Error, ErrorKind, FragmentStatus, Inbox, LinkReader, LinkTicket, Offload, QueryState, Result,
+    Start, lock,
 };
 
 const LINKS: &str = "links";
@@ -114,7 +115,8 @@ impl Query {
                 inbox.press(flow.is_pressed);
             }
             let channel = parts.ends.channels.get(&flow.link);
-            if let Some(channel) = channel.filter(|it| flow.channel.as_ref() == Some(&it.log.id))
+            let is_meant = |id| flow.is_abandoned || flow.channel.as_ref() == Some(id);
+            if let Some(channel) = channel.filter(|it| is_meant(&it.log.id))
                 && let Err(error) = channel.acknowledge(flow.acknowledged)
             {
                 tracing::warn!(query = self.name, %error, "cannot free a link's buffer");
@@ -152,7 +154,10 @@ impl Query {
         let stored = spread.reports.get(spread.node.as_deref().unwrap_or(symbiote_model::SERVER));
         let mut receiving = stored.map(|it| it.receiving.clone()).unwrap_or_default();
         let mut sending = BTreeMap::new();
+        let mut source_bytes = document.source_bytes;
         if let Ok(parts) = &self.parts {
+            let camera = parts.camera.as_ref().zip(document.outset.as_ref());
+            source_bytes += camera.map_or(0, |(camera, outset)| camera.bytes_since(outset));
             let inboxes = lock(&parts.ends.inboxes);
             receiving.extend(inboxes.iter().map(|(link, inbox)| (*link, inbox.receiving())));
             for link in parts.script.sent() {
@@ -178,7 +183,9 @@ impl Query {
             query_id: spread.id.clone(),
             attempt: spread.attempt,
             is_refused: false,
-            source_bytes: document.source_bytes,
+            has_ended: life.has_ended_here || document.state == QueryState::Finished,
+            omitted: None,
+            source_bytes,
             status,
             sending,
             receiving,

@@ -17,12 +17,14 @@ pub struct Outbox {
     /// The fragments that could not be made, by their queries' ids.
     refusals: BTreeMap<String, FragmentReport>,
     answers: Vec<Answer>,
+    /// The checksum of the notes that the server has of each fragment, by its query's name.
+    notes: BTreeMap<String, u32>,
 }
 
 impl Service {
     /// Gives it a way to reach other sites. Until it has one, its links are down.
     pub fn attach(&self, transport: Arc<dyn Transport>) {
-        self.0.network.attach(transport);
+        self.0.network().attach(transport);
     }
 
     /// Reads what a fragment here sends. Only [`ErrorKind::Gone`] is for good.
@@ -45,7 +47,7 @@ impl Service {
             id: self.0.id.clone(),
             facts: self.facts(node, &catalog)?,
             fragments: fragments
-                .map(|it| it.report())
+                .map(|it| it.report().abridged(outbox.notes.get(&it.name).copied()))
                 .chain(outbox.refusals.values().cloned())
                 .collect(),
             answers: outbox.answers.clone(),
@@ -55,7 +57,7 @@ impl Service {
     /// Makes its fragments those of the server's reply. The next report tells of any that fails.
     pub fn obey(&self, reply: &Reply) -> Result<()> {
         let (catalog, _) = (self.0.open_catalog()?, self.as_node()?);
-        self.0.network.learn(&reply.peers);
+        self.0.network().learn(&reply.peers);
         for query in catalog.queries.values().filter(|query| query.is_fragment()) {
             let is_ordered = reply.orders.iter().any(|order| query.has_id(&order.query_id));
             if !is_ordered && !reply.spared.contains(&query.name) {
@@ -75,7 +77,8 @@ impl Service {
             plan: self.explain_fragment(order).map_err(|error| error.message),
         };
         let answers = reply.inquiries.iter().map(answer).collect();
-        *lock(&self.0.outbox) = Outbox { refusals, answers };
+        let notes = reply.orders.iter().filter_map(|it| Some((it.query.clone(), it.notes?)));
+        *lock(&self.0.outbox) = Outbox { refusals, answers, notes: notes.collect() };
         Ok(())
     }
 
@@ -129,7 +132,7 @@ impl Service {
         Ok(NodeFacts {
             device: name.clone(),
             free,
-            camera: None,
+            camera: self.0.premises.camera.as_ref().map(|camera| camera.status()),
             streams: catalog.streams.keys().cloned().collect(),
             folders: config.allowed_folders.iter().map(|it| it.display().to_string()).collect(),
             buffer_bytes: config.limits.buffer_bytes,

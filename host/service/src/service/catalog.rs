@@ -7,8 +7,7 @@ use std::sync::Arc;
 use symbiote_sql::Declaration;
 
 use crate::folder::{Folder, Kind};
-use crate::link::Network;
-use crate::query::{Document, Parts, Query, Spread};
+use crate::query::{Document, Parts, Premises, Query, Spread};
 use crate::script::{self, Script, Seat};
 use crate::stream::Stream;
 use crate::{Config, Error, ErrorKind, LogStatus, QueryState, Result, StreamStatus, name};
@@ -23,7 +22,7 @@ pub struct Catalog {
 
 impl Catalog {
     /// Reads all that is stored. What is damaged is kept as it is, and shown as failed.
-    pub fn load(folder: &Folder, config: &Config, network: &Arc<Network>) -> Result<Self> {
+    pub fn load(folder: &Folder, config: &Config, premises: &Premises) -> Result<Self> {
         let mut catalog = Self::default();
         for key in folder.names(Kind::Stream)? {
             let stream = Stream::open(&folder.path(Kind::Stream, &key), config);
@@ -35,7 +34,7 @@ impl Catalog {
         for key in folder.names(Kind::Query)? {
             let path = folder.path(Kind::Query, &key);
             let stored = Document::load(&path);
-            let parts = stored.clone().and_then(|it| catalog.parts(&path, &it, config, network));
+            let parts = stored.clone().and_then(|it| catalog.parts(&path, &it, config, premises));
             if let Err(error) = &parts {
                 tracing::error!(query = key, %error, "query is damaged");
             }
@@ -126,7 +125,7 @@ impl Catalog {
         path: &Path,
         document @ Document { sql, starts, .. }: &Document,
         config: &Config,
-        network: &Arc<Network>,
+        premises: &Premises,
     ) -> Result<Parts> {
         // The planner would say of a damaged stream only that it knows no such table.
         starts.keys().try_for_each(|key| self.stream(key).map(drop))?;
@@ -141,6 +140,6 @@ impl Catalog {
         if !streams.keys().eq(starts.keys()) {
             return Err(Error::damaged(path, "it does not say where its streams start"));
         }
-        Parts::open((path, document), script, streams, (config.limits, network))
+        Parts::open((path, document), script, streams, premises)
     }
 }

@@ -16,20 +16,25 @@ pub struct Devices {
 }
 
 impl Devices {
-    /// A second device of the name `sim` is called `sim-2`.
-    pub fn new(given: &[Arc<dyn Device>]) -> Self {
+    /// A second device of the name `sim` is called `sim-2`. A camera has the first one's area first.
+    pub fn new(given: &[Arc<dyn Device>], has_camera: bool) -> Self {
         let mut all: Vec<Named> = Vec::new();
         for device in given {
             let name = match all.iter().filter(|(_, other)| other.name() == device.name()).count() {
                 0 => device.name().into(),
                 earlier => format!("{}-{}", device.name(), earlier + 1),
             };
-            all.push((name, device.clone()));
+            let rest = device.beside_vision().filter(|_| has_camera && all.is_empty());
+            all.push((name, rest.unwrap_or_else(|| device.clone())));
         }
         if all.iter().all(|(name, _)| name != Cpu.name()) {
             all.push((Cpu.name().into(), Arc::new(Cpu)));
         }
         Self { all, offered: given.len().max(1) }
+    }
+
+    pub fn first(&self) -> &dyn Device {
+        &*self.all[0].1
     }
 
     /// The device of that name, or else the one that runs the fewest queries.

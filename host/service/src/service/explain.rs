@@ -16,7 +16,7 @@ impl Service {
         let (core, catalog) = (&self.0, self.0.open_catalog()?);
         let (script, mut explanation) = core.explain_here(submission, None, &catalog)?;
         let Some(cut) = script.cut() else { return Ok(explanation) };
-        let (mut fragments, links) = describe(cut, &BTreeMap::new(), &core.network);
+        let (mut fragments, links) = describe(cut, &BTreeMap::new(), core.network());
         let mut plans = core.inquire(submission, &script, cut)?;
         for fragment in &mut fragments {
             fragment.plan = match &fragment.node {
@@ -29,7 +29,7 @@ impl Service {
                 }
             };
         }
-        let plan = node::planned(cut, &fragments, &core.network.registry);
+        let plan = node::planned(cut, &fragments, &core.network().registry);
         Ok(Explanation { plan, fragments, links, ..explanation })
     }
 
@@ -81,7 +81,7 @@ impl Core {
             ..Order::default()
         };
         let nodes = cut.fragments.iter().filter_map(|fragment| node_of(&fragment.site));
-        let live = nodes.filter(|node| self.network.peer(node).is_some_and(|it| !it.is_silent));
+        let live = nodes.filter(|node| self.network().peer(node).is_some_and(|it| !it.is_silent));
         let orders = live.map(|node| (node.to_owned(), order(node))).collect();
         let answers = self.inquiries.ask(&id, orders, self.node_patience());
         let plan = |(node, plan): (String, Result<String, String>)| match plan {

@@ -20,7 +20,7 @@ impl Service {
     /// Takes a node's report, which registers it if it is new, and says what it is to run.
     pub fn hear(&self, report: Report) -> Result<Reply> {
         let (core, catalog) = (&self.0, self.0.open_catalog()?);
-        core.network.registry.hear(&report)?;
+        core.network().registry.hear(&report)?;
         let node = name::key(&report.name);
         let inquiries = core.inquiries.exchange(&node, report.answers);
         let (mut reply, mut senders) = (Reply { inquiries, ..Reply::default() }, BTreeSet::new());
@@ -34,24 +34,24 @@ impl Service {
                 reply.spared.push(query.name.clone());
             }
         }
-        reply.peers = senders.into_iter().filter_map(|it| core.network.peer(it)).collect();
+        reply.peers = senders.into_iter().filter_map(|it| core.network().peer(it)).collect();
         Ok(reply)
     }
 
     /// Keeps a measurement of a node's link.
     pub fn note_probe(&self, node: &str, probe: Probe) {
-        self.0.network.registry.note_probe(node, probe);
+        self.0.network().registry.note_probe(node, probe);
     }
 
     /// Every node, in order of their names.
     pub fn nodes(&self) -> Vec<NodeStatus> {
-        let (nodes, catalog) = (self.0.network.registry.all(), self.0.catalog());
+        let (nodes, catalog) = (self.0.network().registry.all(), self.0.catalog());
         nodes.into_iter().map(|node| with_queries(node, &catalog)).collect()
     }
 
     /// One node.
     pub fn node(&self, name: &str) -> Result<NodeStatus> {
-        self.0.network.registry.status(name).map(|node| with_queries(node, &self.0.catalog()))
+        self.0.network().registry.status(name).map(|node| with_queries(node, &self.0.catalog()))
     }
 
     /// Forgets a node that no running query uses, so that another may take its name. If it reports
@@ -66,7 +66,7 @@ impl Service {
             let help = "stop or drop each query that uses it first";
             return Err(Error::with_help(ErrorKind::Conflict, what, help));
         }
-        self.0.network.registry.forget(&node.name)?;
+        self.0.network().registry.forget(&node.name)?;
         tracing::info!(node = node.name, "node forgotten");
         Ok(())
     }
@@ -86,7 +86,7 @@ impl Core {
         let cut = script.cut().filter(|_| script.site() == SERVER);
         for fragment in cut.iter().flat_map(|cut| &cut.fragments) {
             let Some(node) = node_of(&fragment.site) else { continue };
-            let node = self.network.registry.status(node);
+            let node = self.network().registry.status(node);
             let node = node.map_err(|error| Error { kind: ErrorKind::BadQuery, ..error })?;
             if let Some(table) = fragment.plan.scanned().find(|table| is_camera(table)) {
                 self.check_camera(table, node.facts.camera.is_some(), from)?;
@@ -97,7 +97,7 @@ impl Core {
 
     fn check_camera(&self, table: &Table, is_there: bool, from: Start) -> Result<()> {
         if !is_there {
-            let nodes = self.network.registry.all().into_iter();
+            let nodes = self.network().registry.all().into_iter();
             let known: Vec<_> =
                 nodes.filter(|it| it.facts.camera.is_some()).map(|it| it.name).collect();
             let help = match known.is_empty() {

@@ -9,7 +9,7 @@ use super::control::answer;
 use super::review::{Admitted, Reviewed};
 use super::{Catalog, Core, Service};
 use crate::folder::{Folder, Kind};
-use crate::node::Order;
+use crate::node::{Order, is_camera};
 use crate::query::{Document, Ends, Halt, Parts, Query, Spread};
 use crate::stream::Stream;
 use crate::{Error, ErrorKind, Result, Submission, Submitted, Visibility, lock, name};
@@ -91,7 +91,7 @@ impl Service {
 impl Core {
     /// Waits for a query's nodes to start its fragments, and fails if one refuses.
     pub(super) fn await_nodes(&self, query: &Query) -> Result<()> {
-        query.await_start(&self.network, Instant::now() + self.node_patience())
+        query.await_start(self.network(), Instant::now() + self.node_patience())
     }
 
     /// Stores a new query and starts it. One that is slow to start is taken, and may yet fail.
@@ -111,6 +111,8 @@ impl Core {
         for (key, stream) in &streams {
             document.starts.insert(key.clone(), stream.log.offset(from, Visibility::Committed)?);
         }
+        let camera = self.premises.camera.as_ref().filter(|_| script.inputs().any(is_camera));
+        document.outset = camera.map(|camera| camera.outset(from)).transpose()?;
         if let Some(cut) = script.cut() {
             document.spread = Some(Spread {
                 id: order.map_or_else(name::random, |order| Ok(order.query_id.clone()))?,
@@ -125,8 +127,7 @@ impl Core {
         }
         document.create(&path)?;
         Ends::create(&path, &script)?;
-        let site = (self.config.limits, &self.network);
-        let parts = Parts::open((&path, &document), script, streams, site)?;
+        let parts = Parts::open((&path, &document), script, streams, &self.premises)?;
         let query = Query::new(path, document, Ok(parts));
         let holds = query.hold_streams();
         drop(early);

@@ -36,7 +36,8 @@ fn stop_start_and_drop_reach_the_fragments() {
 fn a_query_finishes_with_its_files_and_its_fragments_go() {
     let cluster = Cluster::new(&["north"]);
     let text = cars(0..100) + "noon,fast\n";
-    let sql = file(&cluster, "north", &text) + "SELECT COUNT(*) FROM cars";
+    let table = file(&cluster, "north", &text).replace("'node'", "'on-error' = 'skip', 'node'");
+    let sql = table + "SELECT COUNT(*) FROM cars";
     cluster.server().submit(&named(&sql)).unwrap();
     assert!(results(&cluster.server(), None)[0].contains("100"));
     eventually(|| cluster.site("north").queries(), Vec::is_empty);
@@ -68,7 +69,6 @@ fn a_failed_fragment_fails_the_query_until_it_is_mended() {
     let cluster = Cluster::new(&["north"]);
     let server = cluster.server();
     let table = file(&cluster, "north", "seen,speed\nnoon,1\n");
-    let table = table.replace("'node'", "'on-error' = 'fail', 'node'");
     server.submit(&named(&(table + "SELECT speed FROM cars"))).unwrap();
     let error = until(&server, |it| it.state == QueryState::Failed).status.error.unwrap();
     assert!(error.starts_with("on node `north`: ") && error.contains("cars.csv:2"), "{error}");

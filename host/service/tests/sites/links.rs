@@ -169,3 +169,17 @@ fn a_node_that_has_lost_its_fragment_fails_the_query() {
     assert!(status.error.unwrap().contains("node `north` has lost what it had sent"));
     assert_eq!(status.rows_out, 5);
 }
+
+#[test]
+fn a_receiver_that_needs_no_more_does_not_hold_its_sender_up() {
+    let cluster = Cluster::with(&["north"], |config| config.limits.buffer_bytes = 4 << 10);
+    let sql = format!(
+        "{} CREATE TABLE copy (speed INT) WITH ('path' = '{}', 'node' = 'north');
+         INSERT INTO copy SELECT speed FROM north; SELECT * FROM north LIMIT 1",
+        stream("north"),
+        cluster.data("north").join("copy.csv").display()
+    );
+    cluster.server().submit(&named(&sql)).unwrap();
+    (0..4).for_each(|part| push(&cluster.site("north"), "north", part * 2000..part * 2000 + 2000));
+    until(&cluster.server(), |it| it.rows_out == 1 && it.sinks[0].rows == 8000);
+}

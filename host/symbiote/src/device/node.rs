@@ -26,6 +26,11 @@ impl Device {
         self.node_for(plan).map(|node| &node.filter).or(self.accelerator.as_ref())
     }
 
+    /// The device of a node whose camera keeps the node fabric loaded, if it has that.
+    pub(crate) fn beside_vision(&self) -> Option<Self> {
+        Some(Self { accelerator: Some(self.node.as_ref()?.filter.clone()), ..self.clone() })
+    }
+
     pub(super) fn node_for(&self, plan: &Plan) -> Option<&NodeFabric> {
         self.node.as_ref().filter(|_| videos(plan).next().is_some())
     }

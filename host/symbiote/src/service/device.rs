@@ -1,5 +1,8 @@
 //! A device, as the service's core sees it.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use symbiote_model::plan::Plan;
 use symbiote_offload::Placement;
 use symbiote_service::Offload;
@@ -21,6 +24,15 @@ impl symbiote_service::Device for Shared {
 
     fn vision(&self) -> Vision {
         self.0.vision()
+    }
+
+    fn beside_vision(&self) -> Option<Arc<dyn symbiote_service::Device>> {
+        Some(Arc::new(Self(self.0.beside_vision()?)))
+    }
+
+    fn free(&self) -> BTreeMap<String, u64> {
+        let free = self.0.accelerator.iter().flat_map(|accelerator| accelerator.free());
+        free.map(|(name, count)| (name.into(), count as u64)).collect()
     }
 
     fn place(&self, plan: &Plan, offload: Offload, warn: &mut dyn FnMut(&str)) -> Placement {
