@@ -2,11 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::bounds::{Bounds, Point};
+use crate::bounds::{Bounds, Point, minus, norm};
 use crate::{Detection, Region};
 
 /// A changed region with less than this share solid is a dark vehicle, and not a shadow's fringe.
 const SOLID_SHARE: f64 = 0.4;
+/// The most that a window parts a vehicle by, in its widths.
+pub(crate) const WINDOW: f64 = 0.65;
+/// A gap that is as good as none, in a vehicle's widths.
+pub(crate) const TOUCHING: f64 = 0.15;
 /// Smaller regions are noise.
 const LEAST_AREA: u16 = 8;
 /// The most blobs of a frame. The largest are kept.
@@ -27,6 +31,39 @@ impl Blob {
     pub fn join(self, other: Self) -> Self {
         Self { bounds: self.bounds.union(&other.bounds), area: self.area + other.area }
     }
+
+    /// Whether two blobs are in line, and no further apart than the parts of one vehicle.
+    ///
+    /// A part too short to be a vehicle may be `reach` widths away, as a window leaves it.
+    pub fn is_one_with(&self, other: &Self, heading: Point, reach: f64) -> bool {
+        if norm(heading) == 0.0 {
+            return false;
+        }
+        let [cos, sin] = heading.map(|part| part / norm(heading));
+        let [x, y] = minus(self.bounds.centre(), other.bounds.centre());
+        let [a, b] = [self, other].map(|blob| blob.bounds.shape(blob.area, heading));
+        let width = a.width.max(b.width);
+        let gap = (x * cos + y * sin).abs() - (a.length + b.length) / 2.0;
+        let reach = if a.length.min(b.length) < 1.25 * width { reach } else { TOUCHING };
+        (y * cos - x * sin).abs() < 0.6 * width && gap < reach * width
+    }
+}
+
+/// Joins the parts of a changed region that windows have split.
+fn assemble(mut parts: Vec<Blob>, whole: &Bounds, heading: Option<Point>) -> Vec<Blob> {
+    let is_long = |axis| f64::from(whole.side(axis) > 1.5 * whole.side(1 - axis));
+    let heading = heading.unwrap_or([is_long(0), is_long(1)]);
+    parts.sort_by(|a, b| b.area.total_cmp(&a.area));
+    parts.truncate(MOST_BLOBS);
+    let mut vehicles = Vec::new();
+    while !parts.is_empty() {
+        let mut vehicle = parts.remove(0);
+        while let Some(at) = parts.iter().position(|p| vehicle.is_one_with(p, heading, WINDOW)) {
+            vehicle = vehicle.join(parts.remove(at));
+        }
+        vehicles.push(vehicle);
+    }
+    vehicles
 }
 
 /// How far shadows reach past vehicles on each side, learnt from those that are solid.
@@ -38,8 +75,13 @@ pub(crate) struct Shadows {
 }
 
 impl Shadows {
-    /// The frame's blobs, largest first.
-    pub fn blobs(&mut self, detection: &Detection, picture: Point) -> Vec<Blob> {
+    /// The frame's blobs, largest first. `heading` is the way that the road runs, if that is known.
+    pub fn blobs(
+        &mut self,
+        detection: &Detection,
+        picture: Point,
+        heading: Option<Point>,
+    ) -> Vec<Blob> {
         let changed: Vec<Blob> = detection.changed.iter().map(Blob::of).collect();
         let mut parts = vec![Vec::new(); changed.len()];
         let mut blobs = Vec::new();
@@ -57,8 +99,13 @@ impl Shadows {
                 blobs.push(trimmed);
                 continue;
             }
-            if parts.len() == 1 && solid.area >= 30.0 && !whole.bounds.is_cut(picture) {
-                self.learn(&whole.bounds, &solid.bounds);
+            let mut parts = assemble(parts, &whole.bounds, heading);
+            if let [only] = parts.as_mut_slice() {
+                // Windows are holes in the solid mask, but not in the changed one.
+                only.area = only.area.max(whole.area * only.bounds.area() / whole.bounds.area());
+                if only.area >= 30.0 && !whole.bounds.is_cut(picture) {
+                    self.learn(&whole.bounds, &only.bounds);
+                }
             }
             blobs.extend(parts);
         }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::blobs::Blob;
+use crate::blobs::{Blob, TOUCHING, WINDOW};
 use crate::bounds::{Bounds, Point, minus, norm};
 use crate::track::Track;
 
@@ -26,6 +26,8 @@ pub(crate) struct View {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Tracks {
     pub live: Vec<Track>,
+    /// The way that the last whole vehicle went.
+    pub heading: Option<Point>,
     ids: u64,
 }
 
@@ -52,6 +54,8 @@ impl Tracks {
         let born = strays.into_iter().take(MOST_TRACKS - self.live.len());
         self.live.extend(born.map(|blob| Track::new(blob, view.picture, view.now, !view.is_fresh)));
         self.fuse(view.now);
+        let whole = self.live.iter().rfind(|track| track.is_established());
+        self.heading = whole.map(Track::heading).or(self.heading);
         for track in self.live.iter_mut().filter(|track| track.id.is_none()) {
             if track.has_arrived() && norm(track.travel) > 1.2 * track.shape().width.max(4.0) {
                 self.ids += 1;
@@ -124,12 +128,7 @@ impl Tracks {
                 continue;
             }
             if let Some(around) = view.changed.iter().find(|around| expected.within(around) > 0.8) {
-                let is_near = |a: f64, b: f64| (a - b).abs() < 0.4 * track.shape().width;
-                let edges = [0, 1].map(|axis| {
-                    let low = is_near(around.low[axis], expected.low[axis]);
-                    [low, is_near(around.high[axis], expected.high[axis])]
-                });
-                track.see_among(around, edges, view.now);
+                track.see_within(around, view.now);
             }
         }
     }
@@ -188,29 +187,11 @@ fn has_ended(track: &Track, now: f64) -> bool {
     track.seen < now && (is_out || track.frames == 1 || now - track.seen > coast)
 }
 
-/// Whether two blobs are in line, and no further apart than a window would leave them.
+/// Whether two blobs are one vehicle. One that is cut off may be the front of the next.
 fn are_one(a: &Blob, b: &Blob, track: &Track, were_one: bool) -> bool {
-    let heading = track.heading();
-    if norm(heading) == 0.0 {
-        return false;
-    }
-    let [cos, sin] = heading.map(|part| part / norm(heading));
-    let [x, y] = minus(a.bounds.centre(), b.bounds.centre());
-    let [first, second] = [a, b].map(|blob| blob.bounds.shape(blob.area, heading));
-    let width = first.width.max(second.width);
-    let gap = (x * cos + y * sin).abs() - (first.length + second.length) / 2.0;
-    let is_stub = |blob: &Blob, length: f64| {
-        length < 1.25 * width && (were_one || !blob.bounds.is_cut(track.picture))
-    };
-    let has_stub = is_stub(a, first.length) || is_stub(b, second.length);
-    let reach = if !has_stub {
-        0.15
-    } else if were_one {
-        1.1
-    } else {
-        0.65
-    };
-    (y * cos - x * sin).abs() < 0.6 * width && gap < reach * width
+    let lesser = if a.area < b.area { a } else { b };
+    let reach = if lesser.bounds.is_cut(track.picture) { TOUCHING } else { WINDOW };
+    a.is_one_with(b, track.heading(), if were_one { 1.7 * WINDOW } else { reach })
 }
 
 fn move_as_one(senior: &Track, junior: &Track, now: f64) -> bool {

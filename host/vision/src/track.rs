@@ -43,6 +43,8 @@ pub(crate) struct Track {
     pub alone_for: f64,
     /// It shared its blob with another track when last seen.
     pub is_merged: bool,
+    /// How far it has gone since its blob swelled.
+    pub swollen_for: f64,
     pub standing_since: Option<f64>,
     /// Whether this stop has been reported, or put down to a queue.
     pub is_stop_judged: bool,
@@ -119,8 +121,21 @@ impl Track {
         bounds.intersection(&Bounds { low: [0.0; 2], high: self.picture })
     }
 
-    /// Takes a blob that is all its own.
+    /// Takes a blob that no other track claims.
     pub fn see(&mut self, blob: Blob, now: f64) {
+        // A blob that swells has touched something. Only if it stays so is it all one vehicle.
+        let Shape { length, width } = self.shape();
+        let expected = self.expected(now);
+        let beyond = |axis: usize| {
+            (expected.low[axis] - blob.bounds.low[axis])
+                .max(blob.bounds.high[axis] - expected.high[axis])
+        };
+        let is_swollen = beyond(0).max(beyond(1)) > 0.6 * width && blob.area > 1.3 * self.blob.area;
+        if is_swollen && self.is_established() && self.swollen_for < 2.0 * length {
+            self.swollen_for += norm(self.velocity) * (now - self.seen);
+            return self.see_within(&blob.bounds, now);
+        }
+        self.swollen_for = 0.0;
         let by = self.movement(&blob.bounds, [[true; 2]; 2], now);
         if !blob.bounds.is_cut(self.picture) {
             self.alone_for += norm(by);
@@ -134,6 +149,16 @@ impl Track {
             }
             self.path.push(Sighting { time: now, blob });
         }
+    }
+
+    /// Keeps its size in a larger region, and follows those edges that are where it expects its own.
+    pub fn see_within(&mut self, around: &Bounds, now: f64) {
+        let (expected, slack) = (self.expected(now), 0.4 * self.shape().width);
+        let own_edges = [0, 1].map(|axis| {
+            [around.low[axis] - expected.low[axis], around.high[axis] - expected.high[axis]]
+                .map(|gap| gap.abs() < slack)
+        });
+        self.see_among(around, own_edges, now);
     }
 
     /// Keeps its size in a blob that it shares, and follows those edges that are its own.

@@ -84,7 +84,7 @@ impl Tracker {
             Some(started) => self.tracks.follow(&View {
                 now,
                 picture,
-                blobs: self.shadows.blobs(&detection, picture),
+                blobs: self.shadows.blobs(&detection, picture, self.tracks.heading),
                 changed: detection.changed.iter().map(Bounds::from).collect(),
                 is_fresh: now - started < FRESH,
             }),

@@ -17,6 +17,8 @@ const GHOST_PATIENCE: f64 = 0.5;
 const PARKED: f64 = 600.0;
 /// The quarter levels a second by which the background follows the light.
 const DRIFT: f64 = 25.0;
+/// The same while a vehicle is slow, lest one that is nearly the road's colour sink into it.
+const SLOW_DRIFT: f64 = 8.0;
 /// The background holds four times its brightness, and this is a little over three.
 const MOST_EXPOSURE: u8 = 54;
 /// The seconds for which most of the picture may differ before it is taken for a new one.
@@ -39,20 +41,27 @@ impl Upkeep {
         let stood = |track: &Track| track.standing_since.map_or(0.0, |since| now - since);
         let is_vehicle = |track: &Track| track.has_arrived() && stood(track) < PARKED;
         let lingers = |track: &Track| track.shape().length > norm(track.velocity) * PATIENCE / 2.0;
+        let slow: Vec<&Track> = tracks.iter().filter(|t| is_vehicle(t) && lingers(t)).collect();
         let usual = Settings::default();
         let mut settings = Settings {
             restart: self.started.is_none(),
             luma_floor: usual.luma_floor + self.noise as u8,
             chroma_floor: usual.chroma_floor + self.noise as u8,
-            step: count(DRIFT).min(16),
+            step: count(if slow.is_empty() { DRIFT } else { SLOW_DRIFT }).min(16),
             ticks: count(TICKS),
             ..usual
         };
         self.started.get_or_insert(now);
-        if !tracks.iter().any(|track| is_vehicle(track) && lingers(track)) {
+        if slow.is_empty() {
             settings.patience = (PATIENCE * TICKS) as u8;
         }
-        let is_ghost = |t: &&Track| !is_vehicle(t) && !t.is_merged && stood(t) > GHOST_PATIENCE;
+        let is_ghost = |track: &&Track| {
+            // What has only just come in behind a slow vehicle is the tail of its queue.
+            let is_near = |other: &&Track| {
+                track.came_in || track.blob.bounds.within(&other.blob.bounds) > 0.0
+            };
+            !is_vehicle(track) && stood(track) > GHOST_PATIENCE && !slow.iter().any(is_near)
+        };
         let ghosts: Vec<&Track> = tracks.iter().filter(is_ghost).collect();
         self.frames = self.frames.wrapping_add(1);
         // There is one spot a frame, so ghosts take turns. Its margin takes in their shadows.
@@ -61,7 +70,8 @@ impl Upkeep {
             let ([left, top], [right, bottom]) = (bounds.low, bounds.high);
             let spot = [left - margin, top - margin, right + margin, bottom + margin];
             settings.spot = spot.map(|edge| edge as u8);
-            settings.spot_patience = (GHOST_PATIENCE * TICKS) as u8;
+            let patience = if ghost.is_merged { PATIENCE / 2.0 } else { GHOST_PATIENCE };
+            settings.spot_patience = (patience * TICKS) as u8;
         }
         settings
     }
