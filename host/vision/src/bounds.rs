@@ -112,7 +112,7 @@ impl Bounds {
             ((x * cos - y * sin) / determinant, (y * cos - x * sin) / determinant)
         } else {
             // Near a diagonal the box gives only the sum of the sides, and the area their product.
-            let half = (x + y) / (cos + sin) / 2.0;
+            let half = ((x + y) / (cos + sin) / 2.0).max(area.sqrt());
             let spread = (half * half - area).max(0.0).sqrt();
             (half + spread, half - spread)
         };

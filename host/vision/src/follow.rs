@@ -184,7 +184,9 @@ fn has_ended(track: &Track, now: f64) -> bool {
     let is_out = track.expected(now).area() < 1.0;
     let coast =
         if track.id.is_none() || track.blob.bounds.is_cut(track.picture) { 0.25 } else { COAST };
-    track.seen < now && (is_out || track.frames == 1 || now - track.seen > coast)
+    let is_lost = track.seen < now && (is_out || track.frames == 1 || now - track.seen > coast);
+    // A vehicle that turns out to be a ghost has gone on without its track.
+    is_lost || track.is_blank() && track.has_arrived()
 }
 
 /// Whether two blobs are one vehicle. One that is cut off may be the front of the next.

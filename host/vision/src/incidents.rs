@@ -16,8 +16,8 @@ const ONSET: f64 = 1.5;
 const CLEARING: f64 = 4.0;
 /// A vehicle is slow below this share of the pace of free traffic.
 const SLOW_SHARE: f64 = 0.4;
-/// Whatever that pace, slow is between these, in widths a second: about 5 and 16 km/h.
-const SLOW_PACES: (f64, f64) = (0.7, 2.5);
+/// Whatever that pace, slow is between these, in widths a second: about 6 and 16 km/h.
+const SLOW_PACES: (f64, f64) = (0.9, 2.5);
 /// The vehicles from which the pace of free traffic is taken.
 const MOST_PACES: usize = 64;
 

@@ -121,6 +121,11 @@ impl Lanes {
         median(last.map(|place| self.offset(place))).unwrap_or(0.0)
     }
 
+    /// The offset of most of a path.
+    pub fn usual_offset(&self, places: &[Place]) -> f64 {
+        median(places.iter().map(|place| self.offset(place))).unwrap_or(0.0)
+    }
+
     /// The way that the road runs at an offset.
     pub fn heading(&self, offset: f64) -> Point {
         let mut heading = [self.flow.0 + self.flow.1 * offset; 2];
@@ -227,7 +232,7 @@ impl Lanes {
 
 /// The number of a lane if lanes fill the picture before it.
 fn room(offset: f64, span: f64, pitch: f64) -> u32 {
-    ((offset + span / 2.0) / pitch + 0.7).max(1.0) as u32
+    ((offset + span / 2.0) / pitch + 0.85).max(1.0) as u32
 }
 
 /// How many lanes a distance is. A central reservation is not a lane.

@@ -23,6 +23,7 @@ mod frame;
 mod incidents;
 mod lanes;
 mod options;
+mod outline;
 pub mod regions;
 mod road;
 mod rows;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::bounds::{Point, Shape, norm, quantile};
+use crate::bounds::{Point, Shape, median, norm, quantile};
 use crate::lanes::Lanes;
 use crate::track::Track;
 use crate::{Direction, Event, EventKind, LaneView, Options, SizeClass, Vehicle};
@@ -57,16 +57,20 @@ impl Road {
     /// Whether something of this size could be a vehicle, beside those that have passed.
     pub fn admits(&self, size: Shape) -> bool {
         let car = self.car_width.unwrap_or(0.0);
-        size.width >= (0.3 * car).max(2.5) && size.length * size.width >= 0.4 * car * car
+        let is_big =
+            size.width >= (0.3 * car).max(2.5) && size.length * size.width >= 0.22 * car * car;
+        is_big && size.length >= 0.55 * size.width
     }
 
-    /// Learns from a vehicle that has passed, or that is well on its way.
+    /// Learns from a vehicle's path.
     pub fn learn(&mut self, track: &Track) {
         if self.widths.len() == MOST_WIDTHS {
             self.widths.pop_front();
         }
         self.widths.push_back(track.size(track.heading()).width);
-        self.car_width = quantile(self.widths.iter().copied(), 0.5);
+        // People and bicycles say nothing of a car's width, however many they are.
+        let wide = quantile(self.widths.iter().copied(), 0.9).unwrap_or(0.0);
+        self.car_width = median(self.widths.iter().copied().filter(|&width| width > 0.45 * wide));
         let (axis, car_width) = (self.axis(track), self.car_width(track));
         self.axis = Some(axis);
         let places = self.lanes[axis].places(track);
@@ -81,7 +85,7 @@ impl Road {
             for track in tracks.iter().filter(|track| self.axis(track) == axis) {
                 let places = lanes.places(track);
                 let change = lanes.change(&places, car_width);
-                offsets.push(change.map_or(lanes.last_offset(&places), |change| change.from));
+                offsets.push(change.map_or(lanes.usual_offset(&places), |change| change.from));
             }
             self.lanes[axis].survey(offsets, car_width, is_final);
         }
@@ -92,7 +96,11 @@ impl Road {
     fn lane(&mut self, track: &Track) -> (u32, Point) {
         let car_width = self.car_width(track);
         let lanes = &mut self.lanes[self.axis(track)];
-        let offset = lanes.last_offset(&lanes.places(track));
+        let mut places = lanes.places(track);
+        let last = lanes.last_offset(&places);
+        places.retain(|place| place.time >= track.judged_until);
+        let is_steady = !places.is_empty() && lanes.change(&places, car_width).is_none();
+        let offset = if is_steady { lanes.usual_offset(&places) } else { last };
         (lanes.number(offset, car_width), lanes.heading(offset))
     }
 

@@ -46,6 +46,8 @@ pub(crate) struct Track {
     /// How far it has gone since its blob swelled.
     pub swollen_for: f64,
     pub standing_since: Option<f64>,
+    /// Since when it has stood with no outline, as a ghost does.
+    pub blank_since: Option<f64>,
     /// Whether this stop has been reported, or put down to a queue.
     pub is_stop_judged: bool,
     pub path: Vec<Sighting>,
@@ -90,6 +92,11 @@ impl Track {
         let widths = norm(self.travel) / self.shape().width.max(3.0);
         let has_left = self.birthplace.within(&self.blob.bounds) < 0.3;
         self.frames >= 3 && widths >= 0.5 && (self.came_in || has_left)
+    }
+
+    /// Whether the frame shows nothing where it stands.
+    pub fn is_blank(&self) -> bool {
+        self.blank_since.is_some_and(|since| self.seen - since > 0.25)
     }
 
     /// Whether it has shown itself to be a whole vehicle, and not a part of its neighbour.
@@ -216,7 +223,7 @@ impl Track {
             (self.standing_since, self.is_stop_judged) = (None, false);
         }
         let distance = self.off_middle(&self.blob.bounds);
-        if distance < self.nearest.0 {
+        if distance < self.nearest.0 || self.id.is_none() {
             self.nearest = (distance, now);
         }
     }

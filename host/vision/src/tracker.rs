@@ -9,6 +9,7 @@ use crate::blobs::Shadows;
 use crate::bounds::Bounds;
 use crate::follow::{Tracks, View};
 use crate::incidents::Incidents;
+use crate::outline::has_outline;
 use crate::road::{Road, duration};
 use crate::track::Track;
 use crate::upkeep::Upkeep;
@@ -90,6 +91,11 @@ impl Tracker {
             }),
         };
         self.count(ended);
+        for track in &mut self.tracks.live {
+            let is_blank = track.standing_since.is_some()
+                && !has_outline(frame, &track.blob.bounds, &settings);
+            track.blank_since = is_blank.then(|| track.blank_since.unwrap_or(now));
+        }
         self.find_incidents();
         let oldest = self.findings.iter().map(|finding| self.earliest(&finding.track));
         let oldest = oldest.fold(now, f64::min);
@@ -177,7 +183,13 @@ impl Tracker {
     fn write_rows(&mut self, is_final: bool) {
         if !self.road.is_surveyed {
             let live = self.tracks.live.iter().filter(|track| track.has_passed());
-            live.clone().for_each(|track| self.road.learn(track));
+            // Half a path may be half a change of lane, so only a queue's paths are learnt early.
+            live.clone()
+                .filter(|t| t.seen - t.born > HOLD)
+                .for_each(|track| self.road.learn(track));
+            let is_vehicle = |track: &Track| self.road.admits(track.size(track.heading()));
+            self.findings.retain(|finding| is_vehicle(&finding.track));
+            let live: Vec<&Track> = live.filter(|track| is_vehicle(track)).collect();
             let found = self.findings.iter().map(|finding| &finding.track);
             self.road.survey(&found.chain(live).collect::<Vec<_>>(), is_final);
         }

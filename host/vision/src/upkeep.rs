@@ -19,6 +19,8 @@ const PARKED: f64 = 600.0;
 const DRIFT: f64 = 25.0;
 /// The same while a vehicle is slow, lest one that is nearly the road's colour sink into it.
 const SLOW_DRIFT: f64 = 8.0;
+/// This many tiny regions in a frame are noise, and raise the thresholds.
+const SPECKS: usize = 32;
 /// The background holds four times its brightness, and this is a little over three.
 const MOST_EXPOSURE: u8 = 54;
 /// The seconds for which most of the picture may differ before it is taken for a new one.
@@ -46,7 +48,7 @@ impl Upkeep {
         let mut settings = Settings {
             restart: self.started.is_none(),
             luma_floor: usual.luma_floor + self.noise as u8,
-            chroma_floor: usual.chroma_floor + self.noise as u8,
+            chroma_floor: usual.chroma_floor + (1.5 * self.noise) as u8,
             step: count(if slow.is_empty() { DRIFT } else { SLOW_DRIFT }).min(16),
             ticks: count(TICKS),
             ..usual
@@ -60,7 +62,8 @@ impl Upkeep {
             let is_near = |other: &&Track| {
                 track.came_in || track.blob.bounds.within(&other.blob.bounds) > 0.0
             };
-            !is_vehicle(track) && stood(track) > GHOST_PATIENCE && !slow.iter().any(is_near)
+            track.is_blank()
+                || !is_vehicle(track) && stood(track) > GHOST_PATIENCE && !slow.iter().any(is_near)
         };
         let ghosts: Vec<&Track> = tracks.iter().filter(is_ghost).collect();
         self.frames = self.frames.wrapping_add(1);
@@ -70,7 +73,7 @@ impl Upkeep {
             let ([left, top], [right, bottom]) = (bounds.low, bounds.high);
             let spot = [left - margin, top - margin, right + margin, bottom + margin];
             settings.spot = spot.map(|edge| edge as u8);
-            let patience = if ghost.is_merged { PATIENCE / 2.0 } else { GHOST_PATIENCE };
+            let patience = if ghost.is_blank() { GHOST_PATIENCE } else { PATIENCE / 2.0 };
             settings.spot_patience = (patience * TICKS) as u8;
         }
         settings
@@ -78,11 +81,16 @@ impl Upkeep {
 
     /// Takes note of noise, and of a picture that the background no longer describes.
     pub fn review(&mut self, detection: &Detection, picture: Point, before: f64, now: f64) {
-        let specks = detection.changed.iter().filter(|region| region.area < 12).count();
-        let rise = if specks > 16 { 1.0 } else { -0.2 * (now - before) };
-        self.noise = (self.noise + rise).clamp(0.0, 40.0);
+        let regions = detection.changed.iter().chain(&detection.solid);
+        let specks = regions.filter(|region| region.area < 16).count();
         let changed: f64 = detection.changed.iter().map(|region| f64::from(region.area)).sum();
         let is_upheaval = changed > 0.7 * picture[0] * picture[1];
+        let rise = match specks {
+            _ if is_upheaval || specks >= SPECKS => 1.0,
+            0..4 => before - now,
+            _ => 0.1 * (before - now),
+        };
+        self.noise = (self.noise + rise).clamp(0.0, 60.0);
         self.upheaval_since = is_upheaval.then(|| self.upheaval_since.unwrap_or(now));
         if detection.exposure.abs_diff(EVEN_EXPOSURE) > MOST_EXPOSURE
             || self.upheaval_since.is_some_and(|since| now - since > UPHEAVAL)
