@@ -2,6 +2,7 @@
 
 mod background;
 mod regions;
+mod scenes;
 mod streams;
 
 use symbiote_sim::Simulator;
