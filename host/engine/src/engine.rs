@@ -179,7 +179,8 @@ impl<'a> Engine<'a> {
                 let rows = rows.clamp(1, self.settings.batch_rows);
                 let read = self.read(source, rows)?;
                 // More may well have come by now, but the engine has the time to give these first.
-                if self.pipeline.inlets[source].is_live() && (1..rows).contains(&read) {
+                let inlet = &self.pipeline.inlets[source];
+                if (inlet.is_live() || inlet.video().is_some()) && (1..rows).contains(&read) {
                     self.settle()?;
                 }
                 self.exits.outlets.each(|sink| sink.advance()).map(|()| Some(read))

@@ -111,6 +111,14 @@ impl Inlet {
         }
     }
 
+    /// The size of its files, if that can be known.
+    pub fn bytes(&self) -> Option<u64> {
+        match self.table.location.video() {
+            Some(video) => Some(video.file()?.metadata().ok()?.len()),
+            None => self.scan()?.bytes(),
+        }
+    }
+
     /// What has been read of its video, if it watches one itself.
     pub fn video(&self) -> Option<Facts> {
         Some(self.messages()?.gauge.as_ref()?.read())

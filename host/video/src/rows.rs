@@ -37,6 +37,14 @@ impl Sighting {
         }
     }
 
+    /// Its lane, and its direction or its kind of event.
+    pub fn gist(&self) -> (u32, &'static str) {
+        match &self.what {
+            What::Vehicle(vehicle) => (vehicle.lane, vehicle.direction.name()),
+            What::Event(event) => (event.lane, event.kind.name()),
+        }
+    }
+
     /// Adds its row to a batch that has the schema of its kind.
     pub fn push_to(&self, batch: &mut RowBatch) {
         let mut row = batch.push();

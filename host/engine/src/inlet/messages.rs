@@ -83,11 +83,16 @@ impl Inbox {
         Stored::of(&(self.source.bookmark(), jump_limits))
     }
 
+    fn video_bytes(&self) -> u64 {
+        self.gauge.as_ref().map_or(0, |gauge| gauge.read().bytes)
+    }
+
     /// The rows that are ready, beside their partition.
     pub fn read(&mut self, rows: usize, clerk: &mut SourceClerk) -> Result<(usize, Poll)> {
         self.failure.take().map_or(Ok(()), Err)?;
         self.source.bell().hush();
         clerk.name_partitions(self.source.partitions());
+        let bytes_before = self.video_bytes();
         let read = self.source.read(rows, clerk)?;
         clerk.name_partitions(self.source.partitions());
         if self.partitions() > 1 << PARTITION_BITS {
@@ -107,7 +112,7 @@ impl Inbox {
                 limit.enforce(&mut batch, origin, &mut |row| clerk.malformed(partition, row));
             self.failure = kept.err();
         }
-        clerk.well_formed(batch.len(), None);
+        clerk.well_formed(batch.len(), Some((self.video_bytes() - bytes_before) as f64));
         if partition > 0 && !self.table.is_link() {
             let column = batch.schema().width() - 1;
             let lines = batch.cells(column, 0..batch.len());

@@ -49,7 +49,7 @@ impl Account {
             tally: Tally::default(),
             told: SourceCounts::default(),
             most_rows,
-            bytes: inlet.scan().and_then(Scan::bytes).map(|bytes| (0.0, bytes as f64)),
+            bytes: inlet.bytes().map(|bytes| (0.0, bytes as f64)),
             absent: None,
         }
     }

@@ -8,6 +8,7 @@ use crate::Device;
 
 /// What a device is loaded with for a query that reads video.
 #[derive(Clone)]
+#[cfg_attr(not(feature = "sim"), allow(dead_code))]
 pub struct NodeFabric {
     pub vision: Vision,
     pub filter: Accelerator,

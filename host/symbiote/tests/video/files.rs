@@ -4,7 +4,7 @@ use std::fs;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use symbiote::{Device, ErrorKind, Query};
+use symbiote::{Device, ErrorKind, Progress, Query};
 
 use crate::{DIRECTIONS, Folder, table};
 
@@ -107,7 +107,7 @@ fn videos_join_each_other_and_files_alike_at_any_batch_size() {
         + "CREATE TABLE lanes (lane INT, name VARCHAR) WITH ('path' = 'lanes.csv');
            SELECT a.id, b.id AS earlier, name FROM a
            JOIN b ON b.time BETWEEN a.time - INTERVAL '1' SECOND AND a.time + INTERVAL '1' SECOND
-           JOIN lanes ON lanes.lane = a.lane";
+           JOIN lanes ON lanes.lane = a.lane ORDER BY a.id";
     for flags in ["run", "run --batch-rows 1 --threads 2"] {
         let rows = folder.symbiote(flags, &script).output();
         assert_eq!(rows, "id,earlier,name\n2,1,south\n3,2,north\n4,3,south\n");
@@ -149,6 +149,19 @@ fn a_stopped_run_resumes_with_each_row_once_but_not_on_another_video() {
     folder.write("road.y4m", original);
     run_to(9).unwrap();
     assert_eq!(folder.read("out.csv"), DIRECTIONS.as_bytes());
+}
+
+#[test]
+fn progress_is_the_share_of_the_file() {
+    let folder = Folder::new();
+    let script = table("v", folder.path("road.y4m").to_str().unwrap(), "") + "SELECT id FROM v";
+    let mut shares = Vec::new();
+    let note = |progress: Progress| {
+        shares.push(progress.share.unwrap());
+        ControlFlow::Continue(())
+    };
+    Query::new(&script).unwrap().on(&Device::cpu()).on_progress(note).collect().unwrap();
+    assert!(shares.is_sorted() && shares[0] < 0.9 && shares[shares.len() - 1] > 0.99, "{shares:?}");
 }
 
 #[test]

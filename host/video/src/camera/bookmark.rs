@@ -15,7 +15,7 @@ pub struct Bookmark {
     pub length: u64,
     /// The rows of both kinds that were given.
     pub rows: u64,
-    /// Of their kinds, times and ids.
+    /// Of their times, ids, lanes, and directions or kinds.
     pub checksum: u32,
     pub greatest_id: u64,
     /// The latest of their times, and of the watermarks.
@@ -31,7 +31,9 @@ impl Bookmark {
 
     pub fn pass(&mut self, sighting: &Sighting) {
         let mut hasher = crc32fast::Hasher::new_with_initial(self.checksum);
-        hasher.update(&[sighting.kind() as u8]);
+        let (lane, word) = sighting.gist();
+        hasher.update(&lane.to_le_bytes());
+        hasher.update(word.as_bytes());
         hasher.update(&sighting.time.to_le_bytes());
         hasher.update(&sighting.id.to_le_bytes());
         (self.rows, self.checksum) = (self.rows + 1, hasher.finalize());

@@ -8,7 +8,7 @@ use symbiote_vision::Frame;
 
 /// Containers that hold their own frames. A playlist could name other files, or hosts.
 const FORMATS: &str = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dv,dhav,nut,ivf,gif,\
-                       yuv4mpegpipe,h264,hevc,m4v,mpegvideo,mjpeg";
+                       yuv4mpegpipe,h264,hevc,m4v,mpegvideo,mjpeg,jpeg_pipe";
 
 const GENERAL: &str = "-nostdin -hide_banner -nostats -loglevel error";
 
