@@ -1,32 +1,49 @@
 //! Tells a ghost from a vehicle that stands: both differ from the background, but only the
 //! vehicle has an outline in the frame itself.
 
-use crate::bounds::Bounds;
+use crate::blobs::Blob;
+use crate::bounds::{Point, norm};
 use crate::{Frame, Settings};
 
-/// The pixels beyond a box in which its outline may lie.
-const MARGIN: f64 = 4.0;
+/// The pixels beyond a blob's ends in which its outline may lie.
+const MARGIN: f64 = 5.0;
+/// Where lines are drawn through a blob, in its widths from its centre.
+const LINES: [f64; 5] = [-0.3, -0.15, 0.0, 0.15, 0.3];
 
-/// Whether most rows of the box, and most of its columns, cross an edge. A painted line is
-/// crossed only one way.
-pub(crate) fn has_outline(frame: &Frame, bounds: &Bounds, settings: &Settings) -> bool {
-    let size = [frame.width(), frame.height()];
-    let picture = size.map(|side| side as f64);
-    (0..2).filter(|&axis| bounds.cut(axis, picture) != [true; 2]).all(|axis| {
-        let span = |axis: usize, margin: f64| {
-            let end = ((bounds.high[axis] + margin) as usize).min(size[axis] - 1);
-            (bounds.low[axis] - margin) as usize..end
+/// Whether most lines through the blob cross an edge. They run along the road, as its own edges
+/// and painted lines do, or both ways if its heading is not known.
+pub(crate) fn has_outline(
+    frame: &Frame,
+    blob: &Blob,
+    road: Option<Point>,
+    settings: &Settings,
+) -> bool {
+    let last = [frame.width(), frame.height()].map(|side| side as f64 - 1.0);
+    let is_outlined = |heading: Point| {
+        let [cos, sin] = heading.map(|part| part / norm(heading));
+        let ([x, y], width) = (blob.bounds.centre(), blob.bounds.shape(blob.area, heading).width);
+        let reach =
+            (cos.abs() * blob.bounds.side(0) + sin.abs() * blob.bounds.side(1)) / 2.0 + MARGIN;
+        let crosses = |line: &&f64| {
+            let (x, y) = (x - 0.5 - sin * width * **line, y - 0.5 + cos * width * **line);
+            let places = (-reach as i32..=reach as i32)
+                .map(f64::from)
+                .map(|by| [x + cos * by, y + sin * by]);
+            let inside =
+                places.filter(|at| (0..2).all(|axis| (0.0..last[axis]).contains(&at[axis])));
+            let colours: Vec<_> =
+                inside.map(|[x, y]| block(frame, x as usize, y as usize)).collect();
+            colours.windows(5).any(|run| differ(run[0], run[4], settings))
         };
-        let crosses = |&line: &usize| {
-            let at = |place| {
-                if axis == 0 { block(frame, place, line) } else { block(frame, line, place) }
-            };
-            let colours: Vec<[i32; 3]> = span(axis, MARGIN).map(at).collect();
-            colours.windows(4).any(|run| differ(run[0], run[3], settings))
-        };
-        let lines = span(1 - axis, 0.0).step_by(2);
-        2 * lines.clone().filter(crosses).count() >= lines.len()
-    })
+        2 * LINES.iter().filter(crosses).count() > LINES.len()
+    };
+    let fills = |axis| blob.bounds.side(axis) >= last[axis];
+    fills(0)
+        || fills(1)
+        || match road.filter(|&heading| norm(heading) > 0.0) {
+            Some(heading) => is_outlined(heading),
+            None => is_outlined([1.0, 0.0]) && is_outlined([0.0, 1.0]),
+        }
 }
 
 /// The sum of two by two pixels, which has half of their noise.

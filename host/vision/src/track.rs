@@ -133,11 +133,8 @@ impl Track {
         // A blob that swells has touched something. Only if it stays so is it all one vehicle.
         let Shape { length, width } = self.shape();
         let expected = self.expected(now);
-        let beyond = |axis: usize| {
-            (expected.low[axis] - blob.bounds.low[axis])
-                .max(blob.bounds.high[axis] - expected.high[axis])
-        };
-        let is_swollen = beyond(0).max(beyond(1)) > 0.6 * width && blob.area > 1.3 * self.blob.area;
+        let is_swollen =
+            (0..2).any(|axis| blob.bounds.side(axis) > expected.side(axis) + 0.5 * width);
         if is_swollen && self.is_established() && self.swollen_for < 2.0 * length {
             self.swollen_for += norm(self.velocity) * (now - self.seen);
             return self.see_within(&blob.bounds, now);

@@ -93,7 +93,7 @@ impl Tracker {
         self.count(ended);
         for track in &mut self.tracks.live {
             let is_blank = track.standing_since.is_some()
-                && !has_outline(frame, &track.blob.bounds, &settings);
+                && !has_outline(frame, &track.blob, self.tracks.heading, &settings);
             track.blank_since = is_blank.then(|| track.blank_since.unwrap_or(now));
         }
         self.find_incidents();
