@@ -7,7 +7,7 @@ GENERATE := cargo run --quiet --package symbiote-cores --example verilog --
 BUILD := cargo build --release --bins --example traffic --example nexmark-events
 SIZE_FEATURE := $(if $(filter large,$(SIZE)),--features large)
 
-.PHONY: help build demo test prove lint bench bench-fabric bench-cpu bench-service faults verilog area timing abi-reference
+.PHONY: help build demo test prove lint bench bench-fabric bench-cpu bench-service bench-vision faults verilog area timing abi-reference
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 16
@@ -69,6 +69,13 @@ bench-cpu: build ## Show the CPU's time to a first result, and its memory as the
 bench-service: build ## Show the service's rate over Flight, and its memory over ten minutes
 	@scripts/setup bench
 	build/tools/bin/python -m bench.service $(TARGET)/release $(BENCH)
+
+# The tracker is tuned on seeds 0 to 39, and on no others.
+SCENES ?= 1000 60
+
+bench-vision: ## Score the tracker on synthetic SCENES: the first seed, and how many
+	@scripts/setup compiler
+	cargo run --quiet --package symbiote-scenes --example accuracy -- $(SCENES)
 
 faults: ## Put faults into the cores one at a time, and see a test catch each
 	@scripts/setup simulator
