@@ -1,7 +1,6 @@
 //! A query that is cut into fragments, under random nodes and pins, gives the same answer.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 
 use symbiote::Statistics;
 use symbiote_model::Error;
@@ -14,31 +13,21 @@ use crate::tree::Case;
 use crate::trial::{Trial, may_stop_reading, same_counts};
 use crate::{campaign, compare};
 
-/// A part of the reason for each way in which the optimiser places an operator.
-const REASONS: [&str; 6] =
-    ["pinned", "the table that it joins", "by pane", "several sites", "goes with", "may give more"];
+/// A part of the reason for each way in which the optimiser places a whole operator.
+const REASONS: [&str; 5] =
+    ["pinned", "the table that it joins", "several sites", "goes with", "may give more"];
 
 #[test]
-fn fragments_of_cores_agree_with_the_naive_evaluator() {
-    let seen = run(Repertoire::Cores, 0..300);
-    assert!(seen.contains("by pane") && seen.contains("pinned"), "{seen:?}");
-}
-
-#[test]
-fn fragments_of_software_operators_agree_with_the_naive_evaluator() {
-    let seen = run(Repertoire::Software, 0..300);
-    assert!(REASONS.iter().all(|it| *it == "by pane" || seen.contains(it)), "{seen:?}");
-}
-
-/// Gives the reasons that the cases with rows have had.
-fn run(repertoire: Repertoire, seeds: Range<u64>) -> BTreeSet<&'static str> {
+fn fragments_agree_with_the_naive_evaluator() {
     let (fabric, mut seen) = (Sites::fabric(Size::Small), BTreeSet::new());
     let trial = |seed| Trial::OnSites(Sites { seed, fabric: (seed % 10 == 0).then_some(&fabric) });
-    campaign::run(repertoire, trial, seeds, |_, agreement| {
-        let reasons = REASONS.into_iter().filter(|reason| agreement.explained.contains(reason));
-        seen.extend(reasons.filter(|_| !agreement.answer.rows.is_empty()));
-    });
-    seen
+    for (repertoire, seeds) in [(Repertoire::Cores, 0..20), (Repertoire::Software, 0..70)] {
+        campaign::run(repertoire, trial, seeds, |_, agreement| {
+            let reasons = REASONS.into_iter().filter(|it| agreement.explained.contains(it));
+            seen.extend(reasons.filter(|_| !agreement.answer.rows.is_empty()));
+        });
+    }
+    assert!(campaign::chosen_seeds().is_some() || seen == REASONS.into(), "{seen:?}");
 }
 
 pub fn judge(

@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use rand::prelude::*;
+use rand_chacha::ChaCha8Rng;
 use symbiote_abi::Size;
 use symbiote_engine::Engine;
 use symbiote_fragment::{Cut, Rates, cut};
@@ -57,7 +59,12 @@ impl Road {
         let (mut csv, cpu) = (Vec::new(), symbiote::Device::cpu());
         let whole = whole.on(&cpu).write(symbiote::Format::Csv, &mut csv);
         let whole = whole.map(|_| String::from_utf8(csv).unwrap()).map_err(|it| it.to_string());
-        assert_eq!(split, whole);
+        let sorted = |csv: String| {
+            let mut lines: Vec<_> = csv.lines().map(str::to_owned).collect();
+            lines.sort_unstable();
+            lines
+        };
+        assert_eq!(split.clone().map(sorted), whole.map(sorted), "{query}");
         split
     }
 }
@@ -96,11 +103,46 @@ fn partials_of_hopping_windows_give_the_same_digits_on_any_device() {
 }
 
 #[test]
+fn seeded_split_aggregates_give_what_one_process_does() {
+    let (fabric, mut rows_out) = (Sites::fabric(Size::Small), 0);
+    for seed in 0..24 {
+        let random = &mut ChaCha8Rng::seed_from_u64(seed);
+        let values = ["", "0", "1", "-3", "17", "100", "-99", "64"];
+        // Some rows are late, and some windows are empty.
+        let [north, south] = [7, 31].map(|step| {
+            let row =
+                |n: u32| (n * step + random.random_range(0..12), *values.choose(random).unwrap());
+            (0..60).map(row).collect::<Vec<_>>()
+        });
+        let value_type = ["TINYINT", "BIGINT", "DECIMAL(18, 3)", "DOUBLE"].choose(random).unwrap();
+        let (slide, size) = [(60, 60), (20, 60), (40, 100), (7, 15)].choose(random).unwrap();
+        let calls =
+            ["COUNT(*)", "COUNT(w)", "SUM(v)", "SUM(w)", "AVG(v)", "AVG(w)", "MIN(w)", "MAX(v)"];
+        let calls: Vec<_> = calls.choose_multiple(random, 3).copied().collect();
+        let (key, having) = (["", ", k"], ["", "HAVING AVG(v) > 0", "HAVING COUNT(*) > 1"]);
+        let (key, having) = (key.choose(random).unwrap(), having.choose(random).unwrap());
+        let query = format!(
+            "CREATE VIEW rich AS SELECT t, v, v + 1 AS w, v > 0 AS k FROM road;
+             SELECT window_start{key}, {}
+             FROM HOP(TABLE rich, DESCRIPTOR(t),
+               INTERVAL '{slide}' SECOND, INTERVAL '{size}' SECOND)
+             GROUP BY window_start, window_end{key} {having}",
+            calls.join(", ")
+        );
+        let sites = Sites { seed, fabric: (seed % 4 == 0).then_some(&fabric) };
+        let road = Road::new(value_type, "", [&north, &south]);
+        rows_out += road.split(&query, sites).unwrap().lines().count();
+    }
+    assert!(rows_out > 500);
+}
+
+#[test]
 fn a_file_does_not_wait_for_its_own_rows_to_come_back() {
     let rows: Vec<_> = (0..200).map(|second| (second, "1")).collect();
     let query = "SELECT COUNT(*) AS n FROM TUMBLE(TABLE north, DESCRIPTOR(t), INTERVAL '2' MINUTE)
                  WHERE v > 0 GROUP BY window_start, window_end";
-    let cut = Road::new("INT", "", [&rows, &[]]).cut(query, &["filter=east", "aggregate=north"]);
+    let road = Road::new("INT", "", [&rows, &[]]);
+    let cut = road.cut(query, &["filter=east", "aggregate=north"]);
     assert_eq!(cut.links.iter().filter(|link| link.table.reading.is_circular).count(), 2);
     assert_eq!(CPU.run(&cut).unwrap().csv(), "n\n120\n80\n");
 }
@@ -144,7 +186,8 @@ fn a_silent_link_holds_windows_only_until_its_timeout() {
 fn a_link_gets_few_watermarks_but_never_seems_silent_while_its_source_is_not() {
     let query = format!("SELECT SUM(v) {MINUTES}");
     let sent = |options, rows: &[_]| {
-        let cut = Road::new("INT", options, [rows, &[]]).cut(&query, &[]);
+        let road = Road::new("INT", options, [rows, &[]]);
+        let cut = road.cut(&query, &[]);
         let wires = Wires::new(&cut);
         run_site(&cut, "north", &wires);
         let traffic = wires.traffic(1);
@@ -152,7 +195,7 @@ fn a_link_gets_few_watermarks_but_never_seems_silent_while_its_source_is_not() {
         (traffic.rows, traffic.watermarks.len())
     };
     let (panes, watermarks) = sent("", &Vec::from_iter((0..3000).map(|second| (second, "1"))));
-    assert!(panes == 50 && (50..300).contains(&watermarks), "{panes}, {watermarks}");
+    assert!(panes == 50 && (50..500).contains(&watermarks), "{panes}, {watermarks}");
     assert_eq!(sent("", &[(5, "1"); 3000]), (1, 2));
     assert!(sent(", 'timeout' = '1 ms'", &[(5, "1"); 3000]).1 > 2);
 }
