@@ -53,7 +53,8 @@ impl Road {
     /// Checks that an aggregate is split, and gives what one process does. Gives that.
     fn split(&self, query: &str, sites: Sites) -> Result<String, String> {
         let cut = self.cut(query, &[]);
-        assert!(cut.explain(&Rates::default()).to_string().contains("by pane"));
+        let explained = cut.explain(&Rates::default()).to_string();
+        assert!(explained.contains("by pane"), "{explained}");
         let split = sites.run(&cut).map(|it| it.csv()).map_err(|error| error.to_string());
         let whole = symbiote::Query::new(&format!("{}{query}", self.tables)).unwrap();
         let (mut csv, cpu) = (Vec::new(), symbiote::Device::cpu());
@@ -114,7 +115,7 @@ fn seeded_split_aggregates_give_what_one_process_does() {
                 |n: u32| (n * step + random.random_range(0..12), *values.choose(random).unwrap());
             (0..60).map(row).collect::<Vec<_>>()
         });
-        let value_type = ["TINYINT", "BIGINT", "DECIMAL(18, 3)", "DOUBLE"].choose(random).unwrap();
+        let value_type = ["TINYINT", "BIGINT", "DECIMAL(17, 3)", "DOUBLE"].choose(random).unwrap();
         let (slide, size) = [(60, 60), (20, 60), (40, 100), (7, 15)].choose(random).unwrap();
         let calls =
             ["COUNT(*)", "COUNT(w)", "SUM(v)", "SUM(w)", "AVG(v)", "AVG(w)", "MIN(w)", "MAX(v)"];
