@@ -5,6 +5,7 @@ mod cluster;
 mod control;
 mod links;
 mod registry;
+mod storage;
 
 use std::fmt::Debug;
 use std::ops::Range;
