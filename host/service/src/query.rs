@@ -83,7 +83,7 @@ pub struct Document {
     pub sinks: Vec<SinkStatus>,
     pub rows_out: u64,
     pub committed_offset: u64,
-    /// What it has read of files and streams.
+    /// What it has read of files, streams and videos of its own.
     #[serde(default)]
     pub source_bytes: u64,
     /// There is none unless it reads the node's camera.

@@ -26,12 +26,16 @@ pub fn measured(links: &[LinkStatus]) -> String {
     for link in links {
         let LinkStatus { id, transport, state, rows_sent, rows_received, gaps, lost, .. } = link;
         let (from, to) = (site_title(link.from.as_deref()), site_title(link.to.as_deref()));
-        let (sent, read) = (Size(link.bytes_received), Size(link.source_bytes));
+        let sent = Size(link.bytes_received);
+        // The bytes of a topic, or of a file that is followed, are not counted.
+        let read = match link.source_bytes {
+            0 => String::new(),
+            bytes => format!(", of {} read at the source", Size(bytes)),
+        };
         let _ = write!(
             text,
             "link {id}, from {from} to {to} by {transport}: {state}\n  \
-             measured: {rows_received} of {rows_sent} rows received in {sent}, \
-             of {read} read at the source; {} buffered",
+             measured: {rows_received} of {rows_sent} rows received in {sent}{read}; {} buffered",
             Size(link.buffered_bytes)
         );
         if link.is_full {

@@ -144,7 +144,7 @@ pub struct LinkStatus {
     pub rows_received: u64,
     /// The bytes that have crossed it.
     pub bytes_received: u64,
-    /// The bytes that the sender's fragment has read from its own tables.
+    /// The bytes that the sender's fragment has read of files, streams and video.
     pub source_bytes: u64,
     /// About how many bytes the sender keeps until they are acknowledged.
     pub buffered_bytes: u64,

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::PoisonError;
 use std::time::{Duration, Instant};
 
+use symbiote_connect::Overseer;
 use symbiote_fragment::{Cut, Link};
 use symbiote_model::SERVER;
 
-use super::{Life, Parts, Query, Spread};
+use super::{Life, Parts, Query};
 use crate::link::Network;
 use crate::node::{Flow, FragmentReport, Order, node_of};
 use crate::{
@@ -17,7 +18,8 @@ use crate::{
 /// How long a query whose links have ended waits for its fragments' last counts.
 const LAST_COUNTS: Duration = Duration::from_secs(2);
 
-type Reports = BTreeMap<String, FragmentReport>;
+/// The latest of each site.
+type Reports<'a> = BTreeMap<&'a str, &'a FragmentReport>;
 
 impl Query {
     /// Its cut, if this is the server of a query that uses nodes.
@@ -43,26 +45,16 @@ impl Query {
         }
         let notes = spread.reports.get(node).map(FragmentReport::notes);
         let is_known = heard.is_some_and(|it| !it.is_refused);
-        let Spread { id, pins, fingerprint, from, offload, attempt, .. } = spread.clone();
-        let (Parts { script, network, .. }, reports) = (self.parts().ok()?, self.reports(&life));
+        let order = Order { notes, runs: state == QueryState::Running, ..spread.order(&self.name) };
+        let (Parts { script, network, .. }, own) = (self.parts().ok()?, self.report_of(&life));
+        let reports = reports(&life, &own);
+        let (ours, flows) = (flows(cut, SERVER, &reports), flows(cut, node, &reports));
         let links: Vec<_> = cut.links.iter().map(|it| link_status(it, &reports, network)).collect();
         life.jam.note(&links, Instant::now());
         drop(life);
-        let flows = flows(cut, &reports);
-        self.heed(&flows);
-        Some(Order {
-            query: self.name.clone(),
-            query_id: id,
-            sql: if is_known { String::new() } else { script.shipped_to(node) },
-            runs: state == QueryState::Running,
-            pins,
-            fingerprint,
-            from,
-            offload,
-            attempt,
-            flows,
-            notes,
-        })
+        self.heed(&ours);
+        let sql = if is_known { String::new() } else { script.shipped_to(node) };
+        Some(Order { sql, flows, ..order })
     }
 
     /// Waits until each node that is heard has tried to start its fragment, and gives a refusal.
@@ -75,6 +67,9 @@ impl Query {
         self.wait_while(Some(deadline), is_starting);
         // The query's thread is about to find a fragment's failure too.
         self.wait_while(Some(deadline), |life| life.has_thread && self.failure(life).is_some());
+        for node in self.nodes().filter(|node| !is_live(node)) {
+            self.warn(&format!("node `{node}` is silent, so its fragment starts once it is heard"));
+        }
         let life = lock(&self.life);
         let is_refused = |node| current(&life, node).is_some_and(|it| it.is_refused);
         match self.failure(&life).filter(|_| self.nodes().any(is_refused)) {
@@ -126,7 +121,8 @@ impl Query {
 
     pub(super) fn fragments(&self, life: &Life) -> (Vec<FragmentStatus>, Vec<LinkStatus>) {
         let (Some(cut), Ok(parts)) = (self.cut(), &self.parts) else { return Default::default() };
-        let (mut fragments, mut links) = describe(cut, &self.reports(life), &parts.network);
+        let own = self.report_of(life);
+        let (mut fragments, mut links) = describe(cut, &reports(life, &own), &parts.network);
         if life.document.state == QueryState::Finished {
             let finish =
                 |it: &mut FragmentStatus| (it.state, it.is_silent) = (life.document.state, false);
@@ -138,11 +134,11 @@ impl Query {
         }
         (fragments, links)
     }
+}
 
-    fn reports(&self, life: &Life) -> Reports {
-        let heard = life.document.spread.iter().flat_map(|spread| spread.reports.clone());
-        heard.chain([(SERVER.into(), self.report_of(life))]).collect()
-    }
+fn reports<'a>(life: &'a Life, own: &'a FragmentReport) -> Reports<'a> {
+    let heard = life.document.spread.iter().flat_map(|spread| &spread.reports);
+    heard.map(|(site, report)| (&**site, report)).chain([(SERVER, own)]).collect()
 }
 
 /// A node's report, if it is of the query's latest start.
@@ -151,12 +147,13 @@ fn current<'a>(life: &'a Life, node: &str) -> Option<&'a FragmentReport> {
     spread.reports.get(node).filter(|report| report.attempt == spread.attempt)
 }
 
-fn flows(cut: &Cut, reports: &Reports) -> Vec<Flow> {
+/// The links that have an end at a site.
+fn flows(cut: &Cut, site: &str, reports: &Reports) -> Vec<Flow> {
     let flow = |Link { id, from, to, .. }: &Link| {
         let link = *id as u32;
-        let sending = reports.get(from).and_then(|it| it.sending.get(&link));
-        let receiving = reports.get(to).and_then(|it| it.receiving.get(&link));
-        let is_abandoned = reports.get(to).is_some_and(|it| it.has_ended);
+        let sending = reports.get(from.as_str()).and_then(|it| it.sending.get(&link));
+        let receiving = reports.get(to.as_str()).and_then(|it| it.receiving.get(&link));
+        let is_abandoned = reports.get(to.as_str()).is_some_and(|it| it.has_ended);
         let acknowledged = receiving.map_or(0, |it| it.acknowledged);
         Flow {
             link,
@@ -166,7 +163,7 @@ fn flows(cut: &Cut, reports: &Reports) -> Vec<Flow> {
             is_pressed: sending.is_some_and(|it| it.is_pressed),
         }
     };
-    cut.links.iter().map(flow).collect()
+    cut.links.iter().filter(|link| link.from == site || link.to == site).map(flow).collect()
 }
 
 /// Each fragment and link of a cut, with what has been reported of it.
@@ -182,7 +179,7 @@ pub fn describe(
             device: node.iter().map(|it| &*it.facts.device).collect(),
             ..FragmentStatus::default()
         };
-        let status = reports.get(site).map_or_else(unheard, |it| it.status.clone());
+        let status = reports.get(site.as_str()).map_or_else(unheard, |it| it.status.clone());
         let (node, is_silent) = (node_of(site).map(String::from), is_silent(site, network));
         FragmentStatus { node, is_silent, ..status }
     };
@@ -191,9 +188,9 @@ pub fn describe(
 }
 
 fn link_status(link: &Link, reports: &Reports, network: &Network) -> LinkStatus {
-    let (id, sender) = (link.id as u32, reports.get(&link.from));
+    let (id, sender) = (link.id as u32, reports.get(&*link.from));
     let sending = sender.and_then(|it| it.sending.get(&id)).cloned().unwrap_or_default();
-    let receiving = reports.get(&link.to).and_then(|it| it.receiving.get(&id));
+    let receiving = reports.get(&*link.to).and_then(|it| it.receiving.get(&id));
     let receiving = receiving.cloned().unwrap_or_default();
     let (from, to) = (node_of(&link.from), node_of(&link.to));
     let is_lossy = from.and_then(|node| network.peer(node)).is_some_and(|peer| peer.is_lossy);

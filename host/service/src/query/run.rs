@@ -194,9 +194,10 @@ fn observer(
         if life.document.starts.is_empty() && engine.progress().rows > before {
             life.journal.latency.observe(last_step.elapsed());
         }
+        let videos = report.fronts.iter().filter_map(|front| front.video);
+        let bytes = engine.file_bytes() + videos.map(|video| video.bytes).sum::<u64>();
+        life.document.source_bytes = earlier_bytes + bytes + feeds.stream_bytes.load(Relaxed);
         life.note(report);
-        life.document.source_bytes =
-            earlier_bytes + engine.file_bytes() + feeds.stream_bytes.load(Relaxed);
         drop(life);
         query.wait_while(None, |life| goes_on(life) && ends.is_full());
         last_step = Instant::now();

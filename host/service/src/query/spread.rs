@@ -11,7 +11,7 @@ use symbiote_fragment::Link;
 use super::{Document, Life, Query};
 use crate::link::{Channel, made_anew};
 use crate::log::Log;
-use crate::node::{Flow, FragmentReport, Sending, node_of};
+use crate::node::{Flow, FragmentReport, Order, Sending, node_of};
 use crate::script::Script;
 use crate::{
     Error, ErrorKind, FragmentStatus, Inbox, LinkReader, LinkTicket, Offload, QueryState, Result,
@@ -55,6 +55,22 @@ pub struct Ends {
     pub channels: BTreeMap<u32, Arc<Channel>>,
     /// Those of the latest run.
     pub inboxes: Mutex<BTreeMap<u32, Inbox>>,
+}
+
+impl Spread {
+    /// What is the same in the order of each node.
+    pub fn order(&self, query: &str) -> Order {
+        Order {
+            query: query.into(),
+            query_id: self.id.clone(),
+            pins: self.pins.clone(),
+            fingerprint: self.fingerprint.clone(),
+            from: self.from,
+            offload: self.offload,
+            attempt: self.attempt,
+            ..Order::default()
+        }
+    }
 }
 
 impl Ends {

@@ -4,6 +4,12 @@
 mod clip;
 
 use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use symbiote_model::plan::Plan;
+use symbiote_offload::Placement;
+use symbiote_video::{Core, Vision};
+use symbiote_vision::{Detection, Detector, Frame, Settings, Twin};
 
 use super::*;
 
@@ -12,6 +18,87 @@ pub const VEHICLES: &str = "CREATE TABLE v WITH ('connector' = 'video', 'node' =
 
 pub fn watching(clip: &Path) -> impl Fn(&mut Config) {
     |config| config.node.iter_mut().for_each(|it| it.camera = Some(clip.display().to_string()))
+}
+
+/// Whoever holds it keeps a [`Frail`] detector at its second frame.
+static GATE: Mutex<()> = Mutex::new(());
+
+/// A device whose detector breaks in the middle of the third car.
+#[derive(Default)]
+struct Frail {
+    twin: Twin,
+    frames: u32,
+}
+
+impl Core for Frail {}
+
+impl Detector for Frail {
+    fn detect(
+        &mut self,
+        frame: &Frame,
+        settings: &Settings,
+    ) -> Result<Detection, symbiote_vision::Error> {
+        self.frames += 1;
+        match self.frames {
+            2 => drop(GATE.lock()),
+            110 => return Err(symbiote_vision::Error::Device("the core is stuck".into())),
+            _ => {}
+        }
+        self.twin.detect(frame, settings)
+    }
+}
+
+impl Device for Frail {
+    fn name(&self) -> &str {
+        "frail"
+    }
+
+    fn vision(&self) -> Vision {
+        Vision { name: "frail", start: || Ok(Box::new(Self::default())) }
+    }
+
+    fn place(&self, plan: &Plan, _: Offload, _: &mut dyn FnMut(&str)) -> Placement {
+        symbiote_offload::place(plan, None)
+    }
+}
+
+/// A node that watches four cars with a frail detector, and keeps so many bytes of them.
+fn frail(folder: &Path, stream_bytes: u64) -> Cluster {
+    let path = folder.join("road.y4m");
+    std::fs::write(&path, clip::road(4)).unwrap();
+    Cluster::with(&["north"], |config| {
+        watching(&path)(config);
+        config.devices = vec![Arc::new(Frail::default())];
+        config.limits.stream_bytes = stream_bytes;
+    })
+}
+
+#[test]
+fn a_camera_outlives_its_vision_core_and_repeats_no_row() {
+    let folder = tempfile::tempdir().unwrap();
+    let cluster = frail(folder.path(), 1 << 20);
+    cluster.server().submit(&named(VEHICLES)).unwrap();
+    let ids: std::collections::BTreeSet<_> = results(&cluster.server(), None).into_iter().collect();
+    let rows_out = cluster.server().query("q").unwrap().status.rows_out;
+    let camera = cluster.server().node("north").unwrap().facts.camera.unwrap();
+    assert_eq!((ids.len(), rows_out, &*camera.detector), (4, 4, Vision::TWIN.name));
+}
+
+#[test]
+fn a_query_whose_camera_has_overrun_it_fails_and_says_so() {
+    let (folder, gate) = (tempfile::tempdir().unwrap(), GATE.lock());
+    let cluster = frail(folder.path(), 100);
+    // Bound again, so that a failure lets it go before the cluster waits for its camera.
+    let (server, gate) = (cluster.server(), gate);
+    server.submit(&named(VEHICLES)).unwrap();
+    server.stop("q").unwrap();
+    until(&cluster.site("north"), |it| it.state == QueryState::Stopped);
+    drop(gate);
+    let state = || server.node("north").unwrap().facts.camera.unwrap().state;
+    eventually(state, |state| *state == QueryState::Finished);
+    server.start("q", &Restart::default()).unwrap();
+    let error = until(&server, |it| it.state == QueryState::Failed).status.error.unwrap();
+    assert!(error.contains("of the camera's vehicles, which are no longer kept"), "{error}");
 }
 
 #[test]
