@@ -29,7 +29,8 @@ pub fn bind(create: &CreateTable, budget: &Budget) -> Result<Relation> {
         }
         None if declared.is_empty() => {
             let error = QueryError::new(create.name.span, "the table has no columns");
-            return Err(error.help("declare each as a name and a type, as in `speed INT`"));
+            let help = "declare each, as in `(speed INT)`; only 'connector' = 'video' has its own";
+            return Err(error.help(help));
         }
         None => (declared, None),
     };

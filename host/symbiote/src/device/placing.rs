@@ -32,8 +32,10 @@ impl Device {
         format!("{placement}{}{advice}", self.explain_vision(plan))
     }
 
+    /// The cost model knows rows, and on the node fabric nearly all the work is frames.
     fn advice(&self, plan: &Plan) -> Option<Advice> {
-        Some(Advice::new(plan, self.accelerator_for(plan)?, &self.platform()))
+        let accelerator = self.accelerator.as_ref().filter(|_| self.node_for(plan).is_none())?;
+        Some(Advice::new(plan, accelerator, &self.platform()))
     }
 
     fn placement(&self, plan: &Plan, advice: Option<&Advice>) -> Placement {

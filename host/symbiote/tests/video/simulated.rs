@@ -31,5 +31,6 @@ fn vision_gets_the_devices_area_before_an_aggregate() {
     for part in ["fabric  ║ filter", "the vision core has", "found by the fabric's vision core"] {
         assert!(plan.contains(part), "{plan}");
     }
+    assert!(!plan.contains("modelled"), "{plan}");
     folder.symbiote("profile --device sim", &script).assert_failed("`v` is a video");
 }

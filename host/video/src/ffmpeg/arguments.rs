@@ -10,6 +10,10 @@ use symbiote_vision::Frame;
 const FORMATS: &str = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dv,dhav,nut,ivf,gif,\
                        yuv4mpegpipe,h264,hevc,m4v,mpegvideo,mjpeg,jpeg_pipe";
 
+/// MPEG-TS within RTSP counts as data.
+const RTSP: &str =
+    "-f rtsp -protocol_whitelist tcp,tls -rtsp_transport tcp -allowed_media_types video+data";
+
 const GENERAL: &str = "-nostdin -hide_banner -nostats -loglevel error";
 
 /// The sampled frames, each with its own time, and the video's creation time.
@@ -64,11 +68,7 @@ pub fn of(source: &Source, sampling: Sampling) -> Vec<OsString> {
             (format!("-protocol_whitelist file -format_whitelist {FORMATS}"), file_url(path))
         }
         Source::Device(path) => ("-f v4l2".into(), path.into()),
-        Source::Rtsp(rtsp) => (
-            "-f rtsp -protocol_whitelist tcp,tls -rtsp_transport tcp -allowed_media_types video+data"
-                .into(),
-            rtsp.url.expose().into(),
-        ),
+        Source::Rtsp(rtsp) => (RTSP.into(), rtsp.url.expose().into()),
     };
     let words = |text: &str| text.split(' ').map(OsString::from).collect::<Vec<_>>();
     let between = vec!["-i".into(), input, "-vf".into(), sampling.filters().into()];
