@@ -22,7 +22,7 @@ pub fn planned(cut: &Cut, fragments: &[FragmentStatus], registry: &Registry) -> 
 
 /// A line for each link, of what it has carried.
 pub fn measured(links: &[LinkStatus]) -> String {
-    let mut text = String::new();
+    let mut text = String::from(if links.is_empty() { "" } else { "\n" });
     for link in links {
         let LinkStatus { id, transport, state, rows_sent, rows_received, gaps, lost, .. } = link;
         let (from, to) = (site_title(link.from.as_deref()), site_title(link.to.as_deref()));
