@@ -35,7 +35,8 @@ impl Blob {
     /// Whether two blobs are in line, and no further apart than the parts of one vehicle.
     ///
     /// A part too short to be a vehicle may be `reach` widths away, as a window leaves it.
-    pub fn is_one_with(&self, other: &Self, heading: Point, reach: f64) -> bool {
+    /// Any part may be `least` pixels away.
+    pub fn is_one_with(&self, other: &Self, heading: Point, reach: f64, least: f64) -> bool {
         if norm(heading) == 0.0 {
             return false;
         }
@@ -45,7 +46,7 @@ impl Blob {
         let width = a.width.max(b.width);
         let gap = (x * cos + y * sin).abs() - (a.length + b.length) / 2.0;
         let reach = if a.length.min(b.length) < 1.25 * width { reach } else { TOUCHING };
-        (y * cos - x * sin).abs() < 0.6 * width && gap < reach * width
+        (y * cos - x * sin).abs() < 0.6 * width && gap < (reach * width).max(least.min(1.5 * width))
     }
 }
 
@@ -58,7 +59,8 @@ fn assemble(mut parts: Vec<Blob>, whole: &Bounds, heading: Option<Point>) -> Vec
     let mut vehicles = Vec::new();
     while !parts.is_empty() {
         let mut vehicle = parts.remove(0);
-        while let Some(at) = parts.iter().position(|p| vehicle.is_one_with(p, heading, WINDOW)) {
+        while let Some(at) = parts.iter().position(|p| vehicle.is_one_with(p, heading, WINDOW, 0.0))
+        {
             vehicle = vehicle.join(parts.remove(at));
         }
         vehicles.push(vehicle);

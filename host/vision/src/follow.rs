@@ -11,6 +11,9 @@ const MOST_TRACKS: usize = 96;
 /// The seconds for which a vehicle that is not seen is still expected.
 const COAST: f64 = 1.0;
 
+/// No vehicle follows another by fewer seconds.
+const HEADWAY: f64 = 0.12;
+
 /// One frame, as the tracks see it.
 pub(crate) struct View {
     pub now: f64,
@@ -53,7 +56,7 @@ impl Tracks {
         let ended = self.live.extract_if(.., |track| has_ended(track, view.now)).collect();
         let born = strays.into_iter().take(MOST_TRACKS - self.live.len());
         self.live.extend(born.map(|blob| Track::new(blob, view.picture, view.now, !view.is_fresh)));
-        self.fuse(view.now);
+        self.fuse(view);
         let whole = self.live.iter().rfind(|track| track.is_established());
         self.heading = whole.map(Track::heading).or(self.heading);
         for track in self.live.iter_mut().filter(|track| track.id.is_none()) {
@@ -111,7 +114,7 @@ impl Tracks {
                 owners[at].iter().any(|&owner| {
                     let was_inside = part.bounds.within(&expected[owner]) > 0.6;
                     let track = &self.live[owner];
-                    track.has_arrived() && are_one(&blobs[at], &part, track, was_inside)
+                    track.has_arrived() && are_one(&blobs[at], &part, track, was_inside, view)
                 })
             });
             match whole {
@@ -134,11 +137,11 @@ impl Tracks {
     }
 
     /// Makes one track of two that are parts of one vehicle.
-    fn fuse(&mut self, now: f64) {
+    fn fuse(&mut self, view: &View) {
         let mut junior = 1;
         while junior < self.live.len() {
             let part = &self.live[junior];
-            match self.live[..junior].iter().position(|senior| move_as_one(senior, part, now)) {
+            match self.live[..junior].iter().position(|senior| move_as_one(senior, part, view)) {
                 Some(senior) => {
                     let part = self.live.remove(junior);
                     let senior = &mut self.live[senior];
@@ -190,20 +193,25 @@ fn has_ended(track: &Track, now: f64) -> bool {
 }
 
 /// Whether two blobs are one vehicle. One that is cut off may be the front of the next.
-fn are_one(a: &Blob, b: &Blob, track: &Track, were_one: bool) -> bool {
+fn are_one(a: &Blob, b: &Blob, track: &Track, were_one: bool, view: &View) -> bool {
     let lesser = if a.area < b.area { a } else { b };
     let reach = if lesser.bounds.is_cut(track.picture) { TOUCHING } else { WINDOW };
-    a.is_one_with(b, track.heading(), if were_one { 1.7 * WINDOW } else { reach })
+    let both = a.bounds.union(&b.bounds);
+    let are_joined = view.changed.iter().any(|around| both.within(around) > 0.99);
+    let least = if are_joined { HEADWAY * norm(track.velocity) } else { 0.0 };
+    a.is_one_with(b, track.heading(), if were_one { 1.7 * WINDOW } else { reach }, least)
 }
 
-fn move_as_one(senior: &Track, junior: &Track, now: f64) -> bool {
-    if senior.seen < now || junior.seen < now || junior.frames < 3 {
+fn move_as_one(senior: &Track, junior: &Track, view: &View) -> bool {
+    if senior.seen < view.now || junior.seen < view.now || junior.frames < 3 {
         return false;
     }
     let speed = norm(senior.velocity).max(norm(junior.velocity));
     let (a, b) = (&senior.blob, &junior.blob);
     let in_step = norm(minus(senior.velocity, junior.velocity)) < 0.35 * speed;
     let coincide = a.bounds.within(&b.bounds).max(b.bounds.within(&a.bounds)) > 0.8;
-    let are_whole = senior.is_established() && junior.is_established();
-    in_step && if are_whole { coincide && senior.is_merged } else { are_one(a, b, senior, false) }
+    // Whole vehicles come as close as parts do only when they are slow.
+    let are_whole = senior.is_established() && junior.is_established() && senior.pace() < 4.0;
+    in_step
+        && if are_whole { coincide && senior.is_merged } else { are_one(a, b, senior, false, view) }
 }
