@@ -23,6 +23,13 @@ demo: build ## Run two traffic queries on the simulated FPGA, beside the CPU
 	$(SYMBIOTE) explain examples/traffic/underpaid_tolls.sql --device sim
 	$(SYMBIOTE) profile examples/traffic/underpaid_tolls.sql --device sim
 
+.PHONY: demo-traffic
+
+demo-traffic: build ## Start a server and two camera nodes, and answer two queries on synthetic video
+	@scripts/setup video
+	cargo build --release --package symbiote-scenes --example scene
+	scripts/demo-traffic $(TARGET)/release
+
 test: prove ## Run every test, and the proofs
 	@scripts/setup simulator clients video
 	cargo test --workspace $(SIZE_FEATURE)

@@ -54,6 +54,13 @@ fn explain(arguments: &Explain) -> Result<(), Failure> {
     }
     let query = arguments.script.plan()?;
     query.check_outputs(&[])?;
+    #[cfg(feature = "server")]
+    if let Some(sites) = query.explain_sites(&arguments.elsewhere.pins()?)? {
+        if arguments.device.is_none() {
+            return print(&sites);
+        }
+        print(&format!("{}\n\nIn one process, as `run` has it:", sites.trim_end()))?;
+    }
     let device = Device::open(arguments.device.as_deref().unwrap_or("cpu"))?.shared_by(1);
     print(&query.on(&device).offload(arguments::offload_on(&device, arguments.offload)).explain())
 }

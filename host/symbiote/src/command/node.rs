@@ -24,7 +24,7 @@ pub struct Arguments {
     #[arg(env = "SYMBIOTE_SERVER", hide_env_values = true)]
     server: String,
     /// Its camera: a file, a device such as /dev/video0, or an rtsp:// URL
-    #[arg(long, value_name = "SOURCE", env = "SYMBIOTE_CAMERA", hide_env_values = true)]
+    #[arg(long, value_name = "SOURCE")]
     camera: Option<String>,
     /// The folder that keeps its streams, checkpoints and unsent rows [default: symbiote-node-NAME]
     #[arg(long, value_name = "DIR")]

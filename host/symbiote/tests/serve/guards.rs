@@ -78,7 +78,7 @@ fn a_foreign_page_or_a_foreign_name_is_refused() {
     }
 }
 
-fn with_certificate() -> Folder {
+pub fn with_certificate() -> Folder {
     let folder = Folder::new();
     let made = folder.run(
         "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=symbiote \

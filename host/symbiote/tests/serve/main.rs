@@ -6,6 +6,8 @@ mod flight;
 mod guards;
 mod http;
 mod limits;
+mod nodes;
+mod proxy;
 mod pushes;
 mod restarts;
 mod served;

@@ -70,13 +70,21 @@ impl Folder {
     }
 
     pub fn serve(self, flags: &str) -> Served {
-        let flags = format!("--listen 127.0.0.1:0 {flags}");
+        self.start(format!("serve --listen 127.0.0.1:0 {flags}"))
+    }
+
+    /// A node has the routes of a server.
+    pub fn node(self, flags: &str) -> Served {
+        self.start(format!("node --listen 127.0.0.1:0 {flags}"))
+    }
+
+    fn start(self, flags: String) -> Served {
         let (process, address) = self.launch(&flags);
         Served { folder: self, address, flags, process }
     }
 
     fn launch(&self, flags: &str) -> (Child, String) {
-        let mut command = self.shell(&format!("exec symbiote serve {flags}"));
+        let mut command = self.shell(&format!("exec symbiote {flags}"));
         let mut process = command.stderr(File::create(self.path("log")).unwrap()).spawn().unwrap();
         let mut address = None;
         eventually("the server listens", || {

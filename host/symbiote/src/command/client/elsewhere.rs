@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
+use symbiote::Pin;
 
 use super::arguments::{Connection, Placement, pins};
 use super::remote::Route;
@@ -48,13 +49,20 @@ pub struct Trials {
 }
 
 impl Elsewhere {
-    fn connection(&self, script: &Script, json: bool) -> Option<Connection> {
-        let usual = env::var("SYMBIOTE_SERVER").ok();
-        let server = match &self.server {
-            Some(server) => server.clone(),
-            None if self.pin.is_empty() => usual.filter(|_| names_a_node(script))?,
-            None => usual.unwrap_or(DEFAULT_ADDRESS.into()),
-        };
+    pub fn pins(&self) -> Result<Vec<Pin>, Failure> {
+        let pins = self.pin.iter().flat_map(|pins| pins.split(',')).map(str::parse::<Pin>);
+        pins.map(|pin| pin.map_err(|error| Failure::Usage(error.to_string()))).collect()
+    }
+
+    fn connection(
+        &self,
+        script: &Script,
+        last_resort: Option<&str>,
+        json: bool,
+    ) -> Option<Connection> {
+        let usual = || env::var("SYMBIOTE_SERVER").ok().or(last_resort.map(String::from));
+        let is_spread = || !self.pin.is_empty() || names_a_node(script);
+        let server = self.server.clone().or_else(|| usual().filter(|_| is_spread()))?;
         Some(Connection { server, token: self.token.clone(), ca: self.ca.clone(), json })
     }
 }
@@ -71,7 +79,7 @@ pub fn explain(arguments: &Explain) -> Option<Result<(), Failure>> {
     let Explain { script, device, offload, elsewhere } = arguments;
     let placement = Placement { device: device.clone(), offload: *offload };
     let route = placement.added_to(Route::of("explain")).pinned(&elsewhere.pin);
-    let connection = elsewhere.connection(script, false)?;
+    let connection = elsewhere.connection(script, None, false)?;
     Some(ask(&connection, show::plan, |to| to.post(&route, read(script)?.as_bytes())))
 }
 
@@ -79,7 +87,9 @@ pub fn explain(arguments: &Explain) -> Option<Result<(), Failure>> {
 pub fn profile(arguments: &Profile, stop: &Stop) -> Option<Result<(), Failure>> {
     let Profile { script, device, offload, json, trials, .. } = arguments;
     let is_for_a_device = arguments.html.is_some() || arguments.max_cycles_per_row.is_some();
-    let connection = trials.elsewhere.connection(script, *json).filter(|_| !is_for_a_device)?;
+    let last_resort = (!trials.elsewhere.pin.is_empty()).then_some(DEFAULT_ADDRESS);
+    let connection =
+        trials.elsewhere.connection(script, last_resort, *json).filter(|_| !is_for_a_device)?;
     let placement = Placement { device: device.clone(), offload: *offload };
     Some(read(script).and_then(|sql| {
         let contest = placements::Contest { sql, placement, longest: trials.longest, stop };
