@@ -15,10 +15,12 @@ use hyper_util::server::conn::auto::Builder;
 use hyper_util::service::TowerToHyperService;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
+use tokio::sync::Mutex;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use crate::link::Deltas;
 use crate::problem::{Kind, Problem};
 use crate::{Limits, Tls};
 
@@ -44,10 +46,12 @@ pub struct Caller {
     /// The limit on connections, if this one came past it.
     beyond: Option<usize>,
     is_trusted: AtomicBool,
+    /// The last report and its reply, if it is a node.
+    pub reports: Mutex<Deltas>,
 }
 
 impl Caller {
-    pub fn of(request: &Extensions) -> &Self {
+    pub fn of(request: &Extensions) -> &Arc<Self> {
         request.get::<Arc<Self>>().expect("a connection names its caller")
     }
 
@@ -103,7 +107,8 @@ impl Connections {
         let (open, most) = (self.open.len(), self.limits.connections);
         if open < most.saturating_add(MOST_SURPLUS) {
             let beyond = (open >= most).then_some(most);
-            let caller = Caller { address, beyond, is_trusted: AtomicBool::new(false) };
+            let (is_trusted, reports) = Default::default();
+            let caller = Caller { address, beyond, is_trusted, reports };
             self.open.spawn(self.clone().greet(socket, Arc::new(caller)));
         }
     }

@@ -9,6 +9,7 @@
 //! where to go on, so all here may be cut at any moment and tried again.
 
 mod datagram;
+mod delta;
 mod dial;
 mod parcel;
 mod probe;
@@ -21,6 +22,7 @@ mod url;
 use serde::{Deserialize, Serialize};
 use symbiote_service::LinkTicket;
 
+pub use delta::Deltas;
 pub use dial::Dialer;
 pub use probe::probe_nodes;
 pub use receive::Receivers;

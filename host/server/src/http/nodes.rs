@@ -17,6 +17,8 @@ use crate::guard::is_loopback;
 use crate::link::Url;
 use crate::problem::{Kind, Problem};
 
+const BINARY: [(header::HeaderName, &str); 1] =
+    [(header::CONTENT_TYPE, "application/octet-stream")];
 const MOST_REPORT_BYTES: usize = 16 << 20;
 const MOST_PROBE_BYTES: usize = 1 << 20;
 
@@ -35,12 +37,19 @@ pub async fn drop(State(shared): Context, Name(name): Name, _: NoParameters) -> 
 }
 
 pub async fn report(State(shared): Context, _: NoParameters, request: Request) -> Reply {
-    let caller = Caller::of(request.extensions()).address.ip();
+    let caller = Caller::of(request.extensions()).clone();
+    let mut deltas = caller.reports.lock().await;
     let (help, patience) = ("run fewer queries on this node", shared.limits.read_timeout);
     let body = body::read(request, Bounds { bytes: MOST_REPORT_BYTES, help, patience }).await?;
-    let report: Report = body::object(&body, "`symbiote node` of this release sends")?;
-    check_address(&report.address, caller, shared.has_token)?;
-    reply(shared.call(move |service| service.hear(report)).await?)
+    let report = deltas.unpack(&body, MOST_REPORT_BYTES);
+    let report: Report = report.and_then(|it| Ok(serde_json::from_slice(it)?)).map_err(|why| {
+        let help = "only `symbiote node` sends one, and it must be of the server's release";
+        Kind::BadInput.because(format!("bad report: {why}"), help)
+    })?;
+    check_address(&report.address, caller.address.ip(), shared.has_token)?;
+    let reply = shared.call(move |service| service.hear(report)).await?;
+    let reply = serde_json::to_vec(&reply).expect("every key is a string");
+    Ok((BINARY, deltas.pack(reply).map_err(Problem::internal)?).into_response())
 }
 
 /// The server and other nodes will dial it, and show it the token.
@@ -74,7 +83,7 @@ pub async fn probe(Parameters(Load { bytes }): Parameters<Load>) -> Reply {
     let mut noise = vec![0; bytes];
     let filled = crate::cryptography().secure_random.fill(&mut noise);
     filled.map_err(|_| Problem::internal("the system gives no random numbers"))?;
-    Ok(([(header::CONTENT_TYPE, "application/octet-stream")], noise).into_response())
+    Ok((BINARY, noise).into_response())
 }
 
 #[cfg(test)]

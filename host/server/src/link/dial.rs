@@ -27,7 +27,7 @@ const CONNECT_TIME: Duration = Duration::from_secs(5);
 const PING_AFTER: Duration = Duration::from_secs(2);
 const PING_TIME: Duration = Duration::from_secs(3);
 /// A reply to a report holds the scripts of the node's queries.
-const MOST_REPLY_BYTES: usize = 64 << 20;
+pub const MOST_REPLY_BYTES: usize = 64 << 20;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);

@@ -10,9 +10,9 @@ use symbiote_service::{Probe, Reply};
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
-use super::Url;
-use super::dial::{Backoff, Dialer, Line};
+use super::dial::{Backoff, Dialer, Line, MOST_REPLY_BYTES};
 use super::probe::{LOOK_EVERY, Prober};
+use super::{Deltas, Url};
 use crate::Error;
 use crate::shared::Shared;
 
@@ -95,21 +95,26 @@ impl Reporter {
 
     async fn exchange(
         &self,
-        line: &mut Option<Line>,
+        line: &mut Option<(Line, Deltas)>,
         probes: Vec<Probe>,
     ) -> Result<Reply, Setback> {
-        let line = match line {
+        let (line, deltas) = match line {
             Some(line) => line,
-            None => line.insert(self.dialer.dial(&self.membership.server).await?),
+            None => {
+                line.insert((self.dialer.dial(&self.membership.server).await?, Deltas::default()))
+            }
         };
         let report = self.shared.call(|service| service.report()).await;
         let mut report = report.map_err(|problem| problem.to_string())?;
         (report.address, report.probes) = (self.address(line).to_string(), probes);
         let report = serde_json::to_vec(&report).expect("every key is a string");
+        let report = deltas.pack(report).map_err(|why| why.to_string())?;
         let (status, body) = line.ask(Method::POST, "/v1/nodes", report).await?;
         if status.is_success() {
             let unread = |why| format!("its reply cannot be read: {why}");
-            return serde_json::from_slice(&body).map_err(unread).map_err(Setback::Refused);
+            let reply = deltas.unpack(&body, MOST_REPLY_BYTES);
+            let reply = reply.and_then(|it| Ok(serde_json::from_slice(it)?));
+            return reply.map_err(unread).map_err(Setback::Refused);
         }
         let body: Value = serde_json::from_slice(&body).unwrap_or_default();
         let why = body["error"]["message"].as_str().map_or(status.to_string(), String::from);
