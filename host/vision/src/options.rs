@@ -48,7 +48,7 @@ impl Options {
         } else if !self.metres_across.is_none_or(positive) {
             "the picture's width must be more than 0 metres"
         } else if !(positive(self.mid_size_from) && self.mid_size_from < self.large_from) {
-            "the length of a mid-size vehicle must be more than 0, and less than that of a large one"
+            "a mid-size vehicle's length must be more than 0, and less than that of a large one"
         } else if self.stopped_after.is_zero() {
             "the time after which a vehicle counts as stopped must be more than 0"
         } else {

@@ -155,7 +155,7 @@ impl Track {
         }
     }
 
-    /// Keeps its size in a larger region, and follows those edges that are where it expects its own.
+    /// Keeps its size in a larger region, and follows the edges that are where it expects its own.
     pub fn see_within(&mut self, around: &Bounds, now: f64) {
         let (expected, slack) = (self.expected(now), 0.4 * self.shape().width);
         let own_edges = [0, 1].map(|axis| {
