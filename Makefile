@@ -1,10 +1,12 @@
 # Each target installs what it needs, and says so. `make help` lists them.
 
 SIZE ?= small
+BUILD_PROFILE ?= release
 TARGET := $(or $(CARGO_TARGET_DIR),target)
-SYMBIOTE := $(TARGET)/release/symbiote
+BINARIES := $(TARGET)/$(BUILD_PROFILE)
+SYMBIOTE := $(BINARIES)/symbiote
 GENERATE := cargo run --quiet --package symbiote-cores --example verilog --
-BUILD := cargo build --release --bins --example traffic --example nexmark-events
+BUILD := cargo build --profile $(BUILD_PROFILE) --bins --example traffic --example nexmark-events
 SIZE_FEATURE := $(if $(filter large,$(SIZE)),--features large)
 
 .PHONY: help build demo test prove lint bench bench-fabric bench-cpu bench-service bench-vision faults verilog area timing abi-reference
@@ -17,7 +19,7 @@ build: ## Build the command, and the generators of traffic and of Nexmark's even
 	$(BUILD)
 
 demo: build ## Run two traffic queries on the simulated FPGA, beside the CPU
-	$(TARGET)/release/examples/traffic
+	$(BINARIES)/examples/traffic
 	$(SYMBIOTE) run examples/traffic/mid_size_cars.sql --device sim --format table
 	$(SYMBIOTE) run examples/traffic/underpaid_tolls.sql --device sim --format table
 	$(SYMBIOTE) explain examples/traffic/underpaid_tolls.sql --device sim
@@ -27,8 +29,8 @@ demo: build ## Run two traffic queries on the simulated FPGA, beside the CPU
 
 demo-traffic: build ## Start a server and two camera nodes, and answer two queries on synthetic video
 	@scripts/setup video
-	cargo build --release --package symbiote-scenes --example scene
-	scripts/demo-traffic $(TARGET)/release
+	cargo build --profile $(BUILD_PROFILE) --package symbiote-scenes --example scene
+	scripts/demo-traffic $(BINARIES)
 
 test: prove ## Run every test, and the proofs
 	@scripts/setup simulator clients video
@@ -63,7 +65,7 @@ BENCH_EXTRAS ?= --features large --example scalar-scan
 bench: ## Race DuckDB and Flink, and compare hardware with software; BENCH=--help has options
 	@scripts/setup simulator time bench $(PEERS)
 	$(BUILD) $(BENCH_EXTRAS)
-	build/tools/bin/python -m bench $(TARGET)/release --peers $(PEERS) $(BENCH)
+	build/tools/bin/python -m bench $(BINARIES) --peers $(PEERS) $(BENCH)
 
 bench-fabric: ## Show the fabric's rates in simulated cycles, for SIZE
 	@scripts/setup simulator
@@ -71,11 +73,11 @@ bench-fabric: ## Show the fabric's rates in simulated cycles, for SIZE
 
 bench-cpu: build ## Show the CPU's time to a first result, and its memory as the input grows
 	@scripts/setup time
-	scripts/footprint $(TARGET)/release
+	scripts/footprint $(BINARIES)
 
 bench-service: build ## Show the service's rate over Flight, and its memory over ten minutes
 	@scripts/setup bench
-	build/tools/bin/python -m bench.service $(TARGET)/release $(BENCH)
+	build/tools/bin/python -m bench.service $(BINARIES) $(BENCH)
 
 # The tracker is tuned on seeds 0 to 39, and on no others.
 SCENES ?= 1000 60
