@@ -11,7 +11,7 @@ use std::thread::JoinHandle;
 use serde::{Deserialize, Serialize};
 use symbiote_connect::Bell;
 use symbiote_model::Stored;
-use symbiote_model::video::{Rows, Source};
+use symbiote_model::video::{Options, Rows, Source};
 use symbiote_video::Vision;
 
 pub use source::CameraSource;
@@ -26,6 +26,7 @@ const DOCUMENT: &str = "camera";
 
 pub struct NodeCamera {
     source: Source,
+    options: Options,
     folder: PathBuf,
     /// In the order of [`Rows::NAMED`].
     channels: [Channel; 2],
@@ -34,6 +35,21 @@ pub struct NodeCamera {
     bells: Mutex<Vec<Weak<Bell>>>,
     is_closing: AtomicBool,
     thread: Mutex<Option<JoinHandle<()>>>,
+}
+
+/// How a camera is watched.
+pub struct Watching {
+    /// Each as `KEY=VALUE`.
+    given: Vec<String>,
+    options: Options,
+}
+
+impl Watching {
+    pub fn parse(given: &[String]) -> Result<Self> {
+        let options = symbiote_sql::camera_options(given)
+            .map_err(|why| Error::new(ErrorKind::BadInput, format!("--camera-option: {why}")))?;
+        Ok(Self { given: given.to_vec(), options })
+    }
 }
 
 /// Where a query first read the camera.
@@ -50,6 +66,9 @@ pub struct Outset {
 struct Document {
     /// The length of its file, unless it is live.
     length: Option<u64>,
+    /// Those with which it is watched, each as `KEY=VALUE`.
+    #[serde(default)]
+    options: Vec<String>,
     bookmark: Option<Stored>,
     offsets: [u64; 2],
     status: CameraStatus,
@@ -57,15 +76,15 @@ struct Document {
 
 impl NodeCamera {
     /// Goes on where it was. A clip other than the last starts anew, and so does its folder.
-    pub fn open(home: &Folder, text: &str, limit: u64) -> Result<Arc<Self>> {
+    pub fn open(home: &Folder, text: &str, watching: Watching, limit: u64) -> Result<Arc<Self>> {
         let source = Source::parse(text)
             .map_err(|(what, help)| Error::with_help(ErrorKind::BadInput, what, help))?;
         let folder = home.root().join(FOLDER);
         let path = folder.join(DOCUMENT);
         let stored = path.exists().then(|| disk::load::<Document>(&path)).transpose()?;
         let document = match stored.filter(|it| it.is_of(&source)) {
-            Some(document) => document,
-            None => Document::create(home, &folder, &source)?,
+            Some(document) => document.resume(watching.given, &watching.options, &folder)?,
+            None => Document::create(home, &folder, &source, watching.given)?,
         };
         let open = |kind: usize| {
             let (name, rows) = Rows::NAMED[kind];
@@ -79,6 +98,7 @@ impl NodeCamera {
             bells: Mutex::default(),
             is_closing: AtomicBool::new(false),
             thread: Mutex::default(),
+            options: watching.options,
             source,
             folder,
         }))
@@ -134,7 +154,7 @@ impl NodeCamera {
 }
 
 impl Document {
-    fn create(home: &Folder, folder: &Path, source: &Source) -> Result<Self> {
+    fn create(home: &Folder, folder: &Path, source: &Source, options: Vec<String>) -> Result<Self> {
         let length = match source {
             // A slip in the name must not cost the rows of the last camera.
             Source::File(path) => Some(path.metadata().map(|it| it.len()).map_err(|why| {
@@ -145,9 +165,27 @@ impl Document {
         home.discard(folder)?;
         Rows::NAMED.iter().try_for_each(|(name, _)| Log::create(&folder.join(name)))?;
         let status = CameraStatus { source: source.origin(), ..CameraStatus::default() };
-        let document = Self { length, status, ..Self::default() };
+        let document = Self { length, options, status, ..Self::default() };
         disk::sync_name(folder)?;
         disk::save(&folder.join(DOCUMENT), &document).map(|()| document)
+    }
+
+    /// A clip is watched again from its start, so with other options it would give other rows.
+    fn resume(mut self, given: Vec<String>, options: &Options, folder: &Path) -> Result<Self> {
+        if Watching::parse(&self.options)?.options == *options {
+            return Ok(self);
+        }
+        if self.length.is_some() && self.bookmark.is_some() {
+            let before = match self.options.is_empty() {
+                true => "no --camera-option".into(),
+                false => format!("--camera-option '{}'", self.options.join("' --camera-option '")),
+            };
+            let what = format!("{} has been watched with other options", self.status.source);
+            let help = format!("give {before}, or remove {} to start it anew", folder.display());
+            return Err(Error::with_help(ErrorKind::BadInput, what, &help));
+        }
+        self.options = given;
+        disk::save(&folder.join(DOCUMENT), &self).map(|()| self)
     }
 
     /// Whether a source goes on from it. Any live one does from another, as a camera may move.

@@ -51,6 +51,8 @@ pub struct NodeConfig {
     pub name: String,
     /// The file, device or URL of its camera.
     pub camera: Option<String>,
+    /// How its camera is watched: the options of a video table, each as `KEY=VALUE`.
+    pub camera_options: Vec<String>,
     /// How long it holds windows open while it cannot be reached, unless a table says.
     pub timeout: Duration,
     /// Whether it sends rows as datagrams, which may be lost.
@@ -63,7 +65,13 @@ impl NodeConfig {
 
     /// A node with no camera, whose links lose nothing.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), camera: None, timeout: Self::TIMEOUT, lossy: false }
+        Self {
+            name: name.into(),
+            camera: None,
+            camera_options: Vec::new(),
+            timeout: Self::TIMEOUT,
+            lossy: false,
+        }
     }
 }
 

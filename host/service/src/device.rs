@@ -31,6 +31,11 @@ pub trait Device: Send + Sync {
         self.place(plan, offload, &mut |_| ()).to_string()
     }
 
+    /// The lines of [`Self::explain`] that say what finds the regions in each video.
+    fn explain_vision(&self, _: &Plan) -> String {
+        String::new()
+    }
+
     /// What is left of it for queries, if a camera has its area first and that leaves less.
     fn beside_vision(&self) -> Option<Arc<dyn Device>> {
         None

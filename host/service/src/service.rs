@@ -12,7 +12,7 @@ mod submit;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use crate::camera::NodeCamera;
+use crate::camera::{NodeCamera, Watching};
 use crate::folder::{Folder, Kind};
 use crate::link::Network;
 use crate::node::{self, Inquiries, Registry};
@@ -51,6 +51,7 @@ impl Service {
     /// Locks the folder, and resumes every query that was running.
     pub fn open(config: Config) -> Result<Self> {
         config.node.iter().try_for_each(|it| node::check_name(&it.name))?;
+        let watching = Watching::parse(config.node.as_ref().map_or(&[], |it| &it.camera_options))?;
         let folder = Arc::new(Folder::open(&config.folder)?);
         let id =
             config.node.as_ref().map(|it| node::identity(folder.root(), &it.name)).transpose()?;
@@ -58,7 +59,8 @@ impl Service {
         let registry = Registry::open(folder.root(), &config)?;
         let network = Arc::new(Network::new(registry, config.node.as_ref()));
         let source = config.node.as_ref().and_then(|node| node.camera.as_ref());
-        let camera = source.map(|it| NodeCamera::open(&folder, it, config.limits.stream_bytes));
+        let camera =
+            source.map(|it| NodeCamera::open(&folder, it, watching, config.limits.stream_bytes));
         let premises = Premises { limits: config.limits, network, camera: camera.transpose()? };
         let core = Core {
             id: id.unwrap_or_default(),

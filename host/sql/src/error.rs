@@ -123,9 +123,17 @@ impl QueryError {
         let number = self.span.start.line.to_string();
         let margin = " ".repeat(number.len());
         let (excerpt, carets) = self.excerpt();
-        let help = self.help.iter().map(|help| format!("\n  help: {help}"));
-        let help: String = help.collect();
+        let help = self.help_line();
         format!("error: {file_name}:{self}\n  {number} | {excerpt}\n  {margin} | {carets}{help}")
+    }
+
+    /// The fault and the suggestion, for text that is in no script.
+    pub(crate) fn without_place(&self) -> String {
+        format!("{}{}", self.message, self.help_line())
+    }
+
+    fn help_line(&self) -> String {
+        self.help.as_ref().map(|help| format!("\n  help: {help}")).unwrap_or_default()
     }
 
     /// The part of the line around the error, and the carets that go under it.

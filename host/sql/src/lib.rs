@@ -44,6 +44,7 @@ use std::{panic, thread};
 use symbiote_model::Table;
 use symbiote_model::plan::Plan;
 
+pub use bind::camera_options;
 pub use declaration::Declaration;
 pub use error::QueryError;
 pub use name::written_name;

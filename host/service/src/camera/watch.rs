@@ -5,7 +5,6 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use symbiote_model::video::Options;
 use symbiote_model::{Error as VideoError, Watermark};
 use symbiote_video::{Camera, Facts, Sightings, Vision};
 
@@ -52,7 +51,7 @@ pub fn spawn(
 impl Watch {
     fn open(&self) -> Result<Camera, VideoError> {
         let bookmark = self.document.bookmark.as_ref();
-        Camera::open(&self.shared.source, &Options::default(), self.vision, bookmark)
+        Camera::open(&self.shared.source, &self.shared.options, self.vision, bookmark)
     }
 
     fn run(mut self, mut camera: Result<Camera, VideoError>) {
@@ -129,7 +128,7 @@ impl Watch {
             status.state = QueryState::Finished;
         }
         let bookmark = Some(camera.bookmark());
-        let document = Document { offsets, bookmark, status, length: self.document.length };
+        let document = Document { offsets, bookmark, status, ..self.document.clone() };
         disk::save(&self.shared.folder.join(DOCUMENT), &document)?;
         self.document = document;
         lock(&self.shared.status).clone_from(&self.document.status);

@@ -81,7 +81,7 @@ impl Run<'_> {
         let Launch { device, offload, .. } = &self.launch;
         let mut warn = |warning: &str| query.warn(warning);
         let placement = device.place(plan, *offload, &mut warn);
-        let plan = placement.to_string();
+        let plan = format!("{placement}{}", device.explain_vision(plan));
 
         let mut sink = ResultSink::new(parts.results.as_deref());
         let mut rejects = RejectWriter::new(query);

@@ -146,3 +146,44 @@ fn a_camera_that_cannot_be_read_is_refused_at_the_start() {
     std::fs::write(&path, "no video").unwrap();
     refused(Service::open(config), ErrorKind::BadInput, "road.mp4");
 }
+
+#[test]
+fn a_clip_is_watched_with_its_nodes_options_and_goes_on_with_no_others() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, state) = (folder.path().join("road.y4m"), folder.path().join("state"));
+    std::fs::write(&path, clip::road(2)).unwrap();
+    let open = |options: &[&str]| {
+        let camera_options = options.iter().map(|it| it.to_string()).collect();
+        let node = NodeConfig { camera_options, ..NodeConfig::new("north") };
+        let mut config = Config { node: Some(node), ..config(&state) };
+        watching(&path)(&mut config);
+        cluster::reopen(&config)
+    };
+    let lanes = |options: &[&str]| {
+        let node = open(options).unwrap();
+        node.submit(&named(&VEHICLES.replace("id, direction", "lane"))).unwrap();
+        let lanes = results(&node, None);
+        node.drop_query("q").unwrap();
+        node.close().unwrap();
+        lanes
+    };
+    let faults: [(&[&str], &str); 5] = [
+        (&["lanes"], "write KEY=VALUE"),
+        (&["lane=0,1"], "did you mean `lanes`?"),
+        (&["path=a.mp4"], "choose from frame-rate"),
+        (&["frame-rate=0"], "'frame-rate' must be from 1 to 60"),
+        (&["scale=9", "scale=8"], "given twice"),
+    ];
+    for (options, words) in faults {
+        refused(open(options), ErrorKind::BadInput, words);
+    }
+    assert!(!state.exists());
+
+    let in_one_lane = lanes(&["lanes=0,1"]);
+    assert_eq!(in_one_lane, [&*in_one_lane[0]; 2]);
+    refused(open(&[]), ErrorKind::BadInput, "give --camera-option 'lanes=0,1', or remove");
+    assert_eq!(lanes(&["Lanes = 0.0, 1.0"]), in_one_lane);
+    std::fs::remove_dir_all(state.join("camera")).unwrap();
+    let in_two_lanes = lanes(&["lanes=0,0.5,1"]);
+    assert_ne!(in_two_lanes[0], in_two_lanes[1]);
+}

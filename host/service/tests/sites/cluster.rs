@@ -98,13 +98,7 @@ impl Cluster {
 
     pub fn open(&self, site: &str) {
         let config = self.configs.lock().unwrap()[site].clone();
-        // A call that is under way keeps the folder of a closed service locked.
-        let is_locked =
-            |it: &Result<Service>| matches!(it, Err(it) if it.kind == ErrorKind::Conflict);
-        let opened = (0..1000)
-            .map(|_| Service::open(config.clone()))
-            .find(|it| is_locked(it).then(|| thread::sleep(TICK)).is_none());
-        let service = opened.unwrap().unwrap();
+        let service = reopen(&config).unwrap();
         let wire = || Wire { wires: Arc::downgrade(&self.wires), site: site.into() };
         service.attach(Arc::new(wire()));
         self.wires.sites.lock().unwrap().insert(site.into(), service.clone());
@@ -123,6 +117,13 @@ impl Cluster {
         self.close(site);
         self.open(site);
     }
+}
+
+/// Waits for the folder, which a call that is under way keeps locked after its service has closed.
+pub fn reopen(config: &Config) -> Result<Service> {
+    let is_locked = |it: &Result<Service>| matches!(it, Err(it) if it.kind == ErrorKind::Conflict);
+    let mut tries = (0..1000).map(|_| Service::open(config.clone()));
+    tries.find(|it| is_locked(it).then(|| thread::sleep(TICK)).is_none()).unwrap()
 }
 
 impl Drop for Cluster {

@@ -16,7 +16,7 @@ use crate::limits::Budget;
 use crate::relation::{Field, Relation, Source, check_width};
 use crate::syntax::{CreateTable, WatermarkClause};
 use options::Options;
-pub use options::every_option;
+pub use options::{camera_options, every_option};
 
 /// A scan of the declared table.
 pub fn bind(create: &CreateTable, budget: &Budget) -> Result<Relation> {

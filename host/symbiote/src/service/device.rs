@@ -42,6 +42,10 @@ impl symbiote_service::Device for Shared {
     fn explain(&self, plan: &Plan, offload: Offload) -> String {
         self.0.explain(plan, public(offload))
     }
+
+    fn explain_vision(&self, plan: &Plan) -> String {
+        self.0.explain_vision(plan)
+    }
 }
 
 fn public(offload: Offload) -> crate::Offload {

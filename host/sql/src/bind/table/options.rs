@@ -14,6 +14,7 @@ use crate::secrets::is_secret;
 use crate::syntax::{CreateTable, TableOption};
 pub use connector::every_option;
 use connector::{CONNECTORS, Connector};
+pub use video::camera_options;
 
 const FORMATS: [(&str, Format); 5] = [
     ("csv", Format::Csv),
@@ -36,14 +37,19 @@ impl<'a> Options<'a> {
         let mut options = Self { create, connector: Connector::File };
         // Another connector's options would all be unknown, which says less than this does.
         options.connector = options.choice("connector", &CONNECTORS)?.unwrap_or(Connector::File);
-        for (index, TableOption { key, .. }) in create.options.iter().enumerate() {
-            options.connector.check(key)?;
-            if create.options[..index].iter().any(|other| same_name(&other.key.value, &key.value)) {
+        options.check().map(|()| options)
+    }
+
+    fn check(&self) -> Result<()> {
+        let given = &self.create.options;
+        for (index, TableOption { key, .. }) in given.iter().enumerate() {
+            self.connector.check(key)?;
+            if given[..index].iter().any(|other| same_name(&other.key.value, &key.value)) {
                 let message = format!("the option `{}` is given twice", key.value);
                 return Err(QueryError::new(key.span, message).help("remove one of them"));
             }
         }
-        Ok(options)
+        Ok(())
     }
 
     pub fn get(&self, key: &str) -> Option<&'a Ident> {

@@ -73,7 +73,7 @@ CREATE TABLE v WITH ('connector' = 'video', 'node' = 'n', 'scale' = '9'); SELECT
 --> error: q.sql:2:59: 'scale' means nothing for a node's own camera
 -->   2 | CREATE TABLE v WITH ('connector' = 'video', 'node' = 'n', 'scale' = '9'); SELECT id FROM v
 -->     |                                                           ^^^^^^^
--->   help: remove it: the node watches its camera once, for every query
+-->   help: start the node with `--camera-option scale=VALUE`: it watches once, for every query
 
 CREATE TABLE v WITH ('connector' = 'video', 'path' = 'a', 'rows' = 'cars'); SELECT id FROM v
 --> error: q.sql:2:68: unknown rows `cars`

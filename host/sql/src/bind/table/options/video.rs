@@ -1,11 +1,14 @@
 //! The options of a video.
 
 use sqlparser::ast::Ident;
+use sqlparser::tokenizer::Span;
 use symbiote_model::text::parse_timestamp;
 use symbiote_model::video::{self, Rows, Source, Video};
 
 use super::{Connector, Options};
+use crate::bind::same_name;
 use crate::error::{QueryError, Result};
+use crate::syntax::{CreateTable, TableOption};
 
 pub const OPTIONS: &[&str] = &["connector", "path", "rows", "timeout", "node"];
 /// How the frames are read, which a node decides for its own camera.
@@ -15,6 +18,36 @@ pub const WATCHING: &[&str] =
 /// The sides of a frame that the vision core takes.
 const SIDES: std::ops::RangeInclusive<u16> = 16..=192;
 const MOST_LANES: usize = 32;
+
+/// Reads the options of a node's camera, each written `KEY=VALUE`, as a video table's are read.
+///
+/// The error is a cause, and then a line of help.
+pub fn camera_options(settings: &[String]) -> std::result::Result<video::Options, String> {
+    let read = || {
+        let create = CreateTable {
+            name: Ident::new("camera"),
+            columns: Vec::new(),
+            watermark: None,
+            options: settings.iter().map(|it| camera_option(it)).collect::<Result<_>>()?,
+            span: Span::empty(),
+        };
+        let options = Options { create: &create, connector: Connector::Video };
+        options.check()?;
+        options.watching()
+    };
+    read().map_err(|error| error.without_place())
+}
+
+fn camera_option(setting: &str) -> Result<TableOption> {
+    let (key, value) = setting.split_once('=').ok_or_else(|| {
+        QueryError::unplaced("it has no `=`").help("write KEY=VALUE, as in lanes=0.1,0.5,0.9")
+    })?;
+    let key = key.trim();
+    if !WATCHING.iter().any(|known| same_name(known, key)) {
+        return Err(QueryError::unknown(Span::empty(), "option", key, WATCHING.iter().copied()));
+    }
+    Ok(TableOption { key: Ident::new(key), value: Ident::new(value) })
+}
 
 impl Options<'_> {
     /// Which rows the table has, if it is a video.
@@ -44,8 +77,11 @@ impl Options<'_> {
         }
         let Some(option) = WATCHING.iter().find_map(|key| self.option(key)) else { return Ok(()) };
         let message = format!("'{}' means nothing for a node's own camera", option.key.value);
-        Err(QueryError::new(option.key.span, message)
-            .help("remove it: the node watches its camera once, for every query"))
+        let help = format!(
+            "start the node with `--camera-option {}=VALUE`: it watches once, for every query",
+            option.key.value
+        );
+        Err(QueryError::new(option.key.span, message).help(help))
     }
 
     fn watching(&self) -> Result<video::Options> {
