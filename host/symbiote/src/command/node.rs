@@ -26,6 +26,10 @@ pub struct Arguments {
     /// Its camera: a file, a device such as /dev/video0, or an rtsp:// URL
     #[arg(long, value_name = "SOURCE")]
     camera: Option<String>,
+    /// How its camera is watched, as in a video table: frame-rate, frame-size, start-time, lanes,
+    /// scale, size-classes or stopped-after. May repeat
+    #[arg(long, value_name = "KEY=VALUE", requires = "camera")]
+    camera_option: Vec<String>,
     /// The folder that keeps its streams, checkpoints and unsent rows [default: symbiote-node-NAME]
     #[arg(long, value_name = "DIR")]
     state: Option<PathBuf>,
@@ -64,6 +68,7 @@ pub fn node(arguments: &Arguments) -> Result<(), Failure> {
     let state = arguments.state.clone().unwrap_or_else(|| format!("symbiote-node-{name}").into());
     let mut node = NodeConfig::new(name);
     (node.camera, node.timeout, node.lossy) = (camera.clone(), *timeout, *lossy);
+    node.camera_options.clone_from(&arguments.camera_option);
     let service = serve::open(site, &state, |config| config.node = Some(node))?;
     serve::until_signalled(server, &service, &mut signals)?;
     refusals.try_recv().map_or(Ok(()), |refusal| Err(refusal.into()))
