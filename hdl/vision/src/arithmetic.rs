@@ -86,14 +86,21 @@ impl<const ADDRESS: usize, const N: usize> Logic for Rom<ADDRESS, N> {
     }
 
     fn hdl(&self) -> Verilog {
-        let (top, last) = (N - 1, self._entries.len() - 1);
-        let line = |(at, entry)| format!("    entries[{at}] = {N}'d{entry};\n");
+        // Only the bits in use are stored: Yosys loses the read port if it trims the others.
+        let top = self._entries.iter().fold(1, |all, entry| all | entry).ilog2();
+        let (bits, last) = (top + 1, self._entries.len() - 1);
+        let line = |(at, entry)| format!("    entries[{at}] = {bits}'d{entry};\n");
         let lines: String = self._entries.iter().enumerate().map(line).collect();
         Verilog::Custom(format!(
             r#"(* rom_style = "block" *) reg [{top}:0] entries[0:{last}];
+reg [{top}:0] word;
 initial begin
 {lines}end
-always @(posedge clock) entry <= entries[address];"#
+always @(posedge clock) word <= entries[address];
+always @(*) begin
+    entry = 0;
+    entry[{top}:0] = word;
+end"#
         ))
     }
 }

@@ -1,6 +1,6 @@
 //! Reporter: once a frame is scanned, gives the regions of both lists, and then a summary.
 //!
-//! Two cycles a region. It keeps the frame's counters.
+//! Three cycles a region. It keeps the frame's counters.
 
 use crate::prelude::*;
 use crate::regions::{Found, ListIndex, Listing};
@@ -16,6 +16,7 @@ pub struct Beat {
 enum Task {
     Waiting,
     Fetching,
+    Reading,
     Sending,
     Summing,
 }
@@ -41,12 +42,12 @@ pub struct Reporter {
     is_second: DFF<bool>,
     is_refused: DFF<bool>,
     place: DFF<ListIndex>,
+    found: DFF<Found>,
     answered: DFF<bool>,
     regions: DFF<Bits<16>>,
     pixels: DFF<Bits<16>>,
     cycles: DFF<Bits<32>>,
     listing: Signal<Local, Listing>,
-    found: Signal<Local, Found>,
     finding: Signal<Local, Finding>,
     summary: Signal<Local, Summary>,
 }
@@ -60,7 +61,7 @@ impl Reporter {
 impl Logic for Reporter {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, duty, is_second, is_refused, place, answered);
+        dff_setup!(self, clock, duty, is_second, is_refused, place, found, answered);
         dff_setup!(self, clock, regions, pixels, cycles);
         self.index.next = self.place.q.val();
         self.is_answered.next = self.answered.q.val();
@@ -75,14 +76,14 @@ impl Logic for Reporter {
         if self.is_second.q.val() {
             self.listing.next = self.changed.val();
         }
-        self.found.next = self.listing.val().found;
+        self.found.d.next = self.listing.val().found;
         self.finding.next.is_summary = false;
         self.finding.next.is_changed = self.is_second.q.val();
-        self.finding.next.left = self.found.val().left;
-        self.finding.next.top = self.found.val().top;
-        self.finding.next.right = self.found.val().right;
-        self.finding.next.bottom = self.found.val().bottom;
-        self.finding.next.area = self.found.val().area;
+        self.finding.next.left = self.found.q.val().left;
+        self.finding.next.top = self.found.q.val().top;
+        self.finding.next.right = self.found.q.val().right;
+        self.finding.next.bottom = self.found.q.val().bottom;
+        self.finding.next.area = self.found.q.val().area;
         self.finding_word.parts[0].next = self.finding.val();
         self.summary.next.is_summary = true;
         self.summary.next.is_refused = self.is_refused.q.val();
@@ -109,7 +110,7 @@ impl Logic for Reporter {
             }
             Task::Fetching => {
                 if self.place.q.val() != self.listing.val().count {
-                    self.duty.d.next = Task::Sending;
+                    self.duty.d.next = Task::Reading;
                 } else if self.is_second.q.val() {
                     self.duty.d.next = Task::Summing;
                 } else {
@@ -117,6 +118,7 @@ impl Logic for Reporter {
                     self.place.d.next = 0.into();
                 }
             }
+            Task::Reading => self.duty.d.next = Task::Sending,
             Task::Sending => {
                 self.outlet.valid.next = true;
                 if self.outlet.ready.val() {

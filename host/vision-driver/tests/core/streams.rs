@@ -24,7 +24,7 @@ fn a_pixel_takes_one_cycle_whatever_the_mask() {
 
         // As docs/vision-core.md has it.
         let frame = (width + 4) * (height + 2) + (width * height).div_ceil(METER_STRIDE) + 291;
-        assert_eq!(counters.cycles, (2 * frame + 2 * regions) as u64);
+        assert_eq!(counters.cycles, (2 * frame + 3 * regions) as u64);
         let unseen = stopwatch.cycles() - counters.cycles;
         assert!(unseen <= 8, "the core's count is {unseen} cycles short of the simulator's");
     }
