@@ -20,11 +20,11 @@ const SHAPES: [(&str, Shape); 9] = [
     ("comb that points down", |x, y| y % 16 < 3 || (x % 2 == 0 && y % 16 < 13)),
     ("comb that points up", |x, y| y % 16 > 12 || (x % 2 == 1 && y % 16 > 2)),
     ("diagonals", |x, y| (x + y) % 5 < 2),
-    ("rings", |x, y| ring(x, y) % 2 == 0),
+    ("rings", |x, y| ring(x, y).is_multiple_of(2)),
     ("arches", |x, y| x.min(191 - x).min(y) % 2 == 0),
     ("bowls", |x, y| x.min(191 - x).min(127 - y % 128) % 2 == 0),
     // Each ring is cut on its left, and bridged to the next.
-    ("spiral", |x, y| (ring(x, y) % 2 == 0) != (x % 63 < 31 && y % 63 == x % 63 + 1)),
+    ("spiral", |x, y| (ring(x, y).is_multiple_of(2)) != (x % 63 < 31 && y % 63 == x % 63 + 1)),
 ];
 
 #[test]
