@@ -3,8 +3,7 @@
 use std::path::Path;
 use std::{fs, io};
 
-use sha2::{Digest, Sha256};
-use symbiote_vision_cores::{FILTER, VISION, filter_verilog, node_verilog, vision_verilog};
+use symbiote_vision_cores::{FILTER, VISION, filter_verilog, vision_verilog};
 use verilator_build::{Model, Verilator};
 
 const SHIM: &str = "../verilator-sys/shim";
@@ -13,7 +12,6 @@ const TRACE: [&str; 5] = ["--trace", "--trace-depth", "2", "--trace-max-width", 
 
 fn main() {
     println!("cargo::rerun-if-changed={SHIM}");
-    println!("cargo::rustc-env=NODE_SHA256={:x}", Sha256::digest(node_verilog()));
     verilator_build::script(|verilator, out| {
         compile(&verilator.optimising(), VISION, &vision_verilog(), out)?;
         compile(verilator, FILTER, &filter_verilog(), out)

@@ -6,7 +6,6 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-pub use node_sys::NODE_SHA256;
 pub use symbiote_abi::Size;
 use symbiote_abi::Word;
 use symbiote_device::{Device, DeviceError};

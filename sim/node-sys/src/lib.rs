@@ -9,9 +9,6 @@ use std::ptr::NonNull;
 
 use verilator_sys::Fabric;
 
-/// The SHA-256 of the whole node's Verilog.
-pub const NODE_SHA256: &str = env!("NODE_SHA256");
-
 unsafe extern "C" {
     safe fn symbiote_vision_new() -> NonNull<c_void>;
     safe fn symbiote_filter_new() -> NonNull<c_void>;
