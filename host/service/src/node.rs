@@ -12,7 +12,7 @@ use symbiote_model::{SERVER, Table};
 pub use account::{measured, planned};
 pub use inquiries::Inquiries;
 pub use protocol::{Answer, Flow, FragmentReport, Order, Peer, Receiving, Reply, Report, Sending};
-pub use registry::{Registry, check_name, identity};
+pub use registry::{Registry, check_name, identity, server_identity};
 pub use status::{
     CameraStatus, FragmentStatus, LinkState, LinkStatus, NodeFacts, NodeState, NodeStatus, Probe,
 };

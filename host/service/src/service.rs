@@ -18,6 +18,7 @@ use crate::link::Network;
 use crate::node::{self, Inquiries, Registry};
 use crate::policy::Policy;
 use crate::query::{Premises, Query};
+use crate::stream::Stream;
 use crate::{
     Config, DeviceStatus, Error, ErrorKind, Limits, Pusher, QueryDetails, QueryStatus, Result,
     Start, StreamStatus, Subscription, Visibility, lock, name,
@@ -36,7 +37,7 @@ struct Core {
     policy: Arc<Policy>,
     premises: Premises,
     inquiries: Inquiries,
-    /// What tells a node from any other of its name. A server has none.
+    /// That of its folder, which tells it from any other of its name or at its address.
     id: String,
     outbox: Mutex<Outbox>,
     /// There is none once the service is closed.
@@ -53,8 +54,10 @@ impl Service {
         config.node.iter().try_for_each(|it| node::check_name(&it.name))?;
         let watching = Watching::parse(config.node.as_ref().map_or(&[], |it| &it.camera_options))?;
         let folder = Arc::new(Folder::open(&config.folder)?);
-        let id =
-            config.node.as_ref().map(|it| node::identity(folder.root(), &it.name)).transpose()?;
+        let id = match &config.node {
+            Some(it) => node::identity(folder.root(), &it.name)?,
+            None => node::server_identity(folder.root())?,
+        };
         let policy = Arc::new(Policy::new(&config, folder.root())?);
         let registry = Registry::open(folder.root(), &config)?;
         let network = Arc::new(Network::new(registry, config.node.as_ref()));
@@ -63,7 +66,7 @@ impl Service {
             source.map(|it| NodeCamera::open(&folder, it, watching, config.limits.stream_bytes));
         let premises = Premises { limits: config.limits, network, camera: camera.transpose()? };
         let core = Core {
-            id: id.unwrap_or_default(),
+            id,
             devices: Devices::new(&config.devices, source.is_some()),
             catalog: Mutex::new(Arc::new(Catalog::load(&folder, &config, &premises)?)),
             folder: Mutex::new(Some(folder.clone())),
@@ -104,14 +107,14 @@ impl Service {
 
     /// One stream.
     pub fn stream(&self, name: &str) -> Result<StreamStatus> {
-        self.0.catalog().stream_status(name)
+        self.0.catalog().stream_status(name).map_err(self.0.or_on_a_node(name))
     }
 
     /// Deletes a stream that no query reads.
     pub fn drop_stream(&self, name: &str) -> Result<()> {
         let _changing = lock(&self.0.changing);
         let (folder, catalog) = (self.0.folder()?, self.0.catalog());
-        let StreamStatus { name, queries, .. } = catalog.stream_status(name)?;
+        let StreamStatus { name, queries, .. } = self.stream(name)?;
         if !queries.is_empty() {
             let what = format!("stream `{name}` is read by {}", queries.join(", "));
             return Err(Error::with_help(
@@ -134,7 +137,7 @@ impl Service {
 
     /// A way into a stream.
     pub fn pusher(&self, stream: &str) -> Result<Pusher> {
-        Ok(Pusher { stream: self.0.open_catalog()?.stream(stream)?.clone(), limits: self.limits() })
+        Ok(Pusher { stream: self.0.open_stream(stream)?, limits: self.limits() })
     }
 
     /// Reads a query's results.
@@ -154,7 +157,7 @@ impl Service {
 
     /// Reads a stream's rows.
     pub fn subscribe_to_stream(&self, stream: &str, from: Start) -> Result<Subscription> {
-        Subscription::new(&self.0.open_catalog()?.stream(stream)?.log, from, Visibility::Committed)
+        Subscription::new(&self.0.open_stream(stream)?.log, from, Visibility::Committed)
     }
 
     /// Whether it has been closed, or is closing.
@@ -184,6 +187,10 @@ impl Core {
 
     fn open_catalog(&self) -> Result<Arc<Catalog>> {
         self.folder().map(|_| self.catalog())
+    }
+
+    fn open_stream(&self, name: &str) -> Result<Arc<Stream>> {
+        self.open_catalog()?.stream(name).cloned().map_err(self.or_on_a_node(name))
     }
 
     fn change(&self, change: impl FnOnce(&mut Catalog)) {

@@ -87,11 +87,15 @@ impl Account {
             late => (format!("{late} late rows, the first here,"), "them"),
         };
         let dropped = format!("{}: dropped {lost} from `{}`", self.at(first), self.table.name);
-        if self.is_by_timeout(worst) {
+        if self.table.is_link() || self.is_by_timeout(worst) {
+            let help = match self.table.is_link() {
+                true => "raise the node's `--timeout`, or its table's 'timeout' if that has one",
+                false => "if the source has a 'timeout', raise it",
+            };
             return Some(format!(
                 "{dropped}\n  \
                  note: the watermark had moved on while no row came from there\n  \
-                 help: if the source has a 'timeout', raise it"
+                 help: {help}"
             ));
         }
         let (mover, mut time) = (worst.leap.map_or(worst.peak, |leap| leap.to), String::new());

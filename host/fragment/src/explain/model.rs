@@ -1,5 +1,7 @@
 //! A rough model of the bytes on each link. It records each assumption that it uses.
 
+use std::sync::Arc;
+
 use symbiote_model::nanoseconds::SECOND;
 use symbiote_model::plan::{Node, Op, Plan};
 use symbiote_model::{DataType, Interval, Schema, Storage, Table};
@@ -51,6 +53,7 @@ impl<'a> Model<'a> {
             WATERMARK_BYTES
         });
         let bytes = rows * bytes_per_row as f64 + watermarks;
+        let sources = self.baseline(sources);
         let source_bytes = sources.iter().map(|table| self.source_bytes(table)).sum();
         let names = sources.iter().map(|table| {
             format!("{} of `{}`", if is_camera(table) { "the video" } else { "all" }, table.name)
@@ -68,6 +71,23 @@ impl<'a> Model<'a> {
             source_bytes_per_second: source_bytes,
             saved_bytes_per_second: source_bytes - bytes,
         }
+    }
+
+    /// The tables that a link is set against. One that is read once for a join has no rate, so it
+    /// counts only if the link carries nothing else.
+    fn baseline<'t>(&mut self, sources: &'t [Arc<Table>]) -> Vec<&'t Table> {
+        let (once, flowing): (Vec<_>, Vec<_>) =
+            sources.iter().map(Arc::as_ref).partition(|table| table.reading.is_first);
+        if flowing.is_empty() {
+            return once;
+        }
+        for table in once {
+            self.assume(
+                format!("`{}` is read once, so it adds nothing to a saving", table.name),
+                (),
+            );
+        }
+        flowing
     }
 
     /// The rows that a node gives in a second.

@@ -65,6 +65,8 @@ pub(super) fn figure(number: f64) -> String {
 
 pub(super) fn rate(bytes: f64) -> String {
     let units = [(1e9, "GB"), (1e6, "MB"), (1e3, "kB")];
-    let (size, unit) = units.into_iter().find(|(size, _)| bytes >= *size).unwrap_or((1.0, "B"));
+    // What rounds to 1000 takes the next unit.
+    let (size, unit) =
+        units.into_iter().find(|(size, _)| bytes >= size * 0.9995).unwrap_or((1.0, "B"));
     format!("{} {unit}/s", figure(bytes / size))
 }

@@ -42,8 +42,11 @@ impl Network {
         told.map_or(self.timeout, |told| told.unwrap_or(Duration::MAX))
     }
 
-    pub fn learn(&self, peers: &[Peer]) {
-        *lock(&self.peers) = peers.into();
+    /// Takes what a server tells of. It keeps the rest if another server's fragments may need them.
+    pub fn learn(&self, peers: &[Peer], keeps_the_rest: bool) {
+        let mut known = lock(&self.peers);
+        known.retain(|old| keeps_the_rest && peers.iter().all(|new| new.name != old.name));
+        known.extend_from_slice(peers);
     }
 
     pub fn attach(&self, transport: Arc<dyn Transport>) {

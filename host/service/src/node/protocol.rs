@@ -28,6 +28,12 @@ pub struct Report {
 pub struct Reply {
     /// The nodes from which this one receives.
     pub peers: Vec<Peer>,
+    /// The id of the server's folder. The reply says nothing of any other folder's fragments.
+    #[serde(default)]
+    pub(crate) server: String,
+    /// The URL at which the server reaches this node.
+    #[serde(default)]
+    pub(crate) address: String,
     /// Every fragment that it is to keep.
     pub(crate) orders: Vec<Order>,
     /// The queries that are damaged at the server, whose fragments are to be left as they are.
@@ -70,6 +76,11 @@ pub struct Order {
     pub flows: Vec<Flow>,
     /// The checksum of the plan, warnings and rejects that the server has of the fragment.
     pub notes: Option<u32>,
+    /// These are those of the reply that brought it.
+    #[serde(skip)]
+    pub server: String,
+    #[serde(skip)]
+    pub address: String,
 }
 
 /// Where a node would run each operator of a fragment, or why it would refuse it.
@@ -77,6 +88,13 @@ pub struct Order {
 pub struct Answer {
     pub query_id: String,
     pub plan: Result<String, String>,
+}
+
+impl Reply {
+    /// One of its orders or inquiries, with what the reply says once for all of them.
+    pub(crate) fn complete(&self, order: &Order) -> Order {
+        Order { server: self.server.clone(), address: self.address.clone(), ..order.clone() }
+    }
 }
 
 impl Order {

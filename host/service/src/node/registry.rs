@@ -15,6 +15,7 @@ use crate::{
 
 const DOCUMENT: &str = "nodes";
 const IDENTITY: &str = "node";
+const SERVER_IDENTITY: &str = "id";
 
 /// The most that a node may say of itself, as JSON.
 const MOST_BYTES: usize = 64 << 10;
@@ -180,6 +181,15 @@ pub fn identity(folder: &Path, node: &str) -> Result<String> {
         ));
     }
     Ok(id)
+}
+
+/// What tells a server from any other at its address. It too stays with its folder.
+pub fn server_identity(folder: &Path) -> Result<String> {
+    let path = folder.join(SERVER_IDENTITY);
+    if !path.exists() {
+        disk::save(&path, &name::random()?)?;
+    }
+    disk::load(&path)
 }
 
 /// Refuses a name that no node can have.

@@ -34,6 +34,9 @@ pub const SENDING_CADENCE: Duration = Duration::from_millis(250);
 pub struct Spread {
     /// It tells the query from any other that has had its name.
     pub id: String,
+    /// On a node, the id of the server that ordered it. No other has it dropped.
+    #[serde(default)]
+    pub server: String,
     /// This node, unless this is the server.
     pub node: Option<String>,
     pub pins: BTreeMap<String, String>,
@@ -121,6 +124,11 @@ impl Query {
     /// Whether it is a fragment that a server has ordered.
     pub fn is_fragment(&self) -> bool {
         self.spread(|spread| spread.node.is_some()) == Some(true)
+    }
+
+    /// Whether it is a fragment that the server of this id has ordered.
+    pub fn is_ordered_by(&self, server: &str) -> bool {
+        !server.is_empty() && self.spread(|spread| spread.server == server) == Some(true)
     }
 
     /// Tells each end here what the other end has said.

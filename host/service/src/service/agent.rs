@@ -1,6 +1,6 @@
 //! A node's side: it reports, and keeps the fragments that the reply lists.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::{Catalog, Service};
@@ -8,7 +8,7 @@ use crate::node::{Answer, FragmentReport, Order};
 use crate::query::Query;
 use crate::{
     Error, ErrorKind, FragmentStatus, LinkReader, LinkTicket, NodeConfig, NodeFacts, QueryState,
-    Reply, Report, Restart, Result, Transport, lock,
+    Reply, Report, Restart, Result, Transport, lock, name,
 };
 
 /// What a node has to tell, beside how its queries stand. The last reply bounds it.
@@ -19,6 +19,8 @@ pub struct Outbox {
     answers: Vec<Answer>,
     /// The checksum of the notes that the server has of each fragment, by its query's name.
     notes: BTreeMap<String, u32>,
+    /// The fragments of other servers, which it has warned of, by the keys of their names.
+    foreign: BTreeSet<String>,
 }
 
 impl Service {
@@ -57,39 +59,57 @@ impl Service {
     /// Makes its fragments those of the server's reply. The next report tells of any that fails.
     pub fn obey(&self, reply: &Reply) -> Result<()> {
         let (catalog, _) = (self.0.open_catalog()?, self.as_node()?);
-        self.0.network().learn(&reply.peers);
-        for query in catalog.queries.values().filter(|query| query.is_fragment()) {
-            let is_ordered = reply.orders.iter().any(|order| query.has_id(&order.query_id));
-            if !is_ordered && !reply.spared.contains(&query.name) {
-                note(&query.name, self.drop_query(&query.name));
-            }
-        }
+        let foreign = self.drop_unlisted(reply, &catalog);
+        self.0.network().learn(&reply.peers, !foreign.is_empty());
         let mut refusals = BTreeMap::new();
-        for order in &reply.orders {
+        for order in reply.orders.iter().map(|order| reply.complete(order)) {
             let query = catalog.query(&order.query).ok().filter(|it| it.has_id(&order.query_id));
             match query {
-                Some(query) => note(&query.name, self.steer(query, order)),
-                None => refusals.extend(self.make(order).map(|it| (order.query_id.clone(), it))),
+                Some(query) => note(&query.name, self.steer(query, &order)),
+                None => refusals.extend(self.make(&order, &foreign).map(|it| (order.query_id, it))),
             }
         }
         let answer = |order: &Order| Answer {
             query_id: order.query_id.clone(),
-            plan: self.explain_fragment(order).map_err(|error| error.message),
+            plan: self.explain_fragment(&reply.complete(order)).map_err(|error| error.message),
         };
         let answers = reply.inquiries.iter().map(answer).collect();
         let notes = reply.orders.iter().filter_map(|it| Some((it.query.clone(), it.notes?)));
-        *lock(&self.0.outbox) = Outbox { refusals, answers, notes: notes.collect() };
+        *lock(&self.0.outbox) = Outbox { refusals, answers, notes: notes.collect(), foreign };
         Ok(())
     }
 
+    /// Drops the fragments that their own server no longer lists, and gives those of other servers.
+    fn drop_unlisted(&self, reply: &Reply, catalog: &Catalog) -> BTreeSet<String> {
+        let mut foreign = BTreeSet::new();
+        for (key, query) in catalog.queries.iter().filter(|(_, query)| query.is_fragment()) {
+            let is_ordered = reply.orders.iter().any(|order| query.has_id(&order.query_id));
+            if is_ordered || reply.spared.contains(&query.name) {
+                continue;
+            }
+            if query.is_ordered_by(&reply.server) {
+                note(&query.name, self.drop_query(&query.name));
+                continue;
+            }
+            if !lock(&self.0.outbox).foreign.contains(key) {
+                tracing::warn!("{}", foreign_fragment(&query.name, &reply.address));
+            }
+            foreign.insert(key.clone());
+        }
+        foreign
+    }
+
     /// Makes a new fragment, and gives its refusal if that fails. It tries once for each start.
-    fn make(&self, order: &Order) -> Option<FragmentReport> {
+    fn make(&self, order: &Order, foreign: &BTreeSet<String>) -> Option<FragmentReport> {
         let refusal = lock(&self.0.outbox).refusals.get(&order.query_id).cloned();
         let is_tried = refusal.as_ref().is_some_and(|it| it.attempt == order.attempt);
         if is_tried || !order.runs || order.sql.is_empty() {
             return refusal;
         }
-        let error = self.take_order(order).err().filter(|_| !self.is_closed())?;
+        let error = match foreign.contains(&name::key(&order.query)) {
+            true => foreign_fragment(&order.query, &order.address),
+            false => self.take_order(order).err().filter(|_| !self.is_closed())?,
+        };
         tracing::error!(query = order.query, %error, "fragment refused");
         let (state, error) = (QueryState::Failed, Some(error.message));
         Some(FragmentReport {
@@ -104,6 +124,8 @@ impl Service {
 
     fn steer(&self, query: &Query, order: &Order) -> Result<()> {
         query.heed(&order.flows);
+        // One that was stored with no server's id belongs to the server that knows its own.
+        query.spread(|spread| spread.server.clone_from(&order.server));
         let last = query.spread(|spread| std::mem::replace(&mut spread.attempt, order.attempt));
         let restart = Restart { device: None, offload: order.offload };
         match (query.standing().0, order.runs) {
@@ -140,6 +162,15 @@ impl Service {
             lossy: node.lossy,
         })
     }
+}
+
+fn foreign_fragment(query: &str, address: &str) -> Error {
+    let what = format!("the fragment of `{query}` is kept for a server that has another folder");
+    let help = format!(
+        "start the server with its former --state, \
+         or be rid of the fragment with `symbiote drop {query} --server {address}`"
+    );
+    Error::with_help(ErrorKind::Conflict, what, &help)
 }
 
 /// The next reply asks for the same again, so a failure needs only to be logged.

@@ -23,9 +23,13 @@ impl Service {
         core.network().registry.hear(&report)?;
         let node = name::key(&report.name);
         let inquiries = core.inquiries.exchange(&node, report.answers);
-        let (mut reply, mut senders) = (Reply { inquiries, ..Reply::default() }, BTreeSet::new());
+        let (server, address) = (core.id.clone(), report.address);
+        let mut reply = Reply { server, address, inquiries, ..Reply::default() };
+        let mut senders = BTreeSet::new();
         for query in catalog.queries.values() {
-            let heard = report.fragments.iter().find(|it| it.query == query.name);
+            // Another server's fragment may have the same name.
+            let mut named = report.fragments.iter().filter(|it| it.query == query.name);
+            let heard = named.find(|it| query.has_id(&it.query_id));
             if let Some(order) = query.direct(&node, heard) {
                 reply.orders.push(order);
                 let links = query.cut().into_iter().flat_map(|cut| &cut.links);
@@ -75,6 +79,22 @@ impl Service {
 impl Core {
     pub(super) fn node_patience(&self) -> Duration {
         self.config.patience.min(NODE_PATIENCE)
+    }
+
+    /// Has the error for an unknown stream say where it is, if a node has reported it.
+    pub(super) fn or_on_a_node(&self, stream: &str) -> impl FnOnce(Error) -> Error {
+        move |error| {
+            let (key, mut nodes) = (name::key(stream), self.network().registry.all());
+            nodes.retain(|node| node.facts.streams.contains(&key));
+            if error.kind != ErrorKind::NotFound || nodes.is_empty() {
+                return error;
+            }
+            let (sites, flags): (Vec<_>, Vec<_>) = (nodes.iter())
+                .map(|it| (site_title(Some(&it.name)), format!("--server {}", it.address)))
+                .unzip();
+            let what = format!("stream `{stream}` is on {}", sites.join(" and "));
+            Error::with_help(ErrorKind::NotFound, what, &format!("use {}", flags.join(" or ")))
+        }
     }
 
     /// Refuses a script that needs a node, or a camera, which is not there.

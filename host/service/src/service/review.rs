@@ -54,7 +54,7 @@ impl Core {
             return Err(Error::with_help(ErrorKind::BadQuery, what, help));
         }
         declared.retain(|it| seat.holds(&it.table));
-        declared.iter().try_for_each(|it| check_stream(&it.table, catalog))?;
+        declared.iter().try_for_each(|it| check_stream(&it.table, order, catalog))?;
         if script.is_none() && declared.is_empty() {
             let what = "the script has no SELECT, and declares no stream";
             let help = "end it with the query to run, for only a stream outlives its script";
@@ -98,7 +98,7 @@ impl Core {
 }
 
 /// Refuses a new stream that has a bad name, and an old one that is declared to be another.
-fn check_stream(table: &Table, catalog: &Catalog) -> Result<()> {
+fn check_stream(table: &Table, order: Option<&Order>, catalog: &Catalog) -> Result<()> {
     name::check(&table.name, "stream", ErrorKind::BadQuery)?;
     let known = match catalog.stream(&table.name) {
         Err(error) if error.kind == ErrorKind::NotFound => return Ok(()),
@@ -117,8 +117,15 @@ fn check_stream(table: &Table, catalog: &Catalog) -> Result<()> {
     } else {
         return Ok(());
     };
-    let help = "declare it as it is, leave the declaration out, or drop the stream";
-    Err(Error::with_help(ErrorKind::Conflict, what, help))
+    let help = match order {
+        // A server's script knows a node's stream only by its declaration.
+        Some(Order { address, .. }) => format!(
+            "declare it as it is, or run `symbiote drop --stream {} --server {address}`",
+            known.name
+        ),
+        None => "declare it as it is, leave the declaration out, or drop the stream".into(),
+    };
+    Err(Error::with_help(ErrorKind::Conflict, what, &help))
 }
 
 /// An option by which pushes are decoded, and in which two tables differ.

@@ -116,6 +116,7 @@ impl Core {
         if let Some(cut) = script.cut() {
             document.spread = Some(Spread {
                 id: order.map_or_else(name::random, |order| Ok(order.query_id.clone()))?,
+                server: order.map(|order| order.server.clone()).unwrap_or_default(),
                 node: order.and(self.config.site()),
                 pins: submission.pins.clone(),
                 fingerprint: cut.fingerprint(),

@@ -113,6 +113,12 @@ impl Cluster {
         }
     }
 
+    /// Restarts the server on the folder of this name.
+    pub fn move_server(&self, folder: &str) {
+        self.configs.lock().unwrap().get_mut(SERVER).unwrap().folder = self.state(folder);
+        self.restart(SERVER);
+    }
+
     pub fn restart(&self, site: &str) {
         self.close(site);
         self.open(site);

@@ -130,3 +130,52 @@ fn a_node_is_told_of_the_server_s_streams_but_not_of_its_credentials() {
     push(&cluster.site("north"), "north", 0..61);
     assert!(results(&server, Some(1))[0].contains("120"));
 }
+
+#[test]
+fn a_server_on_the_wrong_folder_neither_drops_nor_replaces_a_fragment() {
+    let cluster = Cluster::new(&["north"]);
+    let sql = stream("north") + "SELECT * FROM north";
+    cluster.server().submit(&named(&sql)).unwrap();
+    push(&cluster.site("north"), "north", 0..3);
+    results(&cluster.server(), Some(3));
+
+    cluster.move_server("wrong");
+    cluster.restart("north");
+    push(&cluster.site("north"), "north", 3..6);
+    eventually(|| cluster.server().nodes(), |heard| heard.len() == 1);
+    let words = "on node `north`: the fragment of `q` is kept for a server that has another folder";
+    refused(cluster.server().submit(&named(&sql)), ErrorKind::BadQuery, words);
+
+    cluster.move_server(SERVER);
+    push(&cluster.site("north"), "north", 6..9);
+    assert_eq!(results(&cluster.server(), Some(9)), alone(&sql, &["north"], 0..9, 9));
+    cluster.server().drop_query("q").unwrap();
+    eventually(|| cluster.site("north").queries(), Vec::is_empty);
+}
+
+#[test]
+fn another_server_s_fragment_can_be_dropped_at_its_node() {
+    let cluster = Cluster::new(&["north"]);
+    let submission = named(&(stream("north") + "SELECT * FROM north"));
+    cluster.server().submit(&submission).unwrap();
+    cluster.move_server("new");
+    eventually(|| cluster.server().nodes(), |heard| heard.len() == 1);
+    refused(cluster.server().submit(&submission), ErrorKind::BadQuery, "symbiote drop q --server");
+    cluster.site("north").drop_query("q").unwrap();
+    cluster.server().submit(&submission).unwrap();
+}
+
+#[test]
+fn the_server_says_where_a_node_s_stream_is() {
+    let cluster = Cluster::new(&["north"]);
+    let server = cluster.server();
+    cluster.site("north").declare(&stream("north")).unwrap();
+    eventually(|| server.node("north").unwrap(), |node| !node.facts.streams.is_empty());
+    let words = "is on node `north`\n  help: use --server ";
+    refused(server.pusher("North"), ErrorKind::NotFound, words);
+    refused(server.drop_stream("north"), ErrorKind::NotFound, words);
+    refused(server.pusher("west"), ErrorKind::NotFound, "unknown stream `west`");
+
+    let other = named(&(stream("north").replace("speed", "lane") + "SELECT * FROM north"));
+    refused(server.submit(&other), ErrorKind::BadQuery, "drop --stream north --server ");
+}

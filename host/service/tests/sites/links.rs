@@ -98,6 +98,8 @@ fn a_silent_node_holds_windows_only_until_its_timeout() {
     push(&cluster.site("north"), "north", 0..61);
     cluster.restore("north");
     until(&server, |it| it.sources.iter().any(|source| source.late > 0));
+    let names_the_flag = |warning: &String| warning.contains("raise the node's `--timeout`");
+    eventually(|| server.query("q").unwrap().warnings, |all| all.iter().any(names_the_flag));
 }
 
 #[test]

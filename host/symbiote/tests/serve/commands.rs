@@ -162,6 +162,18 @@ fn what_there_is_of_a_failed_query_does_not_look_complete() {
 }
 
 #[test]
+fn a_subscriber_is_warned_of_late_rows() {
+    let server = Served::new("");
+    server.submit("fast", &format!("{CARS}{FASTEST}"));
+    server.push("cars", ROWS);
+    server.push("cars", "seen,speed\n2024-03-01 08:00:20,99\n");
+    eventually("it is late", || server.get("/v1/queries/fast").text.contains(r#""late":1"#));
+    let ended = server.run("symbiote subscribe fast --limit 1");
+    assert!(ended.status == Some(0) && ended.stdout.ends_with(",71\n"), "{ended:?}");
+    assert!(ended.stderr.starts_with("warning: `fast` has left rows out (1 late)"), "{ended:?}");
+}
+
+#[test]
 fn a_subscriber_does_not_go_on_into_another_query_of_the_same_name() {
     let server = Served::new("");
     server.submit("q", &format!("{NOTES} SELECT id FROM notes"));

@@ -10,7 +10,8 @@ use ureq::http::Method;
 use super::arguments::{Format, Subscribe, spelled};
 use super::lines;
 use super::remote::{Remote, Route};
-use crate::failure::Failure;
+use super::show::{items, text};
+use crate::failure::{self, Failure};
 use crate::outputs;
 
 const READ_BYTES: usize = 64 << 10;
@@ -49,9 +50,30 @@ pub fn subscribe(remote: &Remote, arguments: &Subscribe) -> Result<(), Failure> 
         subscriber.offset = Some(header(OFFSET_HEADER)?.parse().map_err(|_| remote.stranger())?);
         subscriber.log = Some(header(LOG_HEADER)?.to_owned());
         if subscriber.print(reply.into_body().into_reader()).map_err(outputs::unwritable)? {
+            if !arguments.target.stream {
+                warn_of_missing_rows(remote, &arguments.target.route());
+            }
             return Ok(());
         }
         thread::sleep(PAUSE);
+    }
+}
+
+/// Says so if the answer may be short. The rows are printed, so it is no failure if it cannot ask.
+fn warn_of_missing_rows(remote: &Remote, query: &Route) {
+    let Ok(query) = remote.get(query) else { return };
+    let count = |list: &str, field: &str, words: &str| {
+        let sum: u64 = items(&query[list]).filter_map(|it| it[field].as_u64()).sum();
+        (sum > 0).then(|| format!("{sum} {words}"))
+    };
+    let counts = [count("sources", "late", "late"), count("links", "lost", "lost on a link")];
+    let counts: Vec<_> = counts.into_iter().flatten().collect();
+    if !counts.is_empty() {
+        let (name, counts) = (text(&query["name"]), counts.join(", "));
+        failure::warn(&format!(
+            "`{name}` has left rows out ({counts}), so its answer may be short\n  \
+             help: `symbiote inspect {name}` says where and why"
+        ));
     }
 }
 
