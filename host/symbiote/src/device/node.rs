@@ -28,6 +28,7 @@ impl Device {
     }
 
     /// The device of a node whose camera keeps the node fabric loaded, if it has that.
+    #[cfg(feature = "service")]
     pub(crate) fn beside_vision(&self) -> Option<Self> {
         Some(Self { accelerator: Some(self.node.as_ref()?.filter.clone()), ..self.clone() })
     }
