@@ -36,6 +36,7 @@ pub fn routes(shared: Arc<Shared>) -> Router {
         .route("/metrics", get(metrics))
         .route("/v1/limits", get(limits))
         .route("/v1/devices", get(devices))
+        .route("/v1/check", post(queries::check))
         .route("/v1/explain", post(queries::explain))
         .route("/v1/nodes", get(nodes::list).post(nodes::report))
         .route("/v1/nodes/{name}", get(nodes::inspect).delete(nodes::drop))

@@ -4,6 +4,9 @@ use std::path::Path;
 use std::{fmt, io};
 
 use serde::Serialize;
+use symbiote_model::Table;
+
+use crate::check::Subject;
 
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -15,6 +18,7 @@ pub struct Error {
     pub kind: ErrorKind,
     /// The text, which may take several lines.
     pub message: String,
+    pub(crate) subject: Option<Subject>,
 }
 
 /// What kind of thing went wrong.
@@ -48,7 +52,12 @@ pub enum ErrorKind {
 impl Error {
     /// An error of this kind and text.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, message: message.into(), subject: None }
+    }
+
+    /// Has an error be about a table of a script.
+    pub(crate) fn about(table: &Table) -> impl Fn(Self) -> Self {
+        |error| Self { subject: Some(Subject::Table(table.name.clone())), ..error }
     }
 
     pub(crate) fn with_help(kind: ErrorKind, what: impl fmt::Display, help: &str) -> Self {

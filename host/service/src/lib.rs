@@ -12,6 +12,7 @@
 //! Every call may block on the disk, but for [`Subscription::ready`].
 
 mod camera;
+mod check;
 mod config;
 mod device;
 mod disk;
@@ -35,6 +36,7 @@ mod subscription;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use check::Check;
 pub use config::{Config, Limits, NodeConfig};
 pub use device::{Device, Offload};
 pub use error::{Error, ErrorKind, Result};

@@ -13,6 +13,7 @@ use symbiote_model::plan::Plan;
 use symbiote_model::{Interval, Location, SERVER, Schema, Table};
 use symbiote_sql::{Declaration, QueryError};
 
+use crate::check::Subject;
 use crate::policy::Policy;
 use crate::{Error, ErrorKind, Result};
 
@@ -132,9 +133,19 @@ impl Script {
     pub fn cleared(&self, policy: &Policy) -> Result<Option<Plan>> {
         self.declared.iter().try_for_each(|table| policy.check_declared(table))?;
         self.inputs().try_for_each(|table| policy.check_input(table))?;
+        self.check_sinks(policy)?;
+        self.plan
+            .as_ref()
+            .map(fit_to_globs)
+            .transpose()
+            .map_err(|why| Error::new(ErrorKind::BadQuery, why))
+    }
+
+    /// Refuses a file that it may not write, or that it has another use for.
+    pub fn check_sinks(&self, policy: &Policy) -> Result<()> {
         let mut written: Vec<PathBuf> = Vec::new();
         for (table, path) in self.outputs() {
-            let real = policy.regular(table, path)?;
+            let real = policy.regular(table, path).map_err(Error::about(table))?;
             let role = if path.to_string_lossy().contains('*') {
                 "a glob"
             } else if self.inputs().any(|input| is_read_by(input, &real)) {
@@ -147,13 +158,10 @@ impl Script {
             };
             let what =
                 format!("cannot write `{}` to {}, which is {role}", table.name, path.display());
-            return Err(Error::with_help(ErrorKind::BadQuery, what, "name another file"));
+            let error = Error::with_help(ErrorKind::BadQuery, what, "name another file");
+            return Err(Error::about(table)(error));
         }
-        self.plan
-            .as_ref()
-            .map(fit_to_globs)
-            .transpose()
-            .map_err(|why| Error::new(ErrorKind::BadQuery, why))
+        Ok(())
     }
 
     /// A file that both write, if there is one.
@@ -178,5 +186,6 @@ impl Script {
 
 fn refusal(error: QueryError) -> Error {
     let message = error.render("<query>");
-    Error::new(ErrorKind::BadQuery, message.strip_prefix("error: ").unwrap_or(&message))
+    let message = message.strip_prefix("error: ").unwrap_or(&message);
+    Error { subject: Some(Subject::Text(error.into())), ..Error::new(ErrorKind::BadQuery, message) }
 }

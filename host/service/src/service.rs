@@ -2,6 +2,7 @@
 
 mod agent;
 mod catalog;
+mod check;
 mod control;
 mod devices;
 mod explain;

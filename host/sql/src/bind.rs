@@ -47,9 +47,7 @@ pub struct Statement {
 /// The script may name the `known` tables without declaring them. Its own names hide those.
 pub fn bind(script: &Script, known: &[Arc<Table>], budget: &Budget) -> Result<Vec<Statement>> {
     let tokens = &script.tokens;
-    let declared = known.iter().map(|table| Ok((table.name.clone(), scan(table)?)));
-    let known_names =
-        Binder { tokens, budget, declared: declared.collect::<Result<_>>()?, outer: None };
+    let known_names = Binder::of_known(known, tokens, budget)?;
     let mut binder = Binder { tokens, budget, declared: Vec::new(), outer: Some(&known_names) };
     let (mut tables, mut statements) = (known.to_vec(), Vec::new());
     for statement in &script.statements {
@@ -61,11 +59,7 @@ pub fn bind(script: &Script, known: &[Arc<Table>], budget: &Budget) -> Result<Ve
                 }
                 binder.declare(&create.name, relation)?;
             }
-            syntax::Statement::View(view) => {
-                let mut relation = binder.query(&view.query, view.name.span)?;
-                rename(&mut relation, &view.name, view.columns.iter())?;
-                binder.declare(&view.name, relation)?;
-            }
+            syntax::Statement::View(view) => binder.declare(&view.name, binder.view(view)?)?,
             syntax::Statement::Insert(insert) => statements.push(binder.insert(insert, &tables)?),
             syntax::Statement::Select(query, span) => {
                 let mut relation = binder.query(query, *span)?;
@@ -76,6 +70,25 @@ pub fn bind(script: &Script, known: &[Arc<Table>], budget: &Budget) -> Result<Ve
     }
     insert::check_script(&statements)?;
     Ok(statements)
+}
+
+/// Each table and view of a script that can be bound. Any other statement is passed over.
+pub fn sound_declarations<'s>(
+    Script { statements, tokens }: &'s Script,
+    known: &[Arc<Table>],
+    budget: &Budget,
+) -> Result<Vec<(&'s Ident, Relation)>> {
+    let (known_names, mut names) = (Binder::of_known(known, tokens, budget)?, Vec::new());
+    let mut binder = Binder { tokens, budget, declared: Vec::new(), outer: Some(&known_names) };
+    for statement in statements {
+        let (name, relation) = match statement {
+            syntax::Statement::Table(create) => (&create.name, table::bind(create, budget)),
+            syntax::Statement::View(view) => (&view.name, binder.view(view)),
+            _ => continue,
+        };
+        names.extend(relation.and_then(|it| binder.declare(name, it)).ok().map(|()| name));
+    }
+    Ok(names.into_iter().zip(binder.declared.into_iter().map(|(_, it)| it)).collect())
 }
 
 /// The table that a statement declares. Unlike [`bind`], this asks the file system nothing.
@@ -102,7 +115,17 @@ pub(crate) struct Binder<'a> {
     outer: Option<&'a Binder<'a>>,
 }
 
-impl Binder<'_> {
+impl<'a> Binder<'a> {
+    fn of_known(known: &[Arc<Table>], tokens: &'a Tokens, budget: &'a Budget) -> Result<Self> {
+        let declared = known.iter().map(|table| Ok((table.name.clone(), scan(table)?)));
+        Ok(Self { tokens, budget, declared: declared.collect::<Result<_>>()?, outer: None })
+    }
+
+    fn view(&self, view: &syntax::NamedQuery) -> Result<Relation> {
+        let mut relation = self.query(&view.query, view.name.span)?;
+        rename(&mut relation, &view.name, view.columns.iter()).map(|()| relation)
+    }
+
     fn declare(&mut self, name: &Ident, relation: Relation) -> Result<()> {
         if self.declared.iter().any(|(other, _)| same_name(other, &name.value)) {
             return Err(declared_twice(name));
@@ -129,7 +152,7 @@ impl Binder<'_> {
 }
 
 /// Names match in any letter case, quoted or not.
-fn same_name(a: &str, b: &str) -> bool {
+pub fn same_name(a: &str, b: &str) -> bool {
     let lower = char::to_lowercase;
     a.eq_ignore_ascii_case(b)
         || !a.is_ascii() && a.chars().flat_map(lower).eq(b.chars().flat_map(lower))

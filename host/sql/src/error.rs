@@ -5,6 +5,7 @@ use std::fmt;
 use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::{Location, Span};
 
+use crate::Place;
 use crate::limits::abridge;
 use crate::secrets::{Secrets, without_logins};
 
@@ -25,6 +26,8 @@ pub struct QueryError {
     opener: Option<Keyword>,
     /// The line of the script on which `span` starts.
     line: String,
+    /// Boxed, as every step of the planner may give this error.
+    place: Option<Box<Place>>,
 }
 
 impl QueryError {
@@ -35,6 +38,7 @@ impl QueryError {
             span,
             opener: None,
             line: String::new(),
+            place: None,
         }
     }
 
@@ -103,8 +107,9 @@ impl QueryError {
     /// Keeps the line of the script that [`QueryError::render`] shows, and drops every secret.
     pub(crate) fn quoting(self, script: &str) -> Self {
         let start = Location::new(1, 1);
-        let mut error = self.or_at(Span::new(start, start));
-        let secrets = Secrets::of(script);
+        let place = Place::of(self.span, script).map(Box::new);
+        let mut error = Self { place, ..self.or_at(Span::new(start, start)) };
+        let secrets = Secrets::of(crate::without_mark(script));
         if secrets.has_value_at(error.span) {
             error.message = "cannot read an option whose value may be a secret".into();
             error.help =
@@ -115,6 +120,21 @@ impl QueryError {
         let line = masked.lines().nth(error.span.start.line as usize - 1);
         error.line = line.unwrap_or_default().replace(char::is_control, " ");
         error
+    }
+
+    /// What is wrong, with no place and no suggestion.
+    pub fn cause(&self) -> &str {
+        &self.message
+    }
+
+    /// What to do about it.
+    pub fn suggestion(&self) -> Option<&str> {
+        self.help.as_deref()
+    }
+
+    /// Where it is in the script, unless it is about no place in particular.
+    pub fn place(&self) -> Option<Place> {
+        self.place.as_deref().copied()
     }
 
     /// The message for a person: the place and the fault, the line with a caret, and a

@@ -32,6 +32,8 @@ mod event_time;
 mod limits;
 mod name;
 mod optimize;
+mod place;
+mod readable;
 mod relation;
 mod secrets;
 mod simplify;
@@ -48,6 +50,8 @@ pub use bind::camera_options;
 pub use declaration::Declaration;
 pub use error::QueryError;
 pub use name::written_name;
+pub use place::Place;
+pub use readable::Readable;
 pub use secrets::redacted;
 use syntax::Script;
 
@@ -91,6 +95,11 @@ pub fn declarations(text: &str) -> Result<Vec<Declaration>, QueryError> {
     parsed(text, declaration::all)
 }
 
+/// What a script could read among the `known` tables. Whatever in it is wrong is passed over.
+pub fn readable(text: &str, known: &[Arc<Table>]) -> Vec<Readable> {
+    readable::all(text, known)
+}
+
 /// What of a script decides its answer: no comment, layout, credential or broker's address.
 pub fn essence(text: &str) -> Result<String, QueryError> {
     parsed(text, |_, script| Ok(essence::of(script.tokens.all().iter().map(|it| &it.token))))
@@ -100,17 +109,27 @@ fn parsed<T: Send>(
     text: &str,
     work: impl FnOnce(&str, &Script) -> error::Result<T> + Send,
 ) -> Result<T, QueryError> {
-    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    on_own_stack(text, |bare| work(bare, &syntax::parse(bare)?)).map_err(|it| it.quoting(text))
+}
+
+/// Works on a script without its byte order mark.
+fn on_own_stack<T: Send>(
+    text: &str,
+    work: impl FnOnce(&str) -> error::Result<T> + Send,
+) -> error::Result<T> {
     // sqlparser's trees are as deep as a chain of operators is long, and dropping one recurses.
     // A stack of our own makes the limits hold on whichever thread the caller is.
-    let outcome = thread::scope(|scope| {
+    thread::scope(|scope| {
         let planner = thread::Builder::new().stack_size(limits::STACK_BYTES);
-        match planner.spawn_scoped(scope, || work(text, &syntax::parse(text)?)) {
+        match planner.spawn_scoped(scope, || work(without_mark(text))) {
             Ok(planner) => planner.join().unwrap_or_else(|p| panic::resume_unwind(p)),
             Err(cause) => Err(QueryError::unplaced(format!("cannot start the planner: {cause}"))),
         }
-    });
-    outcome.map_err(|error| error.quoting(text))
+    })
+}
+
+fn without_mark(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
 fn optimized(script: &Script, known: &[Arc<Table>]) -> error::Result<Vec<bind::Statement>> {

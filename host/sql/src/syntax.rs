@@ -70,6 +70,17 @@ pub fn parse(text: &str) -> Result<Script> {
     Err(error.or_at(parser.peek_token_ref().span).or_at(tokens.end()))
 }
 
+/// Each `CREATE` that can be read, whatever stands around it.
+pub fn sound_declarations(text: &str) -> Result<Script> {
+    let dialect = Streaming::default();
+    let tokens = Tokens::before_fault(text, &dialect)?;
+    let opens = |it: &Token| matches!(it, Token::Word(word) if word.keyword == Keyword::CREATE);
+    let pieces = tokens.all().chunk_by(|_, next| !opens(&next.token));
+    let declarations = pieces.filter(|piece| opens(&piece[0].token));
+    let statements = declarations.filter_map(|it| statement(&mut dialect.parser(it)).ok());
+    Ok(Script { statements: statements.collect(), tokens })
+}
+
 /// Why parsing stopped.
 enum Stop {
     Grammar(ParserError),

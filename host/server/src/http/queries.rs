@@ -47,6 +47,15 @@ pub async fn explain(
     reply(shared.call(move |service| service.explain(&submission)).await?)
 }
 
+pub async fn check(
+    State(shared): Context,
+    Parameters(choices): Parameters<Choices>,
+    request: Request,
+) -> Reply {
+    let submission = submission(&shared, choices, request).await?;
+    reply(shared.call(move |service| service.check(&submission)).await?)
+}
+
 pub async fn list(State(shared): Context, _: NoParameters) -> Reply {
     listing("queries", shared.call(|service| Ok(service.queries())).await?)
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use symbiote_model::{SERVER, Table};
 
 use super::{Catalog, Core, Service};
+use crate::check::Subject;
 use crate::node::{is_camera, node_of, site_title};
 use crate::query::Query;
 use crate::script::Script;
@@ -101,15 +102,18 @@ impl Core {
     pub(super) fn check_nodes(&self, script: &Script, from: Start) -> Result<()> {
         if let Some(table) = script.inputs().find(|table| is_camera(table)) {
             let has_camera = self.config.node.as_ref().is_some_and(|it| it.camera.is_some());
-            self.check_camera(table, has_camera, from)?;
+            self.check_camera(table, has_camera, from).map_err(Error::about(table))?;
         }
         let cut = script.cut().filter(|_| script.site() == SERVER);
         for fragment in cut.iter().flat_map(|cut| &cut.fragments) {
             let Some(node) = node_of(&fragment.site) else { continue };
             let node = self.network().registry.status(node);
-            let node = node.map_err(|error| Error { kind: ErrorKind::BadQuery, ..error })?;
+            let mut tables = fragment.plan.scanned().chain(fragment.plan.written());
+            let subject = tables.find(|it| !it.is_link()).map(|it| Subject::Table(it.name.clone()));
+            let node = node.map_err(|it| Error { kind: ErrorKind::BadQuery, subject, ..it })?;
             if let Some(table) = fragment.plan.scanned().find(|table| is_camera(table)) {
-                self.check_camera(table, node.facts.camera.is_some(), from)?;
+                let has_camera = node.facts.camera.is_some();
+                self.check_camera(table, has_camera, from).map_err(Error::about(table))?;
             }
         }
         Ok(())

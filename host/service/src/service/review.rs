@@ -41,7 +41,9 @@ impl Core {
         }
         let mut declared = script::declarations(sql)?;
         let mut here = declared.iter().filter(|it| seat.holds(&it.table));
-        here.try_for_each(|it| self.policy.check_declared(&it.table))?;
+        here.try_for_each(|Declaration { table, .. }| {
+            self.policy.check_declared(table).map_err(Error::about(table))
+        })?;
         let script = Script::new(sql, &declared, &catalog.tables(), seat)?;
         declared.retain(|it| matches!(it.table.location, Location::Stream(_)));
         if let Some(script) = &script {
@@ -51,10 +53,12 @@ impl Core {
         } else if let Some(it) = declared.iter().find(|it| !seat.holds(&it.table)) {
             let what = format!("stream `{}` is on node `{}`", it.table.name, it.table.site());
             let help = "submit it with a query that reads it, or declare it to that node";
-            return Err(Error::with_help(ErrorKind::BadQuery, what, help));
+            return Err(Error::about(&it.table)(Error::with_help(ErrorKind::BadQuery, what, help)));
         }
         declared.retain(|it| seat.holds(&it.table));
-        declared.iter().try_for_each(|it| check_stream(&it.table, order, catalog))?;
+        declared.iter().try_for_each(|Declaration { table, .. }| {
+            check_stream(table, order, catalog).map_err(Error::about(table))
+        })?;
         if script.is_none() && declared.is_empty() {
             let what = "the script has no SELECT, and declares no stream";
             let help = "end it with the query to run, for only a stream outlives its script";
@@ -89,7 +93,7 @@ impl Core {
             return Err(Error::with_help(ErrorKind::Conflict, what, help));
         }
         check_room(catalog.queries.len(), 1, self.config.limits.queries, "queries")?;
-        script.cleared(&self.policy)?;
+        script.check_sinks(&self.policy)?;
         catalog.check_outputs(&script, &name)?;
         catalog.check_unread(&script)?;
         let device = self.devices.choose(submission.device.as_deref(), catalog)?;

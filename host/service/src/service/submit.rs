@@ -62,6 +62,7 @@ impl Service {
         }
         let new = core.admit_streams(&streams, &catalog)?;
         let admitted = script.map(|it| core.admit_query(submission, it, &catalog)).transpose()?;
+        admitted.iter().try_for_each(|it| it.script.cleared(&core.policy).map(drop))?;
 
         let mut entries: Vec<_> = new.iter().map(|it| (Kind::Stream, &*it.table.name)).collect();
         entries.extend(admitted.iter().map(|it| (Kind::Query, &*it.name)));

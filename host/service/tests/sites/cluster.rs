@@ -156,7 +156,7 @@ impl Wire {
         let sender = inbox.sender().unwrap_or(SERVER);
         let opened = self.reach(sender)?.read_link(&sent(&inbox.ticket()));
         opened.iter().for_each(|reader| inbox.connected(reader.channel()));
-        if let Err(Error { kind: ErrorKind::Gone, message }) = &opened {
+        if let Err(Error { kind: ErrorKind::Gone, message, .. }) = &opened {
             inbox.fail(message);
         }
         let mut reader = opened.ok()?;

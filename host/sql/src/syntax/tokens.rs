@@ -16,10 +16,23 @@ impl Tokens {
             return Err(too_large(Span::empty(), "the script", limits::SCRIPT_BYTES, "bytes"));
         }
         let tokens = Tokenizer::new(dialect, text).tokenize_with_location();
-        let mut tokens = tokens.map_err(|error| {
+        let tokens = tokens.map_err(|error| {
             QueryError::new(Span::new(error.location, error.location), sentence(&error.message))
                 .help("close each quote and comment; write a quote inside text as ''")
         })?;
+        Self::within_limits(tokens)
+    }
+
+    /// Those before the first that cannot be read, such as a quote that is still open.
+    pub(super) fn before_fault(text: &str, dialect: &Streaming) -> Result<Self> {
+        let mut tokens = Vec::new();
+        if text.len() <= limits::SCRIPT_BYTES {
+            let _ = Tokenizer::new(dialect, text).tokenize_with_location_into_buf(&mut tokens);
+        }
+        Self::within_limits(tokens)
+    }
+
+    fn within_limits(mut tokens: Vec<TokenWithSpan>) -> Result<Self> {
         tokens.retain(|token| !matches!(token.token, Token::Whitespace(_)));
         check_limits(&tokens)?;
         Ok(Self(tokens))

@@ -1,5 +1,6 @@
 //! Drives `symbiote serve` as its users do. Each test has its own server, on a free loopback port.
 
+mod check;
 mod commands;
 mod docs;
 mod flight;

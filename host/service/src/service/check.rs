@@ -1,0 +1,24 @@
+//! Judges a script as it is typed.
+
+use super::review::Reviewed;
+use super::{Catalog, Core, Service};
+use crate::{Check, Result, Submission};
+
+impl Service {
+    /// What a script can read, and why it would be refused. It opens no file and asks no node.
+    pub fn check(&self, submission: &Submission) -> Result<Check> {
+        let catalog = self.0.open_catalog()?;
+        let known: Vec<_> = catalog.tables().into_iter().map(|it| it.table).collect();
+        let refusal = self.0.try_out(submission, &catalog).err();
+        Ok(Check::new(symbiote_sql::readable(&submission.sql, &known), refusal))
+    }
+}
+
+impl Core {
+    /// The steps of a submission that come before it looks for its files.
+    fn try_out(&self, submission: &Submission, catalog: &Catalog) -> Result<()> {
+        let Reviewed { streams, script } = self.review(submission, None, catalog)?;
+        self.admit_streams(&streams, catalog)?;
+        script.map(|script| self.admit_query(submission, script, catalog)).transpose().map(drop)
+    }
+}
