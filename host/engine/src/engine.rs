@@ -20,7 +20,7 @@ use crate::outlets::Outlets;
 use crate::pipeline::{Pipeline, open_inlets};
 use crate::scales::Scales;
 use crate::schedule::Action;
-use crate::{Front, Links, Progress, Recovery, Report, Settings, Streams, Watch};
+use crate::{Front, Links, Progress, Recovery, Report, Samples, Settings, Streams, Watch};
 use recovery::Checkpointer;
 
 /// The longest wait for input, after which the caller may stop the query.
@@ -46,6 +46,8 @@ pub struct Surroundings<'a> {
     pub streams: Option<&'a dyn Streams>,
     /// The links to its other fragments, if it is one of a query that runs on several sites.
     pub links: Option<&'a dyn Links>,
+    /// What it reads in place of its tables. With these it can take no checkpoint.
+    pub samples: Option<&'a Samples>,
     /// With this it takes checkpoints, resumes from the last, and outlives its device.
     pub recovery: Option<Recovery>,
     /// Who hears from a sink that waits for its broker.
@@ -76,7 +78,7 @@ impl<'a> Engine<'a> {
         Placement { plan, stages, meter }: Placement,
         settings: Settings,
         Outputs { sink, rejects, warn }: Outputs<'a>,
-        Surroundings { streams, links, recovery, overseer }: Surroundings<'a>,
+        Surroundings { streams, links, samples, recovery, overseer }: Surroundings<'a>,
     ) -> Result<Self> {
         let settings = Settings { batch_rows: settings.batch_rows.max(1), ..settings };
         let crew = start_crew(settings.threads)?;
@@ -90,7 +92,8 @@ impl<'a> Engine<'a> {
 
         // A sink that is written in place must not lose what it held to a source that is missing.
         let identity = folder.map(|folder| folder.identity());
-        let access = Access { settings: &settings, crew: crew.as_ref(), streams, links, identity };
+        let access =
+            Access { settings: &settings, crew: crew.as_ref(), streams, links, samples, identity };
         let inlets = open_inlets(&plan, access, checkpoint.as_ref())?;
 
         let marks = checkpoint.as_ref().map(|checkpoint| &*checkpoint.outlets);

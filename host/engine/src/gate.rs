@@ -26,7 +26,7 @@ pub struct Gate {
 }
 
 /// Where a batch comes from.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Turn {
     /// The only file that is being read.
     Alone,

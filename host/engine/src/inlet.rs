@@ -1,6 +1,8 @@
-//! A source as the engine reads it: files or messages, under the `'timeout'` of a live one.
+//! A source as the engine reads it: files, messages or a sample, under the `'timeout'` of a live one.
 
 mod messages;
+mod replay;
+mod sampled;
 mod silence;
 
 pub use messages::Streams;
@@ -19,8 +21,9 @@ use crate::globs::slack_of_inlet;
 use crate::ledger::SourceClerk;
 use crate::scan::Scan;
 use crate::scan::slack::Slack;
-use crate::{Links, Settings};
+use crate::{Links, Samples, Settings};
 use messages::Inbox;
+use replay::Replay;
 use silence::Silence;
 
 /// Reads a table in batches. It never waits for input.
@@ -38,6 +41,7 @@ pub struct Inlet {
 enum Supply {
     Files(Scan),
     Messages(Inbox),
+    Sample(Replay),
 }
 
 /// What it takes to open any table.
@@ -47,6 +51,7 @@ pub struct Access<'a> {
     pub crew: Option<&'a Crew>,
     pub streams: Option<&'a dyn Streams>,
     pub links: Option<&'a dyn Links>,
+    pub samples: Option<&'a Samples>,
     /// The query's own, if it takes checkpoints.
     pub identity: Option<&'a str>,
 }
@@ -68,9 +73,12 @@ impl Inlet {
         bookmark: Option<&Bookmark>,
     ) -> Result<Self> {
         let place = bookmark.map(|bookmark| &bookmark.supply);
-        let supply = match matches!(table.location, Location::File(_) | Location::Stdin) {
-            true => Supply::Files(Scan::open(table, waits, access.settings, access.crew, place)?),
-            false => Supply::Messages(Inbox::open(table, access, place)?),
+        let supply = match access.samples.and_then(|samples| samples.of(table)) {
+            Some(sample) => Supply::Sample(Replay::open(table, sample)?),
+            None if matches!(table.location, Location::File(_) | Location::Stdin) => {
+                Supply::Files(Scan::open(table, waits, access.settings, access.crew, place)?)
+            }
+            None => Supply::Messages(Inbox::open(table, access, place)?),
         };
         let has_ended = bookmark.is_some_and(|bookmark| bookmark.has_ended);
         let (table, slacks) = (table.clone(), Vec::new());
@@ -89,23 +97,24 @@ impl Inlet {
         &self.table
     }
 
-    /// Its files, unless it has messages.
+    /// Its files, if it reads those.
     pub fn scan(&self) -> Option<&Scan> {
         match &self.supply {
             Supply::Files(scan) => Some(scan),
-            Supply::Messages(_) => None,
+            _ => None,
         }
     }
 
     fn messages(&self) -> Option<&Inbox> {
         match &self.supply {
-            Supply::Files(_) => None,
             Supply::Messages(messages) => Some(messages),
+            _ => None,
         }
     }
 
     pub fn is_live(&self) -> bool {
         match self.table.location.video() {
+            _ if self.replay().is_some() => false,
             Some(video) => video.is_live(),
             None => self.scan().is_none_or(Scan::is_live),
         }
@@ -114,6 +123,7 @@ impl Inlet {
     /// The size of its files, if that can be known.
     pub fn bytes(&self) -> Option<u64> {
         match self.table.location.video() {
+            _ if self.replay().is_some() => None,
             Some(video) => Some(video.file()?.metadata().ok()?.len()),
             None => self.scan()?.bytes(),
         }
@@ -146,7 +156,9 @@ impl Inlet {
     /// The partitions for which the watermark waits, if it has messages.
     pub fn awaited_partitions(&self) -> Option<impl Iterator<Item = usize>> {
         let is_silent = |partition| self.silence.iter().any(|it| it.has_timed_out(partition));
-        Some((0..self.messages()?.partitions()).filter(move |&partition| !is_silent(partition)))
+        let partitions = self.messages().map(Inbox::partitions);
+        let partitions = partitions.or_else(|| self.replay()?.partitions())?;
+        Some((0..partitions).filter(move |&partition| !is_silent(partition)))
     }
 
     /// The time until a partition may time out, which the next read then finds.
@@ -170,6 +182,9 @@ impl Inlet {
 
     /// Where the last batch came from.
     pub fn turn(&self) -> Turn {
+        if let Some(replay) = self.replay() {
+            return replay.turn;
+        }
         match self.scan().map(Scan::frontier) {
             None if self.promise().is_some() => Turn::Promised,
             None => Turn::Partition(self.partition),
@@ -199,6 +214,7 @@ impl Inlet {
         let supply = match &mut self.supply {
             Supply::Files(scan) => scan.bookmark()?,
             Supply::Messages(messages) => messages.bookmark(),
+            Supply::Sample(_) => return Err(Stored::misfit()),
         };
         let slacks = self.slacks.iter_mut().map(Slack::save).collect::<Result<_>>()?;
         Ok(Bookmark { supply, slacks, has_ended: self.has_ended })
@@ -223,6 +239,7 @@ impl Inlet {
         let (partition, mut poll) = match &mut self.supply {
             Supply::Files(scan) => (0, scan.read(rows, clerk)?),
             Supply::Messages(messages) => messages.read(rows, clerk)?,
+            Supply::Sample(replay) => return Ok(replay.read(rows, clerk)),
         };
         self.partition = partition;
         let partitions = self.messages().map_or(1, Inbox::partitions);

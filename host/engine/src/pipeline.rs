@@ -27,11 +27,15 @@ pub struct Pipeline {
 /// Opens a plan's sources, where a checkpoint left them if there is one.
 pub fn open_inlets(plan: &Plan, access: Access, from: Option<&Checkpoint>) -> Result<Vec<Inlet>> {
     let open = |(source, table): (usize, &Arc<Table>)| {
-        let waits =
-            plan.nodes.iter().any(|node| matches!(&node.op, Op::Watermark(it) if it == table));
-        Inlet::open(table, waits, access, from.map(|it| &it.sources[source].bookmark))
+        let bookmark = from.map(|it| &it.sources[source].bookmark);
+        Inlet::open(table, waits_on(plan, table), access, bookmark)
     };
     plan.scanned().enumerate().map(open).collect()
+}
+
+/// Whether a plan waits on a table's time.
+pub fn waits_on(plan: &Plan, table: &Arc<Table>) -> bool {
+    plan.nodes.iter().any(|node| matches!(&node.op, Op::Watermark(it) if it == table))
 }
 
 impl Pipeline {

@@ -3,6 +3,7 @@
 mod body;
 mod extract;
 mod nodes;
+mod profile;
 mod queries;
 mod results;
 mod streams;
@@ -41,12 +42,14 @@ pub fn routes(shared: Arc<Shared>) -> Router {
         .route("/v1/nodes", get(nodes::list).post(nodes::report))
         .route("/v1/nodes/{name}", get(nodes::inspect).delete(nodes::drop))
         .route("/v1/probe", get(nodes::probe))
+        .route("/v1/profile", post(profile::profile))
         .route("/v1/queries", get(queries::list).post(queries::submit))
         .route("/v1/queries/{name}", get(queries::inspect).delete(queries::drop))
         .route("/v1/queries/{name}/stop", post(queries::stop))
         .route("/v1/queries/{name}/start", post(queries::start))
         .route("/v1/queries/{name}/rejects", get(queries::rejects))
         .route("/v1/queries/{name}/results", get(results::of_query))
+        .route("/v1/samples", post(profile::sample))
         .route("/v1/streams", get(streams::list))
         .route("/v1/streams/{name}", get(streams::inspect).delete(streams::drop))
         .route("/v1/streams/{name}/rows", get(results::of_stream).post(streams::push))

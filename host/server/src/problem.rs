@@ -100,6 +100,7 @@ impl From<symbiote_service::Error> for Problem {
             ErrorKind::Gone => Kind::Gone,
             ErrorKind::Failed => Kind::Failed,
             ErrorKind::Storage => Kind::Storage,
+            ErrorKind::Internal => Kind::Internal,
         };
         Self { kind, message: error.message }
     }

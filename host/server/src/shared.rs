@@ -8,6 +8,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use crate::link::Dialer;
 use crate::problem::{Kind, Problem};
 use crate::{Limits, Settings};
 
@@ -22,6 +23,8 @@ pub struct Shared {
     pub subscribers: Places,
     /// For the senders of links, each of which has a connection to itself.
     pub links: Places,
+    pub profiles: Places,
+    pub dialer: Dialer,
     pub has_token: bool,
     pub is_lossy: bool,
     pub connections: TaskTracker,
@@ -38,6 +41,8 @@ impl Shared {
             pushes: Places::new("pushes", limits.pushes),
             subscribers: Places::new("subscribers", limits.subscribers),
             links: Places::new("connections", limits.connections),
+            profiles: Places::new("profiles", 1),
+            dialer: Dialer { token: settings.token.clone(), trust: settings.trust.clone() },
             has_token: settings.token.is_some(),
             is_lossy: settings.membership.as_ref().is_some_and(|it| it.is_lossy),
             connections,
@@ -79,10 +84,14 @@ impl Places {
         Self { name, most, free: Arc::new(Semaphore::new(most)) }
     }
 
+    /// A place, if one is free or soon comes to be.
+    pub async fn soon(&self) -> Option<Place> {
+        tokio::time::timeout(QUEUE_TIME, self.free.clone().acquire_owned()).await.ok()?.ok()
+    }
+
     pub async fn take(&self) -> Result<Place, Problem> {
-        let Self { name, most, free } = self;
-        let place = tokio::time::timeout(QUEUE_TIME, free.clone().acquire_owned()).await;
-        place.ok().and_then(Result::ok).ok_or_else(|| {
+        let Self { name, most, .. } = self;
+        self.soon().await.ok_or_else(|| {
             let what = format!("the server has its limit of {most} {name} at once");
             Kind::Busy.because(what, &format!("try again, or raise --max-{name}"))
         })

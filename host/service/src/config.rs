@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::Device;
+use crate::{Device, Profiler};
 
 /// How many times the limit of a push its rows may take once they are decoded.
 const EXPANSION: usize = 8;
@@ -22,6 +22,8 @@ pub struct Config {
     /// The devices among which queries are spread. `cpu` is always there, but while there is
     /// another, a query runs on `cpu` only if it is listed here or the query asks for it.
     pub devices: Vec<Arc<dyn Device>>,
+    /// What compares hardware with software, if anything does.
+    pub profiler: Option<Arc<dyn Profiler>>,
     /// The folders whose files queries may read and write.
     pub allowed_folders: Vec<PathBuf>,
     /// Files that queries may neither read nor write even there, such as a token or a key.
@@ -81,6 +83,7 @@ impl Config {
         Self {
             folder: folder.into(),
             devices: Vec::new(),
+            profiler: None,
             allowed_folders: Vec::new(),
             private_files: Vec::new(),
             allowed_brokers: Vec::new(),

@@ -47,6 +47,8 @@ pub enum ErrorKind {
     Failed,
     /// The service's folder cannot be read or written, or is damaged.
     Storage,
+    /// Symbiote has a defect, as when two devices give different answers.
+    Internal,
 }
 
 impl Error {

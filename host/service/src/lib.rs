@@ -24,6 +24,7 @@ mod log;
 mod name;
 mod node;
 mod policy;
+mod profile;
 mod push;
 mod query;
 mod request;
@@ -45,6 +46,9 @@ pub use link::{Entry, Inbox, LinkReader, LinkTicket, Transport};
 pub use node::{
     CameraStatus, FragmentStatus, LinkState, LinkStatus, NodeFacts, NodeState, NodeStatus, Peer,
     Probe, Reply, Report,
+};
+pub use profile::{
+    Comparison, Contest, ProfileRequest, Profiler, SampleOrder, SampleStatus, Workload,
 };
 pub use push::{Appended, Push, Pusher, Receipt, SkippedRow};
 pub use request::{Restart, Start, Submission};

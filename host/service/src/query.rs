@@ -19,7 +19,7 @@ use std::time::Instant;
 use serde::{Deserialize, Serialize};
 
 pub use fragments::describe;
-pub use run::Launch;
+pub use run::{Launch, failure};
 pub use spread::{Ends, Spread};
 
 use crate::camera::{NodeCamera, Outset};
@@ -181,6 +181,11 @@ impl Query {
     pub fn standing(&self) -> (QueryState, String, Offload) {
         let Document { state, device, offload, .. } = &lock(&self.life).document;
         (*state, device.clone(), *offload)
+    }
+
+    /// Its script, with its credentials.
+    pub fn sql(&self) -> String {
+        lock(&self.life).document.sql.clone()
     }
 
     pub fn reads(&self, stream_key: &str) -> bool {

@@ -22,6 +22,8 @@ const ASK_EVERY: Interval = Interval(100_000_000);
 
 /// A planned query.
 pub struct Script {
+    /// The query before any cut.
+    whole: Plan,
     /// What runs here. There is none on a server whose nodes do it all.
     plan: Option<Plan>,
     /// The tables that it declares to be here.
@@ -83,14 +85,19 @@ impl Script {
         let (cut, site) = (seat.cut(&plan)?, seat.node.filter(|_| seat.is_ordered));
         let site = site.unwrap_or(SERVER).to_owned();
         let sql = cut.iter().map(|_| shipping::complete(sql, &plan, declared, streams)).collect();
+        let whole = plan.clone();
         let plan = cut.as_ref().map_or(Some(plan), |cut| Some(cut.fragment(&site)?.plan.clone()));
         let declared = declared.iter().map(|it| it.table.clone()).filter(|it| seat.holds(it));
-        Ok(Some(Self { plan, declared: declared.collect(), cut, site, sql }))
+        Ok(Some(Self { whole, plan, declared: declared.collect(), cut, site, sql }))
     }
 
     /// The columns of its results, unless it only inserts.
     pub fn schema(&self) -> Option<&Schema> {
         self.plan.as_ref()?.result()
+    }
+
+    pub fn whole(&self) -> &Plan {
+        &self.whole
     }
 
     pub fn cut(&self) -> Option<&Cut> {

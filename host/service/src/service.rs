@@ -7,7 +7,9 @@ mod control;
 mod devices;
 mod explain;
 mod nodes;
+mod profile;
 mod review;
+mod sampling;
 mod submit;
 
 use std::sync::{Arc, Mutex};

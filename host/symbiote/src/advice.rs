@@ -4,9 +4,9 @@ use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use symbiote_engine::{Engine, Outputs, Settings};
-use symbiote_model::RowBatch;
+use symbiote_engine::{Engine, Outputs, Samples, Settings, Surroundings};
 use symbiote_model::plan::{Op, Plan};
+use symbiote_model::{RowBatch, Table};
 use symbiote_offload::cost::{self, Estimate, Load};
 use symbiote_offload::{Accelerator, place};
 
@@ -34,7 +34,17 @@ pub struct Advice {
 
 impl Advice {
     pub fn new(plan: &Plan, accelerator: &Accelerator, platform: &Platform) -> Self {
-        let (sampled, loads) = sample(plan)
+        Self::on(plan, None, accelerator, platform)
+    }
+
+    /// The same, but with any `samples` in place of the tables.
+    pub fn on(
+        plan: &Plan,
+        samples: Option<&Samples>,
+        accelerator: &Accelerator,
+        platform: &Platform,
+    ) -> Self {
+        let (sampled, loads) = sample(plan, samples)
             .map_or_else(|| (None, Load::assumed(plan)), |(rows, loads)| (Some(rows), loads));
         let costs = cost::advise(plan, accelerator, platform.hardware(), &loads);
         Self { costs, platform: platform.clone(), sampled }
@@ -56,16 +66,18 @@ impl Advice {
 /// Runs the start of the query in software. It touches no pipe and writes no sink.
 ///
 /// A failure gives no sample.
-fn sample(plan: &Plan) -> Option<(u64, Vec<Load>)> {
+fn sample(plan: &Plan, samples: Option<&Samples>) -> Option<(u64, Vec<Load>)> {
     // A video would have to be watched for hours to give as many rows.
-    if plan.scanned().any(|table| !can_be_reread(table) || table.location.video().is_some()) {
+    let is_dear = |table: &Arc<Table>| !can_be_reread(table) || table.location.video().is_some();
+    if samples.is_none() && plan.scanned().any(is_dear) {
         return None;
     }
     let mut sink = Batches(|_: &Arc<RowBatch>| ControlFlow::Continue(()));
     let outputs = Outputs { sink: &mut sink, rejects: None, warn: &mut |_| () };
     // This ends a table that is sorted, or is read first, or whose rows are all skipped.
     let settings = Settings { rows_a_source: SAMPLE_ROWS, ..Settings::default() };
-    let mut engine = Engine::start(place(plan, None), settings, outputs).ok()?;
+    let around = Surroundings { samples, ..Surroundings::default() };
+    let mut engine = Engine::start_with(place(plan, None), settings, outputs, around).ok()?;
     let steps = |engine: &Engine| {
         engine.stage_counts().iter().map(|it| it.effort.steps + it.rows_out).sum::<u64>()
     };

@@ -5,7 +5,9 @@
 //! answers, and then against that recording, so that the host's times are undisturbed.
 
 mod agreement;
+mod bounds;
 mod course;
+mod driver;
 mod figure;
 mod findings;
 mod html;
@@ -19,9 +21,12 @@ mod stopwatch;
 mod timeline;
 mod trial;
 
+pub(crate) use bounds::Bounds;
 pub use options::ProfileOptions;
 
+use symbiote_engine::Samples;
 use symbiote_model::Table;
+use symbiote_model::plan::Plan;
 
 use crate::advice::Advice;
 use crate::platform::Platform;
@@ -41,6 +46,15 @@ use trial::{Bench, Fabric};
 pub struct Profile {
     findings: Findings,
     warnings: Vec<String>,
+}
+
+/// What is profiled.
+#[derive(Clone, Copy)]
+pub(crate) struct Subject<'a> {
+    pub plan: &'a Plan,
+    /// Without these, each run reads the plan's files.
+    pub samples: Option<&'a Samples>,
+    pub bounds: &'a Bounds,
 }
 
 impl Profile {
@@ -66,28 +80,39 @@ impl Profile {
         self.warnings.iter().map(String::as_str)
     }
 
+    /// The figures as a JSON object, and what they come to.
+    #[cfg(feature = "service")]
+    pub(crate) fn findings(&self) -> (serde_json::Value, Vec<String>) {
+        (serde_json::json!(self.findings), self.findings.verdicts())
+    }
+
+    pub(crate) fn incomparable(device: &str) -> Error {
+        let what = format!("`{device}` is not a device to compare the CPU with");
+        Error::usage(what, "profile on `sim` or `sim:large`")
+    }
+
     pub(crate) fn take(query: &Query, device: &Device, options: &ProfileOptions) -> Result<Self> {
         options.check()?;
-        let Some((accelerator, simulation)) = device.accelerator.as_ref().zip(device.simulation)
-        else {
-            let what = format!("`{}` is not a device to compare the CPU with", device.name());
-            return Err(Error::usage(what, "profile on `sim` or `sim:large`"));
-        };
         query.plan.scanned().try_for_each(|table| require_replayable(table))?;
-        let plan = fitted(&query.plan)?;
+        let (plan, bounds) = (&fitted(&query.plan)?, &Bounds::default());
+        Self::of(Subject { plan, samples: None, bounds }, device, options)
+    }
+
+    pub(crate) fn of(subject: Subject, device: &Device, options: &ProfileOptions) -> Result<Self> {
+        let simulated = device.accelerator.as_ref().zip(device.simulation);
+        let (accelerator, simulation) =
+            simulated.ok_or_else(|| Self::incomparable(device.name()))?;
         let own = device.platform();
         let platform = Platform { link: options.link.clone().unwrap_or(own.link), ..own };
-        let advice = Advice::new(
-            &plan,
-            &accelerator.sibling((simulation.start)()?).map_err(Error::running)?,
-            &platform,
-        );
+        // It comes first, so that nothing runs without bounds before it has kept within them.
+        let software = Bench { subject, rows_a_source: options.rows, fabric: None };
+        let (expected, mut warnings) = software.rehearse()?;
+
+        let spare = accelerator.sibling((simulation.start)()?).map_err(Error::running)?;
+        let advice = Advice::on(subject.plan, subject.samples, &spare, &platform);
         let kept = if options.offload == Offload::Cost { &advice.costs.kept[..] } else { &[] };
-        let software = Bench { plan: &plan, rows_a_source: options.rows, fabric: None };
         let fabric = Some(Fabric { accelerator, simulation, platform: &platform, kept });
         let hardware = Bench { fabric, ..software };
-
-        let (expected, mut warnings) = software.rehearse()?;
         let (rehearsal, _) = hardware.rehearse()?;
         agreement::check(expected.rows(), rehearsal.rows()).map_err(|how| {
             Error::new(ErrorKind::Device, format!("`cpu` and `{}` disagree: {how}", device.name()))
@@ -100,7 +125,7 @@ impl Profile {
         let offloaded = Side { whole: on_device, laps };
         warnings.extend(platform.clock.warning());
         let findings = Findings::new(
-            &plan,
+            subject.plan,
             options,
             [&cpu, &offloaded],
             device.name(),

@@ -24,6 +24,7 @@ mod builder;
 mod device;
 mod error;
 mod options;
+mod profiler;
 mod status;
 mod subscription;
 

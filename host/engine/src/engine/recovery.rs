@@ -175,6 +175,7 @@ impl Engine<'_> {
             crew: self.crew.as_ref(),
             streams: self.streams,
             links: self.links,
+            samples: None,
             identity: Some(checkpointer.folder.identity()),
         };
         let inlets = open_inlets(&self.plan, access, checkpoint.as_ref())?;

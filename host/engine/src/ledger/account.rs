@@ -9,7 +9,7 @@ use symbiote_model::text::print_timestamp;
 
 use super::{Lateness, SourceCounts};
 use crate::inlet::Inlet;
-use crate::scan::{Scan, place};
+use crate::scan::place;
 
 pub struct Account {
     pub table: Arc<Table>,
@@ -43,7 +43,7 @@ impl Account {
     pub fn new(inlet: &Inlet, most_rows: u64) -> Self {
         Self {
             table: inlet.table().clone(),
-            origins: inlet.scan().map(Scan::origins).unwrap_or_default(),
+            origins: inlet.origins(),
             origin: inlet.table().location.origin(),
             is_live: inlet.is_live(),
             tally: Tally::default(),

@@ -120,7 +120,7 @@ async fn submission(
     })
 }
 
-async fn read(shared: &Shared, request: Request) -> Result<Vec<u8>, Problem> {
+pub async fn read(shared: &Shared, request: Request) -> Result<Vec<u8>, Problem> {
     let bounds = Bounds {
         bytes: shared.service_limits.sql_bytes,
         help: "shorten the script, or raise --max-sql",

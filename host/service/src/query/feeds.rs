@@ -52,7 +52,7 @@ impl Streams for Feeds<'_> {
         let key = name::key(&table.name);
         let (stream, start) = (&self.parts.streams[&key], self.starts[&key]);
         let (arrivals, query) = (self.arrivals.clone(), self.query.clone());
-        let source = StreamSource::open(stream, table, (start, bookmark), arrivals, query)?;
+        let source = StreamSource::open(stream, table, (start, bookmark), arrivals, Some(query))?;
         Ok(Box::new(source.counting_bytes(self.stream_bytes.clone())))
     }
 }

@@ -91,6 +91,7 @@ impl Run<'_> {
         let surroundings = Surroundings {
             streams: Some(&feeds),
             links: Some(&feeds),
+            samples: None,
             recovery: Some(self.recovery(parts)),
             overseer: Some(query.clone()),
         };
@@ -231,7 +232,7 @@ fn unevaluable(cause: &str, places: &[String]) -> Error {
     Error::with_help(ErrorKind::BadQuery, what, help)
 }
 
-fn failure(error: EngineError) -> Error {
+pub fn failure(error: EngineError) -> Error {
     let kind = match error {
         EngineError::Limit(_) => ErrorKind::Limit,
         EngineError::Checkpoint(_) => ErrorKind::Storage,

@@ -37,6 +37,11 @@ impl Devices {
         &*self.all[0].1
     }
 
+    /// What a device was opened as: `sim`, for `sim-2`. An unknown name stays as it is.
+    pub fn kind<'a>(&'a self, name: &'a str) -> &'a str {
+        self.all.iter().find(|(known, _)| known == name).map_or(name, |(_, device)| device.name())
+    }
+
     /// The device of that name, or else the one that runs the fewest queries.
     pub fn choose(&self, name: Option<&str>, catalog: &Catalog) -> Result<&Named> {
         let chosen = match name {

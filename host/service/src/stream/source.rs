@@ -42,7 +42,7 @@ impl StreamSource {
         table: &Arc<Table>,
         (start, bookmark): (u64, Option<&Stored>),
         arrivals: Sender<SystemTime>,
-        query: Arc<dyn Overseer>,
+        query: Option<Arc<dyn Overseer>>,
     ) -> Result<Self> {
         let (next, bell) = (bookmark.map_or(Ok(start), Stored::read)?, Bell::new()?);
         let log = stream.log.status();
@@ -55,7 +55,7 @@ impl StreamSource {
         }
         // Where the older checkpoint stands is not known, so every row stays until the next.
         let checkpoints = [start.max(log.first_offset), next];
-        let hold = stream.holds.add(checkpoints, Some(query), Some(bell.clone()));
+        let hold = stream.holds.add(checkpoints, query, Some(bell.clone()));
         let source = Self {
             table: table.clone(),
             schema: table.scan_schema(),

@@ -123,7 +123,7 @@ pub struct Profile {
     #[arg(long, value_enum)]
     pub offload: Option<Offload>,
     /// The rows that arrive each second while latency is taken, such as 500, 10k or 2.5M
-    #[arg(long, value_name = "N", default_value = "10k", value_parser = amount)]
+    #[arg(long, value_name = "N", default_value = "10k", value_parser = symbiote::ProfileOptions::amount)]
     pub rate: f64,
     /// The link to model: gbe, 10gbe, pcie2x4, pcie3x8, paper, or figures such as 4GB/s or
     /// 500MB/s,20us [default: the board's own]
@@ -145,7 +145,7 @@ pub struct Profile {
     #[arg(long, value_name = "FILE")]
     pub html: Option<Option<PathBuf>>,
     /// Fail if the fabric takes more simulated cycles than this for each row read
-    #[arg(long, value_name = "N", value_parser = amount)]
+    #[arg(long, value_name = "N", value_parser = symbiote::ProfileOptions::amount)]
     pub max_cycles_per_row: Option<f64>,
     #[cfg(feature = "server")]
     #[command(flatten)]
@@ -186,17 +186,6 @@ impl From<Offload> for symbiote::Offload {
 /// A simulator is there to be exercised, and a board to be fast.
 pub fn offload_on(device: &Device, chosen: Option<Offload>) -> symbiote::Offload {
     chosen.unwrap_or(if device.is_board() { Offload::Cost } else { Offload::All }).into()
-}
-
-/// A positive number, perhaps in thousands or millions.
-fn amount(text: &str) -> Result<f64, &'static str> {
-    let scaled = |(suffix, unit): ([char; 2], f64)| Some((text.strip_suffix(suffix)?, unit));
-    let units = [(['k', 'K'], 1e3), (['m', 'M'], 1e6), (['g', 'G'], 1e9)];
-    let (number, unit) = units.into_iter().find_map(scaled).unwrap_or((text, 1.0));
-    let amount = number.replace('_', "").parse::<f64>().ok().map(|number| number * unit);
-    amount
-        .filter(|it| it.is_finite() && *it > 0.0)
-        .ok_or("write a positive number, such as 2.5 or 10k")
 }
 
 /// A length of time that is more than none.

@@ -5,8 +5,9 @@ use std::iter::successors;
 use symbiote_engine::DEFAULT_BATCH_ROWS;
 
 use super::ProfileOptions;
+use super::driver::{Driver, Lap};
 use super::service::Service;
-use super::trial::{Bench, Driver, Lap, Recording};
+use super::trial::{Bench, Recording};
 use crate::Result;
 
 /// The fewest rows whose latency is taken, if there are that many: enough for a 99th percentile.

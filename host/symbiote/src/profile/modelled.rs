@@ -7,6 +7,7 @@ mod pipeline;
 mod recorder;
 
 pub use pipeline::Occupancy;
+pub use recorder::Recorder;
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
@@ -17,7 +18,6 @@ use symbiote_device::{Block, Device, DeviceError};
 use super::timeline::{Timeline, lock};
 use crate::platform::Platform;
 use pipeline::Pipeline;
-use recorder::Recorder;
 
 /// The most words that one exchange gives, as with a real driver.
 const OUTPUT_WORDS: usize = 4096;
@@ -60,14 +60,14 @@ pub struct Modelled {
 impl Modelled {
     pub fn new(
         capacities: Capacities,
-        simulator: Option<Box<dyn Device>>,
+        recorder: Option<Recorder>,
         log: &Arc<Mutex<Log>>,
         timeline: &Timeline,
         platform: &Platform,
     ) -> Self {
         Self {
             capacities,
-            recorder: simulator.map(Recorder::new),
+            recorder,
             log: log.clone(),
             timeline: timeline.clone(),
             pipeline: Pipeline::new(platform.clone()),

@@ -66,7 +66,20 @@ impl ProfileOptions {
         Self { offload, ..self }
     }
 
-    pub(super) fn check(&self) -> Result<()> {
+    /// A positive number, perhaps in thousands or millions, as the command's flags take it.
+    /// It may change in any release.
+    #[doc(hidden)]
+    pub fn amount(text: &str) -> Result<f64, &'static str> {
+        let scaled = |(suffix, unit): ([char; 2], f64)| Some((text.strip_suffix(suffix)?, unit));
+        let units = [(['k', 'K'], 1e3), (['m', 'M'], 1e6), (['g', 'G'], 1e9)];
+        let (number, unit) = units.into_iter().find_map(scaled).unwrap_or((text, 1.0));
+        let amount = number.replace('_', "").parse::<f64>().ok().map(|number| number * unit);
+        amount
+            .filter(|it| it.is_finite() && *it > 0.0)
+            .ok_or("write a positive number, such as 2.5 or 10k")
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
         if !RATES.contains(&self.rate) {
             let what = format!("rows cannot arrive at {} a second", self.rate);
             return Err(Error::usage(what, "choose from 0.001 to 1e12"));

@@ -4,9 +4,9 @@ use serde::Serialize;
 use symbiote_model::plan::Plan;
 use symbiote_offload::describe;
 
+use super::driver::Lap;
 use super::figure::{Basis, Figure, Latency};
 use super::findings::Side;
-use super::trial::Lap;
 use crate::platform::Platform;
 
 #[derive(Clone, Debug, Serialize)]

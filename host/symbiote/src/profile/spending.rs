@@ -6,9 +6,10 @@ use symbiote_model::plan::Plan;
 use symbiote_offload::{CoreKind, CoreUsage, describe};
 
 use super::course::Times;
+use super::driver::Lap;
 use super::figure::Figure;
 use super::findings::Side;
-use super::trial::{Lap, StageOutline, Whole};
+use super::trial::{StageOutline, Whole};
 use crate::platform::Platform;
 
 const CORES: [&str; 4] =

@@ -1,15 +1,16 @@
-//! Runs a query on one side, step by step, and notes what each stretch took.
+//! Runs a query on one side: for its results, for a recording, or against the clock.
 
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex};
 
-use symbiote_engine::{Engine, Outputs, Settings};
+use symbiote_engine::{Engine, Outputs, Settings, Surroundings};
 use symbiote_model::RowBatch;
-use symbiote_model::plan::Plan;
 use symbiote_offload::{Accelerator, Duty, Placement, Site, Usage, place, place_but};
 
-use super::modelled::{Answer, Log, Modelled, Occupancy};
-use super::stopwatch::{StageTime, Stopwatch};
+use super::Subject;
+use super::driver::{Driver, Lap};
+use super::modelled::{Answer, Log, Modelled, Occupancy, Recorder};
+use super::stopwatch::Stopwatch;
 use super::timeline::{Timeline, lock};
 use crate::device::Simulation;
 use crate::platform::Platform;
@@ -22,7 +23,7 @@ const REPEATS: usize = 5;
 /// One side of the comparison.
 #[derive(Clone, Copy)]
 pub struct Bench<'a> {
-    pub plan: &'a Plan,
+    pub(crate) subject: Subject<'a>,
     pub rows_a_source: u64,
     pub fabric: Option<Fabric<'a>>,
 }
@@ -34,28 +35,6 @@ pub struct Fabric<'a> {
     pub platform: &'a Platform,
     /// The nodes that stay on the host although they fit.
     pub kept: &'a [usize],
-}
-
-/// A running query, and the clock by which it is timed.
-pub struct Driver<'a> {
-    engine: Engine<'a>,
-    pub timeline: Timeline,
-    stopwatch: &'a Stopwatch,
-    log: Arc<Mutex<Log>>,
-    /// What there was at the last lap.
-    usage: Usage,
-    given: Vec<u64>,
-}
-
-/// What a stretch of a run took.
-#[derive(Clone, Default)]
-pub struct Lap {
-    pub stages: Vec<StageTime>,
-    /// The rows that each stage gave.
-    pub given: Vec<u64>,
-    pub cycles: u64,
-    /// For each line of the usage, the rows that its core took and the cycles that it worked.
-    pub cores: Vec<(u64, u64)>,
 }
 
 /// A run of the whole input at full speed.
@@ -94,17 +73,20 @@ impl Bench<'_> {
     pub fn rehearse(&self) -> Result<(Rehearsal, Vec<String>)> {
         let (mut results, mut warnings, mut recording) =
             (Vec::new(), Vec::new(), Recording::default());
+        let (bounds, mut bytes) = (self.subject.bounds, 0);
         let mut sink = Batches(|batch: &Arc<RowBatch>| {
+            bytes += batch.used_bytes() as u64;
             results.push(batch.clone());
-            ControlFlow::Continue(())
+            flow(bounds.check_results(bytes))
         });
         let outputs = Outputs {
             sink: &mut sink,
             rejects: None,
             warn: &mut |it| warnings.push(it.to_owned()),
         };
-        let Whole { rows_in, simulator_seconds, .. } =
-            self.drive_to(outputs, &mut recording, whole)?;
+        let ran = self.drive_to(outputs, &mut recording, whole);
+        bounds.check_results(bytes).map_err(Error::running)?;
+        let Whole { rows_in, simulator_seconds, .. } = ran?;
         Ok((Rehearsal { results, rows_in, recording, simulator_seconds }, warnings))
     }
 
@@ -144,21 +126,17 @@ impl Bench<'_> {
         };
         let stages: Vec<_> = placement.stages.iter().map(outline).collect();
         let stopwatch = Stopwatch::new(stages.len());
-        let (mut watch, settings) =
-            (&stopwatch, Settings { rows_a_source: self.rows_a_source, ..Settings::default() });
+        let (mut watch, Subject { samples, bounds, .. }) = (&stopwatch, self.subject);
+        let (rows_a_source, max_state_bytes) = (self.rows_a_source, bounds.state_bytes);
+        let settings = Settings { rows_a_source, max_state_bytes, ..Settings::default() };
+        let around = Surroundings { samples, ..Surroundings::default() };
         let outputs = Outputs { sink: &mut *outputs.sink, rejects: None, warn: &mut *outputs.warn };
-        let mut engine = Engine::start(placement, settings, outputs).map_err(Error::running)?;
+        let mut engine =
+            Engine::start_with(placement, settings, outputs, around).map_err(Error::running)?;
         engine.watch(&mut watch);
-        let usage = engine.report().usage;
-        let mut driver = Driver {
-            engine,
-            timeline,
-            stopwatch: &stopwatch,
-            log: log.clone(),
-            usage,
-            given: vec![0; stages.len()],
-        };
-        let outcome = script(&mut driver, stages).map_err(Error::running)?;
+        let mut driver = Driver::new(engine, timeline, &stopwatch, bounds, log.clone());
+        let outcome = script(&mut driver, stages);
+        let outcome = bounds.check_wanted().and(outcome).map_err(Error::running)?;
         recording.0 = Some(std::mem::take(&mut lock(&log).answers));
         Ok(outcome)
     }
@@ -170,12 +148,14 @@ impl Bench<'_> {
         timeline: &Timeline,
     ) -> Result<Placement> {
         let Some(Fabric { accelerator, simulation, platform, kept }) = self.fabric else {
-            return Ok(place(self.plan, None));
+            return Ok(place(self.subject.plan, None));
         };
         let simulator = (!is_recorded).then(simulation.start).transpose()?;
-        let device = Modelled::new(accelerator.capacities(), simulator, log, timeline, platform);
+        let is_abandoned = self.subject.bounds.is_abandoned.clone();
+        let recorder = simulator.map(|simulator| Recorder::new(simulator, is_abandoned));
+        let device = Modelled::new(accelerator.capacities(), recorder, log, timeline, platform);
         let accelerator = accelerator.sibling(Box::new(device)).map_err(Error::running)?;
-        Ok(place_but(self.plan, &accelerator, kept))
+        Ok(place_but(self.subject.plan, &accelerator, kept))
     }
 }
 
@@ -202,7 +182,7 @@ pub fn fastest_of(sides: [(&Bench, Rehearsal); 2]) -> Result<[Whole; 2]> {
 
 fn whole(driver: &mut Driver, stages: Vec<StageOutline>) -> symbiote_model::Result<Whole> {
     let start = driver.timeline.now();
-    driver.engine.run()?;
+    driver.engine.run_while(&mut |_| flow(driver.bounds.check_wanted()))?;
     let (seconds, lap, report) =
         (driver.timeline.now() - start, driver.lap(), driver.engine.report());
     let log = lock(&driver.log);
@@ -217,49 +197,13 @@ fn whole(driver: &mut Driver, stages: Vec<StageOutline>) -> symbiote_model::Resu
     })
 }
 
+fn flow(checked: symbiote_model::Result<()>) -> ControlFlow<()> {
+    checked.map_or(ControlFlow::Break(()), ControlFlow::Continue)
+}
+
 impl Rehearsal {
     pub fn rows(&self) -> Vec<Vec<Value>> {
         let rows = self.results.iter().flat_map(|batch| batch.rows());
         rows.map(|row| Value::all_of(row).collect()).collect()
-    }
-}
-
-impl Driver<'_> {
-    /// Pushes this many rows through, or as many as are left, and counts them.
-    pub fn take(&mut self, rows: usize) -> symbiote_model::Result<usize> {
-        let mut taken = 0;
-        while taken < rows
-            && let Some(read) = self.engine.step(rows - taken)?
-        {
-            taken += read;
-        }
-        Ok(taken)
-    }
-
-    pub fn settle(&mut self) -> symbiote_model::Result<()> {
-        self.engine.settle()
-    }
-
-    /// The parcels that have been sent, and that have come back.
-    pub fn parcels(&self) -> (usize, usize) {
-        let log = lock(&self.log);
-        (log.sent, log.answered)
-    }
-
-    /// What the run has taken since the last lap.
-    pub fn lap(&mut self) -> Lap {
-        let before = std::mem::replace(&mut self.usage, self.engine.report().usage);
-        let counts = self.engine.stage_counts().into_iter().zip(&mut self.given);
-        let cores = self.usage.operators.iter().zip(&before.operators);
-        Lap {
-            stages: self.stopwatch.lap(),
-            cycles: self.usage.cycles - before.cycles,
-            cores: cores
-                .map(|(now, then)| (now.rows_in - then.rows_in, now.busy_cycles - then.busy_cycles))
-                .collect(),
-            given: counts
-                .map(|(now, then)| now.rows_out - std::mem::replace(then, now.rows_out))
-                .collect(),
-        }
     }
 }

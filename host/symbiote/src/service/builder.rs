@@ -8,6 +8,7 @@ use std::time::Duration;
 use symbiote_service::Config;
 
 use super::device::Shared;
+use super::profiler::Simulating;
 use super::{Error, Result, Service};
 use crate::Device;
 
@@ -31,7 +32,7 @@ pub struct Builder(Config);
 
 impl Builder {
     pub(super) fn new(folder: PathBuf) -> Self {
-        Self(Config::new(folder))
+        Self(Config { profiler: Some(Arc::new(Simulating)), ..Config::new(folder) })
     }
 
     /// Adds a device. A query that names none goes to that which runs the fewest.

@@ -48,7 +48,7 @@ impl symbiote_service::Device for Shared {
     }
 }
 
-fn public(offload: Offload) -> crate::Offload {
+pub(super) fn public(offload: Offload) -> crate::Offload {
     match offload {
         Offload::All => crate::Offload::All,
         Offload::Cost => crate::Offload::Cost,

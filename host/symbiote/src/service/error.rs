@@ -56,7 +56,7 @@ impl Error {
             Inner::TooLarge | Inner::Limit => ErrorKind::Limit,
             Inner::Unavailable => ErrorKind::Unavailable,
             Inner::Gone => ErrorKind::Gone,
-            Inner::Failed => ErrorKind::Failed,
+            Inner::Failed | Inner::Internal => ErrorKind::Failed,
             Inner::Storage => ErrorKind::Storage,
         };
         Self { kind, message: error.message }

@@ -82,6 +82,14 @@ impl Cluster {
         messages
     }
 
+    /// Whether the group `g` has any offset.
+    #[cfg(all(feature = "service", feature = "sim"))]
+    pub fn has_commits(&self) -> bool {
+        let (consumer, all) = self.consumer();
+        let committed = consumer.committed_offsets(all, DEADLINE).unwrap();
+        committed.elements().iter().any(|partition| partition.offset() != Offset::Invalid)
+    }
+
     /// Waits until the group `g` has these offsets, which shows that a checkpoint holds them.
     #[track_caller]
     pub fn await_commit(&self, offsets: &[i64]) {

@@ -6,6 +6,8 @@ mod kafka_sink;
 mod kafka_source;
 mod mosquitto;
 mod mqtt;
+#[cfg(all(feature = "service", feature = "sim"))]
+mod profile;
 
 use std::fs::{self, File};
 use std::io::{self, Write};

@@ -1,6 +1,9 @@
 //! Drives `symbiote serve` as its users do. Each test has its own server, on a free loopback port.
 
 mod check;
+#[cfg(feature = "sim")]
+#[path = "../video/clip.rs"]
+mod clip;
 mod commands;
 mod docs;
 mod flight;
@@ -8,6 +11,8 @@ mod guards;
 mod http;
 mod limits;
 mod nodes;
+#[cfg(feature = "sim")]
+mod profile;
 mod proxy;
 mod pushes;
 mod restarts;

@@ -61,7 +61,7 @@ fn reference(query: &str, ids: Range<usize>) -> Vec<String> {
 }
 
 impl Served {
-    fn join(&self, folder: Folder, name: &str, flags: &str) -> Served {
+    pub fn join(&self, folder: Folder, name: &str, flags: &str) -> Served {
         let server =
             if flags.contains("--server") { "" } else { &format!("--server {}", self.address) };
         let node = folder.node(&format!("--name {name} {server} {QUICK} {flags}"));
@@ -69,7 +69,7 @@ impl Served {
         node
     }
 
-    fn until_node_is(&self, name: &str, state: &str) {
+    pub fn until_node_is(&self, name: &str, state: &str) {
         eventually(&format!("{name} is {state}"), || {
             let node = self.get(&format!("/v1/nodes/{name}")).text;
             node.parse::<Value>().unwrap()["state"] == state
@@ -89,7 +89,7 @@ impl Served {
     }
 
     /// All its results, once it has at least so many.
-    fn results(&self, query: &str, least: usize) -> Vec<String> {
+    pub fn results(&self, query: &str, least: usize) -> Vec<String> {
         eventually(&format!("{query} has {least} rows"), || {
             let status = self.query(query);
             assert_ne!(status["state"], "failed", "{status}");

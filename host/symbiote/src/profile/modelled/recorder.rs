@@ -1,6 +1,8 @@
 //! Runs parcels through Verilator, and cuts what comes back into an answer for each.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use symbiote_abi::{Counters, Kind, Layout, Record, Word};
 use symbiote_device::{Device, DeviceError};
@@ -12,15 +14,18 @@ pub struct Recorder {
     unsent: VecDeque<Word>,
     received: Vec<Word>,
     counters: Counters,
+    /// One parcel of a join can take the simulator minutes.
+    is_abandoned: Arc<AtomicBool>,
 }
 
 impl Recorder {
-    pub fn new(simulator: Box<dyn Device>) -> Self {
+    pub fn new(simulator: Box<dyn Device>, is_abandoned: Arc<AtomicBool>) -> Self {
         Self {
             simulator,
             unsent: VecDeque::new(),
             received: Vec::new(),
             counters: Counters::default(),
+            is_abandoned,
         }
     }
 
@@ -45,6 +50,9 @@ impl Recorder {
                     return Ok(Answer { words_in, words, readings });
                 }
                 Some((_, body)) => at += 1 + body.len(),
+                None if self.is_abandoned.load(Relaxed) => {
+                    return Err(DeviceError("nobody waits for the profile".into()));
+                }
                 None => {
                     let sent = self
                         .simulator
