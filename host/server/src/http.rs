@@ -1,5 +1,6 @@
 //! The HTTP routes. `docs/http.md` describes each, and they are a promise to clients.
 
+mod bindings;
 mod body;
 mod extract;
 mod nodes;
@@ -14,7 +15,7 @@ use axum::Router;
 use axum::extract::State;
 use axum::http::{Method, header};
 use axum::response::{IntoResponse, Response};
-use axum::routing::{get, post};
+use axum::routing::{delete, get, post};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -35,6 +36,8 @@ pub fn routes(shared: Arc<Shared>) -> Router {
     Router::new()
         .route("/health", get(health))
         .route("/metrics", get(metrics))
+        .route("/v1/bindings", get(bindings::list).post(bindings::bind))
+        .route("/v1/bindings/{name}", delete(bindings::drop))
         .route("/v1/limits", get(limits))
         .route("/v1/devices", get(devices))
         .route("/v1/check", post(queries::check))

@@ -13,6 +13,7 @@ mod delta;
 mod dial;
 mod parcel;
 mod probe;
+mod question;
 mod receive;
 mod reorder;
 mod report;

@@ -14,7 +14,7 @@ use tokio_util::task::TaskTracker;
 use crate::connection::{self, Connections};
 use crate::flight::{self, Flight};
 use crate::guard::{self, Guard};
-use crate::link::{self, Dialer, Receivers, Reporter};
+use crate::link::{self, Receivers, Reporter};
 use crate::shared::Shared;
 use crate::{Error, Settings, http, linger};
 
@@ -82,10 +82,10 @@ fn reach_out(
     runtime: &Runtime,
     service: &Service,
     shared: Arc<Shared>,
-    Settings { token, trust, tls, membership, .. }: Settings,
+    Settings { tls, membership, .. }: Settings,
     listening: SocketAddr,
 ) {
-    let (dialer, has_tls) = (Dialer { token, trust }, tls.is_some());
+    let (dialer, has_tls) = (shared.dialer.clone(), tls.is_some());
     let (runtime, server) = (runtime.handle(), membership.as_ref().map(|it| it.server.clone()));
     service.attach(Arc::new(Receivers {
         runtime: runtime.clone(),

@@ -115,6 +115,8 @@ pub struct Limits {
     pub queries: usize,
     /// Streams.
     pub streams: usize,
+    /// Bindings.
+    pub bindings: usize,
     /// The length of a script.
     pub sql_bytes: usize,
     /// The size of one push, as it arrives.
@@ -144,6 +146,7 @@ impl Default for Limits {
         Self {
             queries: 100,
             streams: 100,
+            bindings: 100,
             sql_bytes: 256 << 10,
             push_bytes: 16 << 20,
             state_bytes: 256 << 20,

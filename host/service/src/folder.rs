@@ -23,6 +23,7 @@ const TRASH: &str = "trash";
 #[derive(Clone, Copy)]
 pub enum Kind {
     Stream,
+    Binding,
     Query,
 }
 
@@ -40,6 +41,7 @@ impl Kind {
     fn folder(self) -> &'static Path {
         Path::new(match self {
             Self::Stream => "streams",
+            Self::Binding => "bindings",
             Self::Query => "queries",
         })
     }
@@ -53,7 +55,8 @@ impl Folder {
         let folder = Self { lock: locked(&root)?, root, discarded: AtomicU64::new(0) };
         folder.claim()?;
         folder.empty_trash();
-        for part in [Kind::Stream.folder(), Kind::Query.folder(), Path::new(TRASH)] {
+        let kinds = [Kind::Stream, Kind::Binding, Kind::Query].map(Kind::folder);
+        for part in kinds.into_iter().chain([Path::new(TRASH)]) {
             disk::make_folder(&folder.root.join(part))?;
         }
         folder.undo_creation()?;
@@ -64,12 +67,12 @@ impl Folder {
         &self.root
     }
 
-    /// The folder of a stream or a query.
+    /// The folder of a stream, a binding or a query.
     pub fn path(&self, kind: Kind, name: &str) -> PathBuf {
         self.root.join(kind.folder()).join(name::key(name))
     }
 
-    /// The streams or queries that it holds.
+    /// The streams, bindings or queries that it holds.
     pub fn names(&self, kind: Kind) -> Result<Vec<String>> {
         let paths = disk::list(&self.root.join(kind.folder()))?;
         let names = paths.iter().filter_map(|path| path.file_name()?.to_str());

@@ -11,6 +11,7 @@
 //!
 //! Every call may block on the disk, but for [`Subscription::ready`].
 
+mod binding;
 mod camera;
 mod check;
 mod config;
@@ -37,6 +38,7 @@ mod subscription;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use binding::{BindingRequest, BindingStatus};
 pub use check::Check;
 pub use config::{Config, Limits, NodeConfig};
 pub use device::{Device, Offload};

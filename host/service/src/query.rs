@@ -10,7 +10,7 @@ mod run;
 mod spread;
 mod status;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
@@ -75,6 +75,9 @@ pub struct Document {
     pub offload: Offload,
     /// The offset from which it first read each stream, by the key of the stream's name.
     pub starts: BTreeMap<String, u64>,
+    /// The keys of the bindings that it reads.
+    #[serde(default)]
+    pub bindings: BTreeSet<String>,
     pub state: QueryState,
     pub error: Option<String>,
     /// These are as they were when it last started or ended.
@@ -190,6 +193,10 @@ impl Query {
 
     pub fn reads(&self, stream_key: &str) -> bool {
         lock(&self.life).document.starts.contains_key(stream_key)
+    }
+
+    pub fn reads_binding(&self, key: &str) -> bool {
+        lock(&self.life).document.bindings.contains(key)
     }
 
     /// Keeps the rows of its streams while it has no reader of its own.

@@ -28,10 +28,12 @@ pub struct Script {
     plan: Option<Plan>,
     /// The tables that it declares to be here.
     declared: Vec<Arc<Table>>,
+    /// The service's streams and bindings that it reads, at any site, but does not declare.
+    borrowed: Vec<Declaration>,
     /// There is none if it all runs here.
     cut: Option<Cut>,
     site: String,
-    /// With the streams that it names but does not declare, if it is cut.
+    /// With the declarations of what it borrows, if it is cut.
     sql: String,
 }
 
@@ -72,7 +74,7 @@ impl Seat<'_> {
 }
 
 impl Script {
-    /// Plans a script among the service's streams. There is none if it only declares.
+    /// Plans a script among the service's streams and bindings. There is none if it only declares.
     pub fn new(
         sql: &str,
         declared: &[Declaration],
@@ -84,11 +86,12 @@ impl Script {
         let Some(plan) = plan else { return Ok(None) };
         let (cut, site) = (seat.cut(&plan)?, seat.node.filter(|_| seat.is_ordered));
         let site = site.unwrap_or(SERVER).to_owned();
-        let sql = cut.iter().map(|_| shipping::complete(sql, &plan, declared, streams)).collect();
+        let borrowed = shipping::borrowed(&plan, declared, streams);
+        let sql = cut.iter().map(|_| shipping::complete(sql, &borrowed)).collect();
         let whole = plan.clone();
         let plan = cut.as_ref().map_or(Some(plan), |cut| Some(cut.fragment(&site)?.plan.clone()));
         let declared = declared.iter().map(|it| it.table.clone()).filter(|it| seat.holds(it));
-        Ok(Some(Self { whole, plan, declared: declared.collect(), cut, site, sql }))
+        Ok(Some(Self { whole, plan, declared: declared.collect(), borrowed, cut, site, sql }))
     }
 
     /// The columns of its results, unless it only inserts.
@@ -130,10 +133,7 @@ impl Script {
 
     /// The names of the streams among those.
     pub fn streams(&self) -> impl Iterator<Item = &str> {
-        self.inputs().filter_map(|table| match &table.location {
-            Location::Stream(name) => Some(&**name),
-            _ => None,
-        })
+        self.inputs().filter_map(stream_of)
     }
 
     /// The plan to place and run on the files that are there now, if it may reach them.
@@ -188,6 +188,14 @@ impl Script {
             .iter()
             .flat_map(Plan::written)
             .filter_map(|table| Some((&**table, table.location.path()?)))
+    }
+}
+
+/// The stream that a table reads, which has the table's name unless its `'stream'` says.
+pub fn stream_of(table: &Table) -> Option<&str> {
+    match &table.location {
+        Location::Stream(name) => Some(name),
+        _ => None,
     }
 }
 

@@ -1,6 +1,7 @@
 //! The service: its streams and queries, by name.
 
 mod agent;
+mod bindings;
 mod catalog;
 mod check;
 mod control;
@@ -45,7 +46,7 @@ struct Core {
     outbox: Mutex<Outbox>,
     /// There is none once the service is closed.
     folder: Mutex<Option<Arc<Folder>>>,
-    /// Held by whoever adds or removes a stream or a query. Nothing else waits for it.
+    /// Held by whoever adds or removes a stream, a binding or a query. Nothing else waits for it.
     changing: Mutex<()>,
     /// It is replaced and never changed, so that no lock is held while it is used.
     catalog: Mutex<Arc<Catalog>>,

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use sqlparser::tokenizer::Location;
+use sqlparser::tokenizer::{Location, Span};
 use symbiote_model::Table;
 
 use crate::bind::declared_table;
 use crate::error::Result;
 use crate::limits::Budget;
 use crate::syntax::{Script, Statement};
+use crate::{QueryError, written_name};
 
 /// A `CREATE TABLE` of a script.
 #[derive(Clone)]
@@ -31,6 +32,27 @@ pub fn all(text: &str, script: &Script) -> Result<Vec<Declaration>> {
         }
     }
     Ok(declarations)
+}
+
+pub fn restated(text: &str, script: &Script, name: &str, set: &[(&str, &str)]) -> Result<String> {
+    let unfit = || QueryError::unplaced("expected one CREATE TABLE, with options");
+    let [Statement::Table(create)] = &script.statements[..] else { return Err(unfit()) };
+    let end = create.options.last().ok_or_else(unfit)?.value.span.end;
+    let mut edits = vec![(create.name.span, written_name(name))];
+    for (key, value) in set {
+        let value = format!("'{}'", value.replace('\'', "''"));
+        edits.push(match create.options.iter().find(|it| it.key.value.eq_ignore_ascii_case(key)) {
+            Some(option) => (option.value.span, value),
+            None => (Span::new(end, end), format!(", '{key}' = {value}")),
+        });
+    }
+    edits.sort_by_key(|(span, _)| span.start);
+    let byte_at = |wanted| places(text).find(|&(it, _)| it == wanted).map_or(text.len(), |it| it.1);
+    let mut restated = text.to_owned();
+    for (span, new) in edits.iter().rev() {
+        restated.replace_range(byte_at(span.start)..byte_at(span.end), new);
+    }
+    Ok(restated)
 }
 
 /// The place of each character as the tokenizer counts it, and its first byte.

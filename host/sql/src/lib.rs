@@ -100,6 +100,11 @@ pub fn readable(text: &str, known: &[Arc<Table>]) -> Vec<Readable> {
     readable::all(text, known)
 }
 
+/// One `CREATE TABLE` under another name, with some options set and all else as it was written.
+pub fn restated(text: &str, name: &str, options: &[(&str, &str)]) -> Result<String, QueryError> {
+    parsed(text, |text, script| declaration::restated(text, script, name, options))
+}
+
 /// What of a script decides its answer: no comment, layout, credential or broker's address.
 pub fn essence(text: &str) -> Result<String, QueryError> {
     parsed(text, |_, script| Ok(essence::of(script.tokens.all().iter().map(|it| &it.token))))

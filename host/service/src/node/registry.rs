@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use symbiote_model::SERVER;
 
 use crate::{
-    Config, Error, ErrorKind, NodeFacts, NodeState, NodeStatus, Peer, Probe, Report, Result, disk,
-    lock, name,
+    Config, Error, ErrorKind, NodeFacts, NodeState, NodeStatus, Peer, Probe, Report, Result,
+    binding, disk, lock, name,
 };
 
 const DOCUMENT: &str = "nodes";
@@ -146,6 +146,7 @@ impl Registry {
             address: node.address.clone(),
             heard_seconds_ago: node.heard.map(|heard| heard.elapsed().as_secs_f64()),
             queries: Vec::new(),
+            sources: binding::sources(&node.facts),
             probes: node.probes.clone(),
             facts: node.facts.clone(),
         }

@@ -20,6 +20,9 @@ pub struct NodeStatus {
     pub heard_seconds_ago: Option<f64>,
     /// The queries that have a fragment on it.
     pub queries: Vec<String>,
+    /// What can be bound: `camera`, `camera-events`, and `stream:NAME` for each of its streams.
+    #[serde(default)]
+    pub sources: Vec<String>,
     /// The latest measurement of its link to each other site.
     pub probes: Vec<Probe>,
     /// What it last said of itself.

@@ -15,6 +15,7 @@ use super::{Parts, Query};
 use crate::camera::{CameraSource, Outset};
 use crate::link::{Receiver, Route, Sender};
 use crate::node::{is_camera, node_of};
+use crate::script::stream_of;
 use crate::stream::StreamSource;
 use crate::{LinkTicket, lock, name};
 
@@ -49,7 +50,7 @@ impl Streams for Feeds<'_> {
                 })?;
             return Ok(Box::new(CameraSource::open(camera, table, outset, bookmark)?));
         }
-        let key = name::key(&table.name);
+        let key = name::key(stream_of(table).unwrap_or(&table.name));
         let (stream, start) = (&self.parts.streams[&key], self.starts[&key]);
         let (arrivals, query) = (self.arrivals.clone(), self.query.clone());
         let source = StreamSource::open(stream, table, (start, bookmark), arrivals, Some(query))?;

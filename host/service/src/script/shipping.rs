@@ -7,6 +7,11 @@ use super::{Script, declarations};
 use crate::name;
 
 impl Script {
+    /// The keys of the streams and bindings that it reads without declaring them.
+    pub fn borrowed(&self) -> impl Iterator<Item = String> {
+        self.borrowed.iter().map(|it| name::key(&it.table.name))
+    }
+
     /// The script, with the credentials of only those tables that a node opens.
     pub fn shipped_to(&self, node: &str) -> String {
         let plan = self.cut().and_then(|cut| cut.fragment(node)).map(|it| &it.plan);
@@ -24,17 +29,17 @@ impl Script {
     }
 }
 
-/// A script that needs no service's streams, as it declares those that it reads.
-pub fn complete(
-    sql: &str,
-    plan: &Plan,
-    declared: &[Declaration],
-    streams: &[Declaration],
-) -> String {
-    let is_missing = |stream: &&Declaration| {
-        let is_it = |other: &str| name::key(other) == name::key(&stream.table.name);
+/// Those of a service's tables that a plan reads, and that its script does not declare.
+pub fn borrowed(plan: &Plan, declared: &[Declaration], known: &[Declaration]) -> Vec<Declaration> {
+    let is_missing = |known: &&Declaration| {
+        let is_it = |other: &str| name::key(other) == name::key(&known.table.name);
         plan.scanned().any(|it| is_it(&it.name)) && !declared.iter().any(|it| is_it(&it.table.name))
     };
-    let missing = streams.iter().filter(is_missing).map(|it| format!("{};\n", it.statement));
+    known.iter().filter(is_missing).cloned().collect()
+}
+
+/// A script that needs no service's tables, as it declares those that it has borrowed.
+pub fn complete(sql: &str, borrowed: &[Declaration]) -> String {
+    let missing = borrowed.iter().map(|it| format!("{};\n", it.statement));
     missing.collect::<String>() + sql.trim_start_matches('\u{feff}')
 }

@@ -1,4 +1,4 @@
-//! The streams and queries that there are.
+//! The streams, bindings and queries that there are.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -6,17 +6,20 @@ use std::sync::Arc;
 
 use symbiote_sql::Declaration;
 
+use crate::binding::Binding;
 use crate::folder::{Folder, Kind};
 use crate::query::{Document, Parts, Premises, Query, Spread};
 use crate::script::{self, Script, Seat};
 use crate::stream::Stream;
 use crate::{Config, Error, ErrorKind, LogStatus, QueryState, Result, StreamStatus, name};
 
-/// Both are by the keys of their names.
+/// All are by the keys of their names.
 #[derive(Clone, Default)]
 pub struct Catalog {
     /// Each stream, or how it is damaged.
     pub streams: BTreeMap<String, Result<Arc<Stream>>>,
+    /// The same for bindings, none of which has a stream's name.
+    pub bindings: BTreeMap<String, Result<Arc<Binding>>>,
     pub queries: BTreeMap<String, Arc<Query>>,
 }
 
@@ -30,6 +33,13 @@ impl Catalog {
                 tracing::error!(stream = key, %error, "stream is damaged");
             }
             catalog.streams.insert(key, stream);
+        }
+        for key in folder.names(Kind::Binding)? {
+            let binding = Binding::open(&folder.path(Kind::Binding, &key));
+            if let Err(error) = &binding {
+                tracing::error!(binding = key, %error, "binding is damaged");
+            }
+            catalog.bindings.insert(key, binding);
         }
         for key in folder.names(Kind::Query)? {
             let path = folder.path(Kind::Query, &key);
@@ -47,7 +57,7 @@ impl Catalog {
     pub fn query(&self, name: &str) -> Result<&Arc<Query>> {
         let known = self.queries.values().map(|query| &*query.name);
         let key = name::key(name);
-        let other = self.streams.contains_key(&key).then_some("stream");
+        let other = self.table_kind(&key);
         self.queries.get(&key).ok_or_else(|| name::unknown(name, "query", other, known))
     }
 
@@ -57,7 +67,14 @@ impl Catalog {
 
     /// The tables that a script may name without declaring them.
     pub fn tables(&self) -> Vec<Declaration> {
-        self.streams.values().flatten().map(|stream| stream.declaration()).collect()
+        let bound = self.bindings.values().flatten().map(|binding| binding.declaration.clone());
+        self.streams.values().flatten().map(|stream| stream.declaration()).chain(bound).collect()
+    }
+
+    /// Whether a key is a stream's or a binding's, in a word.
+    pub fn table_kind(&self, key: &str) -> Option<&'static str> {
+        let stream = self.streams.contains_key(key).then_some("stream");
+        stream.or(self.bindings.contains_key(key).then_some("binding"))
     }
 
     /// The streams that a script reads.
@@ -116,19 +133,21 @@ impl Catalog {
     fn entry(&self, name: &str) -> Result<&Result<Arc<Stream>>> {
         let known = self.streams.keys().map(String::as_str);
         let key = name::key(name);
-        let other = self.queries.contains_key(&key).then_some("query");
+        let other = self.table_kind(&key).or(self.queries.contains_key(&key).then_some("query"));
         self.streams.get(&key).ok_or_else(|| name::unknown(name, "stream", other, known))
     }
 
     fn parts(
         &self,
         path: &Path,
-        document @ Document { sql, starts, .. }: &Document,
+        document @ Document { sql, starts, bindings, .. }: &Document,
         config: &Config,
         premises: &Premises,
     ) -> Result<Parts> {
-        // The planner would say of a damaged stream only that it knows no such table.
+        // The planner would say of a damaged stream or binding only that it knows no such table.
         starts.keys().try_for_each(|key| self.stream(key).map(drop))?;
+        let mut bound = bindings.iter().filter_map(|key| self.bindings.get(key));
+        bound.try_for_each(|binding| binding.clone().map(drop))?;
         let Spread { node: ordered, pins, fingerprint, .. } =
             document.spread.clone().unwrap_or_default();
         let (is_ordered, node) = (ordered.is_some(), ordered.or(config.site()));

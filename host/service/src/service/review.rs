@@ -59,6 +59,7 @@ impl Core {
         declared.iter().try_for_each(|Declaration { table, .. }| {
             check_stream(table, order, catalog).map_err(Error::about(table))
         })?;
+        declared.retain(|it| !is_alias(&it.table));
         if script.is_none() && declared.is_empty() {
             let what = "the script has no SELECT, and declares no stream";
             let help = "end it with the query to run, for only a stream outlives its script";
@@ -103,9 +104,16 @@ impl Core {
 
 /// Refuses a new stream that has a bad name, and an old one that is declared to be another.
 fn check_stream(table: &Table, order: Option<&Order>, catalog: &Catalog) -> Result<()> {
-    name::check(&table.name, "stream", ErrorKind::BadQuery)?;
-    let known = match catalog.stream(&table.name) {
-        Err(error) if error.kind == ErrorKind::NotFound => return Ok(()),
+    let stream = script::stream_of(table).unwrap_or(&table.name);
+    name::check(stream, "stream", ErrorKind::BadQuery)?;
+    let known = match catalog.stream(stream) {
+        Err(error) if error.kind == ErrorKind::NotFound && is_alias(table) => {
+            return Err(Error::new(
+                ErrorKind::BadQuery,
+                format!("table `{}` reads an {error}", table.name),
+            ));
+        }
+        Err(error) if error.kind == ErrorKind::NotFound => return catalog.check_untaken(stream),
         known => &known?.table,
     };
     let column = |it: &Column| (it.name.to_lowercase(), it.data_type);
@@ -122,6 +130,9 @@ fn check_stream(table: &Table, order: Option<&Order>, catalog: &Catalog) -> Resu
         return Ok(());
     };
     let help = match order {
+        _ if is_alias(table) => {
+            format!("declare or bind `{}` anew, as the stream is now", table.name)
+        }
         // A server's script knows a node's stream only by its declaration.
         Some(Order { address, .. }) => format!(
             "declare it as it is, or run `symbiote drop --stream {} --server {address}`",
@@ -130,6 +141,11 @@ fn check_stream(table: &Table, order: Option<&Order>, catalog: &Catalog) -> Resu
         None => "declare it as it is, leave the declaration out, or drop the stream".into(),
     };
     Err(Error::with_help(ErrorKind::Conflict, what, &help))
+}
+
+/// Whether a table reads a stream of another name, and so declares none.
+fn is_alias(table: &Table) -> bool {
+    script::stream_of(table).is_some_and(|stream| name::key(stream) != name::key(&table.name))
 }
 
 /// An option by which pushes are decoded, and in which two tables differ.
@@ -155,7 +171,7 @@ fn listed(schema: &Schema) -> String {
     schema.columns().iter().map(column).collect::<Vec<_>>().join(", ")
 }
 
-fn check_room(there: usize, more: usize, limit: usize, things: &str) -> Result<()> {
+pub fn check_room(there: usize, more: usize, limit: usize, things: &str) -> Result<()> {
     if more == 0 || there + more <= limit {
         return Ok(());
     }

@@ -109,6 +109,8 @@ impl Core {
         let offload = offload.unwrap_or(device.1.usual_offload());
         let mut document = Document { name, sql: sql.clone(), offload, ..Document::default() };
         document.device.clone_from(&device.0);
+        document.bindings =
+            script.borrowed().filter(|it| catalog.bindings.contains_key(it)).collect();
         for (key, stream) in &streams {
             document.starts.insert(key.clone(), stream.log.offset(from, Visibility::Committed)?);
         }

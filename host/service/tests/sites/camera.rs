@@ -1,7 +1,7 @@
 //! A node's camera, which the real ffmpeg decodes.
 
 #[path = "../../../symbiote/tests/video/clip.rs"]
-mod clip;
+pub mod clip;
 
 use std::path::Path;
 use std::sync::{Arc, Mutex};

@@ -1,5 +1,6 @@
 //! Queries that are spread over a server and its nodes.
 
+mod bindings;
 mod camera;
 mod cluster;
 mod control;

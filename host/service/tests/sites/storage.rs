@@ -7,7 +7,7 @@ use super::*;
 /// The node's clip of two cars has ended. Of the five rows that `q` has sent, the server has three.
 const VERSION_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/sites/version-1");
 
-fn copy(from: &Path, to: &Path) {
+pub fn copy(from: &Path, to: &Path) {
     std::fs::create_dir_all(to).unwrap();
     for entry in from.read_dir().unwrap().map(Result::unwrap) {
         let (from, to) = (entry.path(), to.join(entry.file_name()));

@@ -35,6 +35,13 @@ pub fn run(command: &Command) -> Result<(), Failure> {
             }
             None => ask(&it.server, nodes::all, |to| to.get(&Route::of("nodes"))),
         },
+        Command::Bind(it) => ask(&it.server, show::bound, |to| {
+            let binding = json!({"name": it.name, "node": it.node, "source": it.source});
+            to.post(&Route::of("bindings"), binding.to_string().as_bytes())
+        }),
+        Command::Unbind(it) => {
+            ask(&it.server, show::dropped, |to| to.delete(&Route::of("bindings").then(&it.name)))
+        }
         Command::Inspect(it) => {
             let show = if it.target.stream { show::stream } else { show::query };
             ask(&it.server, show, |to| to.get(&it.target.route()))
@@ -104,8 +111,10 @@ fn list(remote: &Remote) -> Result<Value, Failure> {
     for kind in ["queries", "streams", "devices"] {
         all[kind] = remote.get(&Route::of(kind))?[kind].clone();
     }
-    // A server of an earlier release has no such route.
-    let nodes = remote.exchange(ureq::http::Method::GET, &Route::of("nodes"), b"")?;
-    all["nodes"] = nodes.map_or(Ok(json!({"nodes": []})), |it| remote.json(it))?["nodes"].take();
+    // A server of an earlier release has no such routes.
+    for kind in ["nodes", "bindings"] {
+        let reply = remote.exchange(ureq::http::Method::GET, &Route::of(kind), b"")?;
+        all[kind] = reply.map_or(Ok(json!({kind: []})), |it| remote.json(it))?[kind].take();
+    }
     Ok(all)
 }

@@ -16,6 +16,7 @@ mod profile;
 mod proxy;
 mod pushes;
 mod restarts;
+mod sensors;
 mod served;
 
 use std::thread;

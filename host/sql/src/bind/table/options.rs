@@ -95,7 +95,9 @@ impl<'a> Options<'a> {
 
     pub fn location(&self) -> Result<Location> {
         match (self.connector, self.get("path")) {
-            (Connector::Stream, _) => Ok(Location::Stream(self.create.name.value.clone())),
+            (Connector::Stream, _) => {
+                Ok(Location::Stream(self.get("stream").unwrap_or(&self.create.name).value.clone()))
+            }
             (Connector::Kafka, _) => Ok(Location::Topic(self.kafka_topic()?.into())),
             (Connector::Mqtt, _) => Ok(Location::Topic(self.mqtt_topic()?.into())),
             (Connector::Video, _) => Ok(Location::Video(self.video()?.into())),

@@ -13,10 +13,14 @@ use crate::token::TokenSource;
 pub enum Command {
     /// Declare streams and start a query on a server. The file `-` is standard input
     Submit(Submit),
-    /// List a server's queries, streams, devices and nodes
+    /// List a server's queries, streams, bindings, devices and nodes
     List(Connection),
     /// Show a server's nodes, with their cameras, resources and measured links
     Nodes(Nodes),
+    /// Give a node's camera or stream a name that any later query can read
+    Bind(Bind),
+    /// Delete a binding that no query reads
+    Unbind(Unbind),
     /// Show all that a server knows of a query or a stream
     Inspect(Named),
     /// Stop a server's query, with a checkpoint
@@ -53,6 +57,27 @@ pub struct Nodes {
     /// Forget this node, so that another can take its name
     #[arg(long, value_name = "NAME")]
     pub forget: Option<String>,
+    #[command(flatten)]
+    pub server: Connection,
+}
+
+#[derive(Args)]
+pub struct Bind {
+    /// What queries are to call it
+    pub name: String,
+    /// The node's name
+    pub node: String,
+    /// camera, camera-events, or stream:NAME
+    #[arg(default_value = "camera")]
+    pub source: String,
+    #[command(flatten)]
+    pub server: Connection,
+}
+
+#[derive(Args)]
+pub struct Unbind {
+    /// The binding's name
+    pub name: String,
     #[command(flatten)]
     pub server: Connection,
 }

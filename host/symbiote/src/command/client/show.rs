@@ -26,6 +26,11 @@ pub fn state(query: &Value) -> String {
     }
 }
 
+pub fn bound(binding: &Value) -> String {
+    let [name, node, source] = ["name", "node", "source"].map(|it| text(&binding[it]));
+    format!("{name} is bound to {source} of node {node}")
+}
+
 pub fn dropped(reply: &Value) -> String {
     format!("dropped {}", text(&reply["dropped"]))
 }
@@ -54,10 +59,16 @@ pub fn list(all: &Value) -> String {
                 ["name", "next_offset", "malformed"].map(|key| text(&it[key]));
             [name, rows, malformed, size(&it["bytes"]), joined(&it["queries"], ", ", text)]
         });
+    let bindings = table(["binding", "node", "source", "read by"], &all["bindings"], |it| {
+        let [name, node, source] = ["name", "node", "source"].map(|key| text(&it[key]));
+        let source = if it["error"].is_null() { source } else { "damaged".into() };
+        [name, node, source, joined(&it["queries"], ", ", text)]
+    });
     let devices = fields(["device", "queries"], ["name", "queries"], &all["devices"]);
     paragraphs([
         if queries.is_empty() { "no queries".to_owned() } else { queries },
         streams,
+        bindings,
         devices,
         nodes::brief(&all["nodes"]),
     ])

@@ -80,6 +80,9 @@ pub struct Limits {
     /// Streams
     #[arg(long, value_name = "N", default_value_t = service().streams, value_parser = count)]
     max_streams: usize,
+    /// Bindings
+    #[arg(long, value_name = "N", default_value_t = service().bindings, value_parser = count)]
+    max_bindings: usize,
     /// The length of a script
     #[arg(long, value_name = "SIZE", default_value_t = Size(service().sql_bytes as u64))]
     max_sql: Size,
@@ -117,6 +120,7 @@ impl Limits {
         symbiote_service::Limits {
             queries: self.max_queries,
             streams: self.max_streams,
+            bindings: self.max_bindings,
             sql_bytes: self.max_sql.0 as usize,
             push_bytes: self.max_push.0 as usize,
             state_bytes: self.max_state.0,

@@ -51,7 +51,7 @@ impl Connector {
     fn options(self) -> impl Iterator<Item = &'static str> {
         let lists: &[&[&str]] = match self {
             Self::File | Self::Stdin => &[OF_FILES],
-            Self::Stream => &[OF_MESSAGES],
+            Self::Stream => &[OF_MESSAGES, &["stream"]],
             Self::Kafka => &[topic::OPTIONS, topic::KAFKA, topic::TUNING, OF_MESSAGES],
             Self::Mqtt => &[topic::OPTIONS, topic::MQTT, OF_MESSAGES],
             Self::Video => &[video::OPTIONS, video::WATCHING],
