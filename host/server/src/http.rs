@@ -3,6 +3,7 @@
 mod bindings;
 mod body;
 mod extract;
+mod frames;
 mod nodes;
 mod profile;
 mod queries;
@@ -44,6 +45,8 @@ pub fn routes(shared: Arc<Shared>) -> Router {
         .route("/v1/explain", post(queries::explain))
         .route("/v1/nodes", get(nodes::list).post(nodes::report))
         .route("/v1/nodes/{name}", get(nodes::inspect).delete(nodes::drop))
+        .route("/v1/nodes/{name}/frame", get(frames::of_node))
+        .route("/v1/frame", get(frames::own))
         .route("/v1/probe", get(nodes::probe))
         .route("/v1/profile", post(profile::profile))
         .route("/v1/queries", get(queries::list).post(queries::submit))

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use symbiote_connect::Bell;
 use symbiote_model::Stored;
 use symbiote_model::video::{Options, Rows, Source};
-use symbiote_video::Vision;
+use symbiote_video::{Still, Viewfinder, Vision};
 
 pub use source::CameraSource;
 
@@ -31,6 +31,8 @@ pub struct NodeCamera {
     /// In the order of [`Rows::NAMED`].
     channels: [Channel; 2],
     status: Mutex<CameraStatus>,
+    /// That of the latest opening.
+    viewfinder: Mutex<Viewfinder>,
     /// Those of its readers.
     bells: Mutex<Vec<Weak<Bell>>>,
     is_closing: AtomicBool,
@@ -95,6 +97,7 @@ impl NodeCamera {
         Ok(Arc::new(Self {
             channels: [open(0)?, open(1)?],
             status: Mutex::new(CameraStatus { source: source.origin(), ..document.status }),
+            viewfinder: Mutex::default(),
             bells: Mutex::default(),
             is_closing: AtomicBool::new(false),
             thread: Mutex::default(),
@@ -126,6 +129,27 @@ impl NodeCamera {
 
     pub fn status(&self) -> CameraStatus {
         lock(&self.status).clone()
+    }
+
+    /// A frame, or why there is none.
+    pub fn still(&self) -> Result<Still> {
+        // In this order, a clip that finishes meanwhile is not taken for one that had before.
+        let (status, viewfinder) = (self.status(), lock(&self.viewfinder).clone());
+        viewfinder.still().ok_or_else(|| match (status.state, status.error) {
+            (QueryState::Finished, _) => {
+                let what =
+                    "the clip had ended before the node last started, and no frame is stored";
+                let help = "to watch it anew, stop the node and remove `camera` from its folder";
+                Error::with_help(ErrorKind::Gone, what, help)
+            }
+            (_, Some(why)) => {
+                Error::new(ErrorKind::Failed, format!("the camera has failed: {why}"))
+            }
+            _ => {
+                let what = "the camera has given no frame yet";
+                Error::with_help(ErrorKind::Unavailable, what, "try again in a moment")
+            }
+        })
     }
 
     /// Where a new query starts.

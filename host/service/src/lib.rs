@@ -60,6 +60,7 @@ pub use status::{
     QueryStatus, RejectedRow, SinkStatus, SourceStatus, StreamStatus, Submitted,
 };
 pub use subscription::{Next, Rows, Subscription, Visibility};
+pub use symbiote_video::Still;
 
 /// A panic in one query is that query's failure, and must not spread to the others.
 fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {

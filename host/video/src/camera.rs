@@ -15,7 +15,7 @@ use symbiote_model::{Error, Result, RowBatch, Stored, Watermark};
 
 use crate::rows::Sighting;
 use crate::watcher::Step;
-use crate::{Facts, Vision};
+use crate::{Facts, Viewfinder, Vision};
 use bookmark::{Bookmark, unresumable};
 use rig::Rig;
 
@@ -146,6 +146,11 @@ impl Camera {
     /// What has been read so far.
     pub fn facts(&self) -> Facts {
         self.facts
+    }
+
+    /// Shows its frames, which may be a little ahead of the rows that have been read.
+    pub fn viewfinder(&self) -> Viewfinder {
+        self.rig.as_ref().map(|rig| rig.viewfinder.clone()).unwrap_or_default()
     }
 
     fn take(&mut self, step: Step, warn: &mut dyn FnMut(&str)) -> Result<()> {

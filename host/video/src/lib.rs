@@ -15,6 +15,7 @@ mod ffmpeg;
 mod matroska;
 mod rows;
 mod source;
+mod still;
 mod vision;
 mod watcher;
 
@@ -22,6 +23,7 @@ pub use camera::{Camera, Sightings};
 pub use facts::{Facts, Gauge};
 pub use rows::Projection;
 pub use source::VideoSource;
+pub use still::{Still, Viewfinder};
 pub use vision::{Core, Counters, Vision};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -11,7 +11,8 @@ use symbiote_vision::{Frame, Rows, Tracker};
 use crate::buffer::{FrameBuffer, Item};
 use crate::ffmpeg::Leash;
 use crate::rows::{Sighting, instant};
-use crate::{Core, Facts, Vision};
+use crate::still::Shot;
+use crate::{Core, Facts, Viewfinder, Vision};
 
 /// A camera that gives no frame for this long is taken to be lost.
 const SILENCE: Duration = Duration::from_secs(15);
@@ -32,6 +33,7 @@ pub struct Watcher {
     pub leash: Arc<Leash>,
     pub steps: SyncSender<Result<Step>>,
     pub bell: Bell,
+    pub viewfinder: Viewfinder,
     pub is_live: bool,
     /// The ids that earlier runs have used.
     pub spent_ids: u64,
@@ -56,10 +58,16 @@ impl Watcher {
             let (rows, warning, is_last) = match self.buffer.take(GLANCE) {
                 Some(Item::Frame { frame, time, origin }) => {
                     self.origin = Some(origin);
-                    (self.see(core, &frame, time)?, None, false)
+                    let rows = self.see(core, &frame, time)?;
+                    self.show(frame, instant(origin, time));
+                    (rows, None, false)
                 }
                 Some(Item::Break(warning)) => (self.tracker.finish(), Some(warning), false),
-                Some(Item::End(end)) => (self.tracker.finish(), end?, true),
+                Some(Item::End(end)) => {
+                    let rows = self.tracker.finish();
+                    self.viewfinder.end(self.tracker.snapshot());
+                    (rows, end?, true)
+                }
                 None if self.is_live => {
                     self.leash.kill_if_silent_for(SILENCE);
                     continue;
@@ -85,6 +93,11 @@ impl Watcher {
         (facts.width, facts.height) = (frame.width() as u32, frame.height() as u32);
         (facts.frames, facts.span, facts.core) = (facts.frames + 1, time, core.counters());
         Ok(rows)
+    }
+
+    fn show(&self, frame: Frame, time: i64) {
+        let (snapshot, number) = (self.tracker.snapshot(), self.facts.frames);
+        self.viewfinder.show(Shot { frame, snapshot, number, time, spent_ids: self.spent_ids });
     }
 
     fn step(&mut self, rows: Rows, warning: Option<String>, is_last: bool) -> Step {

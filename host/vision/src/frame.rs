@@ -18,6 +18,12 @@ impl Pixel {
     pub const fn grey(y: u8) -> Self {
         Self { y, u: 128, v: 128 }
     }
+
+    /// Its red, green and blue, by BT.601 as JPEG has it.
+    pub fn rgb(self) -> [u8; 3] {
+        let (y, u, v) = (f32::from(self.y), f32::from(self.u) - 128.0, f32::from(self.v) - 128.0);
+        [y + 1.402 * v, y - 0.3441 * u - 0.7141 * v, y + 1.772 * u].map(|it| it.round() as u8)
+    }
 }
 
 /// Square pixels in raster order.

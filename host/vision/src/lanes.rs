@@ -3,11 +3,12 @@
 //! Lanes are lines that are parallel, or that meet at one point as perspective makes them. A lane
 //! is known by its offset: where its line crosses the picture's middle.
 
+mod strips;
+
 use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use crate::LaneView;
 use crate::bounds::{Point, median, minus};
 use crate::track::Track;
 
@@ -51,8 +52,8 @@ pub(crate) struct Lanes {
     picture: Point,
     /// The user's edges, as offsets.
     edges: Vec<f64>,
-    /// The offset and slope of recent paths.
-    paths: VecDeque<(f64, f64)>,
+    /// The offset and slope of recent paths, and whether each went right or down.
+    paths: VecDeque<(f64, f64, bool)>,
     /// A lane's slope is the first, plus the second times its offset.
     flow: (f64, f64),
     lanes: Vec<Lane>,
@@ -99,7 +100,7 @@ impl Lanes {
         if self.paths.len() == MOST_PATHS {
             self.paths.pop_front();
         }
-        self.paths.push_back((offset, slope));
+        self.paths.push_back((offset, slope, places[0].along < places[places.len() - 1].along));
         let spreads = self.paths.iter().filter_map(|a| {
             let apart = self.paths.iter().filter(|b| (b.0 - a.0).abs() > car_width);
             median(apart.map(|b| (b.1 - a.1) / (b.0 - a.0)))
@@ -212,21 +213,6 @@ impl Lanes {
         self.lanes.push(Lane { number, offset, vehicles: 1.0 });
         self.lanes.sort_by(|a, b| a.offset.total_cmp(&b.offset));
         number
-    }
-
-    pub fn views(&self) -> Vec<LaneView> {
-        let given = self.edges.windows(2).zip(1..).map(|(pair, n)| (n, (pair[0] + pair[1]) / 2.0));
-        let learnt = self.lanes.iter().map(|lane| (lane.number, lane.offset));
-        let view = |(lane, offset): (u32, f64)| {
-            let [from, to] = [-0.5, 0.5].map(|end| {
-                let mut point =
-                    self.heading(offset).map(|part| part * end * self.picture[self.axis]);
-                point[1 - self.axis] += offset;
-                [0, 1].map(|axis| point[axis] / self.picture[axis] + 0.5)
-            });
-            LaneView { lane, from, to }
-        };
-        if self.edges.is_empty() { learnt.map(view).collect() } else { given.map(view).collect() }
     }
 }
 

@@ -27,6 +27,7 @@ mod outline;
 pub mod regions;
 mod road;
 mod rows;
+mod snapshot;
 mod track;
 mod tracker;
 mod twin;
@@ -35,7 +36,8 @@ mod upkeep;
 pub use detector::{Detection, Detector, Region, Settings};
 pub use frame::{Frame, Pixel};
 pub use options::Options;
-pub use rows::{Direction, Event, EventKind, LaneView, Rows, SizeClass, TrackView, Vehicle};
+pub use rows::{Direction, Event, EventKind, Rows, SizeClass, Vehicle};
+pub use snapshot::{Interest, LaneView, Snapshot, TrackView};
 pub use tracker::Tracker;
 pub use twin::Twin;
 

@@ -46,8 +46,8 @@ impl Road {
     }
 
     pub fn direction(&self, track: &Track) -> Direction {
-        let (axis, ways) = (self.axis(track), [Direction::Left, Direction::Right]);
-        [ways, [Direction::Up, Direction::Down]][axis][usize::from(track.travel[axis] > 0.0)]
+        let axis = self.axis(track);
+        Direction::along(axis, track.travel[axis] > 0.0)
     }
 
     fn car_width(&self, track: &Track) -> f64 {
@@ -145,7 +145,14 @@ impl Road {
         Vehicle { time: duration(time), id, lane, direction, size_class, length, speed }
     }
 
+    /// The lanes of the traffic that last passed.
     pub fn views(&self) -> Vec<LaneView> {
-        self.axis.map_or(Vec::new(), |axis| self.lanes[axis].views())
+        let known = self.axis.zip(self.car_width);
+        known.map_or(Vec::new(), |(axis, car_width)| self.lanes[axis].views(car_width))
+    }
+
+    /// Which of those a point of the picture is in.
+    pub fn lane_at(&self, point: Point) -> Option<u32> {
+        self.lanes[self.axis?].number_at(point, self.car_width?)
     }
 }

@@ -28,6 +28,13 @@ names! {
     Direction { Up = "up", Down = "down", Left = "left", Right = "right" }
 }
 
+impl Direction {
+    /// The way along an axis of the picture, in which its coordinate rises or falls.
+    pub(crate) fn along(axis: usize, rises: bool) -> Self {
+        [[Self::Left, Self::Right], [Self::Up, Self::Down]][axis][usize::from(rises)]
+    }
+}
+
 names! {
     /// A class of vehicles, by length.
     SizeClass { Small = "small", MidSize = "mid-size", Large = "large" }
@@ -93,28 +100,4 @@ impl Rows {
         self.vehicles.extend(later.vehicles);
         self.events.extend(later.events);
     }
-}
-
-/// A lane, to draw. Places are fractions of the picture's width and height.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct LaneView {
-    /// Its number in rows.
-    pub lane: u32,
-    /// One end of its centre line.
-    pub from: [f64; 2],
-    /// The other.
-    pub to: [f64; 2],
-}
-
-/// A vehicle in the picture, to draw. Places are fractions of the picture's width and height.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct TrackView {
-    /// The id that its row will have.
-    pub id: u64,
-    /// Its left, top, right and bottom.
-    pub bounds: [f64; 4],
-    /// The way that it is going.
-    pub direction: Direction,
-    /// Whether it is standing.
-    pub standing: bool,
 }

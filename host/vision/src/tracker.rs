@@ -13,7 +13,7 @@ use crate::outline::has_outline;
 use crate::road::{Road, duration};
 use crate::track::Track;
 use crate::upkeep::Upkeep;
-use crate::{Detector, Error, EventKind, Frame, LaneView, Options, Rows, TrackView};
+use crate::{Detector, Error, EventKind, Frame, Options, Rows, Snapshot};
 
 /// The most seconds by which a row's time is before its vehicle was last seen.
 const HOLD: f64 = 4.0;
@@ -121,23 +121,13 @@ impl Tracker {
         self.release()
     }
 
-    /// The lanes that are known.
-    pub fn lanes(&self) -> Vec<LaneView> {
-        self.road.views()
-    }
-
-    /// The vehicles in the picture.
-    pub fn tracks(&self) -> Vec<TrackView> {
-        let view = |track: &Track| {
-            let (Bounds { low, high }, [width, height]) = (track.blob.bounds, track.picture);
-            Some(TrackView {
-                id: track.id?,
-                bounds: [low[0] / width, low[1] / height, high[0] / width, high[1] / height],
-                direction: self.road.direction(track),
-                standing: track.standing_since.is_some(),
-            })
+    /// The lanes, and what the last frame shows that could be a vehicle.
+    pub fn snapshot(&self) -> Snapshot {
+        let is_shown = |track: &&Track| {
+            track.seen == self.now && !track.is_blank() && self.road.admits(track.shape())
         };
-        self.tracks.live.iter().filter_map(view).collect()
+        let tracks = self.tracks.live.iter().filter(is_shown).cloned().collect();
+        Snapshot { options: self.options.clone(), road: self.road.clone(), tracks }
     }
 
     /// The earliest time that a row about this track may have.

@@ -190,6 +190,43 @@ fn an_empty_road_is_settled_at_once_through_a_change_of_size() {
 }
 
 #[test]
+fn a_snapshot_has_lanes_and_boxes_where_the_cars_are() {
+    use Direction::{Down, Right};
+    let cars = [car(8.0, 1.0), car(28.0, 2.0), car(28.0, 12.0)];
+    for (across, direction) in [(0, Down), (1, Right)] {
+        let (mut twin, mut tracker) = (Twin::default(), Tracker::new(Options::default()).unwrap());
+        // The last car's front is then 60 pixels in.
+        for index in 0..=135 {
+            let time = Duration::from_secs(index) / RATE;
+            let grey = |at| {
+                let at = [(at % SIDE) as f64, (at / SIDE) as f64];
+                Pixel::grey(level(&cars, at[across], at[1 - across], time.as_secs_f64()))
+            };
+            let frame = Frame::new(SIDE, SIDE, (0..SIDE * SIDE).map(grey).collect()).unwrap();
+            tracker.watch(&mut twin, &frame, time).unwrap();
+        }
+        let (lanes, tracks) = (tracker.snapshot().lanes(), tracker.snapshot().tracks());
+        assert_eq!(lanes.len(), 2);
+        // The first lane would start outside the picture.
+        for (lane, edges) in lanes.iter().zip([[0.0, 18.0], [18.0, 38.0]]) {
+            let is_corner = |at: &[f64; 2]| {
+                edges.iter().any(|edge| (at[across] - edge).abs() < 0.5)
+                    && [0.0, 96.0].contains(&at[1 - across])
+            };
+            assert!(lane.outline.len() == 4 && lane.outline.iter().all(is_corner), "{lane:?}");
+            assert_eq!(lane.direction, Some(direction));
+        }
+        let [car] = tracks.as_slice() else { panic!("{tracks:?}") };
+        let sides = [[car.x, car.width], [car.y, car.height]];
+        assert_eq!([sides[across], sides[1 - across]], [[23.0, 10.0], [35.0, 25.0]]);
+        assert_eq!(
+            (car.id, car.lane, car.size_class),
+            (Some(3), Some(2), Some(SizeClass::MidSize))
+        );
+    }
+}
+
+#[test]
 fn options_out_of_range_are_refused() {
     let usual = Options::default;
     for (options, cause) in [

@@ -87,6 +87,7 @@ impl Watch {
 
     /// Goes on until the video ends or the node closes.
     fn follow(&mut self, mut camera: Camera) -> Result<(), VideoError> {
+        *lock(&self.shared.viewfinder) = camera.viewfinder();
         let (before, mut last_commit) = (self.document.status.clone(), Instant::now());
         // There is none while nothing has been read since the last commit.
         let mut pause = None;

@@ -8,7 +8,7 @@ use crate::node::{Answer, FragmentReport, Order};
 use crate::query::Query;
 use crate::{
     Error, ErrorKind, FragmentStatus, LinkReader, LinkTicket, NodeConfig, NodeFacts, QueryState,
-    Reply, Report, Restart, Result, Transport, lock, name,
+    Reply, Report, Restart, Result, Still, Transport, lock, name,
 };
 
 /// What a node has to tell, beside how its queries stand. The last reply bounds it.
@@ -35,6 +35,15 @@ impl Service {
         let query = catalog.query(&ticket.query).ok().filter(|it| it.has_id(&ticket.query_id));
         let absent = || Error::new(ErrorKind::NotFound, "the query has no fragment here yet");
         query.ok_or_else(absent)?.read_link(ticket)
+    }
+
+    /// A frame of this node's camera, with what was found in it.
+    pub fn still(&self) -> Result<Still> {
+        let camera = self.0.premises.camera.as_ref().ok_or_else(|| {
+            let help = "only a node that is started with `--camera` has frames";
+            Error::with_help(ErrorKind::NotFound, "there is no camera", help)
+        })?;
+        camera.still()
     }
 
     /// All that its server must know of this node.

@@ -82,7 +82,7 @@ fn one_stream_may_be_read_under_two_names_but_not_once_it_has_changed() {
     push(&north, "cars", 0..3);
     assert_eq!(results(&server, Some(6)).len(), 6);
     server.drop_query("q").unwrap();
-    eventually(|| north.drop_stream("cars"), Result::is_ok);
+    eventually(|| north.drop_stream("cars"), Result::is_ok).unwrap();
 
     let again = || server.submit(&named("SELECT * FROM again"));
     refused(again(), ErrorKind::BadQuery, "table `again` reads an unknown stream `cars`");

@@ -93,6 +93,8 @@ fn a_query_whose_camera_has_overrun_it_fails_and_says_so() {
     server.submit(&named(VEHICLES)).unwrap();
     server.stop("q").unwrap();
     until(&cluster.site("north"), |it| it.state == QueryState::Stopped);
+    let held = cluster.site("north").still().unwrap();
+    assert_eq!((held.frame, held.lanes.len(), held.detections.len()), (1, 0, 0));
     drop(gate);
     let state = || server.node("north").unwrap().facts.camera.unwrap().state;
     eventually(state, |state| *state == QueryState::Finished);
@@ -186,4 +188,28 @@ fn a_clip_is_watched_with_its_nodes_options_and_goes_on_with_no_others() {
     std::fs::remove_dir_all(state.join("camera")).unwrap();
     let in_two_lanes = lanes(&["lanes=0,0.5,1"]);
     assert_ne!(in_two_lanes[0], in_two_lanes[1]);
+}
+
+#[test]
+fn a_finished_clip_shows_its_last_whole_vehicle_until_the_node_restarts() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("road.y4m");
+    std::fs::write(&path, clip::road(2)).unwrap();
+    let cluster = Cluster::with(&["north"], watching(&path));
+    cluster.server().submit(&named(VEHICLES)).unwrap();
+    results(&cluster.server(), None);
+
+    let still = cluster.site("north").still().unwrap();
+    let [car] = &still.detections[..] else { panic!("{:?}", still.detections) };
+    assert_eq!([car.x, car.y, car.width, car.height], [4.0, 32.0, 20.0, 9.0]);
+    assert_eq!((car.id, car.lane, still.frame, still.time_ms), (Some(2), Some(2), 74, 7300));
+    let ways = still.lanes.iter().map(|it| (it.lane, it.direction.unwrap().name()));
+    assert_eq!(ways.collect::<Vec<_>>(), [(1, "right"), (2, "left")]);
+    // The box is of this very frame: the car moves by four pixels in each.
+    let is_blue = |x: usize| still.rgb[3 * (36 * still.width + x) + 2] > 200;
+    assert_eq!([3, 4, 23, 24].map(is_blue), [false, true, true, false]);
+
+    cluster.restart("north");
+    refused(cluster.site("north").still(), ErrorKind::Gone, "the clip had ended");
+    refused(cluster.server().still(), ErrorKind::NotFound, "there is no camera");
 }

@@ -1,9 +1,14 @@
 //! The sources of nodes: their bindings, and their cameras' still frames.
 
-use serde_json::json;
+#[path = "../video/clip.rs"]
+mod clip;
 
+use serde_json::{Value, json};
+
+use crate::guards::with_certificate;
+use crate::proxy::{Proxy, Weather};
 use crate::served::{Folder, Served};
-use crate::{CARS, FASTEST, ROWS, eventually};
+use crate::{CARS, FASTEST, ROWS, TOKEN, eventually};
 
 #[test]
 fn a_bound_stream_is_read_by_its_name_across_a_crash() {
@@ -40,4 +45,69 @@ fn a_bound_stream_is_read_by_its_name_across_a_crash() {
     north.signal("KILL");
     server.until_node_is("north", "silent");
     server.post("/v1/bindings", &body("stream:cars")).assert_refused(503, "unavailable", "silent");
+}
+
+fn with_clip() -> Folder {
+    let folder = Folder::new();
+    std::fs::write(folder.path("road.y4m"), clip::road(2)).unwrap();
+    folder
+}
+
+#[test]
+fn a_frame_comes_through_the_server_with_its_token_and_tls() {
+    let folder = with_certificate();
+    folder.write("token", TOKEN);
+    let [token, cert, key] = ["token", "cert.pem", "key.pem"].map(|it| folder.path(it));
+    let [token, cert, key] = [&token, &cert, &key].map(|it| it.display());
+    let secure = format!("--tls-cert {cert} --tls-key {key} --ca {cert} --token-file {token}");
+    let server = folder.serve(&secure);
+    let url = format!("https://{}", server.address);
+    let north =
+        with_clip().node(&format!("--name north --camera road.y4m --server {url} {secure}"));
+    let curl = |what: &str| server.run(&format!("curl -s --cacert cert.pem {what}")).output();
+    let get = |path: &str| -> Value {
+        curl(&format!("-H 'Authorization: Bearer {TOKEN}' {url}/v1/{path}")).parse().unwrap()
+    };
+    eventually("the clip ends", || get("nodes/north")["camera"]["state"] == "finished");
+    assert!(curl(&format!("https://{}/v1/frame", north.address)).contains("unauthorized"));
+
+    let frame = get("nodes/north/frame");
+    let car = json!({
+        "x": 4.0, "y": 32.0, "width": 20.0, "height": 9.0, "id": 2, "lane": 2, "size_class": "mid-size"
+    });
+    assert_eq!(frame["detections"], json!([car]));
+    assert_eq!((&frame["width"], &frame["height"]), (&96.into(), &54.into()));
+    assert_eq!(frame["lanes"][1]["direction"], "left");
+    assert_eq!(frame["lanes"][1]["outline"][0], json!([0.0, 26.5]));
+
+    server.folder.write("png", frame["png"].as_str().unwrap());
+    server.run("base64 -d png | ffmpeg -v error -i - -f rawvideo -pix_fmt rgb24 rgb").output();
+    let rgb = std::fs::read(server.folder.path("rgb")).unwrap();
+    let is_blue = |x: usize| rgb[3 * (36 * 96 + x) + 2] > 200;
+    assert_eq!((rgb.len(), [3, 4, 23, 24].map(is_blue)), (96 * 54 * 3, [false, true, true, false]));
+}
+
+#[test]
+fn the_server_says_why_there_is_no_frame() {
+    let (server, network) = (Served::new("--silence 2s"), Proxy::new());
+    let frame = |node: &str| server.get(&format!("/v1/nodes/{node}/frame"));
+    frame("west").assert_refused(404, "not_found", "unknown node `west`");
+    let mut south = server.join(Folder::new(), "south", "");
+    frame("south").assert_refused(404, "not_found", "on node `south`: there is no camera");
+    south.signal("KILL");
+
+    let flags = format!("--camera road.y4m --advertise {}", network.address);
+    let mut north = server.join(with_clip(), "north", &flags);
+    eventually("the clip ends", || {
+        server.get("/v1/nodes/north").json()["camera"]["state"] == "finished"
+    });
+    north.signal("TERM");
+    north.start_again("");
+    network.lead_to(&north.address);
+    eventually("it is back", || frame("north").status != 503);
+    frame("north").assert_refused(410, "gone", "the clip had ended");
+    network.set(Weather::BlackHole);
+    frame("north").assert_refused(503, "unavailable", "node `north` does not answer");
+    server.until_node_is("south", "silent");
+    frame("south").assert_refused(503, "unavailable", "node `south` is silent");
 }

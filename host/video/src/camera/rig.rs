@@ -15,7 +15,7 @@ use crate::buffer::FrameBuffer;
 use crate::feed::Feed;
 use crate::ffmpeg::{Leash, Sampling};
 use crate::watcher::{Step, Watcher};
-use crate::{Facts, Vision, spawn};
+use crate::{Facts, Viewfinder, Vision, spawn};
 
 /// How many frames the detector may be ahead of the reader.
 const STEPS: usize = 64;
@@ -23,6 +23,7 @@ const STEPS: usize = 64;
 pub struct Rig {
     /// It is dropped before the threads are joined, as one of them may be waiting to send.
     pub steps: Receiver<Result<Step>>,
+    pub viewfinder: Viewfinder,
     _threads: Threads,
 }
 
@@ -46,12 +47,14 @@ impl Rig {
         let mut threads =
             Threads { buffer: buffer.clone(), leash: leash.clone(), handles: Vec::new() };
         let (sender, steps) = mpsc::sync_channel(STEPS);
+        let viewfinder = Viewfinder::default();
         let watcher = Watcher {
             tracker: tracker(options)?,
             buffer: buffer.clone(),
             leash: leash.clone(),
             steps: sender,
             bell: bell.clone(),
+            viewfinder: viewfinder.clone(),
             is_live: source.is_live(),
             spent_ids: past.map_or(0, |past| past.greatest_id),
             origin: None,
@@ -67,7 +70,7 @@ impl Rig {
         };
         threads.handles.push(spawn("detector", move || watcher.run(vision))?);
         threads.handles.push(spawn("sampler", move || feed.run())?);
-        Ok(Self { steps, _threads: threads })
+        Ok(Self { steps, viewfinder, _threads: threads })
     }
 }
 
