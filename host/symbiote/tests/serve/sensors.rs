@@ -32,6 +32,8 @@ fn a_bound_stream_is_read_by_its_name_across_a_crash() {
     north.push("cars", ROWS);
     server.start_again_on_the_same_port();
     assert_eq!(server.results("fastest", 1), ["2024-03-01T08:00:00Z,71"]);
+    let check = server.post("/v1/check", "SELECT speed FROM northern").json();
+    assert_eq!((&check["tables"][0]["name"], &check["error"]), (&"northern".into(), &Value::Null));
     let list = server.run("symbiote list").output();
     assert!(list.contains("northern  north  stream:cars  fastest"), "{list}");
     server.http("DELETE /v1/bindings/northern", &[], "").assert_refused(409, "conflict", "fastest");
