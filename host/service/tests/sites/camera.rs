@@ -213,3 +213,44 @@ fn a_finished_clip_shows_its_last_whole_vehicle_until_the_node_restarts() {
     refused(cluster.site("north").still(), ErrorKind::Gone, "the clip had ended");
     refused(cluster.server().still(), ErrorKind::NotFound, "there is no camera");
 }
+
+/// Whoever holds it keeps a [`Blind`] detector from starting.
+static BLINDFOLD: Mutex<()> = Mutex::new(());
+
+/// A device whose detector never sees a frame.
+struct Blind;
+
+impl Device for Blind {
+    fn name(&self) -> &str {
+        "blind"
+    }
+
+    fn vision(&self) -> Vision {
+        let start = || {
+            drop(BLINDFOLD.lock());
+            Err(symbiote_model::Error::Machine("it cannot see".into()))
+        };
+        Vision { name: "blind", start }
+    }
+
+    fn place(&self, plan: &Plan, _: Offload, _: &mut dyn FnMut(&str)) -> Placement {
+        symbiote_offload::place(plan, None)
+    }
+}
+
+#[test]
+fn a_camera_with_no_frame_says_whether_one_may_come() {
+    let (folder, blindfold) = (tempfile::tempdir().unwrap(), BLINDFOLD.lock());
+    let path = folder.path().join("road.y4m");
+    std::fs::write(&path, clip::road(1)).unwrap();
+    let cluster = Cluster::with(&["north"], |config| {
+        watching(&path)(config);
+        config.devices = vec![Arc::new(Blind)];
+    });
+    let waiting = cluster.site("north").still();
+    drop(blindfold);
+    refused(waiting, ErrorKind::Unavailable, "no frame yet");
+    let why = || cluster.site("north").still().unwrap_err();
+    let failure = eventually(why, |it| it.kind == ErrorKind::Failed);
+    assert_eq!(failure.message, "the camera has failed: it cannot see");
+}

@@ -10,9 +10,15 @@ use crate::proxy::{Proxy, Weather};
 use crate::served::{Folder, Served};
 use crate::{CARS, FASTEST, ROWS, TOKEN, eventually};
 
+/// Makes a dead node silent at once, where a short `--silence` could catch a slow one too.
+fn forget_who_was_heard(server: &mut Served) {
+    server.signal("KILL");
+    server.start_again("");
+}
+
 #[test]
 fn a_bound_stream_is_read_by_its_name_across_a_crash() {
-    let mut server = Served::new("--checkpoint-every 40ms --silence 1s");
+    let mut server = Served::new("--checkpoint-every 40ms --silence 1h");
     let mut north = server.join(Folder::new(), "north", "--timeout 1h");
     north.post("/v1/queries", CARS).json();
     let body = |source| json!({"name": "northern", "node": "north", "source": source}).to_string();
@@ -45,7 +51,7 @@ fn a_bound_stream_is_read_by_its_name_across_a_crash() {
     assert_eq!(bound, "cars is bound to stream:cars of node north\n");
     server.run("symbiote bind vehicles north").assert_failed(2, "unknown source `camera`");
     north.signal("KILL");
-    server.until_node_is("north", "silent");
+    forget_who_was_heard(&mut server);
     server.post("/v1/bindings", &body("stream:cars")).assert_refused(503, "unavailable", "silent");
 }
 
@@ -91,11 +97,11 @@ fn a_frame_comes_through_the_server_with_its_token_and_tls() {
 
 #[test]
 fn the_server_says_why_there_is_no_frame() {
-    let (server, network) = (Served::new("--silence 2s"), Proxy::new());
-    let frame = |node: &str| server.get(&format!("/v1/nodes/{node}/frame"));
-    frame("west").assert_refused(404, "not_found", "unknown node `west`");
+    let (mut server, network) = (Served::new("--silence 1h"), Proxy::new());
+    let frame = |server: &Served, node: &str| server.get(&format!("/v1/nodes/{node}/frame"));
+    frame(&server, "west").assert_refused(404, "not_found", "unknown node `west`");
     let mut south = server.join(Folder::new(), "south", "");
-    frame("south").assert_refused(404, "not_found", "on node `south`: there is no camera");
+    frame(&server, "south").assert_refused(404, "not_found", "on node `south`: there is no camera");
     south.signal("KILL");
 
     let flags = format!("--camera road.y4m --advertise {}", network.address);
@@ -106,10 +112,9 @@ fn the_server_says_why_there_is_no_frame() {
     north.signal("TERM");
     north.start_again("");
     network.lead_to(&north.address);
-    eventually("it is back", || frame("north").status != 503);
-    frame("north").assert_refused(410, "gone", "the clip had ended");
+    frame(&server, "north").assert_refused(410, "gone", "the clip had ended");
     network.set(Weather::BlackHole);
-    frame("north").assert_refused(503, "unavailable", "node `north` does not answer");
-    server.until_node_is("south", "silent");
-    frame("south").assert_refused(503, "unavailable", "node `south` is silent");
+    frame(&server, "north").assert_refused(503, "unavailable", "node `north` does not answer");
+    forget_who_was_heard(&mut server);
+    frame(&server, "south").assert_refused(503, "unavailable", "node `south` is silent");
 }
