@@ -1,14 +1,11 @@
 //! The sources of nodes: their bindings, and their cameras' still frames.
 
-#[path = "../video/clip.rs"]
-mod clip;
-
 use serde_json::{Value, json};
 
 use crate::guards::with_certificate;
 use crate::proxy::{Proxy, Weather};
 use crate::served::{Folder, Served};
-use crate::{CARS, FASTEST, ROWS, TOKEN, eventually};
+use crate::{CARS, FASTEST, ROWS, TOKEN, clip, eventually};
 
 /// Makes a dead node silent at once, where a short `--silence` could catch a slow one too.
 fn forget_who_was_heard(server: &mut Served) {
