@@ -132,3 +132,37 @@ fn from_oldest(table: &Table) -> Arc<Table> {
     }
     Arc::new(table)
 }
+
+#[cfg(test)]
+mod tests {
+    use symbiote_connect::LiveSource;
+
+    use super::*;
+
+    struct NoStreams;
+
+    impl Streams for NoStreams {
+        fn open(&self, _: &Arc<Table>, _: Option<&Stored>) -> Result<Box<dyn LiveSource>> {
+            unreachable!("the table is a file")
+        }
+    }
+
+    #[test]
+    fn a_sample_says_which_limit_has_cut_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("t.csv");
+        std::fs::write(&path, format!("n\n{}", "1\n".repeat(5000))).unwrap();
+        let table = format!("CREATE TABLE t (n INT) WITH ('path' = '{}')", path.display());
+        let plan = symbiote_sql::plan(&format!("{table}; SELECT n FROM t")).unwrap();
+        let take = |rows, bytes, has_time: bool| {
+            let (streams, goes_on) = (&NoStreams, &|| has_time);
+            let sampler = Sampler { rows, bytes, max_state_bytes: u64::MAX, streams, goes_on };
+            let sample = sampler.take(&plan, plan.scanned().next().unwrap()).unwrap();
+            (sample.rows, sample.cutoff)
+        };
+        assert_eq!(take(5000, usize::MAX, true), (5000, None));
+        assert_eq!(take(4999, usize::MAX, true), (4999, Some(Cutoff::Rows)));
+        assert_eq!(take(5000, 1, true), (DEFAULT_BATCH_ROWS as u64, Some(Cutoff::Bytes)));
+        assert_eq!(take(5000, usize::MAX, false), (0, Some(Cutoff::Time)));
+    }
+}
