@@ -147,6 +147,13 @@ fn a_nodes_camera_file_and_stream_are_sampled_there_and_nothing_is_left() {
     assert!(!found["warnings"].to_string().contains("late"), "{found}");
     assert_eq!([server.stored(), north.stored()], before);
 
+    for (name, source, rows) in [("seen", "camera", 4), ("pushed", "stream:cars", 3)] {
+        let binding = json!({"name": name, "node": "north", "source": source});
+        server.post("/v1/bindings", &binding.to_string()).json();
+        let found = server.profile(json!({"sql": format!("SELECT speed FROM {name}")}));
+        assert_eq!(found["samples"], json!([sample(name, rows, true)]));
+    }
+
     let outside = json!({"sql": on_cars("'path' = '../cars.csv', 'node' = 'north'")});
     server.assert_no_profile(outside, (403, "forbidden"), "on node `north`: `cars` names");
     north.signal("KILL");
