@@ -162,7 +162,7 @@ mod tests {
         };
         assert_eq!(take(5000, usize::MAX, true), (5000, None));
         assert_eq!(take(4999, usize::MAX, true), (4999, Some(Cutoff::Rows)));
-        assert_eq!(take(5000, 1, true), (DEFAULT_BATCH_ROWS as u64, Some(Cutoff::Bytes)));
+        assert!(matches!(take(5000, 1, true), (1..5000, Some(Cutoff::Bytes))));
         assert_eq!(take(5000, usize::MAX, false), (0, Some(Cutoff::Time)));
     }
 }

@@ -1,7 +1,6 @@
 //! Drives `symbiote serve` as its users do. Each test has its own server, on a free loopback port.
 
 mod check;
-#[cfg(feature = "sim")]
 #[path = "../video/clip.rs"]
 mod clip;
 mod commands;

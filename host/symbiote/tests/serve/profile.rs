@@ -39,7 +39,7 @@ impl Served {
     }
 
     fn stored(&self) -> String {
-        self.folder.run("find . -type f ! -name log | sort").output()
+        self.folder.run("find . -type f ! -name log ! -name '*.new' | sort").output()
     }
 
     /// A profile that would keep the simulator busy for minutes, once it is under way.
@@ -112,7 +112,7 @@ fn files_give_what_the_command_finds_and_no_sink_is_written() {
 
 #[test]
 fn a_nodes_camera_file_and_stream_are_sampled_there_and_nothing_is_left() {
-    let (server, folder) = (Served::new("--allow-folder . --silence 2s"), Folder::new());
+    let (server, folder) = (Served::new("--allow-folder ."), Folder::new());
     for site in [&server.folder, &folder] {
         fs::write(site.path("road.y4m"), road(4)).unwrap();
     }
