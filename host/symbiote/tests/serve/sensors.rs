@@ -54,7 +54,7 @@ fn a_bound_stream_is_read_by_its_name_across_a_crash() {
 
 fn with_clip() -> Folder {
     let folder = Folder::new();
-    std::fs::write(folder.path("road.y4m"), crate::clip::road(2)).unwrap();
+    std::fs::write(folder.path("road.y4m"), clip::road(2)).unwrap();
     folder
 }
 
