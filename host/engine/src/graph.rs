@@ -43,7 +43,7 @@ pub struct Exits<'a> {
 pub struct StageCounts {
     /// The rows that it has given.
     pub rows_out: u64,
-    /// What its operator has met.
+    /// What its operator has met. A superbox tells as `held` the rows that are on their way.
     pub effort: Effort,
 }
 

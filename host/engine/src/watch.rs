@@ -1,4 +1,4 @@
-//! What a profile hears of a running query. The engine itself reads no clock.
+//! What a profile or a service hears of a running query. The engine itself reads no clock.
 
 use symbiote_model::Phase;
 
@@ -12,4 +12,7 @@ pub trait Watch {
 
     /// The stage at work returns to its caller.
     fn leave(&mut self);
+
+    /// The device has failed. From now on, the stages are those of the plan in software.
+    fn fail_over(&mut self, _cause: &str) {}
 }

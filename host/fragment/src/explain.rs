@@ -6,10 +6,11 @@ mod text;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use symbiote_model::plan::{Node, Op};
+use symbiote_model::plan::{Node, Op, Plan};
 use symbiote_model::{Location, SERVER};
 use symbiote_offload::describe;
 
+use crate::cut::Note;
 use crate::kind::Kind;
 use crate::{Cut, Fragment, Link};
 use model::Model;
@@ -91,6 +92,17 @@ pub struct LinkExplanation {
     pub saved_bytes_per_second: f64,
 }
 
+/// Explains each node of a plan that is not cut, in order.
+pub fn explain_uncut(plan: &Plan) -> Vec<OperatorExplanation> {
+    let explain = |(index, node)| OperatorExplanation {
+        number: Some(index + 1),
+        kind: Kind::of(plan, index).name(),
+        text: describe(node),
+        reason: "all the query's tables are here, and no pin sends work elsewhere".into(),
+    };
+    plan.nodes.iter().enumerate().map(explain).collect()
+}
+
 impl Cut {
     /// Explains it. It opens no table, and asks no site.
     pub fn explain(&self, rates: &Rates) -> Explanation {
@@ -102,12 +114,9 @@ impl Cut {
         Explanation { sites, links, assumptions: model.assumptions() }
     }
 
-    fn explain_site(&self, Fragment { site, plan, notes }: &Fragment) -> SiteExplanation {
-        let operators = plan.nodes.iter().zip(notes);
-        // A link's watermarks come with its rows.
-        let operators =
-            operators.filter(|(_, it)| it.origin.is_some() || it.kind != Kind::Watermark);
-        let operators = operators.map(|(node, note)| OperatorExplanation {
+    /// Explains each node of a fragment's plan, in order.
+    pub fn explain_operators(&self, fragment: &Fragment) -> Vec<OperatorExplanation> {
+        let explain = |(node, note): (&Node, &Note)| OperatorExplanation {
             number: note.origin.map(|index| index + 1),
             kind: note.kind.name(),
             text: match (self.link_of(node), note.kind) {
@@ -116,8 +125,17 @@ impl Cut {
                 (None, _) => describe(node),
             },
             reason: note.reason.as_ref().map(ToString::to_string).unwrap_or_default(),
-        });
-        SiteExplanation { site: site.clone(), operators: operators.collect(), placement: None }
+        };
+        fragment.plan.nodes.iter().zip(&fragment.notes).map(explain).collect()
+    }
+
+    fn explain_site(&self, fragment: &Fragment) -> SiteExplanation {
+        let operators = self.explain_operators(fragment).into_iter().zip(&fragment.notes);
+        // A link's watermarks come with its rows.
+        let operators =
+            operators.filter(|(_, it)| it.origin.is_some() || it.kind != Kind::Watermark);
+        let operators = operators.map(|(operator, _)| operator).collect();
+        SiteExplanation { site: fragment.site.clone(), operators, placement: None }
     }
 
     /// The link of which a node is an end.

@@ -21,5 +21,6 @@ mod pin;
 pub use cut::{Cut, Fragment, Link, cut};
 pub use explain::{
     Explanation, LinkExplanation, OperatorExplanation, Rates, SiteExplanation, SourceRate,
+    explain_uncut,
 };
 pub use pin::{CutError, Pin};

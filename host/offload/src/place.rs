@@ -6,8 +6,10 @@
 mod budget;
 mod explain;
 mod group;
+mod parts;
 
 pub use explain::{Outline, describe};
+pub use parts::{Part, Role};
 
 use symbiote_model::plan::{Node, Op, Plan};
 

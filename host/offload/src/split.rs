@@ -104,6 +104,10 @@ impl SplitChoose {
         self.queue.declare(input, watermark);
     }
 
+    pub fn waiting_rows(&self) -> usize {
+        self.queue.rows()
+    }
+
     pub fn dictionary(&self) -> &Dictionary {
         &self.dictionary
     }

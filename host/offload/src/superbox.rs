@@ -10,7 +10,9 @@ use std::sync::Arc;
 
 use symbiote_abi::{Kind, Layout, Opcode, Program, Record};
 use symbiote_model::plan::Node;
-use symbiote_model::{Downstream, Error, Operator, Phase, Result, RowBatch, Stored, Watermark};
+use symbiote_model::{
+    Downstream, Effort, Error, Operator, Phase, Result, RowBatch, Stored, Watermark,
+};
 
 use crate::Accelerator;
 use crate::compile::{Blueprint, Draft};
@@ -190,5 +192,11 @@ impl Operator for Running {
 
     fn held_bytes(&self) -> usize {
         self.merge.held_bytes()
+    }
+
+    /// It holds the rows that wait to be sent, and those that the fabric has yet to answer.
+    fn effort(&self) -> Effort {
+        let in_flight = self.parcels.iter().flat_map(|it| &it.parts).map(|part| part.rows.len());
+        Effort { held: (self.split.waiting_rows() + in_flight.sum::<usize>()) as u64, steps: 0 }
     }
 }

@@ -26,9 +26,11 @@ pub trait Device: Send + Sync {
     /// Takes a share of the device for a plan. It tells `warn` if the device will stay idle.
     fn place(&self, plan: &Plan, offload: Offload, warn: &mut dyn FnMut(&str)) -> Placement;
 
-    /// Where each operator would run and why, as `symbiote explain` prints it.
-    fn explain(&self, plan: &Plan, offload: Offload) -> String {
-        self.place(plan, offload, &mut |_| ()).to_string()
+    /// Where each operator would run and why, and that as `symbiote explain` prints it.
+    fn explain(&self, plan: &Plan, offload: Offload) -> (Placement, String) {
+        let placement = self.place(plan, offload, &mut |_| ());
+        let text = placement.to_string();
+        (placement, text)
     }
 
     /// The lines of [`Self::explain`] that say what finds the regions in each video.

@@ -19,6 +19,7 @@ mod device;
 mod disk;
 mod error;
 mod folder;
+mod graph;
 mod latency;
 mod link;
 mod log;
@@ -43,6 +44,7 @@ pub use check::Check;
 pub use config::{Config, Limits, NodeConfig};
 pub use device::{Device, Offload};
 pub use error::{Error, ErrorKind, Result};
+pub use graph::{Bottleneck, Counts, Graph, Operator, Place};
 pub use latency::Latency;
 pub use link::{Entry, Inbox, LinkReader, LinkTicket, Transport};
 pub use node::{

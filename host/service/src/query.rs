@@ -2,6 +2,8 @@
 
 mod feeds;
 mod fragments;
+mod gauge;
+mod graph;
 mod jam;
 mod journal;
 mod overseer;
@@ -29,7 +31,8 @@ use crate::log::Log;
 use crate::script::Script;
 use crate::stream::{Hold, Stream};
 use crate::{
-    Error, ErrorKind, Limits, Offload, QueryState, Result, SinkStatus, SourceStatus, disk, lock,
+    Error, ErrorKind, Limits, Offload, Operator, QueryState, Result, SinkStatus, SourceStatus,
+    disk, lock,
 };
 use jam::Jam;
 use journal::Journal;
@@ -95,6 +98,12 @@ pub struct Document {
     /// There is none if it all runs here.
     #[serde(default)]
     pub spread: Option<Spread>,
+    /// As they were submitted, even if they leave it all here.
+    #[serde(default)]
+    pub pins: BTreeMap<String, String>,
+    /// Its operators here, as they were last placed. They have no counts.
+    #[serde(default)]
+    pub operators: Vec<Operator>,
 }
 
 struct Life {

@@ -103,6 +103,11 @@ impl Script {
         &self.whole
     }
 
+    /// What runs here, before it is fitted to its files.
+    pub fn plan(&self) -> Option<&Plan> {
+        self.plan.as_ref()
+    }
+
     pub fn cut(&self) -> Option<&Cut> {
         self.cut.as_ref()
     }

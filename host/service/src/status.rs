@@ -1,10 +1,12 @@
 //! What the service tells of itself. These serialize to its HTTP replies, so the names stay.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use symbiote_model::{Column, Schema};
 use symbiote_offload::Usage;
 
-use crate::{FragmentStatus, Latency, LinkStatus, Offload};
+use crate::{FragmentStatus, Graph, Latency, LinkStatus, Offload};
 
 /// What a script has made.
 #[derive(Clone, Debug, Serialize)]
@@ -24,6 +26,8 @@ pub struct Explanation {
     pub columns: Vec<ColumnStatus>,
     /// Where each operator would run, and why. The text is for people.
     pub plan: String,
+    /// The same, for programs.
+    pub graph: Graph,
     /// Its part at each site, if it uses a node.
     pub fragments: Vec<FragmentStatus>,
     /// The links between those.
@@ -92,6 +96,10 @@ pub struct QueryDetails {
     pub sql: String,
     /// Where each operator runs, or last ran, and why. The text is for people.
     pub plan: String,
+    /// The same for programs, with each operator's counts.
+    pub graph: Graph,
+    /// Its pins, as they were submitted.
+    pub pins: BTreeMap<String, String>,
     /// Its latest warnings, oldest first.
     pub warnings: Vec<String>,
     /// The latest rows that it left out, oldest first.

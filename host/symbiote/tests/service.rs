@@ -11,6 +11,9 @@ use symbiote::service::{Next, Subscription};
 use symbiote::{Device, Service};
 use symbiote_abi::Word;
 use symbiote_device::DeviceError;
+use symbiote_model::plan::Plan;
+use symbiote_offload::{Accelerator, Placement, place};
+use symbiote_service as inner;
 use symbiote_sim::{Simulator, Size};
 
 /// A fabric whose link fails once whenever it is told to.
@@ -86,6 +89,46 @@ fn queries_share_a_device_outlive_its_reset_and_move_with_their_state() {
         assert_eq!((&*status.device, status.failover), (on, None));
     }
     assert!(matches!(cars.next_within(Duration::ZERO), Ok(Next::TimedOut)));
+}
+
+/// A fabric as the service's core takes it, which has the graph that the public service lacks.
+struct Bare(Accelerator);
+
+impl inner::Device for Bare {
+    fn name(&self) -> &str {
+        "bare"
+    }
+
+    fn place(&self, plan: &Plan, _: inner::Offload, _: &mut dyn FnMut(&str)) -> Placement {
+        place(plan, Some(&self.0))
+    }
+}
+
+#[test]
+fn the_graph_follows_a_query_into_software_when_its_device_fails() {
+    let (folder, fails) = (tempfile::tempdir().unwrap(), Arc::new(AtomicBool::new(false)));
+    let driver = Flaky(Simulator::new(Size::Small).unwrap(), fails.clone());
+    let mut config = inner::Config::new(folder.path());
+    config.devices = vec![Arc::new(Bare(Accelerator::open(Box::new(driver)).unwrap()))];
+    let service = inner::Service::open(config).unwrap();
+    let sql = "CREATE TABLE t (n INT) WITH ('connector' = 'stream');
+               SELECT n + 1 FROM t WHERE n > 1";
+    service.submit(&inner::Submission { sql: sql.into(), ..Default::default() }).unwrap();
+    let operators = || service.query("q1").unwrap().graph.operators;
+    let kinds = || operators().into_iter().map(|it| it.kind).collect::<Vec<_>>();
+    assert_eq!(kinds(), ["scan", "split-choose", "filter", "map", "merge", "result"]);
+
+    fails.store(true, SeqCst);
+    service.pusher("t").unwrap().push(inner::Push::Csv(b"n\n1\n2\n3\n")).unwrap();
+    let has_rows = |_| {
+        std::thread::sleep(Duration::from_millis(20));
+        service.query("q1").unwrap().status.rows_out == 2
+    };
+    assert!((0..3000).any(has_rows));
+    assert_eq!(kinds(), ["scan", "filter", "map", "result"]);
+    let filter = &operators()[1];
+    assert!(filter.place == inner::Place::Host && filter.reasons[1].contains("the cable is out"));
+    assert_eq!(filter.counts.map(|it| [it.rows_in, it.rows_out]), Some([3, 2]));
 }
 
 #[cfg(feature = "mqtt")]

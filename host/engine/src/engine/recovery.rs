@@ -159,6 +159,7 @@ impl Engine<'_> {
         }
         let cause = cause.lines().next().unwrap_or_default().to_owned();
         self.exits.ledger.warn(&format!("{cause}; the query goes on in software"));
+        self.exits.watch.iter_mut().for_each(|watch| watch.fail_over(&cause));
         let rows = self.exits.ledger.progress().rows;
         checkpointer.failover = Some(Failover { cause, rows, caught_up: None });
 

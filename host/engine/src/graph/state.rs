@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 use symbiote_model::plan::{Call, Node, Op};
-use symbiote_model::{Operator, Result, Schema, Stored};
+use symbiote_model::{Downstream, Operator, Phase, Result, Schema, Stored};
 use symbiote_offload::{Site, Stage};
 use symbiote_operators::require;
 
@@ -72,8 +72,15 @@ impl Graph {
         exits: &mut Exits<'_>,
         work: impl FnOnce(&mut dyn Operator) -> Result<T>,
     ) -> Result<T> {
-        match enter(&mut self.vertices, 0, self.keepers[keeper].vertex, exits) {
-            (Work::Operator(operator), mut out) => out.watched(0, |_| work(&mut **operator)),
+        let Keeper { vertex, is_superbox, .. } = self.keepers[keeper];
+        match enter(&mut self.vertices, 0, vertex, exits) {
+            (Work::Operator(operator), mut out) => out.watched(0, |out| {
+                // It tells of no phase meanwhile, and waits for its device.
+                if is_superbox {
+                    out.turns_to(Phase::Link);
+                }
+                work(&mut **operator)
+            }),
             _ => unreachable!("only an operator does the work of a stateful node"),
         }
     }

@@ -4,27 +4,31 @@ mod operator;
 
 use std::fmt::{self, Display};
 
-use symbiote_abi::WAYS;
 use symbiote_model::Schema;
 
 use super::group::Group;
-use super::{Placement, Site};
-use crate::compile::{Encoding, Ending, Shipment, State, can_eject};
-use crate::superbox::Superbox;
+use super::{Part, Placement};
+use crate::compile::{Core, Encoding, Ending, Shipment, State, can_eject};
 pub use operator::describe;
 use operator::list;
 
-const SIDES: [&str; 2] = ["left", "right"];
+pub const SIDES: [&str; 2] = ["left", "right"];
 
 /// What there is to say of a superbox.
 pub struct Outline {
-    cuts: Vec<String>,
+    pub(super) cuts: Vec<String>,
     /// For each input.
-    shipped: Vec<String>,
-    operators: Vec<String>,
-    merged: String,
+    pub(super) shipped: Vec<String>,
+    /// For each operator that has work for a core.
+    pub(super) cores: Vec<CoreOutline>,
+    pub(super) merged: String,
     /// What the host still does.
-    notes: Vec<String>,
+    pub(super) notes: Vec<String>,
+}
+
+pub(super) struct CoreOutline {
+    pub text: String,
+    pub counts_both_legs: bool,
 }
 
 impl Outline {
@@ -42,9 +46,10 @@ impl Outline {
                     slots.iter().flatten().map(|&it| shipment(it, &leg.input)).chain(pane);
                 Some(list(columns)).filter(|all| !all.is_empty()).unwrap_or("no columns".into())
             });
-        let operators = members.iter().filter(|member| member.kind().is_some()).map(|member| {
+        let cores = members.iter().filter(|member| member.kind().is_some()).map(|member| {
             let side = member.leg.map_or(String::new(), |leg| format!("{}: ", SIDES[leg]));
-            side + &describe(&member.node)
+            let counts_both_legs = draft.legs.len() == 2 && member.core == Core::Front;
+            CoreOutline { text: side + &describe(&member.node), counts_both_legs }
         });
         let mut notes = Vec::new();
         if let State::Join { recheck: Some(reason) } = &blueprint.state {
@@ -81,7 +86,7 @@ impl Outline {
         Self {
             cuts: group.cuts.clone(),
             shipped: shipped.collect(),
-            operators: operators.collect(),
+            cores: cores.collect(),
             merged,
             notes,
         }
@@ -101,7 +106,9 @@ fn shipment(Shipment { column, encoding }: Shipment, schema: &Schema) -> String 
 
 impl Display for Placement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (index, stage) in self.stages.iter().enumerate() {
+        let parts = self.parts();
+        let stages = self.stages.iter().zip(parts.chunk_by(|one, next| one.stage == next.stage));
+        for (index, (stage, parts)) in stages.enumerate() {
             let from = |input: usize| format!("#{}", stage.inputs[input] + 1);
             // A stage that says nothing of its input reads the one above it.
             let reads_above =
@@ -109,43 +116,33 @@ impl Display for Placement {
             let inputs = list((0..stage.inputs.len()).map(from));
             let from_all = if reads_above { String::new() } else { format!("  ← {inputs}") };
             write!(f, "{:>3}  ", format!("#{}", index + 1))?;
-            match &stage.site {
-                Site::Host { node, reason } => {
-                    writeln!(f, "host    {}{from_all}", describe(node))?;
-                    if let Some(reason) = reason {
-                        writeln!(f, "{:15}on the host: {reason}", "")?;
-                    }
-                }
-                Site::Device(superbox) => draw(superbox, &from_all, f)?,
+            if let [split_choose, cores @ .., merge] = parts {
+                draw([split_choose, merge], cores, &from_all, f)?;
+                continue;
+            }
+            writeln!(f, "host    {}{from_all}", parts[0].text)?;
+            if let Some(reason) = &parts[0].reason {
+                writeln!(f, "{:15}on the host: {reason}", "")?;
             }
         }
         Ok(())
     }
 }
 
-fn draw(superbox: &Superbox, from: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-    let Outline { cuts, shipped, operators, merged, notes } = &superbox.outline;
-    writeln!(f, "host    ┌ split-choose{from}")?;
+fn draw(ends: [&Part; 2], cores: &[Part], from: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    let [split_choose, merge] = ends;
+    writeln!(f, "host    ┌ {}{from}", split_choose.text)?;
     let mut line = |site: &str, text: fmt::Arguments| writeln!(f, "     {site:8}{text}");
-    for cut in cuts {
-        line("", format_args!("│   cut from the superbox before: {cut}"))?;
+    for note in &split_choose.notes {
+        line("", format_args!("│   {note}"))?;
     }
-    for (side, columns) in SIDES.iter().zip(shipped) {
-        let side = if shipped.len() == 2 { format!("{side}: ") } else { String::new() };
-        line("", format_args!("│   ships {side}{columns}"))?;
+    for core in cores {
+        line("fabric", format_args!("║ {}", core.text))?;
     }
-    for operator in operators {
-        line("fabric", format_args!("║ {operator}"))?;
-    }
-    let (program, sizes) = (&superbox.blueprint.program, superbox.accelerator.capacities());
-    let rows = usize::from(program.join.pages.count) * usize::from(sizes.lanes);
-    let groups = usize::from(program.aggregate.sets.count) * WAYS;
-    let room =
-        [(rows, "join rows"), (groups, "groups")].into_iter().filter(|(count, _)| *count > 0);
-    let room = list(room.map(|(count, what)| format!("{count} {what}")));
+    let room = list(cores.iter().filter_map(|core| core.room.clone()));
     if !room.is_empty() {
         line("", format_args!("║   room for {room}"))?;
     }
-    line("host", format_args!("└ merge {merged}"))?;
-    notes.iter().try_for_each(|note| line("", format_args!("    {note}")))
+    line("host", format_args!("└ {}", merge.text))?;
+    merge.notes.iter().try_for_each(|note| line("", format_args!("    {note}")))
 }

@@ -76,6 +76,10 @@ impl Queue {
         self.inputs[input].declared = watermark;
     }
 
+    pub fn rows(&self) -> usize {
+        self.inputs.iter().map(|input| input.rows).sum()
+    }
+
     /// The rows that should go next, unless all should wait.
     #[inline]
     pub fn peek(&self, hurries: bool) -> Option<Run<'_>> {

@@ -16,7 +16,7 @@ pub struct Inquiries {
 struct Inquiry {
     node: String,
     order: Order,
-    plan: Option<Result<String, String>>,
+    answer: Option<Answer>,
 }
 
 impl Inquiries {
@@ -26,25 +26,26 @@ impl Inquiries {
         id: &str,
         orders: Vec<(String, Order)>,
         patience: Duration,
-    ) -> Vec<(String, Result<String, String>)> {
+    ) -> Vec<(String, Answer)> {
         let mut open = lock(&self.open);
-        open.extend(orders.into_iter().map(|(node, order)| Inquiry { node, order, plan: None }));
+        open.extend(orders.into_iter().map(|(node, order)| Inquiry { node, order, answer: None }));
         let is_awaited = |open: &mut Vec<Inquiry>| {
-            open.iter().any(|it| it.order.query_id == id && it.plan.is_none())
+            open.iter().any(|it| it.order.query_id == id && it.answer.is_none())
         };
         let waited = self.answered.wait_timeout_while(open, patience, is_awaited);
         let mut open = waited.unwrap_or_else(PoisonError::into_inner).0;
         let asked = open.extract_if(.., |it| it.order.query_id == id);
-        asked.filter_map(|it| Some((it.node, it.plan?))).collect()
+        asked.filter_map(|it| Some((it.node, it.answer?))).collect()
     }
 
     /// Takes a node's answers, and gives the questions that it has yet to answer.
     pub fn exchange(&self, node: &str, answers: Vec<Answer>) -> Vec<Order> {
         let mut unanswered = Vec::new();
-        for inquiry in lock(&self.open).iter_mut().filter(|it| it.node == node && it.plan.is_none())
+        for inquiry in
+            lock(&self.open).iter_mut().filter(|it| it.node == node && it.answer.is_none())
         {
             let answer = answers.iter().find(|it| it.query_id == inquiry.order.query_id);
-            inquiry.plan = answer.map(|answer| answer.plan.clone());
+            inquiry.answer = answer.cloned();
             unanswered.extend(answer.is_none().then(|| inquiry.order.clone()));
         }
         self.answered.notify_all();

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{FragmentStatus, NodeFacts, Offload, Probe, Start, Submission};
+use crate::graph::Reading;
+use crate::{FragmentStatus, NodeFacts, Offload, Operator, Probe, Start, Submission};
 
 /// What a node tells its server, a few times a second.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -74,7 +75,7 @@ pub struct Order {
     /// How often the query has been started. A fragment that has failed waits for the next.
     pub attempt: u64,
     pub flows: Vec<Flow>,
-    /// The checksum of the plan, warnings and rejects that the server has of the fragment.
+    /// The checksum of the plan, operators, warnings and rejects that the server has of the fragment.
     pub notes: Option<u32>,
     /// These are those of the reply that brought it.
     #[serde(skip)]
@@ -88,6 +89,8 @@ pub struct Order {
 pub struct Answer {
     pub query_id: String,
     pub plan: Result<String, String>,
+    #[serde(default)]
+    pub operators: Vec<Operator>,
 }
 
 impl Reply {
@@ -124,18 +127,25 @@ pub struct FragmentReport {
     /// Whether it could not even be made.
     pub is_refused: bool,
     pub has_ended: bool,
-    /// The checksum of its plan, warnings and rejects, if they are left out as the server has them.
+    /// The checksum of its notes, if they are left out as the server has them.
     pub omitted: Option<u32>,
     pub status: FragmentStatus,
     pub source_bytes: u64,
     pub sending: BTreeMap<u32, Sending>,
     pub receiving: BTreeMap<u32, Receiving>,
+    /// They have no counts, so that they seldom change.
+    #[serde(default)]
+    pub operators: Vec<Operator>,
+    /// Their counts, which the server does not store.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reading: Option<Reading>,
 }
 
 impl FragmentReport {
     pub fn notes(&self) -> u32 {
         let FragmentStatus { plan, warnings, rejects, .. } = &self.status;
-        crc32fast::hash(&serde_json::to_vec(&(plan, warnings, rejects)).unwrap_or_default())
+        let notes = serde_json::to_vec(&(plan, warnings, rejects, &self.operators));
+        crc32fast::hash(&notes.unwrap_or_default())
     }
 
     /// Leaves out the notes if the server has them, for they would outweigh a camera's rows.
@@ -143,6 +153,7 @@ impl FragmentReport {
         if known == Some(self.notes()) {
             let FragmentStatus { plan, warnings, rejects, .. } = &mut self.status;
             (*plan, *warnings, *rejects, self.omitted) = (String::new(), vec![], vec![], known);
+            self.operators.clear();
         }
         self
     }
@@ -153,6 +164,7 @@ impl FragmentReport {
             let FragmentStatus { plan, warnings, rejects, .. } =
                 std::mem::take(&mut earlier.status);
             self.status = FragmentStatus { plan, warnings, rejects, ..self.status };
+            self.operators = std::mem::take(&mut earlier.operators);
         }
         *earlier = self;
     }

@@ -38,10 +38,14 @@ impl Query {
         let cut = self.cut().filter(|cut| cut.fragment(node).is_some())?;
         let mut life = lock(&self.life);
         let state = Some(life.document.state).filter(|it| *it != QueryState::Finished)?;
-        let spread = life.document.spread.as_mut()?;
+        let Life { document, journal, .. } = &mut *life;
+        let spread = document.spread.as_mut()?;
         let heard = heard.filter(|it| it.query_id == spread.id);
-        if let Some(heard) = heard {
-            heard.clone().replace(spread.reports.entry(node.into()).or_default());
+        if let Some(mut heard) = heard.cloned() {
+            if let Some(reading) = heard.reading.take() {
+                journal.histories.entry(node.into()).or_default().add(reading);
+            }
+            heard.replace(spread.reports.entry(node.into()).or_default());
         }
         let notes = spread.reports.get(node).map(FragmentReport::notes);
         let is_known = heard.is_some_and(|it| !it.is_refused);
@@ -101,7 +105,7 @@ impl Query {
         let is_done = |life: &Life| self.nodes().filter(writes).all(|it| has_finished(life, it));
         let goes_on = |life: &Life| life.halt.is_none() && self.failure(life).is_none();
         self.wait_while(None, |life| goes_on(life) && !is_done(life));
-        if self.report().receiving.values().all(|link| link.has_ended) {
+        if self.report_of(&lock(&self.life)).receiving.values().all(|link| link.has_ended) {
             let is_counted = |life: &Life| self.nodes().all(|node| has_finished(life, node));
             let deadline = Instant::now() + LAST_COUNTS;
             self.wait_while(Some(deadline), |life| goes_on(life) && !is_counted(life));

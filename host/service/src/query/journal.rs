@@ -1,11 +1,13 @@
 //! What is known of a query only while the service is open. All of it is bounded.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::io::{self, Write};
 
 use symbiote_offload::Usage;
 
 use super::Query;
+use super::gauge::Gauge;
+use crate::graph::History;
 use crate::{CheckpointStatus, Latency, RejectedRow, lock};
 
 /// The warnings, and the rejected rows, that are kept.
@@ -26,6 +28,10 @@ pub struct Journal {
     pub checkpoints: CheckpointStatus,
     pub usage: Option<Usage>,
     pub failover: Option<String>,
+    /// That of its latest run here.
+    pub gauge: Option<Gauge>,
+    /// The latest counts of each site's operators.
+    pub histories: BTreeMap<String, History>,
 }
 
 /// Takes the engine's records of rejected rows, a line each.

@@ -15,11 +15,13 @@ use symbiote_model::Error as EngineError;
 use symbiote_model::plan::Plan;
 
 use super::feeds::Feeds;
+use super::gauge::Gauger;
 use super::journal::RejectWriter;
 use super::results::{self, ResultSink};
 use super::spread::SENDING_CADENCE;
 use super::{CHECKPOINTS, Document, Halt, Life, Parts, Query};
 use crate::folder::Folder;
+use crate::graph::Setting;
 use crate::policy::Policy;
 use crate::stream::Hold;
 use crate::{Device, Error, ErrorKind, Offload, QueryState, Result, lock};
@@ -78,10 +80,13 @@ impl Run<'_> {
     fn run_plan(&mut self, plan: &Plan, parts: &Parts) -> Result<bool> {
         let query = self.query;
         let Document { starts, outset, .. } = lock(&query.life).document.clone();
-        let Launch { device, offload, .. } = &self.launch;
+        let Launch { device_name, device, offload, .. } = &self.launch;
         let mut warn = |warning: &str| query.warn(warning);
         let placement = device.place(plan, *offload, &mut warn);
-        let plan = format!("{placement}{}", device.explain_vision(plan));
+        let text = format!("{placement}{}", device.explain_vision(plan));
+        let setting = Setting::new(&parts.script, (device_name, &**device), *offload);
+        let layout = setting.lay_out(&placement);
+        let mut gauger = Gauger::new(query, plan, setting);
 
         let mut sink = ResultSink::new(parts.results.as_deref());
         let mut rejects = RejectWriter::new(query);
@@ -103,10 +108,12 @@ impl Run<'_> {
             Ok(engine) => engine,
             Err(error) => return interrupted(query, error).map(|()| false),
         };
-        self.begin(Some(&engine), plan)?;
+        gauger.start(layout, engine.report().failover.as_deref());
+        engine.watch(&mut gauger);
+        self.begin(Some(&engine), text)?;
 
         let ran = engine.run_while(&mut observer(&feeds, &arrived));
-        lock(&query.life).note(engine.report());
+        lock(&query.life).note(engine.report(), engine.stage_counts());
         match ran {
             Ok(()) => Ok(engine.has_ended()),
             Err(error) => interrupted(query, error).map(|()| false),
@@ -129,7 +136,7 @@ impl Run<'_> {
         self.launch.holds.clear();
         let mut life = lock(&self.query.life);
         (life.document.plan, life.journal.checkpoints) = (plan, Default::default());
-        engine.iter().for_each(|engine| life.note(engine.report()));
+        engine.iter().for_each(|engine| life.note(engine.report(), engine.stage_counts()));
         self.query.save(&life.document)?;
         drop(life);
         tracing::info!(query = self.query.name, device = self.launch.device_name, "query started");
@@ -198,9 +205,13 @@ fn observer(
         let videos = report.fronts.iter().filter_map(|front| front.video);
         let bytes = engine.file_bytes() + videos.map(|video| video.bytes).sum::<u64>();
         life.document.source_bytes = earlier_bytes + bytes + feeds.stream_bytes.load(Relaxed);
-        life.note(report);
+        life.note(report, engine.stage_counts());
+        query.sample_if_due(&mut life);
         drop(life);
-        query.wait_while(None, |life| goes_on(life) && ends.is_full());
+        if let Some(link) = ends.full_link() {
+            let is_full = |life: &Life| goes_on(life) && ends.full_link().is_some();
+            query.timed_as_send(link, || query.wait_while(None, is_full));
+        }
         last_step = Instant::now();
         if goes_on(&lock(&query.life)) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use symbiote_fragment::Link;
 
 use super::{Document, Life, Query};
+use crate::graph::History;
 use crate::link::{Channel, made_anew};
 use crate::log::Log;
 use crate::node::{Flow, FragmentReport, Order, Sending, node_of};
@@ -96,9 +97,10 @@ impl Ends {
         Ok(ends)
     }
 
-    /// Whether a buffer is full of what a receiver could take.
-    pub fn is_full(&self) -> bool {
-        self.channels.values().any(|channel| channel.buffered() >= channel.log.limit)
+    /// A link whose buffer is full of what a receiver could take.
+    pub fn full_link(&self) -> Option<u32> {
+        let mut channels = self.channels.iter();
+        channels.find(|(_, it)| it.buffered() >= it.log.limit).map(|(link, _)| *link)
     }
 
     pub fn wants_checkpoint(&self) -> bool {
@@ -168,9 +170,11 @@ impl Query {
         Ok(channel.reader(ticket.offset))
     }
 
-    /// How the fragment at this site stands.
+    /// How the fragment at this site stands, as its server is told.
     pub fn report(&self) -> FragmentReport {
-        self.report_of(&lock(&self.life))
+        let mut life = lock(&self.life);
+        let reading = self.sample(&mut life).and_then(History::reported).cloned();
+        FragmentReport { operators: self.operators_here(&life), reading, ..self.report_of(&life) }
     }
 
     pub(super) fn report_of(&self, life @ Life { document, journal, .. }: &Life) -> FragmentReport {
@@ -213,6 +217,8 @@ impl Query {
             status,
             sending,
             receiving,
+            operators: Vec::new(),
+            reading: None,
         }
     }
 

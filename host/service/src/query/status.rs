@@ -2,7 +2,7 @@
 
 use std::time::SystemTime;
 
-use symbiote_engine::{Front, Report, SourceCounts};
+use symbiote_engine::{Front, Report, SourceCounts, StageCounts};
 use symbiote_fragment::Cut;
 use symbiote_model::Location;
 
@@ -17,9 +17,12 @@ const NANOSECONDS_A_MILLISECOND: i64 = 1_000_000;
 
 impl Life {
     /// Takes the engine's latest counts.
-    pub(super) fn note(&mut self, report: Report) {
+    pub(super) fn note(&mut self, report: Report, stages: Vec<StageCounts>) {
         let Report { sources, fronts, rows_out, sinks, usage, checkpoints, failover } = report;
         let Self { document, journal, .. } = self;
+        if let Some(gauge) = &mut journal.gauge {
+            gauge.note(stages, &fronts);
+        }
         document.sources = sources.into_iter().zip(fronts).map(source).collect();
         document.sinks =
             sinks.into_iter().map(|(table, rows)| SinkStatus { table, rows }).collect();
@@ -44,8 +47,11 @@ impl Query {
     }
 
     pub fn details(&self) -> QueryDetails {
-        let life = lock(&self.life);
+        let mut life = lock(&self.life);
         let (status, sql) = (self.status_of(&life), life.document.sql.clone());
+        let graph = self.graph(&mut life, &status);
+        let Document { spread, pins, .. } = &life.document;
+        let pins = spread.as_ref().map_or(pins, |spread| &spread.pins).clone();
         let (mut plan, mut rejects) = (life.document.plan.clone(), life.journal.rejects());
         let mut warnings: Vec<_> = life.journal.warnings.iter().cloned().collect();
         drop(life);
@@ -58,7 +64,8 @@ impl Query {
             warnings.extend(fragment.warnings.iter().map(|it| format!("on node `{node}`: {it}")));
             rejects.extend_from_slice(&fragment.rejects);
         }
-        QueryDetails { status, sql: symbiote_sql::redacted(&sql), plan, warnings, rejects }
+        let sql = symbiote_sql::redacted(&sql);
+        QueryDetails { status, sql, plan, graph, pins, warnings, rejects }
     }
 
     fn status_of(&self, life @ Life { document, journal, .. }: &Life) -> QueryStatus {

@@ -78,10 +78,7 @@ impl Service {
                 None => refusals.extend(self.make(&order, &foreign).map(|it| (order.query_id, it))),
             }
         }
-        let answer = |order: &Order| Answer {
-            query_id: order.query_id.clone(),
-            plan: self.explain_fragment(&reply.complete(order)).map_err(|error| error.message),
-        };
+        let answer = |order: &Order| self.explain_fragment(&reply.complete(order));
         let answers = reply.inquiries.iter().map(answer).collect();
         let notes = reply.orders.iter().filter_map(|it| Some((it.query.clone(), it.notes?)));
         *lock(&self.0.outbox) = Outbox { refusals, answers, notes: notes.collect(), foreign };

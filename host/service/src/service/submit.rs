@@ -111,6 +111,7 @@ impl Core {
         document.device.clone_from(&device.0);
         document.bindings =
             script.borrowed().filter(|it| catalog.bindings.contains_key(it)).collect();
+        document.pins.clone_from(&submission.pins);
         for (key, stream) in &streams {
             document.starts.insert(key.clone(), stream.log.offset(from, Visibility::Committed)?);
         }

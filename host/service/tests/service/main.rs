@@ -1,5 +1,6 @@
 //! The service's core, as its callers see it.
 
+mod graph;
 mod policy;
 mod queries;
 mod retention;

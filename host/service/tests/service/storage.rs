@@ -26,6 +26,7 @@ fn a_folder_of_version_1_resumes() {
     let service = open(&folder);
     assert_eq!(service.query("sums").unwrap().status.sources[0].rows, 3);
     assert_eq!(service.query("speeds").unwrap().status.state, QueryState::Stopped);
+    assert_eq!(service.query("speeds").unwrap().graph.operators.last().unwrap().kind, "result");
     assert_eq!(push(&service, [(2, 8)]).offset, 3);
     assert_eq!(take(&mut subscribe(&service, "sums"), 2), [1, 6]);
     service.start("speeds", &Restart::default()).unwrap();

@@ -82,6 +82,9 @@ fn a_camera_outlives_its_vision_core_and_repeats_no_row() {
     let rows_out = cluster.server().query("q").unwrap().status.rows_out;
     let camera = cluster.server().node("north").unwrap().facts.camera.unwrap();
     assert_eq!((ids.len(), rows_out, &*camera.detector), (4, 4, Vision::TWIN.name));
+    let vision = &cluster.server().query("q").unwrap().graph.operators[0];
+    assert_eq!((&*vision.kind, vision.place), ("vision", Place::Host));
+    assert_eq!(vision.counts.unwrap().rows_out, 4);
 }
 
 #[test]

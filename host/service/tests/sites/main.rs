@@ -4,6 +4,7 @@ mod bindings;
 mod camera;
 mod cluster;
 mod control;
+mod graph;
 mod links;
 mod registry;
 mod storage;

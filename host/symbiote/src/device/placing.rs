@@ -26,10 +26,16 @@ impl Device {
 
     /// Where each operator would run and why, and what the cost model expects of that.
     pub(crate) fn explain(&self, plan: &Plan, offload: Offload) -> String {
+        self.place_and_explain(plan, offload).1
+    }
+
+    /// The same, beside the placement that it tells of.
+    pub(crate) fn place_and_explain(&self, plan: &Plan, offload: Offload) -> (Placement, String) {
         let advice = self.advice(plan);
         let placement = self.placement(plan, advice.as_ref().filter(|_| offload == Offload::Cost));
         let advice = advice.map(|advice| advice.to_string()).unwrap_or_default();
-        format!("{placement}{}{advice}", self.explain_vision(plan))
+        let text = format!("{placement}{}{advice}", self.explain_vision(plan));
+        (placement, text)
     }
 
     /// The cost model knows rows, and on the node fabric nearly all the work is frames.

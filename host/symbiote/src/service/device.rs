@@ -39,8 +39,8 @@ impl symbiote_service::Device for Shared {
         self.0.place(plan, public(offload), warn)
     }
 
-    fn explain(&self, plan: &Plan, offload: Offload) -> String {
-        self.0.explain(plan, public(offload))
+    fn explain(&self, plan: &Plan, offload: Offload) -> (Placement, String) {
+        self.0.place_and_explain(plan, public(offload))
     }
 
     fn explain_vision(&self, plan: &Plan) -> String {

@@ -6,6 +6,7 @@ mod clip;
 mod commands;
 mod docs;
 mod flight;
+mod graph;
 mod guards;
 mod http;
 mod limits;
