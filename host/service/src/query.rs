@@ -1,5 +1,6 @@
 //! A query: what is stored of it, and how its thread is started and stopped.
 
+mod failure;
 mod feeds;
 mod fragments;
 mod gauge;
@@ -20,8 +21,9 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
+pub use failure::failure;
 pub use fragments::describe;
-pub use run::{Launch, failure};
+pub use run::Launch;
 pub use spread::{Ends, Spread};
 
 use crate::camera::{NodeCamera, Outset};

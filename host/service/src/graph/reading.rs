@@ -15,7 +15,7 @@ const STRETCH_MICROS: u64 = 1_500_000;
 /// Less than this says more of a query's start than of its load.
 const SHORTEST_STRETCH_MICROS: u64 = 1_000_000;
 
-/// Times are whole microseconds, which take fewer bytes of a node's report than fractions would.
+/// Its times are in microseconds.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Reading {
     /// It tells this run and placement from the site's others.
@@ -53,6 +53,15 @@ pub struct Stretch<'a> {
 }
 
 impl Reading {
+    /// Fewer digits change from one of these to the next.
+    fn in_milliseconds(&self) -> Self {
+        let whole = |micros: u64| micros / 1000 * 1000;
+        let tally =
+            |it: &Tally| Tally { busy: it.busy.map(whole), waited: it.waited.map(whole), ..*it };
+        let tallies = self.tallies.iter().map(tally).collect();
+        Self { micros: whole(self.micros), tallies, ..*self }
+    }
+
     pub fn counts(&self, operator: usize) -> Option<Counts> {
         let Tally { rows, queued, busy, waited, cycles, dropped } = *self.tallies.get(operator)?;
         Some(Counts {
@@ -92,8 +101,9 @@ impl History {
     }
 
     /// What a server is told. A report that repeats the last one's costs next to nothing.
-    pub fn reported(&self) -> Option<&Reading> {
-        self.latest().filter(|latest| latest.is_last).or(self.marks.back())
+    pub fn reported(&self) -> Option<Reading> {
+        let last = self.latest().filter(|latest| latest.is_last);
+        last.cloned().or_else(|| self.marks.back().map(Reading::in_milliseconds))
     }
 
     /// The last second or two, if its site still runs and has for so long.

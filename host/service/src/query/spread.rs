@@ -173,7 +173,7 @@ impl Query {
     /// How the fragment at this site stands, as its server is told.
     pub fn report(&self) -> FragmentReport {
         let mut life = lock(&self.life);
-        let reading = self.sample(&mut life).and_then(History::reported).cloned();
+        let reading = self.sample(&mut life).and_then(History::reported);
         FragmentReport { operators: self.operators_here(&life), reading, ..self.report_of(&life) }
     }
 

@@ -74,3 +74,13 @@ fn a_node_that_is_not_heard_has_its_operators_and_says_that_their_place_is_not_k
         );
     }
 }
+
+#[test]
+fn a_result_that_comes_straight_from_a_link_has_its_time() {
+    let cluster = Cluster::new(&["north"]);
+    cluster.server().submit(&named(&(stream("north") + "SELECT * FROM north"))).unwrap();
+    push(&cluster.site("north"), "north", 0..100);
+    let graph = until(&cluster.server(), |it| it.rows_out == 100).graph;
+    let result = find(&graph, None, "result");
+    assert!(result.inputs == ["receive-1"] && result.counts.unwrap().busy_seconds > Some(0.0));
+}

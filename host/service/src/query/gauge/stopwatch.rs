@@ -63,8 +63,10 @@ impl Stopwatch {
     /// The engine calls every outlet the stage after the last, so that is booked to its writer.
     pub fn enter(&self, stage: usize, account: Account) {
         self.after_booking(|Books { stages, callers, .. }| {
-            let writer = callers.last().map(|&(writer, _)| (writer, Account::Outlet));
-            callers.push(writer.filter(|_| stage == stages.len()).unwrap_or((stage, account)));
+            // A scan gives its rows after its turn, and has an outlet only as the last stage.
+            let writer = callers.last().map_or(stage.saturating_sub(1), |&(writer, _)| writer);
+            let is_outlet = stage == stages.len();
+            callers.push(if is_outlet { (writer, Account::Outlet) } else { (stage, account) });
         });
     }
 
