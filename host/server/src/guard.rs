@@ -53,7 +53,8 @@ impl Guard {
     }
 
     fn check(&self, request: &Request) -> Result<(), Problem> {
-        if is_foreign(request) && self.allowed_origin(request).is_none() {
+        // A link on any site may lead to the console.
+        if is_foreign(request) && !is_console(request) && self.allowed_origin(request).is_none() {
             let help = "start the server with --allow-origin to let a page in";
             return Err(Kind::Forbidden.because("the request comes from another web origin", help));
         }
@@ -115,7 +116,12 @@ pub fn is_loopback(address: IpAddr) -> bool {
 }
 
 fn is_open(request: &Request) -> bool {
-    request.uri().path() == "/health" && !crate::flight::is_grpc(request)
+    is_console(request) || (request.uri().path() == "/health" && !crate::flight::is_grpc(request))
+}
+
+fn is_console(request: &Request) -> bool {
+    let is_read = matches!(*request.method(), Method::GET | Method::HEAD);
+    is_read && crate::console::has(request.uri().path()) && !crate::flight::is_grpc(request)
 }
 
 /// Another port of this machine is the same site to a browser, but it is another origin.

@@ -20,9 +20,9 @@ use axum::routing::{delete, get, post};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::metrics;
 use crate::problem::{Kind, Problem};
 use crate::shared::Shared;
+use crate::{console, metrics};
 use extract::NoParameters;
 
 /// The header that gives the offset of a reply's first row.
@@ -34,7 +34,7 @@ type Reply = Result<Response, Problem>;
 type Context = State<Arc<Shared>>;
 
 pub fn routes(shared: Arc<Shared>) -> Router {
-    Router::new()
+    console::routes()
         .route("/health", get(health))
         .route("/metrics", get(metrics))
         .route("/v1/bindings", get(bindings::list).post(bindings::bind))
@@ -58,6 +58,7 @@ pub fn routes(shared: Arc<Shared>) -> Router {
         .route("/v1/samples", post(profile::sample))
         .route("/v1/streams", get(streams::list))
         .route("/v1/streams/{name}", get(streams::inspect).delete(streams::drop))
+        .route("/v1/streams/{name}/rejects", get(streams::rejects))
         .route("/v1/streams/{name}/rows", get(results::of_stream).post(streams::push))
         .method_not_allowed_fallback(bad_method)
         .fallback(no_route)

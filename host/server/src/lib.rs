@@ -9,6 +9,7 @@
 //! that is slow to send or to read holds a place under a [limit](Limits), and no thread.
 
 mod connection;
+mod console;
 mod error;
 mod feed;
 mod flight;

@@ -66,6 +66,9 @@ impl Server {
         let connections = Connections { routes, tls, limits, open, stopping: stopping.clone() };
         let accepting = runtime.spawn(Arc::new(connections).accept(listener));
         tracing::info!(%address, url, "listening");
+        if settings.membership.is_none() {
+            tracing::info!("the console is at {url}/");
+        }
         reach_out(&runtime, &service, shared, settings, address);
 
         wait();

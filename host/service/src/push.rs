@@ -5,12 +5,12 @@ use std::time::SystemTime;
 
 use arrow_array::{ArrayRef, RecordBatch};
 use serde::Serialize;
-use symbiote_connect::{Malformed, Messages, Report, from_record_batch};
+use symbiote_connect::{Messages, Report, from_record_batch};
 use symbiote_engine::Size;
 use symbiote_model::{Format, RowBatch, Schema, Table};
 
 use crate::log::Records;
-use crate::stream::Stream;
+use crate::stream::{Spoilt, Stream};
 use crate::{Error, ErrorKind, Limits, Result};
 
 /// The malformed rows that a receipt lists.
@@ -89,18 +89,18 @@ impl Pusher {
         if push.bytes() > self.limits.push_bytes {
             return Err(too_large("the push is", self.limits.push_bytes));
         }
-        let (mut malformed, mut skipped) = (0, Vec::new());
-        let batch = self.decode(push, &mut |Malformed { line, fault, .. }| {
-            malformed += 1;
-            if skipped.len() < LISTED {
-                skipped.push(SkippedRow { line, reason: fault.reason().into() });
-            }
+        let mut spoilt = Spoilt::default();
+        let batch = self.decode(push, &mut |row| {
+            spoilt.note(&self.stream.table.name, ORIGIN, row);
             Ok(())
         })?;
+        let listed = spoilt.examples.iter().take(LISTED);
+        let skipped = listed.map(|it| SkippedRow { line: it.line, reason: it.reason.clone() });
+        let (malformed, skipped) = (spoilt.count, skipped.collect());
         self.check_decoded(batch.used_bytes())?;
         let (rows, records) = (batch.len() as u64, Records::new(self.schema(), &batch, arrived));
         drop(batch);
-        let offset = self.stream.append(records, malformed)?;
+        let offset = self.stream.append(records, spoilt)?;
         let receipt = Receipt { offset, rows, malformed, skipped };
         Ok(Appended { stream: self.stream.clone(), receipt })
     }

@@ -114,6 +114,12 @@ impl Service {
         self.0.catalog().stream_status(name).map_err(self.0.or_on_a_node(name))
     }
 
+    /// Some of the latest pushed rows that a stream could not read, oldest first.
+    pub fn stream_rejects(&self, name: &str) -> Result<Vec<crate::RejectedRow>> {
+        let stream = self.0.catalog().stream(name).cloned();
+        Ok(stream.map_err(self.0.or_on_a_node(name))?.rejects())
+    }
+
     /// Deletes a stream that no query reads.
     pub fn drop_stream(&self, name: &str) -> Result<()> {
         let _changing = lock(&self.0.changing);

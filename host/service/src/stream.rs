@@ -2,6 +2,7 @@
 
 mod holds;
 mod source;
+mod spoilt;
 
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -15,9 +16,10 @@ use symbiote_sql::Declaration;
 pub use holds::Hold;
 use holds::Holds;
 pub use source::StreamSource;
+pub use spoilt::Spoilt;
 
 use crate::log::{Log, Records};
-use crate::{ColumnStatus, Config, Error, Result, StreamStatus, disk, lock};
+use crate::{ColumnStatus, Config, Error, RejectedRow, Result, StreamStatus, disk, lock};
 
 const DOCUMENT: &str = "stream";
 const ROWS: &str = "rows";
@@ -31,7 +33,7 @@ pub struct Stream {
     /// Pushes take turns, so that the room which one has made is its own.
     turn: Mutex<()>,
     pushes: AtomicU64,
-    malformed: AtomicU64,
+    spoilt: Mutex<Spoilt>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -65,7 +67,7 @@ impl Stream {
             holds: Arc::new(holds),
             turn: Mutex::default(),
             pushes: AtomicU64::new(0),
-            malformed: AtomicU64::new(0),
+            spoilt: Mutex::default(),
         }))
     }
 
@@ -75,7 +77,7 @@ impl Stream {
     }
 
     /// Writes a push, and gives the offset of its first row.
-    pub fn append(&self, records: Records, malformed: u64) -> Result<u64> {
+    pub fn append(&self, records: Records, spoilt: Spoilt) -> Result<u64> {
         let _turn = lock(&self.turn);
         while let Some(end) = self.log.surplus(records.bytes()) {
             // Queries cannot catch up with rows that they do not see.
@@ -87,7 +89,7 @@ impl Stream {
         }
         let offset = self.log.append(records)?;
         self.pushes.fetch_add(1, Relaxed);
-        self.malformed.fetch_add(malformed, Relaxed);
+        lock(&self.spoilt).extend(spoilt);
         Ok(offset)
     }
 
@@ -104,6 +106,10 @@ impl Stream {
         self.holds.add([first; 2], query, None)
     }
 
+    pub fn rejects(&self) -> Vec<RejectedRow> {
+        lock(&self.spoilt).examples.iter().cloned().collect()
+    }
+
     pub fn status(&self, queries: Vec<String>) -> StreamStatus {
         StreamStatus {
             name: self.table.name.clone(),
@@ -112,7 +118,7 @@ impl Stream {
             columns: ColumnStatus::all(Some(&self.table.schema)),
             log: self.log.status(),
             pushes: self.pushes.load(Relaxed),
-            malformed: self.malformed.load(Relaxed),
+            malformed: lock(&self.spoilt).count,
             waited_seconds: self.holds.waited().as_secs_f64(),
             queries,
         }

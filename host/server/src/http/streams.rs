@@ -27,6 +27,10 @@ pub async fn inspect(State(shared): Context, Name(name): Name, _: NoParameters) 
     reply(shared.call(move |service| service.stream(&name)).await?)
 }
 
+pub async fn rejects(State(shared): Context, Name(name): Name, _: NoParameters) -> Reply {
+    listing("rejects", shared.call(move |service| service.stream_rejects(&name)).await?)
+}
+
 pub async fn drop(State(shared): Context, Name(name): Name, _: NoParameters) -> Reply {
     reply(
         shared

@@ -5,7 +5,7 @@ use std::net::TcpListener;
 use crate::served::{Folder, Served};
 use crate::{CARS, TOKEN};
 
-fn with_token(flags: &str) -> Served {
+pub fn with_token(flags: &str) -> Served {
     let folder = Folder::new();
     folder.write("token", &format!("{TOKEN}\n"));
     folder.serve(&format!("--token-file token {flags}"))
@@ -29,7 +29,7 @@ fn unsafe_settings_are_refused_before_anything_is_opened() {
 }
 
 #[test]
-fn with_a_token_only_health_is_open() {
+fn with_a_token_health_is_the_only_open_route() {
     let server = with_token("");
     assert_eq!(server.get("/health").rows(), "{\"status\":\"ok\"}\n");
     for path in ["/metrics", "/v1/queries", "/nowhere"] {

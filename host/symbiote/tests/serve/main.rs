@@ -4,6 +4,7 @@ mod check;
 #[path = "../video/clip.rs"]
 mod clip;
 mod commands;
+mod console;
 mod docs;
 mod flight;
 mod graph;

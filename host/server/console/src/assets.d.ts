@@ -1,0 +1,6 @@
+declare module "*.css";
+
+declare module "*.sql" {
+  const text: string;
+  export default text;
+}

@@ -1,0 +1,80 @@
+// A plan's graph, with its bottleneck above and the chosen operator below.
+
+import type { VNode } from "preact";
+import { useRef, useState } from "preact/hooks";
+import type { Graph } from "../api/queries";
+import { Empty } from "../parts/states";
+import { siteName } from "../parts/units";
+import { Diagram } from "./Diagram";
+import { Inspector } from "./Inspector";
+import type { Pinning } from "./PinChoice";
+import type { Paces } from "./paces";
+
+const ZOOM_STEP = 1.25;
+
+export function Plan(props: { graph: Graph; paces?: Paces; pinning?: Pinning }): VNode {
+  const { graph, paces, pinning } = props;
+  const root = useRef<HTMLElement>(null);
+  const [chosenId, choose] = useState<string | null>(null);
+  const [zoom, setZoom] = useState(1);
+  if (graph.operators.length === 0) {
+    return <Empty title="No plan yet">It shows once the query has started.</Empty>;
+  }
+  const chosen = graph.operators.find((it) => it.id === chosenId);
+  const close = (): void => {
+    root.current?.querySelector<HTMLElement>('.operator[aria-pressed="true"]')?.focus();
+    choose(null);
+  };
+  const zoomBy = (factor: number): void => setZoom(Math.min(Math.max(zoom * factor, 0.25), 3));
+  return (
+    <section
+      ref={root}
+      class="plan"
+      aria-label="Plan graph"
+      onKeyDown={({ key }) => key === "Escape" && close()}
+    >
+      <div class="bar">
+        <Legend />
+        <div class="joined pushed">
+          <button type="button" aria-label="Zoom out" onClick={() => zoomBy(1 / ZOOM_STEP)}>
+            −
+          </button>
+          <button type="button" onClick={() => setZoom(1)}>
+            Fit
+          </button>
+          <button type="button" aria-label="Zoom in" onClick={() => zoomBy(ZOOM_STEP)}>
+            +
+          </button>
+        </div>
+      </div>
+      <Diagram graph={graph} paces={paces} zoom={zoom} chosen={chosenId} onChoose={choose} />
+      {chosen && (
+        <Inspector operator={chosen} pace={paces?.get(chosen.id)} pinning={pinning} close={close} />
+      )}
+      {paces && <Bottleneck graph={graph} />}
+    </section>
+  );
+}
+
+function Legend(): VNode {
+  return (
+    <ul class="key">
+      <li class="host">Software</li>
+      <li class="seam">Split-choose, merge</li>
+      <li class="fabric">FPGA</li>
+    </ul>
+  );
+}
+
+function Bottleneck({ graph: { operators, bottleneck } }: { graph: Graph }): VNode {
+  const operator = operators.find((it) => it.id === bottleneck?.operator);
+  return bottleneck && operator ? (
+    <p class="bar foot bottleneck">
+      <span>
+        <b>{`Bottleneck: ${operator.kind} on ${siteName(operator.node)}`}</b> · {bottleneck.reason}
+      </span>
+    </p>
+  ) : (
+    <p class="bar foot faint">No bottleneck: nothing is near its limit.</p>
+  );
+}
