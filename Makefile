@@ -3,10 +3,12 @@
 SIZE ?= small
 BUILD_PROFILE ?= release
 TARGET := $(or $(CARGO_TARGET_DIR),target)
-BINARIES := $(TARGET)/$(BUILD_PROFILE)
+BINARIES := $(TARGET)/$(BUILD_PROFILE:dev=debug)
 SYMBIOTE := $(BINARIES)/symbiote
 GENERATE := cargo run --quiet --package symbiote-cores --example verilog --
-BUILD := cargo build --profile $(BUILD_PROFILE) --bins --example traffic --example nexmark-events
+# Naming the workspace gives each crate the features that it has in tests, so the two share a build.
+BUILD := cargo build --profile $(BUILD_PROFILE) $(if $(filter dev,$(BUILD_PROFILE)),--workspace)
+BUILD += --bin symbiote --example traffic --example nexmark-events
 SIZE_FEATURE := $(if $(filter large,$(SIZE)),--features large)
 
 .PHONY: help build demo test prove lint bench bench-fabric bench-cpu bench-service bench-vision faults verilog area timing abi-reference
@@ -25,12 +27,41 @@ demo: build ## Run two traffic queries on the simulated FPGA, beside the CPU
 	$(SYMBIOTE) explain examples/traffic/underpaid_tolls.sql --device sim
 	$(SYMBIOTE) profile examples/traffic/underpaid_tolls.sql --device sim
 
-.PHONY: demo-traffic
+SCENES_IN := $(if $(filter dev,$(BUILD_PROFILE)),--workspace,--package symbiote-scenes)
+BUILD_SCENE := cargo build --profile $(BUILD_PROFILE) $(SCENES_IN) --example scene
+
+.PHONY: demo-traffic demo-console
 
 demo-traffic: build ## Start a server and two camera nodes, and answer two queries on synthetic video
 	@scripts/setup video
-	cargo build --profile $(BUILD_PROFILE) --package symbiote-scenes --example scene
+	$(BUILD_SCENE)
 	scripts/demo-traffic $(BINARIES)
+
+demo-console: ## The same, and leave them running, to be looked at in the console
+	STAY=1 $(MAKE) demo-traffic
+
+NPM := npm --silent --prefix host/server/console
+
+.PHONY: console lint-console test-console bench-console
+
+console: ## Bundle the console into host/server/console/dist, after a change to its source
+	@scripts/setup console
+	$(NPM) run build
+
+lint: lint-console
+
+lint-console:
+	@scripts/setup console
+	$(NPM) run lint
+
+test-console: ## Drive Chromium through the console, and leave screenshots in build/console
+	@scripts/setup simulator video console browser
+	cargo build --workspace --bin symbiote --example scene
+	BINARIES=$(abspath $(TARGET))/debug $(NPM) test
+
+bench-console: build ## Show how promptly the console answers while a query emits 100,000 rows/s
+	@scripts/setup console browser
+	BINARIES=$(abspath $(BINARIES)) $(NPM) run bench
 
 test: prove ## Run every test, and the proofs
 	@scripts/setup simulator clients video
@@ -44,7 +75,7 @@ prove: ## Prove the stream primitives with Yosys
 
 # rust-hdl writes each module as one `always` block, in which Verilator sees loops that are not
 # there. `make area` has Yosys check for real ones.
-lint: ## Run rustfmt, clippy, ShellCheck, ruff, mypy and Verilator's lint
+lint: ## Run rustfmt, clippy, ShellCheck, ruff, mypy, Biome, tsc and Verilator's lint
 	@scripts/setup simulator linters
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets -- -D warnings

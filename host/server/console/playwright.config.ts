@@ -7,6 +7,10 @@ const executablePath = execFileSync("which", [chromium], { encoding: "utf8" }).t
 // The limits are far longer than anything takes, even on a busy machine.
 export default defineConfig({
   testDir: "tests",
+  projects: [
+    { name: "tests", testMatch: "*.spec.ts" },
+    { name: "bench", testMatch: "*.bench.ts" },
+  ],
   outputDir: "../../../build/console/failures",
   workers: 1,
   forbidOnly: true,
