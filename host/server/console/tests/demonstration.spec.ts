@@ -76,6 +76,8 @@ test("two cameras count cars, and a node is inspected, bound and pinned", async 
     const expected = answer.trim().split("\n").slice(1).reverse();
     expect(expected.length).toBeGreaterThan(1);
     await expect(rows(page)).toHaveText(expected.map((line) => line.replace(",", "")));
+    await button(page, "Fit").click();
+    await expect(operator(page, "result")).toBeInViewport();
     await inspect(page, "cameras");
     await compare(page);
   });
@@ -86,6 +88,7 @@ test("two cameras count cars, and a node is inspected, bound and pinned", async 
     await expect(page.locator(".measure")).toHaveText([measure, measure]);
     await page.getByRole("link", { name: /^south/ }).click();
     await expect(page.getByRole("region", { name: "Node south" })).toContainText("8 frames/s");
+    await expect(page.getByText(/^vision, filter.*simulated$/)).toBeVisible();
     await button(page, "Take a still frame").click();
     await expect(page.locator(".still .lane").first()).toBeVisible();
     await expect(page.locator(".still .detection").first()).toBeVisible();

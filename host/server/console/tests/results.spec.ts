@@ -54,7 +54,7 @@ test("late and malformed rows are listed with their reasons", async ({ page, sit
     "at,n\n2024-03-01 08:05:00,1\n2024-03-01 08:00:00,2\n2024-03-01 08:06:00,8O",
   );
   await expect(page.getByRole("list", { name: "Rows left out" }).locator("li")).toHaveText([
-    /^late.*watermark.*08:00:00/,
+    /^lateits time is 5 min behind.*08:00:00/,
     /^malformedcolumn `n` is INT, but the value is "8O"/,
   ]);
   await inspect(page, "rejects");

@@ -2,6 +2,7 @@
 
 import type { ComponentChildren, VNode } from "preact";
 import type { Basis } from "../api/comparison";
+import { count, duration } from "./units";
 
 const TONES: Record<string, string> = {
   running: "good",
@@ -21,6 +22,7 @@ const BASES: Record<Basis, string> = {
   modelled: "Cycles at a board's clock, a link, and the host's measured work",
 };
 
+export const isSimulated = (device: string): boolean => /^sim\b/.test(device);
 export const toneOf = (state: string): string => TONES[state] ?? "quiet";
 
 export function State({ state }: { state: string }): VNode {
@@ -32,6 +34,23 @@ export function BasisLabel({ basis }: { basis: Basis }): VNode {
     <span class={`basis ${basis}`} title={BASES[basis]}>
       {basis}
     </span>
+  );
+}
+
+/** From the fabric's registers, which on a simulated device count Verilator's cycles. */
+export function CycleCount({ cycles, device }: { cycles: number; device: string }): VNode {
+  return (
+    <>
+      {count(cycles)} <BasisLabel basis={isSimulated(device) ? "simulated" : "measured"} />
+    </>
+  );
+}
+
+export function MeasuredTime({ seconds }: { seconds: number }): VNode {
+  return (
+    <>
+      {duration(seconds)} <BasisLabel basis="measured" />
+    </>
   );
 }
 

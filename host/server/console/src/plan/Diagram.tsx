@@ -10,13 +10,16 @@ import { compact, rate } from "../parts/units";
 import { drawPlan, type PlanDrawing, shapeOf } from "./drawing";
 import type { Pace, Paces } from "./paces";
 
-/** Below this, text cannot be read, and so a large plan scrolls. */
-const LEAST_FIT = 0.72;
+/** The plan is scaled to fit, but to no less than `leastFit`, and then by `factor`. */
+export interface Zoom {
+  leastFit: number;
+  factor: number;
+}
 
 export function Diagram(props: {
   graph: Graph;
   paces?: Paces;
-  zoom: number;
+  zoom: Zoom;
   chosen: string | null;
   onChoose: (id: string | null) => void;
 }): VNode {
@@ -27,16 +30,16 @@ export function Diagram(props: {
   const fit = useRef(1);
   // The inspector takes room, and the plan must not shrink from under the pointer for that.
   if (props.chosen === null) {
-    const whole = Math.min(room.width / drawing.width, room.height / drawing.height, 1.1);
-    fit.current = Math.max(whole * 0.99, LEAST_FIT);
+    fit.current = Math.min(room.width / drawing.width, room.height / drawing.height, 1.1) * 0.99;
   }
+  const scale = Math.max(fit.current, props.zoom.leastFit) * props.zoom.factor;
   useEffect(() => {
     viewport.current?.querySelector('[aria-pressed="true"]')?.scrollIntoView({ block: "nearest" });
   }, [props.chosen]);
   const size = `width:${drawing.width}px;height:${drawing.height}px`;
   return (
     <div ref={viewport} class="viewport">
-      <div class="drawing" style={`${size};zoom:${fit.current * props.zoom}`}>
+      <div class="drawing" style={`${size};zoom:${scale}`}>
         <Backdrop drawing={drawing} />
         {operators.map((it) => (
           <button

@@ -2,8 +2,8 @@
 
 import type { ComponentChildren, VNode } from "preact";
 import type { Operator } from "../api/queries";
-import { BasisLabel, Facts } from "../parts/labels";
-import { count, duration, percent, rate, siteName } from "../parts/units";
+import { CycleCount, Facts, MeasuredTime } from "../parts/labels";
+import { count, percent, rate, siteName } from "../parts/units";
 import { nodes } from "../shell/overview";
 import { PinChoice, type Pinning } from "./PinChoice";
 import type { Pace } from "./paces";
@@ -45,29 +45,13 @@ export function Inspector(props: {
 function factsOf({ counts, device }: Operator, pace?: Pace): [string, ComponentChildren][] {
   if (!counts) return [];
   const { rows_in, rows_out, queued_rows, busy_seconds, busy_cycles, waited_seconds } = counts;
-  const share = pace?.busy == null ? "" : `, ${percent(pace.busy)} now`;
-  const onHost = busy_seconds !== null && (
-    <>
-      {duration(busy_seconds) + share} <BasisLabel basis="measured" />
-    </>
-  );
-  const waited = waited_seconds !== null && (
-    <>
-      {duration(waited_seconds)} <BasisLabel basis="measured" />
-    </>
-  );
-  const inFabric = busy_cycles !== null && (
-    <>
-      {count(busy_cycles)}{" "}
-      <BasisLabel basis={device.startsWith("sim") ? "simulated" : "measured"} />
-    </>
-  );
   return [
-    ["Rows in", count(rows_in) + (pace ? `, ${rate(pace.rowsIn)}` : "")],
-    ["Rows out", count(rows_out) + (pace ? `, ${rate(pace.rowsOut)}` : "")],
+    ["Rows in", count(rows_in) + (pace ? ` · ${rate(pace.rowsIn)}` : "")],
+    ["Rows out", count(rows_out) + (pace ? ` · ${rate(pace.rowsOut)}` : "")],
     ["Queued", queued_rows !== null && count(queued_rows)],
-    ["Busy", onHost],
-    ["Busy cycles", inFabric],
-    ["Waited", waited],
+    ["Busy in all", busy_seconds !== null && <MeasuredTime seconds={busy_seconds} />],
+    ["Busy now", pace?.busy != null && percent(pace.busy)],
+    ["Busy cycles", busy_cycles !== null && <CycleCount cycles={busy_cycles} device={device} />],
+    ["Waited", waited_seconds !== null && <MeasuredTime seconds={waited_seconds} />],
   ];
 }

@@ -5,18 +5,22 @@ import { useRef, useState } from "preact/hooks";
 import type { Graph } from "../api/queries";
 import { Empty } from "../parts/states";
 import { siteName } from "../parts/units";
-import { Diagram } from "./Diagram";
+import { Diagram, type Zoom } from "./Diagram";
 import { Inspector } from "./Inspector";
 import type { Pinning } from "./PinChoice";
 import type { Paces } from "./paces";
 
 const ZOOM_STEP = 1.25;
 
+/** At first a large plan scrolls, as its text could not be read if it were whole. */
+const LEGIBLE: Zoom = { leastFit: 0.8, factor: 1 };
+const WHOLE: Zoom = { leastFit: 0.1, factor: 1 };
+
 export function Plan(props: { graph: Graph; paces?: Paces; pinning?: Pinning }): VNode {
   const { graph, paces, pinning } = props;
   const root = useRef<HTMLElement>(null);
   const [chosenId, choose] = useState<string | null>(null);
-  const [zoom, setZoom] = useState(1);
+  const [zoom, setZoom] = useState<Zoom>(LEGIBLE);
   if (graph.operators.length === 0) {
     return <Empty title="No plan yet">It shows once the query has started.</Empty>;
   }
@@ -25,7 +29,8 @@ export function Plan(props: { graph: Graph; paces?: Paces; pinning?: Pinning }):
     root.current?.querySelector<HTMLElement>('.operator[aria-pressed="true"]')?.focus();
     choose(null);
   };
-  const zoomBy = (factor: number): void => setZoom(Math.min(Math.max(zoom * factor, 0.25), 3));
+  const zoomBy = (factor: number): void =>
+    setZoom({ ...zoom, factor: Math.min(Math.max(zoom.factor * factor, 0.25), 8) });
   return (
     <section
       ref={root}
@@ -39,7 +44,7 @@ export function Plan(props: { graph: Graph; paces?: Paces; pinning?: Pinning }):
           <button type="button" aria-label="Zoom out" onClick={() => zoomBy(1 / ZOOM_STEP)}>
             −
           </button>
-          <button type="button" onClick={() => setZoom(1)}>
+          <button type="button" onClick={() => setZoom(WHOLE)}>
             Fit
           </button>
           <button type="button" aria-label="Zoom in" onClick={() => zoomBy(ZOOM_STEP)}>

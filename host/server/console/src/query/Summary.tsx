@@ -2,8 +2,8 @@
 
 import type { VNode } from "preact";
 import type { QueryDetails } from "../api/queries";
-import { BasisLabel, Facts } from "../parts/labels";
-import { count, duration, instant, rate, sum } from "../parts/units";
+import { Facts, isSimulated, MeasuredTime } from "../parts/labels";
+import { count, instant, rate, sum } from "../parts/units";
 import type { Paces } from "../plan/paces";
 
 export function Summary({ query, paces }: { query: QueryDetails; paces: Paces }): VNode {
@@ -22,11 +22,8 @@ export function Summary({ query, paces }: { query: QueryDetails; paces: Paces })
   };
   const watermarks = sources.flatMap((it) => it.watermark_ms ?? []);
   const { count: batches, sum_seconds } = query.latency;
-  const latency = batches > 0 && (
-    <>
-      {duration(sum_seconds / batches)} <BasisLabel basis="measured" />
-    </>
-  );
+  const latency = batches > 0 && <MeasuredTime seconds={sum_seconds / batches} />;
+  const caveat = isSimulated(query.device) ? ", with Verilator's time" : "";
   return (
     <Facts
       class="card summary"
@@ -34,7 +31,7 @@ export function Summary({ query, paces }: { query: QueryDetails; paces: Paces })
         ["Rows in", flow(read, ["scan"])],
         ["Rows out", flow(given, ["result", "write"])],
         ["Waiting to be read", count(sum(sources.map((it) => it.backlog)))],
-        ["Mean latency of a batch", latency || "–"],
+        [`Mean batch latency${caveat}`, latency || "–"],
         ["Watermark, UTC", watermarks.length > 0 ? instant(Math.min(...watermarks)) : "–"],
       ]}
     />

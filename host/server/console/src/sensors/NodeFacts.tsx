@@ -5,15 +5,11 @@ import type { Camera, SensorNode } from "../api/nodes";
 import { Facts, State } from "../parts/labels";
 import { Notice, Refusal } from "../parts/states";
 import { bytes, count, duration } from "../parts/units";
+import { DeviceUse } from "./DeviceUse";
 import { Still } from "./Still";
 
 export function NodeFacts({ node }: { node: SensorNode }): VNode {
-  const { name, state, heard_seconds_ago: heard, camera, device, address, free, lossy } = node;
-  const left = Object.entries(free).map(([what, value]): [string, string] =>
-    what.endsWith("_bytes")
-      ? [`Free ${what.replace("_bytes", "")}`, bytes(value)]
-      : [`Free ${what.replaceAll("_", " ")}`, count(value)],
-  );
+  const { name, state, heard_seconds_ago: heard, camera, address, lossy } = node;
   return (
     <section class="scrolls padded" aria-label={`Node ${name}`} tabIndex={0}>
       {state === "silent" && (
@@ -25,11 +21,10 @@ export function NodeFacts({ node }: { node: SensorNode }): VNode {
       )}
       {camera ? <CameraFacts node={name} camera={camera} /> : <p>This node has no camera.</p>}
       <h3>Device</h3>
+      <DeviceUse node={node} />
+      <h3>Network</h3>
       <Facts
         facts={[
-          ["Device", device],
-          ["Fragments", node.queries.length],
-          ...left,
           ["Address", address],
           ["Rows go by", lossy ? "UDP, and may be lost" : "Arrow Flight"],
         ]}
@@ -50,7 +45,7 @@ function CameraFacts({ node, camera }: { node: string; camera: Camera }): VNode 
         facts={[
           ["Source", camera.source],
           ["Detector", camera.detector],
-          ["Frame rate", `${Number(camera.frame_rate.toFixed(2))} frames/s`],
+          ["Frame rate", `${Number(camera.frame_rate.toFixed(1))} frames/s`],
           ["Frame size", `${camera.width} × ${camera.height}`],
           ["Frames", `${count(camera.frames)}, ${count(camera.dropped_frames)} dropped`],
           ["Video read", bytes(camera.bytes_read)],

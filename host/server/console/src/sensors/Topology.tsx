@@ -25,7 +25,7 @@ interface Path extends Arrow {
 function pathsOf(nodes: SensorNode[], links: Link[]): Path[] {
   const paths = new Map<string, Path>();
   const keyOf = (...ends: string[]): string => ends.toSorted().join(" ");
-  for (const { name, state, probes } of nodes) {
+  for (const { name, state, probes } of nodes.toReversed()) {
     const probe = probes.find((it) => it.peer === null);
     const path = { from: name, to: "server", state: state === "live" ? "up" : state, probe };
     paths.set(keyOf(name, "server"), path);
@@ -47,7 +47,7 @@ export function Topology(props: { nodes: SensorNode[]; links: Link[]; chosen: st
   const { width, height, boxes, curves } = useMemo(() => draw(sites, paths, SPACING), [shape]);
   const viewport = useRef<HTMLElement>(null);
   const room = useSize(viewport);
-  const zoom = Math.max(Math.min(room.width / width, room.height / height, 1.1) * 0.99, LEAST_FIT);
+  const zoom = Math.max(Math.min(room.width / width, room.height / height, 1.25) * 0.99, LEAST_FIT);
   return (
     <section ref={viewport} class="viewport topology" aria-label="Map of nodes">
       <div class="drawing" style={`width:${width}px;height:${height}px;zoom:${zoom}`}>
