@@ -105,7 +105,7 @@ impl inner::Device for Bare {
 }
 
 #[test]
-fn the_graph_follows_a_query_into_software_when_its_device_fails() {
+fn the_graph_and_the_plan_follow_a_query_into_software_when_its_device_fails() {
     let (folder, fails) = (tempfile::tempdir().unwrap(), Arc::new(AtomicBool::new(false)));
     let driver = Flaky(Simulator::new(Size::Small).unwrap(), fails.clone());
     let mut config = inner::Config::new(folder.path());
@@ -117,6 +117,8 @@ fn the_graph_follows_a_query_into_software_when_its_device_fails() {
     let operators = || service.query("q1").unwrap().graph.operators;
     let kinds = || operators().into_iter().map(|it| it.kind).collect::<Vec<_>>();
     assert_eq!(kinds(), ["scan", "split-choose", "filter", "map", "merge", "result"]);
+    let plan = || service.query("q1").unwrap().plan;
+    assert!(plan().contains("fabric  ║ filter"), "{}", plan());
 
     fails.store(true, SeqCst);
     service.pusher("t").unwrap().push(inner::Push::Csv(b"n\n1\n2\n3\n")).unwrap();
@@ -126,6 +128,7 @@ fn the_graph_follows_a_query_into_software_when_its_device_fails() {
     };
     assert!((0..3000).any(has_rows));
     assert_eq!(kinds(), ["scan", "filter", "map", "result"]);
+    assert!(plan().contains("host    filter") && !plan().contains("fabric"), "{}", plan());
     let filter = &operators()[1];
     assert!(filter.place == inner::Place::Host && filter.reasons[1].contains("the cable is out"));
     assert_eq!(filter.counts.map(|it| [it.rows_in, it.rows_out]), Some([3, 2]));

@@ -97,9 +97,9 @@ impl<'a> Setting<'a> {
         self.lay_out(&place(plan, None)).operators
     }
 
-    /// The layout with which a plan goes on in software.
-    pub fn after_failure(&self, plan: &Plan, cause: &str) -> Layout {
-        Self { fabric: Fabric::Failed(cause.into()), ..self.clone() }.lay_out(&place(plan, None))
+    /// That in which a plan goes on in software.
+    pub fn after_failure(&self, cause: &str) -> Self {
+        Self { fabric: Fabric::Failed(cause.into()), ..self.clone() }
     }
 
     pub fn lay_out(&self, placement: &Placement) -> Layout {

@@ -5,7 +5,7 @@ mod stopwatch;
 use symbiote_engine::{Front, StageCounts, Watch};
 use symbiote_model::Phase;
 use symbiote_model::plan::Plan;
-use symbiote_offload::Usage;
+use symbiote_offload::{Usage, place};
 use symbiote_video::Facts;
 
 use super::Query;
@@ -116,17 +116,16 @@ impl<'a> Gauger<'a> {
         Self { query, plan, setting, stopwatch: Stopwatch::start(0) }
     }
 
-    /// Starts from zero. A device may have failed already, as the engine restored its state.
-    pub fn start(&mut self, layout: Layout, failure: Option<&str>) {
-        let Layout { operators, wires, stages } =
-            failure.map_or(layout, |cause| self.setting.after_failure(self.plan, cause));
+    /// Publishes a placement, as a graph and as text, and counts from zero.
+    pub fn start(&mut self, Layout { operators, wires, stages }: Layout, text: String) {
         self.stopwatch = Stopwatch::start(stages);
         let camera = self.query.parts.as_ref().ok().and_then(|parts| parts.camera.as_deref());
         let (stopwatch, earlier_drops) = (self.stopwatch.clone(), dropped_frames(camera));
         let gauge =
             Gauge { stopwatch, wires, stages: Vec::new(), videos: Vec::new(), earlier_drops };
         let mut life = lock(&self.query.life);
-        (life.document.operators, life.journal.gauge) = (operators, Some(gauge));
+        (life.document.operators, life.document.plan) = (operators, text);
+        life.journal.gauge = Some(gauge);
         // The last run's would count for the new cores until the first step.
         life.journal.usage = None;
     }
@@ -146,7 +145,8 @@ impl Watch for Gauger<'_> {
     }
 
     fn fail_over(&mut self, cause: &str) {
-        self.start(self.setting.after_failure(self.plan, cause), None);
+        let placement = place(self.plan, None);
+        self.start(self.setting.after_failure(cause).lay_out(&placement), placement.to_string());
     }
 }
 

@@ -9,7 +9,7 @@ use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
 use symbiote_connect::Overseer;
-use symbiote_engine::{Engine, Outputs, Recovery, Settings, Surroundings};
+use symbiote_engine::{Engine, Outputs, Recovery, Settings, Surroundings, Watch};
 use symbiote_model::plan::Plan;
 
 use super::failure::{defect, interrupted};
@@ -66,7 +66,7 @@ impl Run<'_> {
         let (query, parts) = (self.query, self.query.parts()?);
         let has_ended = match parts.script.cleared(&self.launch.policy)? {
             Some(plan) => self.run_plan(&plan, parts)?,
-            None => self.begin(None, String::new()).map(|()| true)?,
+            None => self.begin(None).map(|()| true)?,
         };
         lock(&query.life).has_ended_here = has_ended;
         if has_ended && query.await_finish() {
@@ -107,9 +107,13 @@ impl Run<'_> {
             Ok(engine) => engine,
             Err(error) => return interrupted(query, error).map(|()| false),
         };
-        gauger.start(layout, engine.report().failover.as_deref());
+        // The device may have failed already, as the engine restored its state.
+        match engine.report().failover {
+            Some(cause) => gauger.fail_over(&cause),
+            None => gauger.start(layout, text),
+        }
         engine.watch(&mut gauger);
-        self.begin(Some(&engine), text)?;
+        self.begin(Some(&engine))?;
 
         let ran = engine.run_while(&mut observer(&feeds, &arrived));
         lock(&query.life).note(engine.report(), engine.stage_counts());
@@ -131,10 +135,10 @@ impl Run<'_> {
     }
 
     /// Stores that the query runs, and says so.
-    fn begin(&mut self, engine: Option<&Engine>, plan: String) -> Result<()> {
+    fn begin(&mut self, engine: Option<&Engine>) -> Result<()> {
         self.launch.holds.clear();
         let mut life = lock(&self.query.life);
-        (life.document.plan, life.journal.checkpoints) = (plan, Default::default());
+        life.journal.checkpoints = Default::default();
         engine.iter().for_each(|engine| life.note(engine.report(), engine.stage_counts()));
         self.query.save(&life.document)?;
         drop(life);
