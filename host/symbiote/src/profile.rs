@@ -80,10 +80,11 @@ impl Profile {
         self.warnings.iter().map(String::as_str)
     }
 
-    /// The figures as a JSON object, and what they come to.
+    /// The figures as a JSON object, and what they come to for a client of the service.
     #[cfg(feature = "service")]
     pub(crate) fn findings(&self) -> (serde_json::Value, Vec<String>) {
-        (serde_json::json!(self.findings), self.findings.verdicts())
+        let remedy = "a higher `rate` takes more, up to half of the samples";
+        (serde_json::json!(self.findings), self.findings.verdicts_with(remedy))
     }
 
     pub(crate) fn incomparable(device: &str) -> Error {

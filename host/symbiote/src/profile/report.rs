@@ -139,6 +139,11 @@ impl Findings {
     }
 
     pub fn verdicts(&self) -> Vec<String> {
+        self.verdicts_with("`--latency-rows` takes more")
+    }
+
+    /// `remedy` says how the reader can have the latency of more rows taken.
+    pub fn verdicts_with(&self, remedy: &str) -> Vec<String> {
         let Some(winner) = &self.winner else {
             return vec!["No winner: no row of this query goes to the device.".into()];
         };
@@ -170,7 +175,6 @@ impl Findings {
             format!("{name} cannot keep up with this rate, so its latency grows without end.")
         }));
         if self.latency_misses_windows {
-            let remedy = "`--latency-rows` takes more";
             verdicts.push(format!(
                 "No window closed among the rows whose latency was taken: {remedy}."
             ));
