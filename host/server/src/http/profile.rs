@@ -5,9 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use axum::extract::{Request, State};
-use axum::http::{Method, StatusCode, header};
+use axum::http::header;
 use axum::response::IntoResponse;
-use serde_json::Value;
 use symbiote_service::{Error, ErrorKind, Peer, ProfileRequest, SampleOrder, Service};
 use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
@@ -15,7 +14,6 @@ use tokio_util::sync::CancellationToken;
 use super::body::{self, Bounds};
 use super::extract::NoParameters;
 use super::{Context, Reply, queries, reply};
-use crate::link::Dialer;
 use crate::problem::{Kind, Problem};
 use crate::shared::Shared;
 
@@ -46,7 +44,7 @@ pub async fn profile(State(shared): Context, _: NoParameters, request: Request) 
     let (runtime, dialer) = (Handle::current(), shared.dialer.clone());
     let comparison = alone(&shared, move |service, Abandonment { flag, token }| {
         let courier = |node: &Peer, order: &SampleOrder| {
-            let fetched = runtime.block_on(token.run_until_cancelled(fetch(&dialer, node, order)));
+            let fetched = runtime.block_on(token.run_until_cancelled(dialer.sample(node, order)));
             fetched.unwrap_or_else(|| Err(Error::new(ErrorKind::Unavailable, "nobody waits")))
         };
         service.profile(&asked, &courier, &flag)
@@ -92,25 +90,4 @@ async fn alone<T: Send + 'static>(
             Err(Problem::stopping())
         }
     }
-}
-
-async fn fetch(dialer: &Dialer, node: &Peer, order: &SampleOrder) -> Result<Vec<u8>, Error> {
-    let order = serde_json::to_vec(order).expect("every key is a string");
-    let asked = async {
-        dialer.dial(&node.address.parse()?).await?.ask(Method::POST, "/v1/samples", order).await
-    };
-    let (status, body) = asked.await.map_err(|why| Error::new(ErrorKind::Unavailable, why))?;
-    let kind = match status {
-        StatusCode::OK => return Ok(body.into()),
-        StatusCode::NOT_FOUND => {
-            let why = "it takes no samples\n  help: run the server's release on it";
-            return Err(Error::new(ErrorKind::Conflict, why));
-        }
-        StatusCode::FORBIDDEN => ErrorKind::Forbidden,
-        StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => ErrorKind::Unavailable,
-        _ => ErrorKind::BadQuery,
-    };
-    let refusal: Value = serde_json::from_slice(&body).unwrap_or_default();
-    let why = refusal["error"]["message"].as_str().map(String::from);
-    Err(Error::new(kind, why.unwrap_or_else(|| format!("it answers {status}"))))
 }

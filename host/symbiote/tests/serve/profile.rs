@@ -80,6 +80,18 @@ fn a_running_query_is_profiled_on_the_rows_that_its_stream_keeps() {
 }
 
 #[test]
+fn a_verdict_names_only_what_a_request_can_set() {
+    let server = Served::new("");
+    server.post("/v1/queries", CARS).json();
+    server.push("cars", &cars(0..2400));
+    let sql = FASTEST.replace("'1' MINUTE", "'1' DAY");
+    let [usual, fast] = ["10k", "1M"].map(|rate| server.profile(json!({"sql": sql, "rate": rate})));
+    let verdicts = usual["verdicts"].to_string();
+    assert!(verdicts.contains("a higher `rate` takes more") && !verdicts.contains("--"));
+    assert_eq!([&usual, &fast].map(|it| &it["profile"]["latency_rows"]), [1000, 1200]);
+}
+
+#[test]
 fn files_give_what_the_command_finds_and_no_sink_is_written() {
     let server = Served::new("--allow-folder .");
     // Each is in order but for its slack, and the second starts far behind the end of the first.
@@ -150,14 +162,26 @@ fn a_nodes_camera_file_and_stream_are_sampled_there_and_nothing_is_left() {
     for (name, source, rows) in [("seen", "camera", 4), ("pushed", "stream:cars", 3)] {
         let binding = json!({"name": name, "node": "north", "source": source});
         server.post("/v1/bindings", &binding.to_string()).json();
-        let found = server.profile(json!({"sql": format!("SELECT speed FROM {name}")}));
-        assert_eq!(found["samples"], json!([sample(name, rows, true)]));
+        let sql = format!("SELECT speed FROM {name}");
+        server.submit("q", &sql);
+        for request in [json!({"sql": sql}), json!({"query": "q"})] {
+            assert_eq!(server.profile(request)["samples"], json!([sample(name, rows, true)]));
+        }
+        server.run("symbiote drop q").output();
     }
 
     let outside = json!({"sql": on_cars("'path' = '../cars.csv', 'node' = 'north'")});
     server.assert_no_profile(outside, (403, "forbidden"), "on node `north`: `cars` names");
     north.signal("KILL");
     server.assert_no_profile(json!({"sql": sql}), (503, "unavailable"), "node `north`");
+}
+
+#[test]
+fn a_limit_of_a_node_is_not_taken_for_a_bad_query() {
+    let server = Served::new("");
+    let _north = server.join(Folder::new(), "north", "--max-sql 1KiB");
+    let sql = on_cars("'connector' = 'stream', 'node' = 'north'") + &" ".repeat(2000);
+    server.assert_no_profile(json!({"sql": sql}), (422, "limit"), "on node `north`: the script");
 }
 
 #[test]
