@@ -29,7 +29,7 @@ test("an example runs on the FPGA, is compared, moves to the CPU and stops", asy
   await expect(state(page)).toHaveText("running");
   for (const kind of ["split-choose", "merge"]) await expect(operator(page, kind)).toBeVisible();
   await expect(page.locator(".group")).toHaveText(["server · sim", "superbox"]);
-  await expect(operator(page, "scan")).toContainText(/\d queued[1-9][\d.k]* rows\/s/);
+  await expect(operator(page, "scan")).toContainText(/[1-9][\d.k]* rows\/s.*\d queued/);
   await expect(rows(page).first()).toContainText(/^\d{4}-\d\d-\d\dT/);
   await expect(page.getByRole("figure")).toContainText(/lane 1.*lane 2.*lane 3/);
   await operator(page, "aggregate", "fabric").click();
@@ -73,7 +73,7 @@ test("two cameras count cars, and a node is inspected, bound and pinned", async 
     await expect(page.locator(".group.site")).toHaveText(sides);
     await expect(state(page)).toHaveText("finished", { timeout: 200_000 });
     const answer = await sites.call("/v1/queries/camera_cars/results?format=csv");
-    const expected = answer.trim().split("\n").slice(1).reverse();
+    const expected = answer.trim().split("\n").slice(1);
     expect(expected.length).toBeGreaterThan(1);
     await expect(rows(page)).toHaveText(expected.map((line) => line.replace(",", "")));
     await button(page, "Fit").click();
@@ -86,7 +86,7 @@ test("two cameras count cars, and a node is inspected, bound and pinned", async 
     await page.getByRole("link", { name: "Sensors" }).click();
     const measure = /\d .?s · [\d.]+ .?B\/sup · measured/;
     await expect(page.locator(".measure")).toHaveText([measure, measure]);
-    await page.getByRole("link", { name: /^south/ }).click();
+    await page.locator(".place", { hasText: "south" }).click();
     await expect(page.getByRole("region", { name: "Node south" })).toContainText("8 frames/s");
     await expect(page.getByText(/^vision, filter.*simulated$/)).toBeVisible();
     await button(page, "Take a still frame").click();
@@ -119,13 +119,13 @@ test("two cameras count cars, and a node is inspected, bound and pinned", async 
     await button(page, "Query it").click();
     await submit(page);
     const { camera } = await sites.call("/v1/nodes/north");
-    await expect(page.getByText(`${camera.vehicles} rows, newest first`)).toBeVisible();
+    await expect(page.getByText(`${camera.vehicles} rows, in order`)).toBeVisible();
   });
 
   await test.step("see a node fall silent", async () => {
     await sites.stop("north", "SIGKILL");
     await page.getByRole("link", { name: "Sensors" }).click();
-    await expect(page.getByRole("link", { name: /^north/ })).toContainText("silent");
+    await expect(page.locator(".place", { hasText: "north" })).toContainText("silent");
     await button(page, "Dark").click();
     await inspect(page, "silent-dark");
   });

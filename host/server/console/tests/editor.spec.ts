@@ -37,6 +37,15 @@ test("an error is marked where it is, until it is mended", async ({ page }) => {
   await expect(page.locator(".verdict")).toBeEmpty();
 });
 
+test("a script that gives way to an example can be had back", async ({ page }) => {
+  await editor(page).fill("SELECT speed FROM cars");
+  await button(page, "Speeding").click();
+  await button(page, "Underpaid tolls").click();
+  await expect(operator(page, "join")).toBeVisible();
+  await button(page, "Back to your own script").click();
+  await expect(editor(page)).toHaveText("SELECT speed FROM cars");
+});
+
 test("a query is written, inspected, stopped and dropped by keyboard", async ({ page, sites }) => {
   const tabTo = async (target) => {
     await expect(target).toBeVisible();
@@ -54,6 +63,7 @@ test("a query is written, inspected, stopped and dropped by keyboard", async ({ 
   await page.keyboard.press("Control+Enter");
   await expect(rows(page)).toHaveText(["2024-03-01T08:00:00Z90"]);
 
+  await expect(page.getByRole("main")).toBeFocused();
   await tabTo(operator(page, "filter"));
   await page.keyboard.press("Enter");
   await expect(page.getByRole("region", { name: "Operator" })).toContainText("speed > 70");

@@ -30,6 +30,7 @@ test("a refusal and a failure each show their cause", async ({ page, sites }) =>
   await submit(page);
   await expect(page.getByRole("alert")).toContainText("no spaces");
   await page.getByRole("textbox", { name: "Name" }).fill("shares");
+  await expect(page.getByRole("alert")).toHaveCount(0);
   await submit(page);
   await expect(state(page)).toHaveText("running");
   await tab(page, "Hardware against software").click();
@@ -60,6 +61,17 @@ test("results go on after the server was away, each row once", async ({ page, si
   await sites.push("t", "n\n3\n");
   await expect(rows(page)).toHaveText(["3", "2", "1"]);
   await expect(page.getByRole("alert")).toHaveCount(0);
+});
+
+test("a query that is made anew shows none of the old one's rows", async ({ page, sites }) => {
+  await sites.serve();
+  await sites.submit("q", `${NUMBERS} SELECT n, n AS again FROM t`);
+  await sites.push("t", "n\n1\n2\n3\n");
+  await page.goto(`${sites.url}/#/queries/q`);
+  await button(page, "Pause").click();
+  await fetch(`${sites.url}/v1/queries/q`, { method: "DELETE" });
+  await sites.submit("q", "SELECT -n AS other FROM t LIMIT 2");
+  await expect(rows(page)).toHaveText(["-1", "-2"]);
 });
 
 test("a server with a token asks for it, once a tab", async ({ page, sites }) => {

@@ -32,6 +32,7 @@ export interface SensorNode {
   heard_seconds_ago: number | null;
   queries: string[];
   sources: string[];
+  folders: string[];
   free: Record<string, number>;
   camera: Camera | null;
   probes: Probe[];

@@ -29,7 +29,8 @@ export const devices = (signal: AbortSignal): Promise<Device[]> => list("devices
 export const nodes = (signal: AbortSignal): Promise<SensorNode[]> => list("nodes", signal);
 export const bindings = (signal: AbortSignal): Promise<Binding[]> => list("bindings", signal);
 
-export const check = (sql: string): Promise<Check> => ask("v1/check", { method, body: { sql } });
+export const check = (sql: string, signal: AbortSignal): Promise<Check> =>
+  ask("v1/check", { method, body: { sql }, signal });
 
 export const explain = (body: Submission, signal: AbortSignal): Promise<Explanation> =>
   ask("v1/explain", { method, body, signal });

@@ -1,21 +1,31 @@
 // Writing a query: the editor, and beside it the plan that the text would get.
 
 import type { VNode } from "preact";
+import { useRef } from "preact/hooks";
 import type { Check } from "../api/queries";
 import * as routes from "../api/routes";
 import { Compare } from "../compare/Compare";
 import { Select, Tabs, TextField } from "../parts/controls";
 import { useAction, useLoaded } from "../parts/requests";
 import { Refusal } from "../parts/states";
-import { EXAMPLES } from "../sample/examples";
+import { examplesFor } from "../sample/examples";
 import { samplesAmong, startFeed } from "../sample/feed";
 import { bindings, deviceNames, nodes, outage, refresh, streams } from "../shell/overview";
 import { goTo } from "../shell/route";
-import { draft, openInEditor, revise, submissionOf } from "./draft";
+import {
+  type Draft,
+  draft,
+  openInEditor,
+  revise,
+  rewrite,
+  setAside,
+  submissionOf,
+  takeBack,
+} from "./draft";
 import { Editor } from "./Editor";
 import { Preview } from "./Preview";
 
-const TYPING_PAUSE_MILLISECONDS = 250;
+const CHECK_AFTER_MILLISECONDS = 250;
 
 async function submit(): Promise<void> {
   const made = await routes.submit(submissionOf(draft.value));
@@ -28,20 +38,32 @@ async function submit(): Promise<void> {
 
 export function DraftView(): VNode {
   const { sql } = draft.value;
+  const isBlank = sql.trim() === "";
   const catalogue = [...streams.value, ...bindings.value];
   const { value: checked } = useLoaded(
     JSON.stringify([sql, catalogue.map((it) => it.name), outage.value === null]),
-    async () => ({ sql, ...(await routes.check(sql)) }),
-    { after: TYPING_PAUSE_MILLISECONDS },
+    async (signal) => {
+      const { tables, error } = await routes.check(sql, signal);
+      return { sql, tables, error: isBlank ? null : error };
+    },
+    { after: CHECK_AFTER_MILLISECONDS },
   );
-  const isBlank = sql.trim() === "";
   const error = isBlank ? null : checked?.sql === sql ? checked.error : undefined;
   const { run, isBusy, problem } = useAction();
-  const onRun = (): void => run(submit);
+  const submitted = useRef<Draft | null>(null);
+  const onRun = (): void => {
+    submitted.current = draft.value;
+    run(submit);
+  };
   return (
     <>
       <header class="row">
         <h1>New query</h1>
+        {setAside.value && (
+          <button type="button" class="small" onClick={takeBack}>
+            Back to your own script
+          </button>
+        )}
         <Examples />
       </header>
       <div class="panes even">
@@ -50,11 +72,11 @@ export function DraftView(): VNode {
             sql={sql}
             tables={checked?.tables ?? catalogue}
             error={error}
-            onChange={(text) => revise({ sql: text })}
+            onChange={rewrite}
             onRun={onRun}
           />
           <Verdict error={isBlank ? null : (checked?.error ?? null)} />
-          <Refusal problem={problem} />
+          {submitted.current === draft.value && !error && <Refusal problem={problem} />}
           <div class="bar foot">
             <Options />
             <button type="button" class="primary pushed" disabled={isBlank} onClick={onRun}>
@@ -64,7 +86,7 @@ export function DraftView(): VNode {
         </section>
         <Tabs
           tabs={[
-            { name: "Plan", content: <Preview isSound={!isBlank && checked?.error === null} /> },
+            { name: "Plan", content: <Preview hasError={Boolean(checked?.error)} /> },
             { name: "Hardware against software", content: <Compare subject={{ sql }} /> },
           ]}
         />
@@ -74,12 +96,10 @@ export function DraftView(): VNode {
 }
 
 function Examples(): VNode {
-  const present = nodes.value.map((it) => it.name.toLowerCase());
-  const runnable = EXAMPLES.filter((it) => it.nodes.every((node) => present.includes(node)));
   return (
     <div class="row pushed">
       <span class="faint">Examples</span>
-      {runnable.map(({ title, name, sql }) => (
+      {examplesFor(nodes.value).map(({ title, name, sql }) => (
         <button key={name} type="button" class="chip" onClick={() => openInEditor({ name, sql })}>
           {title}
         </button>

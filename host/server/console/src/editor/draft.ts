@@ -26,13 +26,30 @@ export const draft = signal<Draft>({
 
 effect(() => sessionStorage.setItem(KEY, JSON.stringify(draft.value)));
 
+/** The user's own script, after an example or a copy has taken its place. */
+export const setAside = signal<Draft | null>(null);
+
+let isWritten = draft.value.sql.trim() !== "";
+
+/** Pins go by the numbers of operators, which another text may give to other operators. */
+export function rewrite(sql: string): void {
+  isWritten = sql.trim() !== "";
+  revise({ sql, pins: {} });
+}
+
 export function revise(change: Partial<Draft>): void {
   draft.value = { ...draft.value, ...change };
 }
 
 export function openInEditor(start: Pick<Draft, "sql" | "name"> & Partial<Draft>): void {
-  revise({ pins: {}, ...start, name: freeName(start.name) });
+  if (isWritten) setAside.value = draft.value;
+  isWritten = false;
+  draft.value = { ...BLANK, ...start, name: freeName(start.name) };
   goTo("new");
+}
+
+export function takeBack(): void {
+  if (setAside.value) [draft.value, setAside.value, isWritten] = [setAside.value, null, true];
 }
 
 export function submissionOf({ sql, name, device, from, pins }: Draft): Submission {

@@ -36,7 +36,8 @@ export function useLoaded<T>(
           (error) => keep({ problem: Problem.of(error) }),
         );
         if (every === undefined) return;
-        await pause(every, signal);
+        do await pause(every, signal);
+        while (document.hidden && !signal.aborted);
       }
     };
     void run();

@@ -21,7 +21,7 @@ export function Diagram(props: {
   paces?: Paces;
   zoom: Zoom;
   chosen: string | null;
-  onChoose: (id: string | null) => void;
+  onChoose: (operator: Operator | null) => void;
 }): VNode {
   const { operators, bottleneck } = props.graph;
   const drawing = useMemo(() => drawPlan(operators), [shapeOf(operators)]);
@@ -49,7 +49,7 @@ export function Diagram(props: {
             style={placed(drawing.boxes.get(it.id))}
             title={it.text}
             aria-pressed={it.id === props.chosen}
-            onClick={() => props.onChoose(it.id === props.chosen ? null : it.id)}
+            onClick={() => props.onChoose(it.id === props.chosen ? null : it)}
           >
             <Face operator={it} pace={props.paces?.get(it.id)} />
           </button>
@@ -82,16 +82,23 @@ function Backdrop({ drawing }: { drawing: PlanDrawing }): VNode {
 }
 
 function Face({ operator, pace }: { operator: Operator; pace?: Pace }): VNode {
-  const { kind, text, counts } = operator;
+  const { kind, text, pin, counts } = operator;
   const detail = text.startsWith(kind) ? text.slice(kind.length).trim() : text;
+  const given = counts && `${compact(counts.rows_out)} ${counts.rows_out === 1 ? "row" : "rows"}`;
   return (
     <>
-      <span class="heading">
+      <span class="line">
         <b>{kind}</b>
-        {counts?.queued_rows != null && <small>{compact(counts.queued_rows)} queued</small>}
-        {counts && <em>{pace ? rate(pace.rowsOut) : `${compact(counts.rows_out)} rows`}</em>}
+        {counts ? (
+          <em>{pace ? rate(pace.rowsOut) : given}</em>
+        ) : (
+          pin !== null && <small>#{pin}</small>
+        )}
       </span>
-      <code>{detail}</code>
+      <span class="line">
+        <code>{detail}</code>
+        {counts?.queued_rows != null && <small>{compact(counts.queued_rows)} queued</small>}
+      </span>
     </>
   );
 }

@@ -13,7 +13,7 @@ export function PinChoice({ pin, pins, onChange }: Pinning & { pin: number }): V
   const { [pin]: site = "", ...others } = pins;
   return (
     <Select
-      label={`Pin ${pin} to`}
+      label={`Pin #${pin} to`}
       value={site}
       options={[["", "the optimiser's choice"], "server", ...nodes.value.map((it) => it.name)]}
       onChange={(to) => onChange(to ? { ...others, [pin]: to } : others)}

@@ -2,7 +2,7 @@
 
 import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
-import type { Graph } from "../api/queries";
+import type { Graph, Operator } from "../api/queries";
 import { Empty } from "../parts/states";
 import { siteName } from "../parts/units";
 import { Diagram, type Zoom } from "./Diagram";
@@ -19,12 +19,12 @@ const WHOLE: Zoom = { leastFit: 0.1, factor: 1 };
 export function Plan(props: { graph: Graph; paces?: Paces; pinning?: Pinning }): VNode {
   const { graph, paces, pinning } = props;
   const root = useRef<HTMLElement>(null);
-  const [chosenId, choose] = useState<string | null>(null);
+  const [choice, choose] = useState<Operator | null>(null);
   const [zoom, setZoom] = useState<Zoom>(LEGIBLE);
   if (graph.operators.length === 0) {
     return <Empty title="No plan yet">It shows once the query has started.</Empty>;
   }
-  const chosen = graph.operators.find((it) => it.id === chosenId);
+  const chosen = choice && successorOf(choice, graph);
   const close = (): void => {
     root.current?.querySelector<HTMLElement>('.operator[aria-pressed="true"]')?.focus();
     choose(null);
@@ -40,7 +40,7 @@ export function Plan(props: { graph: Graph; paces?: Paces; pinning?: Pinning }):
     >
       <div class="bar">
         <Legend />
-        <div class="joined pushed">
+        <div class="joined">
           <button type="button" aria-label="Zoom out" onClick={() => zoomBy(1 / ZOOM_STEP)}>
             −
           </button>
@@ -52,13 +52,25 @@ export function Plan(props: { graph: Graph; paces?: Paces; pinning?: Pinning }):
           </button>
         </div>
       </div>
-      <Diagram graph={graph} paces={paces} zoom={zoom} chosen={chosenId} onChoose={choose} />
+      <Diagram
+        graph={graph}
+        paces={paces}
+        zoom={zoom}
+        chosen={chosen?.id ?? null}
+        onChoose={choose}
+      />
       {chosen && (
         <Inspector operator={chosen} pace={paces?.get(chosen.id)} pinning={pinning} close={close} />
       )}
-      {paces && <Bottleneck graph={graph} />}
+      <Bottleneck graph={graph} isLive={Boolean(paces?.size)} />
     </section>
   );
+}
+
+/** A move or a pin gives operators new ids, and the one that is chosen should stay so. */
+function successorOf({ id, kind, pin }: Operator, { operators }: Graph): Operator | undefined {
+  const alike = operators.filter((it) => it.kind === kind && it.pin === pin);
+  return alike.find((it) => it.id === id) ?? (pin === null ? undefined : alike[0]);
 }
 
 function Legend(): VNode {
@@ -71,7 +83,9 @@ function Legend(): VNode {
   );
 }
 
-function Bottleneck({ graph: { operators, bottleneck } }: { graph: Graph }): VNode {
+function Bottleneck({ graph, isLive }: { graph: Graph; isLive: boolean }): VNode | null {
+  const { operators, bottleneck } = graph;
+  if (!bottleneck && !isLive) return null;
   const operator = operators.find((it) => it.id === bottleneck?.operator);
   return bottleneck && operator ? (
     <p class="bar foot bottleneck">

@@ -59,7 +59,13 @@ function tabsOf(query: QueryDetails): Tab[] {
   const written = sinks.map(({ table, rows }) => `${plural(rows, "row")} to ${table}`).join(", ");
   const shown =
     columns.length > 0 ? (
-      <Results source={{ folder: "queries", name }} columns={columns} log={results} />
+      <Results
+        key={sql}
+        source={{ folder: "queries", name }}
+        columns={columns}
+        log={results}
+        state={query.state}
+      />
     ) : (
       <Empty title="This query only inserts">{written && `It has written ${written}.`}</Empty>
     );

@@ -60,7 +60,9 @@ export function StreamView({ name }: { name: string }): VNode {
 
 function tabsOf(stream: Stream): Tab[] {
   const { name, columns, malformed, sql } = stream;
-  const rows = <Results source={{ folder: "streams", name }} columns={columns} log={stream} />;
+  const rows = (
+    <Results key={sql} source={{ folder: "streams", name }} columns={columns} log={stream} />
+  );
   const rejects = (
     <Rejects {...{ malformed, late: 0, rejects: [], warnings: [] }} streams={[name]} />
   );

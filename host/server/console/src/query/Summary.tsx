@@ -9,26 +9,28 @@ import type { Paces } from "../plan/paces";
 export function Summary({ query, paces }: { query: QueryDetails; paces: Paces }): VNode {
   const { sources } = query;
   // A link is among them if it has had late rows, and its rows have been read once already.
-  const read = sum(sources.filter((it) => !/^link \d+$/.test(it.table)).map((it) => it.rows));
+  const links = query.links.map(({ id }) => `link ${id}`);
+  const read = sum(sources.filter((it) => !links.includes(it.table)).map((it) => it.rows));
   const given = query.rows_out + sum(query.sinks.map((it) => it.rows));
   const flow = (rows: number, kinds: string[]): VNode => {
     const ends = query.graph.operators.filter((it) => kinds.includes(it.kind));
     const pace = sum(ends.map((it) => paces.get(it.id)?.rowsOut ?? 0));
     return (
       <>
-        {count(rows)} {paces.size > 0 && <small>{rate(pace)}</small>}
+        {count(rows)} {paces.size > 0 && <small>· {rate(pace)}</small>}
       </>
     );
   };
   const watermarks = sources.flatMap((it) => it.watermark_ms ?? []);
   const { count: batches, sum_seconds } = query.latency;
   const latency = batches > 0 && <MeasuredTime seconds={sum_seconds / batches} />;
-  const caveat = isSimulated(query.device) ? ", with Verilator's time" : "";
+  const isOffloaded = query.graph.operators.some((it) => !it.node && it.place === "fabric");
+  const caveat = isOffloaded && isSimulated(query.device) ? ", with Verilator's time" : "";
   return (
     <Facts
       class="card summary"
       facts={[
-        ["Rows in", flow(read, ["scan"])],
+        ["Rows in", flow(read, ["scan", "vision"])],
         ["Rows out", flow(given, ["result", "write"])],
         ["Waiting to be read", count(sum(sources.map((it) => it.backlog)))],
         [`Mean batch latency${caveat}`, latency || "–"],

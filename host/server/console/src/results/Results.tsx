@@ -2,7 +2,7 @@
 
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { Column, Log } from "../api/queries";
+import type { Column, Log, QueryState } from "../api/queries";
 import type { RowSource } from "../api/routes";
 import { useAction } from "../parts/requests";
 import { Empty, Loading, Refusal } from "../parts/states";
@@ -11,7 +11,7 @@ import { DOWNLOAD_ROWS, download } from "./csv";
 import { RowTable } from "./RowTable";
 import { TimeChart } from "./TimeChart";
 import { Tail } from "./tail";
-import type { Row } from "./window";
+import type { Row, RowWindow } from "./window";
 
 /** The page is drawn at this pace, and not at that of the rows. */
 const DRAW_MILLISECONDS = 250;
@@ -20,6 +20,7 @@ const DRAW_MILLISECONDS = 250;
 const SAID_ELSEWHERE = ["unreachable", "unavailable", "failed", "not_found"];
 
 interface Shown {
+  window: RowWindow;
   latest: Row[];
   sample: Row[];
   share: number;
@@ -27,8 +28,9 @@ interface Shown {
   problem: Tail["problem"];
 }
 
-function shownOf({ window: { latest, sample, share }, hasConnected, problem }: Tail): Shown {
-  return { latest, sample, share, hasConnected, problem };
+function shownOf({ window, hasConnected, problem }: Tail): Shown {
+  const { latest, sample, share } = window;
+  return { window, latest, sample, share, hasConnected, problem };
 }
 
 function useTail(source: RowSource, log: Log, isPaused: boolean): Shown {
@@ -41,15 +43,22 @@ function useTail(source: RowSource, log: Log, isPaused: boolean): Shown {
     return () => leaving.abort();
   }, []);
   useEffect(() => {
-    if (isPaused) return;
-    const timer = setInterval(() => setShown(shownOf(tail)), DRAW_MILLISECONDS);
+    // Rows that the server has taken back do not stay, even in a pause.
+    const next = (last: Shown): Shown =>
+      isPaused && last.window === tail.window ? last : shownOf(tail);
+    const timer = setInterval(() => setShown(next), DRAW_MILLISECONDS);
     return () => clearInterval(timer);
   }, [isPaused]);
   return shown;
 }
 
-export function Results(props: { source: RowSource; columns: Column[]; log: Log }): VNode {
-  const { source, columns, log } = props;
+export function Results(props: {
+  source: RowSource;
+  columns: Column[];
+  log: Log;
+  state?: QueryState;
+}): VNode {
+  const { source, columns, log, state = "running" } = props;
   const [isPaused, setPaused] = useState(false);
   const { latest, sample, share, hasConnected, problem } = useTail(source, log, isPaused);
   const saving = useAction();
@@ -57,23 +66,33 @@ export function Results(props: { source: RowSource; columns: Column[]; log: Log 
   if (latest.length === 0) {
     if (refusal) return <Refusal problem={refusal} />;
     if (!hasConnected && !problem) return <Loading>Waiting for the server…</Loading>;
-    const names = columns.map((it) => it.name).join(", ");
-    return <Empty title="No rows yet">{`Rows of ${names} appear here as they come.`}</Empty>;
+    if (log.next_offset > log.first_offset && !problem) return <Loading>Loading rows…</Loading>;
+    if (state !== "running")
+      return <Empty title="No rows">It has {state} without giving any.</Empty>;
+    return <Empty title="No rows yet">They appear here as they come.</Empty>;
   }
+  // A finished query may have an ORDER BY.
+  const isWhole = state === "finished";
   const all = (latest.at(-1)?.offset ?? 0) + 1;
   return (
     <>
       <TimeChart columns={columns} rows={sample} share={share} />
-      <RowTable columns={columns} rows={latest} onScrollAway={() => setPaused(true)} />
+      <RowTable
+        columns={columns}
+        rows={isWhole ? latest : latest.toReversed()}
+        onScrollAway={() => setPaused(!isWhole)}
+      />
       <Refusal problem={refusal ?? saving.problem} />
       <div class="bar foot">
         <span class="faint grows">
           {latest.length < all && `The latest ${count(latest.length)} of `}
-          {plural(all, "row")}, newest first
+          {plural(all, "row")}, {isWhole ? "in order" : "newest first"}
         </span>
-        <button type="button" class="small" onClick={() => setPaused(!isPaused)}>
-          {isPaused ? "Resume" : "Pause"}
-        </button>
+        {(!isWhole || isPaused) && (
+          <button type="button" class="small" onClick={() => setPaused(!isPaused)}>
+            {isPaused ? "Resume" : "Pause"}
+          </button>
+        )}
         <button
           type="button"
           class="small"

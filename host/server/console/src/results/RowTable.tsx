@@ -14,9 +14,11 @@ const CELL_CHARACTERS = 300;
 
 const kindOf = (column?: Column): string => (column && isNumeric(column) ? "figure" : "");
 
+const shortened = (text: string): string =>
+  text.length > CELL_CHARACTERS ? `${text.slice(0, CELL_CHARACTERS)}…` : text;
+
 export function RowTable(props: {
   columns: Column[];
-  /** Oldest first. */
   rows: Row[];
   /** The reader has left the newest rows, and would lose the place if more came. */
   onScrollAway: () => void;
@@ -27,7 +29,7 @@ export function RowTable(props: {
   const [top, setTop] = useState(0);
   const first = Math.min(Math.max(Math.floor(top / ROW_PIXELS) - SPARE_ROWS, 0), rows.length);
   const end = Math.min(first + Math.ceil(height / ROW_PIXELS) + 2 * SPARE_ROWS, rows.length);
-  const inSight = rows.slice(rows.length - end, rows.length - first).reverse();
+  const inSight = rows.slice(first, end);
   const onScroll = (): void => {
     const now = viewport.current?.scrollTop ?? 0;
     if (now > top) props.onScrollAway();
@@ -63,7 +65,7 @@ function Cells({ line, columns }: { line: string; columns: Column[] }): VNode {
   return (
     <>
       {cellsOf(line).map((cell, at) => {
-        const text = cell?.slice(0, CELL_CHARACTERS) ?? "NULL";
+        const text = shortened(cell ?? "NULL");
         return (
           <td key={at} class={`${kindOf(columns[at])} ${cell === null ? "null" : ""}`} title={text}>
             {text}

@@ -71,6 +71,7 @@ export function TimeChart(props: { columns: Column[]; rows: Row[]; share: number
 }
 
 function tick(value: number, _: number, all: number[]): string {
+  if (Math.abs(value) >= 1e12) return value.toExponential(1);
   const isClear = new Set(all.map(compact)).size === all.length;
   return isClear ? compact(value) : String(value);
 }

@@ -37,7 +37,9 @@ export function guessAxes(columns: Column[], rows: Cell[][]): Axes {
   const values = [...columns.keys()].filter((at) => isNumeric(columns[at] as Column));
   const others = values.filter((at) => at !== split);
   if (others.length === 0) return { time, value: values[0] ?? -1, split: -1 };
-  return { time, value: (split < 0 ? others.at(-1) : others[0]) ?? -1, split };
+  const isTelling = (at: number): boolean =>
+    !/^(.*_)?id$/i.test(columns[at]?.name ?? "") && distinct(rows, at) > 1;
+  return { time, value: others.find(isTelling) ?? others[0] ?? -1, split };
 }
 
 /** Of several rows with one time and one key, the last counts. */

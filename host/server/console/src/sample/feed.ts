@@ -43,10 +43,15 @@ async function run(stopped: AbortSignal): Promise<void> {
     const traffic = trafficBetween(Math.max(from, now - PAST_MILLISECONDS), now);
     for (const { name } of samplesAmong(streams.value)) {
       const lines = traffic[name as keyof typeof traffic];
-      // A push of one row could be of a malformed one alone, which is refused.
-      if (lines.length > 1) await push(name, lines.join("\n"));
+      if (lines.length > 0) await push(name, lines.join("\n")).catch(unlessPassing);
     }
     from = now;
     await pause(STEP_MILLISECONDS, stopped);
   }
+}
+
+/** The server may be away for a while, and it refuses a push of one malformed row alone. */
+function unlessPassing(error: unknown): void {
+  const passing = ["unreachable", "unavailable", "busy", "bad_input"];
+  if (!passing.includes(Problem.of(error).kind)) throw error;
 }

@@ -3,7 +3,7 @@
 import type { VNode } from "preact";
 import type { SensorNode } from "../api/nodes";
 import { Tabs } from "../parts/controls";
-import { Empty } from "../parts/states";
+import { Empty, Notice } from "../parts/states";
 import { nodes, queries } from "../shell/overview";
 import { Bindings } from "./Bindings";
 import { Fragments } from "./Fragments";
@@ -22,6 +22,9 @@ export function SensorView({ name }: { name?: string }): VNode {
         <h1>Sensors</h1>
         <span class="faint">Video stays on its node. Only the rows that a query needs cross.</span>
       </header>
+      {name && chosen && chosen.name !== name && (
+        <Notice tone="warning">There is no node “{name}”.</Notice>
+      )}
       {chosen ? (
         <div class="panes even">
           <div class="card">

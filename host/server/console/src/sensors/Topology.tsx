@@ -14,7 +14,7 @@ import { linkTo } from "../shell/route";
 const SITE = { width: 190, height: 76 };
 const LABEL = { width: 150, height: 40 };
 const SPACING = { rankdir: "TB", ranksep: 44, nodesep: 36, marginx: 20, marginy: 20 } as const;
-const LEAST_FIT = 0.7;
+const LEAST_FIT = 0.85;
 
 interface Path extends Arrow {
   state: string;

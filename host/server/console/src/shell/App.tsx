@@ -15,6 +15,8 @@ export function App(): VNode {
   const { view, name } = route.value;
   useEffect(() => {
     document.title = `${name ?? (view === "sensors" ? "Sensors" : "New query")} · Symbiote`;
+    // What had the focus may have gone with the last view.
+    if (hasConnected.peek() && document.activeElement === document.body) main.current?.focus();
   }, [view, name]);
   if (outage.value?.kind === "unauthorized") return <TokenPrompt />;
   return (

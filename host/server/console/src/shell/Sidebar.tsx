@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from "preact";
 import { toneOf } from "../parts/labels";
 import { compact } from "../parts/units";
 import { FeedSwitch } from "../sample/FeedSwitch";
-import { hasConnected, nodes, outage, queries, streams } from "./overview";
+import { bindings, hasConnected, nodes, outage, queries, streams } from "./overview";
 import { linkTo, type Route, route } from "./route";
 import { switchTheme, theme } from "./theme";
 
@@ -32,12 +32,18 @@ export function Sidebar(): VNode {
           </Entry>
         ))}
         <h2>Streams</h2>
-        {streams.value.length === 0 && <p>None yet</p>}
+        {streams.value.length + bindings.value.length === 0 && <p>None yet</p>}
         {streams.value.map(({ name, next_offset }) => (
           <Entry key={name} view="streams" name={name}>
             <span>{name}</span>
             <small>{compact(next_offset)}</small>
           </Entry>
+        ))}
+        {bindings.value.map(({ name, node }) => (
+          <a key={name} href={linkTo("sensors", node)} title={name}>
+            <span>{name}</span>
+            <small>on {node}</small>
+          </a>
         ))}
       </div>
       <FeedSwitch />

@@ -1,2 +1,2 @@
 -- Who drives faster than 110 km/h?
-SELECT seen, plate, lane, speed FROM sample_vehicles WHERE speed > 110;
+SELECT seen, plate, speed, lane FROM sample_vehicles WHERE speed > 110;
