@@ -223,7 +223,8 @@ fn why_no_core(op: &Op) -> Option<&'static str> {
         Op::Totals(_) | Op::Sessions(_) => "the aggregate core holds only windows with fixed edges",
         Op::Order(_) => "the sort core holds a few rows, by one key",
         Op::Over(_) => "no core reads a row's neighbours",
-        Op::Limit { .. } | Op::Shift(_) => "it does no work on rows",
+        Op::Limit { .. } => "no core stops after a number of rows",
+        Op::Shift(_) => "it does no work on rows",
     })
 }
 

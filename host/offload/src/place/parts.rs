@@ -46,6 +46,8 @@ pub enum Role {
         line: usize,
         /// Whether that line counts the rows of two inputs together, though it may be on only one.
         counts_both_legs: bool,
+        /// Whether it reads a join, the rest of whose condition its core then tests as well.
+        follows_join: bool,
     },
     /// The end of a superbox.
     Merge,
@@ -95,7 +97,7 @@ fn split_choose(stage: usize, inputs: Vec<usize>, Outline { cuts, shipped, .. }:
 fn add_cores_and_merge(parts: &mut Vec<Part>, (index, stage): (usize, &Stage), of: &Superbox) {
     let (split_choose, mut cores) = (parts.len() - 1, of.outline.cores.iter());
     // For each node of the plan that is in the superbox, the part that gives its rows.
-    let mut givers = HashMap::new();
+    let (mut givers, mut join) = (HashMap::new(), None);
     for (duty, node) in stage.duties.iter().zip(&of.nodes) {
         let giver = |node| givers.get(&node).copied().unwrap_or(split_choose);
         let inputs: Vec<_> = node.inputs.iter().map(|input| giver(input.node)).collect();
@@ -103,7 +105,11 @@ fn add_cores_and_merge(parts: &mut Vec<Part>, (index, stage): (usize, &Stage), o
             givers.insert(duty.node, inputs[0]);
             continue;
         };
-        let role = Role::Core { node: duty.node, line, counts_both_legs: core.counts_both_legs };
+        let (counts_both_legs, follows_join) = (core.counts_both_legs, join == Some(inputs[0]));
+        let role = Role::Core { node: duty.node, line, counts_both_legs, follows_join };
+        if matches!(node.op, Op::Join(_)) {
+            join = Some(parts.len());
+        }
         givers.insert(duty.node, parts.len());
         let part = Part::new(index, role, inputs, core.text.clone());
         parts.push(Part { room: room(&node.op, of), ..part });

@@ -20,6 +20,7 @@ test("values are shown exactly, and as text", async ({ page, sites }) => {
     ...["NULL", "NULL", "NULL", "NULL", "1"],
     ...["2024-03-01T08:00:00Z", note, "9007199254740993", "1.50", "1"],
   ]);
+  await page.getByLabel("Chart", { exact: true }).selectOption("<i>one</i>");
   await page.getByLabel("by", { exact: true }).selectOption("note");
   await expect(page.getByRole("figure")).toContainText("note <img src=x");
   await expect(page.getByRole("figure")).toHaveAccessibleName("<i>one</i> over time");

@@ -92,6 +92,9 @@ pub fn notes(part: &Part) -> Vec<String> {
     if matches!(part.role, Role::Core { counts_both_legs: true, .. }) {
         notes.push("both inputs pass through one core, whose counts are of both together".into());
     }
+    if matches!(part.role, Role::Core { follows_join: true, .. }) {
+        notes.push("pairs that fail what the join's lanes cannot test are dropped here".into());
+    }
     notes
 }
 

@@ -90,3 +90,17 @@ fn a_full_link_is_the_bottleneck_until_it_drains() {
             == json!([4500, 0, null])
     });
 }
+
+#[cfg(feature = "sim")]
+#[test]
+fn a_map_after_a_join_says_that_its_core_drops_pairs() {
+    let sql = format!(
+        "{} {} SELECT c.speed + v.speed FROM cars c JOIN vans v
+           ON v.seen BETWEEN c.seen AND c.seen + INTERVAL '1' SECOND AND v.speed < c.speed * 2",
+        crate::CARS,
+        crate::CARS.replace("cars", "vans")
+    );
+    let explained = Served::new("--device sim").post("/v1/explain", &sql).json();
+    let says_so = |kind| operators(&explained, kind)[0]["notes"].to_string().contains("dropped");
+    assert_eq!(["join", "map"].map(says_so), [false, true]);
+}
