@@ -43,7 +43,7 @@ export function QueryView({ name }: { name: string }): VNode {
       {!outage.value && <Refusal problem={problem} />}
       <Troubles query={query} />
       <Summary query={query} paces={paces} />
-      <div class={`panes ${query.fragments.length > 1 ? "even" : ""}`}>
+      <div class={`panes ${query.sources.length > 1 ? "even" : ""}`}>
         <div class="card">
           <Plan graph={query.graph} paces={paces} />
         </div>

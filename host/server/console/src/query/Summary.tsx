@@ -25,7 +25,7 @@ export function Summary({ query, paces }: { query: QueryDetails; paces: Paces })
   const { count: batches, sum_seconds } = query.latency;
   const latency = batches > 0 && <MeasuredTime seconds={sum_seconds / batches} />;
   const isOffloaded = query.graph.operators.some((it) => !it.node && it.place === "fabric");
-  const caveat = isOffloaded && isSimulated(query.device) ? ", with Verilator's time" : "";
+  const caveat = isOffloaded && isSimulated(query.device) ? ", with Verilator" : "";
   return (
     <Facts
       class="card summary"
