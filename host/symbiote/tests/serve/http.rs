@@ -103,7 +103,7 @@ fn every_refusal_is_json_with_a_kind_and_a_cause() {
     server.submit("fast", &format!("{CARS}{FASTEST}"));
     let file = "CREATE TABLE t (a INT) WITH ('path' = 'log'); SELECT a FROM t";
     for (call, body, status, kind, part) in [
-        ("GET /", "", 404, "not_found", "no such route"),
+        ("GET /nowhere", "", 404, "not_found", "no such route"),
         ("PUT /v1/queries", "", 405, "bad_method", "PUT"),
         ("GET /v1/queries?all=1", "", 400, "bad_input", "`all`"),
         ("GET /v1/queries/%ff", "", 400, "bad_input", "UTF-8"),
