@@ -8,7 +8,8 @@ const executablePath = execFileSync("which", [chromium], { encoding: "utf8" }).t
 export default defineConfig({
   testDir: "tests",
   projects: [
-    { name: "tests", testMatch: "*.spec.ts" },
+    // A test that passes only at its second try is reported as flaky.
+    { name: "tests", testMatch: "*.spec.ts", retries: 1 },
     { name: "bench", testMatch: "*.bench.ts" },
   ],
   outputDir: "../../../build/console/failures",

@@ -87,8 +87,10 @@ test("a server with a token asks for it, once a tab", async ({ page, sites }) =>
   await button(page, "Speeding").click();
   await submit(page);
   await expect(state(page)).toHaveText("running");
+  await expect(rows(page).first()).toBeVisible();
   await page.reload();
   await expect(rows(page).first()).toBeVisible();
+  await expect(page.getByLabel("Feed sample traffic")).toBeChecked();
 });
 
 function withResolvers() {

@@ -15,7 +15,11 @@ export function Controls(props: { query: QueryDetails; onChange: () => void }): 
   const { name, state, device, sql, pins } = props.query;
   const { run, isBusy, problem } = useAction();
   const change = (work: () => Promise<unknown>): void =>
-    run(() => work().then(props.onChange).then(refresh));
+    run(async () => {
+      await work();
+      props.onChange();
+      void refresh();
+    });
   const isRunning = state === "running";
   return (
     <>
@@ -32,6 +36,7 @@ export function Controls(props: { query: QueryDetails; onChange: () => void }): 
           {state !== "finished" && (
             <button
               type="button"
+              aria-disabled={isBusy}
               onClick={() => change(() => (isRunning ? routes.stop(name) : routes.start(name)))}
             >
               {isRunning ? "Stop" : "Start"}

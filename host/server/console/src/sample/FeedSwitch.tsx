@@ -1,9 +1,14 @@
 import type { VNode } from "preact";
+import { useEffect } from "preact/hooks";
 import { streams } from "../shell/overview";
-import { feeding, feedProblem, samplesAmong, startFeed, stopFeed } from "./feed";
+import { feeding, feedProblem, resumeFeed, samplesAmong, startFeed, stopFeed } from "./feed";
 
 export function FeedSwitch(): VNode | null {
-  if (samplesAmong(streams.value).length === 0) return null;
+  const hasStreams = samplesAmong(streams.value).length > 0;
+  useEffect(() => {
+    if (hasStreams) resumeFeed();
+  }, [hasStreams]);
+  if (!hasStreams) return null;
   return (
     <div class="feed">
       <label class="row">

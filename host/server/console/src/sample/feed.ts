@@ -12,6 +12,8 @@ const STEP_MILLISECONDS = 250;
 /** A new stream gets this much of the past, so that windows close at once. */
 const PAST_MILLISECONDS = 60_000;
 
+const KEY = "symbiote-feed";
+
 export const feeding = signal<AbortController | null>(null);
 export const feedProblem = signal<Problem | null>(null);
 
@@ -21,6 +23,7 @@ export function samplesAmong(all: Stream[]): Stream[] {
 
 export function startFeed(): void {
   if (feeding.value) return;
+  sessionStorage.setItem(KEY, "on");
   const feed = new AbortController();
   [feeding.value, feedProblem.value] = [feed, null];
   run(feed.signal).catch((error) => {
@@ -30,7 +33,13 @@ export function startFeed(): void {
   });
 }
 
+/** A feed outlasts a reload of its tab. */
+export function resumeFeed(): void {
+  if (sessionStorage.getItem(KEY)) startFeed();
+}
+
 export function stopFeed(): void {
+  sessionStorage.removeItem(KEY);
   feeding.value?.abort();
   feeding.value = null;
 }

@@ -21,10 +21,11 @@ export const hasConnected = signal(false);
 /** Why the last look failed. The lists then hold what the server last said. */
 export const outage = signal<Problem | null>(null);
 
-let latestLook = 0;
+/** Replies may overtake each other, and an older one must not replace a newer. */
+const looks = { begun: 0, shown: 0 };
 
 export async function refresh(): Promise<void> {
-  const look = ++latestLook;
+  const look = ++looks.begun;
   const limit = AbortSignal.timeout(PATIENCE_MILLISECONDS);
   const news = await Promise.all([
     routes.queries(limit),
@@ -33,7 +34,8 @@ export async function refresh(): Promise<void> {
     routes.nodes(limit),
     routes.bindings(limit),
   ]).catch(Problem.of);
-  if (look !== latestLook) return;
+  if (look < looks.shown) return;
+  looks.shown = look;
   batch(() => {
     outage.value = news instanceof Problem ? news : null;
     if (news instanceof Problem) return;

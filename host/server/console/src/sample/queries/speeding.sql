@@ -1,2 +1,2 @@
--- Who drives faster than 110 km/h?
-SELECT seen, plate, speed, lane FROM sample_vehicles WHERE speed > 110;
+-- Who drives faster than 100 km/h?
+SELECT seen, plate, speed, lane FROM sample_vehicles WHERE speed > 100;
