@@ -79,6 +79,9 @@ test("two cameras count cars, and a node is inspected, bound and pinned", async 
     await button(page, "Fit").click();
     await expect(operator(page, "result")).toBeInViewport();
     await inspect(page, "cameras");
+    await button(page, "Wide").click();
+    await expect(tab(page, "Results")).toBeHidden();
+    await button(page, "Wide").click();
     await compare(page);
   });
 

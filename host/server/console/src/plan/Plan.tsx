@@ -20,6 +20,7 @@ export function Plan(props: { graph: Graph; paces?: Paces; pinning?: Pinning }):
   const { graph, paces, pinning } = props;
   const root = useRef<HTMLElement>(null);
   const [choice, choose] = useState<Operator | null>(null);
+  const [isWide, setWide] = useState(false);
   const [zoom, setZoom] = useState<Zoom>(LEGIBLE);
   if (graph.operators.length === 0) {
     return <Empty title="No plan yet">It shows once the query has started.</Empty>;
@@ -34,7 +35,7 @@ export function Plan(props: { graph: Graph; paces?: Paces; pinning?: Pinning }):
   return (
     <section
       ref={root}
-      class="plan"
+      class={isWide ? "plan alone" : "plan"}
       aria-label="Plan graph"
       onKeyDown={({ key }) => key === "Escape" && close()}
     >
@@ -49,6 +50,9 @@ export function Plan(props: { graph: Graph; paces?: Paces; pinning?: Pinning }):
           </button>
           <button type="button" aria-label="Zoom in" onClick={() => zoomBy(ZOOM_STEP)}>
             +
+          </button>
+          <button type="button" aria-pressed={isWide} onClick={() => setWide(!isWide)}>
+            Wide
           </button>
         </div>
       </div>
@@ -77,7 +81,7 @@ function Legend(): VNode {
   return (
     <ul class="key">
       <li class="host">Software</li>
-      <li class="seam">Split-choose, merge</li>
+      <li class="seam">Split, merge</li>
       <li class="fabric">FPGA</li>
     </ul>
   );

@@ -61,6 +61,7 @@ export function TimeChart(props: { columns: Column[]; rows: Row[]; share: number
         data={data}
         series={labels.map((label, colour) => ({ label, colour, spanGaps: true }))}
         x={{
+          range: ({ data: [all] }) => spanOf(all[0] ?? 0, all[all.length - 1] ?? 0),
           axis: { values: TICKS, space: 70, size: 42 },
           legend: { label: "UTC", value: (_, at) => (at === null ? "–" : instant(at * 1000)) },
         }}
@@ -68,6 +69,11 @@ export function TimeChart(props: { columns: Column[]; rows: Row[]; share: number
       />
     </div>
   );
+}
+
+/** Left to itself, uPlot spreads a lone time over years. */
+function spanOf(first: number, last: number): [number, number] {
+  return first === last ? [first - 30, last + 30] : [first, last];
 }
 
 function tick(value: number, _: number, all: number[]): string {
