@@ -11,12 +11,10 @@ use crate::scan::slack::Slack;
 /// A glob's `'slack'` is for each file, so its scan sees to that and the plan's own sort goes. So
 /// it does for a source whose inlet has the slack.
 pub fn fit_to_globs(plan: &Plan) -> Result<Plan, String> {
-    let mut fitted = Plan { nodes: Vec::new() };
-    // For each node, its place in the fitted plan, and the glob that gives its rows in no one
-    // order.
-    let mut places: Vec<usize> = Vec::new();
+    let mut needless_sorts = Vec::new();
+    // For each node, the glob that gives its rows in no one order.
     let mut globs: Vec<Option<(&Table, Glob)>> = Vec::new();
-    for node in &plan.nodes {
+    for (index, node) in plan.nodes.iter().enumerate() {
         let input = node.inputs.first().map(|input| input.node);
         let glob = match &node.op {
             Op::Scan(table) if table.reading.is_sorted => None,
@@ -34,12 +32,12 @@ pub fn fit_to_globs(plan: &Plan) -> Result<Plan, String> {
         if let (Op::BoundedSort(_), Some(input)) = (&node.op, input)
             && matches!(&plan.nodes[input].op, Op::Scan(table) if slack_of_inlet(table).is_some())
         {
-            places.push(places[input]);
+            needless_sorts.push(index);
             continue;
         }
         if let (Op::BoundedSort(_), Some(input), Some((table, glob))) = (&node.op, input, glob) {
             if table.reading.slack > 0 && matches!(plan.nodes[input].op, Op::Scan(_)) {
-                places.push(places[input]);
+                needless_sorts.push(index);
                 continue;
             }
             if let Ok(files @ 2..) = glob.files().map(|files| files.len()) {
@@ -50,12 +48,25 @@ pub fn fit_to_globs(plan: &Plan) -> Result<Plan, String> {
                 ));
             }
         }
+    }
+    Ok(bypassing(plan, |index| needless_sorts.contains(&index)))
+}
+
+/// A plan without some nodes, whose readers read their inputs instead.
+pub fn bypassing(plan: &Plan, is_needless: impl Fn(usize) -> bool) -> Plan {
+    // For each node, its place in the fitted plan.
+    let (mut fitted, mut places) = (Plan { nodes: Vec::new() }, Vec::new());
+    for (index, node) in plan.nodes.iter().enumerate() {
+        if is_needless(index) {
+            places.push(places[node.inputs[0].node]);
+            continue;
+        }
         let mut node = node.clone();
         node.inputs.iter_mut().for_each(|input| input.node = places[input.node]);
         places.push(fitted.nodes.len());
         fitted.nodes.push(node);
     }
-    Ok(fitted)
+    fitted
 }
 
 /// The `'slack'` of one partition, if the plan's sort would not do: that would mix a topic's

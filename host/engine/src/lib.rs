@@ -35,5 +35,5 @@ pub use links::Links;
 pub use report::{Front, Report};
 pub use sample::{Cutoff, Sample, Sampler, Samples};
 pub use settings::{DEFAULT_BATCH_ROWS, DEFAULT_MAX_STATE_BYTES, Settings};
-pub use size::Size;
+pub use size::{Size, grouped};
 pub use watch::Watch;

@@ -11,6 +11,7 @@ use symbiote_model::{Stored, Table};
 pub use take::Sampler;
 
 use crate::gate::Turn;
+use crate::globs::bypassing;
 
 /// The first rows of a table, as its scan gave them. Only the same release can read it back.
 #[derive(Default, Serialize, Deserialize)]
@@ -56,16 +57,9 @@ impl Samples {
             Op::Scan(table) => self.of(table).is_some_and(|sample| sample.is_past_slack),
             _ => false,
         };
-        let (mut nodes, mut places) = (Vec::new(), Vec::new());
-        for mut node in plan.nodes.iter().cloned() {
-            if matches!(node.op, Op::BoundedSort(_)) && is_past_slack(node.inputs[0].node) {
-                places.push(places[node.inputs[0].node]);
-                continue;
-            }
-            node.inputs.iter_mut().for_each(|input| input.node = places[input.node]);
-            places.push(nodes.len());
-            nodes.push(node);
-        }
-        Plan { nodes }
+        bypassing(plan, |index| {
+            let node = &plan.nodes[index];
+            matches!(node.op, Op::BoundedSort(_)) && is_past_slack(node.inputs[0].node)
+        })
     }
 }

@@ -1,4 +1,4 @@
-//! An amount of memory, as people write it.
+//! Amounts of memory and counts, as people write them.
 
 use std::fmt;
 use std::str::FromStr;
@@ -6,6 +6,14 @@ use std::str::FromStr;
 /// Bytes. It displays to a tenth of its unit, as in `1.5 GiB`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Size(pub u64);
+
+/// A count with commas between its thousands.
+pub fn grouped(count: u64) -> String {
+    match count {
+        ..1000 => count.to_string(),
+        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
+    }
+}
 
 /// The letter of each power of a thousand, or of 1,024.
 const PREFIXES: [char; 4] = ['K', 'M', 'G', 'T'];

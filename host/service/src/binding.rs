@@ -8,7 +8,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use symbiote_sql::{Declaration, written_name};
 
-use crate::{ColumnStatus, Error, NodeFacts, Result, disk};
+use crate::script::stored_declaration;
+use crate::{ColumnStatus, NodeFacts, Result, disk};
 
 const DOCUMENT: &str = "binding";
 
@@ -72,8 +73,7 @@ impl Binding {
     pub fn open(folder: &Path) -> Result<Arc<Self>> {
         let path = folder.join(DOCUMENT);
         let Document { node, source, sql } = disk::load(&path)?;
-        let mut all = symbiote_sql::declarations(&sql).map_err(|why| Error::damaged(&path, why))?;
-        let declaration = all.pop().ok_or_else(|| Error::damaged(&path, "it declares nothing"))?;
+        let declaration = stored_declaration(&sql, &path)?;
         Ok(Arc::new(Self { declaration, node, source }))
     }
 

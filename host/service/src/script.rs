@@ -204,6 +204,12 @@ pub fn stream_of(table: &Table) -> Option<&str> {
     }
 }
 
+/// The table of a `CREATE TABLE` that was stored in a file.
+pub fn stored_declaration(sql: &str, file: &Path) -> Result<Declaration> {
+    let mut all = symbiote_sql::declarations(sql).map_err(|why| Error::damaged(file, why))?;
+    all.pop().ok_or_else(|| Error::damaged(file, "it declares nothing"))
+}
+
 fn refusal(error: QueryError) -> Error {
     let message = error.render("<query>");
     let message = message.strip_prefix("error: ").unwrap_or(&message);

@@ -19,7 +19,8 @@ pub use source::StreamSource;
 pub use spoilt::Spoilt;
 
 use crate::log::{Log, Records};
-use crate::{ColumnStatus, Config, Error, RejectedRow, Result, StreamStatus, disk, lock};
+use crate::script::stored_declaration;
+use crate::{ColumnStatus, Config, RejectedRow, Result, StreamStatus, disk, lock};
 
 const DOCUMENT: &str = "stream";
 const ROWS: &str = "rows";
@@ -53,9 +54,7 @@ impl Stream {
     pub fn open(folder: &Path, config: &Config) -> Result<Arc<Self>> {
         let path = folder.join(DOCUMENT);
         let Document { sql } = disk::load(&path)?;
-        let mut tables =
-            symbiote_sql::declarations(&sql).map_err(|why| Error::damaged(&path, why))?;
-        let table = tables.pop().ok_or_else(|| Error::damaged(&path, "it declares nothing"))?.table;
+        let table = stored_declaration(&sql, &path)?.table;
         let title = format!("stream `{}`", table.name);
         let holds = Holds::new(title.clone(), config.stall, config.checkpoint_every);
         let log = Log::open(&folder.join(ROWS), title, &table.schema, config.limits.stream_bytes)?;

@@ -1,5 +1,7 @@
 //! Times and counts, as people read them.
 
+pub use symbiote_engine::grouped;
+
 /// A time to three digits, as in `52.4 µs`.
 pub fn duration(seconds: f64) -> String {
     let units = [(1.0, "s"), (1e-3, "ms"), (1e-6, "µs")];
@@ -21,14 +23,6 @@ pub fn per_second(rate: f64) -> String {
 fn three_digits(value: f64, unit: &str) -> String {
     let decimals = usize::from(value < 9.995) + usize::from(value < 99.95);
     format!("{value:.decimals$} {unit}")
-}
-
-/// A count with commas between its thousands.
-pub fn grouped(count: u64) -> String {
-    match count {
-        ..1000 => count.to_string(),
-        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
-    }
 }
 
 #[cfg(test)]

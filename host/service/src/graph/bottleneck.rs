@@ -6,6 +6,8 @@
 #[cfg(test)]
 mod tests;
 
+use symbiote_engine::grouped;
+
 use super::{Bottleneck, Operator, Place, Site, Stretch, Tally};
 
 /// The share of its time from which a thread is near its limit, and that if rows wait for it too.
@@ -140,12 +142,5 @@ impl<'a> Survey<'a> {
             Some(_) => format!("the last {:.0} s", self.stretch.seconds()),
             None => "its run".into(),
         }
-    }
-}
-
-fn grouped(count: u64) -> String {
-    match count {
-        0..1000 => count.to_string(),
-        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
     }
 }

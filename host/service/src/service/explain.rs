@@ -58,10 +58,7 @@ impl Core {
         order: Option<&Order>,
         catalog: &Catalog,
     ) -> Result<(Script, Explanation)> {
-        let script = self.review(submission, order, catalog)?.script.ok_or_else(|| {
-            let help = "end it with the query to explain";
-            Error::with_help(ErrorKind::BadQuery, "the script has no SELECT", help)
-        })?;
+        let script = self.review(submission, order, catalog)?.query_to("explain")?;
         let (name, device) = self.devices.choose(submission.device.as_deref(), catalog)?;
         let offload = submission.offload.unwrap_or(device.usual_offload());
         let plan = script.cleared(&self.policy)?.map(|plan| device.explain(&plan, offload));

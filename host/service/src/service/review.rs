@@ -17,6 +17,16 @@ pub struct Reviewed {
     pub script: Option<Script>,
 }
 
+impl Reviewed {
+    /// Its query, for a verb that is nothing without one.
+    pub fn query_to(self, verb: &str) -> Result<Script> {
+        self.script.ok_or_else(|| {
+            let help = format!("end it with the query to {verb}");
+            Error::with_help(ErrorKind::BadQuery, "the script has no SELECT", &help)
+        })
+    }
+}
+
 /// A new query for which there is room.
 pub struct Admitted<'a> {
     pub name: String,

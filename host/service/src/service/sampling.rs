@@ -54,10 +54,7 @@ impl Core {
         order: Option<&Order>,
         catalog: &Catalog,
     ) -> Result<Script> {
-        let script = self.review(submission, order, catalog)?.script.ok_or_else(|| {
-            let help = "end it with the query to profile";
-            Error::with_help(ErrorKind::BadQuery, "the script has no SELECT", help)
-        })?;
+        let script = self.review(submission, order, catalog)?.query_to("profile")?;
         script.whole().scanned().try_for_each(|table| check_keeps_rows(table))?;
         script.cleared(&self.policy)?;
         Ok(script)
