@@ -7,9 +7,8 @@ const TOKEN_KEY = "symbiote-token";
 /** Kept for this tab alone, and never put in a URL. */
 export const token = signal(sessionStorage.getItem(TOKEN_KEY));
 
-export function setToken(text: string | null): void {
-  if (text === null) sessionStorage.removeItem(TOKEN_KEY);
-  else sessionStorage.setItem(TOKEN_KEY, text);
+export function setToken(text: string): void {
+  sessionStorage.setItem(TOKEN_KEY, text);
   token.value = text;
 }
 

@@ -4,6 +4,7 @@ import { effect, signal } from "@preact/signals";
 import type { Pins, Submission } from "../api/queries";
 import { freeName } from "../shell/overview";
 import { goTo } from "../shell/route";
+import { quoted } from "./completion";
 
 const KEY = "symbiote-draft-1";
 
@@ -46,6 +47,10 @@ export function openInEditor(start: Pick<Draft, "sql" | "name"> & Partial<Draft>
   isWritten = false;
   draft.value = { ...BLANK, ...start, name: freeName(start.name) };
   goTo("new");
+}
+
+export function openAllOf(stream: string): void {
+  openInEditor({ name: "", sql: `SELECT * FROM ${quoted(stream)};\n` });
 }
 
 export function takeBack(): void {

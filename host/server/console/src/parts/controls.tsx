@@ -2,6 +2,7 @@
 
 import type { ComponentChildren, VNode } from "preact";
 import { useId, useRef, useState } from "preact/hooks";
+import { count } from "./units";
 
 export function Select(props: {
   label: string;
@@ -65,7 +66,7 @@ export function Tabs({ tabs }: { tabs: Tab[] }): VNode {
   return (
     <div class="card tabs">
       <div role="tablist" onKeyDown={onKeyDown}>
-        {tabs.map(({ name, count }, at) => (
+        {tabs.map(({ name, count: tally }, at) => (
           <button
             key={name}
             id={`${id}-${at}`}
@@ -75,7 +76,7 @@ export function Tabs({ tabs }: { tabs: Tab[] }): VNode {
             tabIndex={at === chosen ? 0 : -1}
             onClick={() => choose(at)}
           >
-            {name} {count ? <span class="state warning">{count.toLocaleString("en")}</span> : null}
+            {name} {tally ? <span class="state warning">{count(tally)}</span> : null}
           </button>
         ))}
       </div>

@@ -3,8 +3,7 @@
 import type { VNode } from "preact";
 import type { Stream } from "../api/queries";
 import { drop } from "../api/routes";
-import { quoted } from "../editor/completion";
-import { openInEditor } from "../editor/draft";
+import { openAllOf } from "../editor/draft";
 import { Listing } from "../editor/Editor";
 import { DropButton, type Tab, Tabs } from "../parts/controls";
 import { Facts } from "../parts/labels";
@@ -20,7 +19,6 @@ export function StreamView({ name }: { name: string }): VNode {
   const { run, problem } = useAction();
   const stream = streams.value.find((it) => it.name.toLowerCase() === name.toLowerCase());
   if (!stream) return <Empty title={`There is no stream “${name}”`} />;
-  const sql = `SELECT * FROM ${quoted(stream.name)};\n`;
   const dropIt = async (): Promise<void> => {
     await drop("streams", name);
     goTo("new");
@@ -32,7 +30,7 @@ export function StreamView({ name }: { name: string }): VNode {
         <h1>{stream.name}</h1>
         <span class="state quiet">stream</span>
         <div class="row pushed">
-          <button type="button" onClick={() => openInEditor({ name: "", sql })}>
+          <button type="button" onClick={() => openAllOf(stream.name)}>
             Query it
           </button>
           <DropButton

@@ -33,6 +33,12 @@ function shownOf({ window, hasConnected, problem }: Tail): Shown {
   return { window, latest, sample, share, hasConnected, problem };
 }
 
+function hasNews({ window, hasConnected, problem }: Tail, last: Shown): boolean {
+  return (
+    window.latest !== last.latest || hasConnected !== last.hasConnected || problem !== last.problem
+  );
+}
+
 function useTail(source: RowSource, log: Log, isPaused: boolean): Shown {
   const [tail] = useState(() => new Tail(source, log));
   const [shown, setShown] = useState(shownOf(tail));
@@ -45,7 +51,7 @@ function useTail(source: RowSource, log: Log, isPaused: boolean): Shown {
   useEffect(() => {
     // Rows that the server has taken back do not stay, even in a pause.
     const next = (last: Shown): Shown =>
-      isPaused && last.window === tail.window ? last : shownOf(tail);
+      last.window === tail.window && (isPaused || !hasNews(tail, last)) ? last : shownOf(tail);
     const timer = setInterval(() => setShown(next), DRAW_MILLISECONDS);
     return () => clearInterval(timer);
   }, [isPaused]);

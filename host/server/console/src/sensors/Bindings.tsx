@@ -4,8 +4,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Binding, SensorNode } from "../api/nodes";
 import { bind, drop } from "../api/routes";
-import { quoted } from "../editor/completion";
-import { openInEditor } from "../editor/draft";
+import { openAllOf } from "../editor/draft";
 import { Select, TextField } from "../parts/controls";
 import { DataTable } from "../parts/DataTable";
 import { useAction } from "../parts/requests";
@@ -74,10 +73,9 @@ function Form(props: { node: SensorNode; onBind: (name: string, source: string) 
 }
 
 function Actions({ name, onUnbind }: { name: string; onUnbind: () => void }): VNode {
-  const sql = `SELECT * FROM ${quoted(name)};\n`;
   return (
     <span class="row end">
-      <button type="button" class="small" onClick={() => openInEditor({ name: "", sql })}>
+      <button type="button" class="small" onClick={() => openAllOf(name)}>
         Query it
       </button>
       <button type="button" class="small" onClick={onUnbind}>

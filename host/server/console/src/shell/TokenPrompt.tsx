@@ -15,7 +15,7 @@ export function TokenPrompt(): VNode {
   };
   return (
     <main class="gate">
-      <form class="card stack" onSubmit={onSubmit}>
+      <form class="card" onSubmit={onSubmit}>
         <h1 class="row">
           <img src="console/icon.svg" alt="" width={26} height={26} /> Symbiote
         </h1>
