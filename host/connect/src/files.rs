@@ -124,6 +124,7 @@ pub fn is_read_by(table: &Table, file: &Path) -> bool {
         (Location::Video(video), _) => video.file().is_some_and(|path| is_same_file(path, file)),
         (Location::Stdin, _) => is_same_file(Path::new("/dev/stdin"), file),
         (Location::Stream(_) | Location::Topic(_) | Location::Link(_), _) => false,
+        (Location::Generator(_) | Location::Rust | Location::Violations, _) => false,
     }
 }
 

@@ -3,6 +3,7 @@
 mod durable;
 mod files;
 mod fingerprint;
+mod generator;
 mod live;
 mod rejects;
 mod sink;
@@ -13,6 +14,7 @@ mod staged;
 pub use durable::DurableFile;
 pub use files::{Glob, is_read_by, is_same_file, located};
 pub use fingerprint::Fingerprint;
+pub use generator::generator;
 pub use live::{Bell, LiveSource, Tidings};
 pub use rejects::{Reject, Rejects};
 pub use sink::{FileSink, LineSink, Overseer, Printer, Sink, TableSink, columnar};

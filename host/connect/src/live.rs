@@ -5,7 +5,7 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 
-use symbiote_model::{Error, Result, RowBatch, Stored, Watermark};
+use symbiote_model::{Error, Moment, Pace, Result, RowBatch, Stored, Watermark};
 
 use crate::Malformed;
 
@@ -31,6 +31,22 @@ pub trait LiveSource: Send {
 
     /// It rings when a read may give something. The reader hushes it before it reads.
     fn bell(&self) -> &Bell;
+
+    /// When it will next have rows, if it knows. Its bell need not ring for those.
+    fn due(&self) -> Option<Moment> {
+        None
+    }
+
+    /// When the rows of the last read arrived, if it knows: the first and the last of them. For a
+    /// link, that is when the rows that caused them arrived at the sender.
+    fn arrival(&self) -> Option<(Moment, Moment)> {
+        None
+    }
+
+    /// Hears of the slowest stage that its rows meet, and of the rows read that are not past it.
+    ///
+    /// It is told after each batch, and whenever that has changed.
+    fn pace(&mut self, _pace: &Pace) {}
 
     /// Whether it has rows of a partition yet to give, or cannot tell as its link is down. Such a
     /// partition is not silent, however long it has given nothing.

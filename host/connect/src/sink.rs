@@ -20,7 +20,7 @@ use std::io::{self, ErrorKind, Write};
 use std::sync::Arc;
 
 use symbiote_crew::Crew;
-use symbiote_model::{Error, Format, Result, RowBatch, Schema, Stored, Watermark};
+use symbiote_model::{Error, Format, Moment, Pace, Result, RowBatch, Schema, Stored, Watermark};
 
 pub use file::FileSink;
 pub(crate) use json::{layout as json_layout, print_string};
@@ -43,6 +43,14 @@ pub trait Sink {
     /// Only the sender of a link gets these. After a restart it may get an earlier one again.
     fn watermark(&mut self, _watermark: Watermark) -> Result<()> {
         Ok(())
+    }
+
+    /// Hears when the input that causes the next rows arrived, if the query has a deadline.
+    fn arrived(&mut self, _at: Moment) {}
+
+    /// The slowest stage beyond it, if it is the sender of a link. The link is such a stage too.
+    fn pace(&self) -> Option<Pace> {
+        None
     }
 
     /// Writes the rows that other threads have prepared by now.

@@ -20,7 +20,9 @@ use crate::outlets::Outlets;
 use crate::pipeline::{Pipeline, open_inlets};
 use crate::scales::Scales;
 use crate::schedule::Action;
-use crate::{Front, Links, Progress, Recovery, Report, Samples, Settings, Streams, Watch};
+use crate::{
+    Front, Links, Progress, Recovery, Report, Samples, Scheduler, Settings, Streams, Watch,
+};
 use recovery::Checkpointer;
 
 /// The longest wait for input, after which the caller may stop the query.
@@ -52,6 +54,8 @@ pub struct Surroundings<'a> {
     pub recovery: Option<Recovery>,
     /// Who hears from a sink that waits for its broker.
     pub overseer: Option<Arc<dyn Overseer>>,
+    /// Who gives it its turns, and hears of its violations.
+    pub scheduler: Option<&'a dyn Scheduler>,
 }
 
 /// A running query. Dropping it frees its share of the device, and discards unfinished files.
@@ -78,7 +82,9 @@ impl<'a> Engine<'a> {
         Placement { plan, stages, meter }: Placement,
         settings: Settings,
         Outputs { sink, rejects, warn }: Outputs<'a>,
-        Surroundings { streams, links, samples, recovery, overseer }: Surroundings<'a>,
+        Surroundings { streams, links, samples, recovery, overseer, scheduler: _ }: Surroundings<
+            'a,
+        >,
     ) -> Result<Self> {
         let settings = Settings { batch_rows: settings.batch_rows.max(1), ..settings };
         let crew = start_crew(settings.threads)?;
@@ -240,6 +246,7 @@ impl<'a> Engine<'a> {
             checkpoints: checkpointer
                 .map(|checkpointer| checkpointer.cadence.counts)
                 .unwrap_or_default(),
+            punctuality: Default::default(),
             failover: checkpointer
                 .and_then(|checkpointer| Some(checkpointer.failover.as_ref()?.cause.clone())),
         }

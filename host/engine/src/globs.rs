@@ -55,7 +55,7 @@ pub fn fit_to_globs(plan: &Plan) -> Result<Plan, String> {
 /// A plan without some nodes, whose readers read their inputs instead.
 pub fn bypassing(plan: &Plan, is_needless: impl Fn(usize) -> bool) -> Plan {
     // For each node, its place in the fitted plan.
-    let (mut fitted, mut places) = (Plan { nodes: Vec::new() }, Vec::new());
+    let (mut fitted, mut places) = (Plan { nodes: Vec::new(), timing: plan.timing }, Vec::new());
     for (index, node) in plan.nodes.iter().enumerate() {
         if is_needless(index) {
             places.push(places[node.inputs[0].node]);

@@ -23,6 +23,7 @@ mod scan;
 mod schedule;
 mod settings;
 mod size;
+mod timing;
 mod watch;
 
 pub use checkpoint::{CheckpointCounts, DEFAULT_CHECKPOINT_INTERVAL, Recovery};
@@ -36,4 +37,5 @@ pub use report::{Front, Report};
 pub use sample::{Cutoff, Sample, Sampler, Samples};
 pub use settings::{DEFAULT_BATCH_ROWS, DEFAULT_MAX_STATE_BYTES, Settings};
 pub use size::{Size, grouped};
+pub use timing::{Punctuality, Scheduler};
 pub use watch::Watch;

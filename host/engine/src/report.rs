@@ -3,7 +3,7 @@
 use symbiote_offload::Usage;
 use symbiote_video::Facts;
 
-use crate::{CheckpointCounts, SourceCounts};
+use crate::{CheckpointCounts, Punctuality, SourceCounts};
 
 /// What a query has done so far. Counts of rows go on from those of its checkpoint.
 #[derive(Clone, Debug)]
@@ -22,6 +22,8 @@ pub struct Report {
     pub checkpoints: CheckpointCounts,
     /// How the device failed, if the query has gone on in software.
     pub failover: Option<String>,
+    /// How it has kept time.
+    pub punctuality: Punctuality,
 }
 
 /// How far a source has come.

@@ -73,6 +73,7 @@ pub fn relocated(node: &Node, left_width: usize, to: Relocate) -> Op {
         }
         Op::Scan(_) | Op::Watermark(_) | Op::Union | Op::Limit { .. } => {}
         Op::Shift(_) | Op::Write(_) => {}
+        Op::Changes(_) | Op::Fuse(_) | Op::Latest(_) | Op::Block(_) | Op::Shed(_) => todo!(),
     }
     op
 }

@@ -189,7 +189,7 @@ impl<'a> Emitter<'a> {
         let node = Node { op, inputs: inputs.collect(), schema: schema.clone() };
         let Fragment { plan, notes, .. } = self.fragments.entry(site).or_insert_with(|| Fragment {
             site: site.into(),
-            plan: Plan { nodes: Vec::new() },
+            plan: Plan { nodes: Vec::new(), timing: Default::default() },
             notes: Vec::new(),
         });
         plan.nodes.push(node);

@@ -56,6 +56,7 @@ impl Kind {
             Op::Limit { .. } => Self::Limit,
             Op::Shift(_) => Self::Shift,
             Op::Write(_) => Self::Write,
+            Op::Changes(_) | Op::Fuse(_) | Op::Latest(_) | Op::Block(_) | Op::Shed(_) => todo!(),
         }
     }
 

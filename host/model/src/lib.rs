@@ -11,6 +11,7 @@ mod error;
 pub mod evaluator;
 mod expr;
 pub mod function;
+pub mod generator;
 mod lockstep;
 pub mod nanoseconds;
 pub mod number;
@@ -22,6 +23,7 @@ mod stored;
 mod table;
 pub mod text;
 mod time;
+mod timing;
 mod value;
 pub mod video;
 mod window;
@@ -43,6 +45,7 @@ pub use table::{
     PARTITION_BITS, Reading, SERVER, Table, WILDCARDS, site_name,
 };
 pub use time::{Interval, Watermark};
+pub use timing::{Bound, Clock, Moment, Pace, Timing, Violation};
 pub use value::Value;
 pub use window::{Pane, Window, out_of_range};
 pub use zone::{Instants, Zone};

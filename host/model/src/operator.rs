@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::plan::Cut;
 use crate::{Result, RowBatch, Stored, Watermark};
 
 /// Where an operator's results go.
@@ -59,6 +60,16 @@ pub trait Operator: Send {
     /// The engine calls this, from the sources down, before it waits for input.
     fn settle(&mut self, _out: &mut dyn Downstream) -> Result<()> {
         Ok(())
+    }
+
+    /// Sets what the shed on one input drops, of the rows that come from now on.
+    fn cut(&mut self, _input: usize, _cut: Cut, _out: &mut dyn Downstream) -> Result<()> {
+        Ok(())
+    }
+
+    /// The rows that the shed on one input has dropped in this run. It is exact once settled.
+    fn rows_shed(&self, _input: usize) -> u64 {
+        0
     }
 
     /// Stores what it holds, once it has settled. It goes on afterwards as if nothing had happened.

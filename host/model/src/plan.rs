@@ -2,22 +2,30 @@
 //!
 //! The planner gives plans in a normal form, on which placement relies:
 //!
-//! - A table is scanned once. Only its scan, slack sort and watermark may have several readers, so
-//!   the rest is a tree for each statement.
+//! - A table is scanned once. Only its scan, slack sort, watermark and shed may have several
+//!   readers, so the rest is a tree for each statement.
 //! - Between any other two nodes stand at most one filter and then at most one map.
 //! - A stream's watermark is that of the time column which its reader waits on.
 
 mod aggregate;
+mod block;
+mod changes;
+mod fusion;
 mod join;
 mod order;
+mod shed;
 
 use std::sync::Arc;
 
 pub use aggregate::{Aggregate, Call, Fraction, Pick, Sessions, Spread, Totals};
+pub use block::Block;
+pub use changes::{Changes, Deadband};
+pub use fusion::{Fuse, Latest};
 pub use join::{AsOf, Join, Lookup, Nearest};
 pub use order::{BoundedSort, Frame, Keep, Measure, Order, Over, SortKey};
+pub use shed::{Cut, Shed};
 
-use crate::{Expr, Interval, Schema, Table, Window};
+use crate::{Expr, Interval, Schema, Table, Timing, Window};
 
 /// A query. Every node comes after its inputs, and the last gives the result, unless it is an
 /// [`Op::Write`].
@@ -25,6 +33,8 @@ use crate::{Expr, Interval, Schema, Table, Window};
 pub struct Plan {
     /// The nodes.
     pub nodes: Vec<Node>,
+    /// What it asks of the wall clock.
+    pub timing: Timing,
 }
 
 impl Plan {
@@ -110,6 +120,16 @@ pub enum Op {
     Order(Order),
     /// Adds to each row what its neighbours sum up to.
     Over(Over),
+    /// Passes only the rows that differ from the last of their key.
+    Changes(Changes),
+    /// Combines a waiting row of each of several inputs.
+    Fuse(Fuse),
+    /// Combines the latest value of each of several inputs.
+    Latest(Latest),
+    /// Runs the embedding program's code on each row.
+    Block(Block),
+    /// Drops rows when the query cannot keep its deadline.
+    Shed(Shed),
     /// Passes on some of the first rows, and then ends, whether or not its input has.
     Limit {
         /// The rows to pass over.

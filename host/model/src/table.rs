@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::broker::Topic;
+use crate::generator::Generator;
 use crate::video::Video;
 use crate::{Column, DataType, Interval, Schema, Spelling};
 
@@ -72,6 +73,8 @@ pub struct Reading {
     pub max_jump: Option<Interval>,
     /// How long a live source may be silent, by the wall clock, and still hold windows open.
     pub timeout: Option<Interval>,
+    /// Whether it is asked for rows just in time for the slowest stage that they meet.
+    pub is_paced: bool,
 }
 
 impl Table {
@@ -87,10 +90,14 @@ impl Table {
         Schema::new(kept.chain([Column::new("#line", DataType::BigInt)]))
     }
 
-    /// Whether it ends only when its query is stopped.
+    /// Whether nothing says that it ends before its query is stopped.
     pub fn never_ends(&self) -> bool {
-        let is_camera = self.location.video().is_some_and(Video::is_live);
-        self.reading.follows || self.location.is_messages() || is_camera
+        match &self.location {
+            Location::Video(video) => video.is_live(),
+            Location::Generator(generator) => generator.rows.is_none(),
+            Location::Rust | Location::Violations => true,
+            other => self.reading.follows || other.is_messages(),
+        }
     }
 
     /// The name of its node, or [`SERVER`].
@@ -122,6 +129,12 @@ pub enum Location {
     Stream(String),
     /// A topic of Kafka or MQTT.
     Topic(Arc<Topic>),
+    /// Rows that are made up.
+    Generator(Arc<Generator>),
+    /// A source or sink of the embedding program, which knows it by the table's name.
+    Rust,
+    /// The bounds that were not kept, as [`Violation::schema`](crate::Violation::schema).
+    Violations,
     /// The link of this number, from one fragment of a query to another. It carries watermarks too.
     Link(usize),
 }
@@ -157,6 +170,9 @@ impl Location {
             Self::Stdin => "<stdin>".into(),
             Self::Stream(name) => format!("stream {name}"),
             Self::Topic(topic) => topic.origin(),
+            Self::Generator(_) => "<generator>".into(),
+            Self::Rust => "<rust>".into(),
+            Self::Violations => "<violations>".into(),
             Self::Link(id) => format!("link {id}"),
         }
     }
@@ -166,6 +182,7 @@ impl Location {
         match self {
             Self::File(path) => Format::of_path(path),
             Self::Stdin | Self::Video(_) => Format::Csv,
+            Self::Generator(_) | Self::Rust | Self::Violations => Format::Csv,
             Self::Stream(_) | Self::Topic(_) => Format::JsonLines,
             Self::Link(_) => Format::Arrow,
         }

@@ -19,6 +19,7 @@ mod partition;
 mod recency;
 mod saved;
 mod sessions;
+mod shed;
 mod shift;
 mod slots;
 mod sort;
@@ -47,10 +48,12 @@ use limit::Limit;
 use order::Order;
 use over::Over;
 use sessions::Sessions;
+use shed::Shed;
 use shift::Shift;
 use totals::Totals;
 
-/// The operator for a node of a plan. Scans and their watermarks have none: the engine runs those.
+/// The operator for a node of a plan. Scans, their watermarks and blocks have none: the engine runs
+/// those.
 ///
 /// It gives batches of at most `batch_rows` rows, or at most as many as it took in one.
 pub fn build(node: &Node, batch_rows: usize) -> Option<Box<dyn Operator>> {
@@ -58,7 +61,9 @@ pub fn build(node: &Node, batch_rows: usize) -> Option<Box<dyn Operator>> {
     let pair = || [input(0), input(1)];
     let output = &node.schema;
     Some(match &node.op {
-        Op::Scan(_) | Op::Watermark(_) | Op::Write(_) => return None,
+        Op::Scan(_) | Op::Watermark(_) | Op::Write(_) | Op::Block(_) => return None,
+        Op::Shed(plan) => Box::new(Shed::new(*plan)),
+        Op::Changes(_) | Op::Fuse(_) | Op::Latest(_) => todo!(),
         Op::Filter(conjuncts) => Box::new(Filter::new(conjuncts, input(0))),
         Op::Map(exprs) => Box::new(Map::new(exprs, input(0), output)),
         Op::Union => Box::new(Union::default()),

@@ -61,6 +61,7 @@ impl Policy {
     pub fn check_declared(&self, table: &Table) -> Result<()> {
         match &table.location {
             Location::Stream(_) | Location::Link(_) => Ok(()),
+            Location::Generator(_) | Location::Rust | Location::Violations => todo!(),
             Location::Topic(topic) => self.check_topic(table, topic),
             Location::File(path) => self.resolve(table, path).map(drop),
             Location::Video(video) => self.check_video(table, video),

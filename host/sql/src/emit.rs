@@ -26,7 +26,7 @@ pub fn emit(statements: &[Statement], scans: Scans) -> Result<Plan> {
     }
     let mut emitter = Emitter { surveyed: survey.scans, ..Emitter::default() };
     emitter.statements(statements)?;
-    Ok(Plan { nodes: emitter.nodes })
+    Ok(Plan { nodes: emitter.nodes, timing: Default::default() })
 }
 
 #[derive(Default)]

@@ -43,9 +43,12 @@ impl Input {
                 let flags = OFlags::RDONLY | OFlags::CLOEXEC | OFlags::NONBLOCK;
                 rustix::fs::open(path, flags, Mode::empty()).map_err(io::Error::from)
             }
-            Location::Stream(_) | Location::Topic(_) | Location::Link(_) => {
-                Err(io::Error::other("it is no file"))
-            }
+            Location::Stream(_)
+            | Location::Topic(_)
+            | Location::Link(_)
+            | Location::Generator(_)
+            | Location::Rust
+            | Location::Violations => Err(io::Error::other("it is no file")),
         };
         let file = File::from(descriptor.map_err(|error| unreadable(&origin, &error))?);
         let metadata = file.metadata().map_err(|error| unreadable(&origin, &error))?;

@@ -121,6 +121,11 @@ impl Signature {
             Op::Order(_) => ("order", None),
             Op::Over(_) => ("over", None),
             Op::Limit { .. } => ("limit", None),
+            Op::Changes(_) => ("changes", None),
+            Op::Fuse(_) => ("fuse", None),
+            Op::Latest(_) => ("latest", None),
+            Op::Block(_) => ("block", None),
+            Op::Shed(_) => return None,
             Op::Scan(_) | Op::Watermark(_) | Op::Write(_) | Op::Shift(_) => return None,
             Op::Filter(_) | Op::Map(_) | Op::Union | Op::Windows { .. } => return None,
         };

@@ -58,6 +58,12 @@ impl Inbox {
                 let resumption = access.identity.map(|identity| Resumption { identity, bookmark });
                 symbiote_brokers::source(table, topic, resumption)?
             }
+            (Location::Generator(generator), _) => symbiote_connect::generator(
+                table,
+                generator,
+                Arc::new(symbiote_realtime::SystemClock),
+                bookmark,
+            )?,
             (Location::Link(_), _) => {
                 links::required(access.links, table)?.receiver(table, bookmark)?
             }

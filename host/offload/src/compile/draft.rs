@@ -225,6 +225,9 @@ fn why_no_core(op: &Op) -> Option<&'static str> {
         Op::Over(_) => "no core reads a row's neighbours",
         Op::Limit { .. } => "no core stops after a number of rows",
         Op::Shift(_) => "it does no work on rows",
+        Op::Fuse(_) | Op::Latest(_) => "no core holds whole rows for each key",
+        Op::Block(_) => "it is the program's own code",
+        Op::Changes(_) | Op::Shed(_) => "no core does it",
     })
 }
 

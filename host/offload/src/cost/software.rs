@@ -57,9 +57,16 @@ pub fn nanoseconds(node: &Node, taken: f64, load: Load) -> f64 {
         Op::Map(exprs) => taken * exprs.iter().map(expression).sum::<f64>(),
         Op::Union | Op::Write(_) | Op::Limit { .. } | Op::Shift(_) => 0.0,
         Op::BoundedSort(_) => taken * SORTED_ROW,
-        Op::Lookup(_) | Op::AsOf(_) | Op::Order(_) | Op::Over(_) | Op::Sessions(_) => {
-            taken * HOST_ONLY_ROW + load.rows * copy
-        }
+        Op::Lookup(_)
+        | Op::AsOf(_)
+        | Op::Order(_)
+        | Op::Over(_)
+        | Op::Sessions(_)
+        | Op::Changes(_)
+        | Op::Fuse(_)
+        | Op::Latest(_)
+        | Op::Block(_)
+        | Op::Shed(_) => taken * HOST_ONLY_ROW + load.rows * copy,
         Op::Totals(totals) => taken * (AGGREGATE_ROW + AGGREGATE_CALL * totals.calls.len() as f64),
         Op::Windows { .. } => load.rows * (WINDOW_ROW + copy),
         Op::Join(join) => probing(join, node, taken, load) + load.rows * JOIN_PAIR,

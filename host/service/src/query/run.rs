@@ -95,9 +95,9 @@ impl Run<'_> {
         let surroundings = Surroundings {
             streams: Some(&feeds),
             links: Some(&feeds),
-            samples: None,
             recovery: Some(self.recovery(parts)),
             overseer: Some(query.clone()),
+            ..Surroundings::default()
         };
         let max_state_bytes = self.launch.state_bytes;
         let vision = self.launch.device.vision();

@@ -158,9 +158,12 @@ pub fn never_ends(span: Span, what: &str, table: &Table, instead: &str) -> Query
         Location::Video(_) => ("is a camera", "only a video file has an end"),
         Location::Stdin => ("is a stream", "if it does end, remove its WATERMARK"),
         Location::File(_) => ("is followed", "to read it once, remove 'follow'"),
-        Location::Stream(_) | Location::Topic(_) | Location::Link(_) => {
-            ("is a stream", "only a file has an end")
-        }
+        Location::Stream(_)
+        | Location::Topic(_)
+        | Location::Link(_)
+        | Location::Generator(_)
+        | Location::Rust
+        | Location::Violations => ("is a stream", "only a file has an end"),
     };
     let message = format!("{what} would wait for the end of `{}`, which {why}", table.name);
     QueryError::new(span, message).help(format!("{instead}; {cure}"))

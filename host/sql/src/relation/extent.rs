@@ -16,7 +16,12 @@ fn may_have_partitions(table: &Table) -> bool {
         Location::Video(_) => false,
         Location::File(path) => path.to_string_lossy().contains(WILDCARDS) || path.is_dir(),
         Location::Topic(topic) => matches!(topic.protocol, Protocol::Kafka(_)),
-        Location::Stdin | Location::Stream(_) | Location::Link(_) => false,
+        Location::Stdin
+        | Location::Stream(_)
+        | Location::Link(_)
+        | Location::Generator(_)
+        | Location::Rust
+        | Location::Violations => false,
     }
 }
 

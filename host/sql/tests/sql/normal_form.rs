@@ -83,6 +83,7 @@ fn check_node(node: &Node) {
             [types(input), groups(&[*time; 2], &[], input)].concat()
         }
         Op::Totals(totals) => groups(&totals.keys, &totals.calls, input),
+        Op::Changes(_) | Op::Fuse(_) | Op::Latest(_) | Op::Block(_) | Op::Shed(_) => todo!(),
         Op::Over(over) => {
             let rank = vec![DataType::BigInt; over.numbers_peers.into()];
             [types(input), rank, groups(&[], &over.calls, input)].concat()

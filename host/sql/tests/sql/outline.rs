@@ -74,6 +74,7 @@ fn describe(node: &Node) -> String {
         ),
         Op::Limit { skip, take } => format!("limit {take} after {skip}"),
         Op::Shift(by) => format!("shift {by}"),
+        Op::Changes(_) | Op::Fuse(_) | Op::Latest(_) | Op::Block(_) | Op::Shed(_) => todo!(),
     }
 }
 

@@ -46,6 +46,11 @@ pub fn describe(node: &Node) -> String {
         Op::Limit { skip: 0, take } => format!("limit to {take} rows"),
         Op::Limit { skip, take: u64::MAX } => format!("skip {skip} rows"),
         Op::Limit { skip, take } => format!("limit to {take} rows, after {skip}"),
+        Op::Changes(_) => "changes".into(),
+        Op::Fuse(_) => "fuse".into(),
+        Op::Latest(_) => "latest".into(),
+        Op::Block(block) => format!("block {}", block.name),
+        Op::Shed(_) => "shed".into(),
         Op::Shift(by) => format!("move the watermark by {by}"),
         Op::Write(table) => format!("write {} to {}", table.name, location(table)),
     }

@@ -25,6 +25,7 @@ const SHORT_UNITS: [(&str, &str); 7] = [
 impl Options<'_> {
     pub fn reading(&self) -> Result<Reading> {
         Ok(Reading {
+            is_paced: false,
             follows: self.follows()?,
             is_first: false,
             is_circular: false,

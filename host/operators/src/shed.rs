@@ -1,0 +1,65 @@
+//! Shed: drops the rows that the engine's cut names, and counts them.
+
+use std::sync::Arc;
+
+use symbiote_model::plan::{self, Cut};
+use symbiote_model::{Downstream, Operator, Result, RowBatch, Watermark};
+
+pub struct Shed {
+    column: Option<usize>,
+    cut: Cut,
+    /// The state of a xorshift generator, which is never 0.
+    dice: u64,
+    dropped: u64,
+}
+
+impl Shed {
+    pub fn new(plan: plan::Shed) -> Self {
+        Self { column: plan.column(), cut: Cut::default(), dice: 0x9E37_79B9_7F4A_7C15, dropped: 0 }
+    }
+
+    fn throw(&mut self) -> u16 {
+        self.dice ^= self.dice << 13;
+        self.dice ^= self.dice >> 7;
+        self.dice ^= self.dice << 17;
+        (self.dice >> 48) as u16
+    }
+}
+
+impl Operator for Shed {
+    fn rows(&mut self, _: usize, batch: Arc<RowBatch>, out: &mut dyn Downstream) -> Result<()> {
+        if self.cut == Cut::default() {
+            return out.rows(batch);
+        }
+        let mut kept = Vec::new();
+        for (index, row) in (0..).zip(batch.rows()) {
+            let value =
+                self.column.map_or(0, |it| if row.is_null(it) { i64::MIN } else { row.int(it) });
+            if !self.cut.drops(value, self.throw()) {
+                kept.push(index);
+            }
+        }
+        self.dropped += (batch.len() - kept.len()) as u64;
+        let mut result = RowBatch::with_capacity(batch.schema(), kept.len());
+        result.push_picked(&batch, &kept);
+        out.rows(Arc::new(result))
+    }
+
+    fn watermark(
+        &mut self,
+        _: usize,
+        watermark: Watermark,
+        out: &mut dyn Downstream,
+    ) -> Result<()> {
+        out.watermark(watermark)
+    }
+
+    fn cut(&mut self, _: usize, cut: Cut, _: &mut dyn Downstream) -> Result<()> {
+        self.cut = cut;
+        Ok(())
+    }
+
+    fn rows_shed(&self, _: usize) -> u64 {
+        self.dropped
+    }
+}
