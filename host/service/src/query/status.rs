@@ -18,7 +18,7 @@ const NANOSECONDS_A_MILLISECOND: i64 = 1_000_000;
 impl Life {
     /// Takes the engine's latest counts.
     pub(super) fn note(&mut self, report: Report, stages: Vec<StageCounts>) {
-        let Report { sources, fronts, rows_out, sinks, usage, checkpoints, failover } = report;
+        let Report { sources, fronts, rows_out, sinks, usage, checkpoints, failover, .. } = report;
         let Self { document, journal, .. } = self;
         if let Some(gauge) = &mut journal.gauge {
             gauge.note(stages, &fronts);
