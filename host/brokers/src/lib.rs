@@ -48,7 +48,6 @@ pub fn source(
         Protocol::Kafka(it) => Ok(Box::new(kafka::Source::open(table, topic, it, resumption)?)),
         #[cfg(feature = "mqtt")]
         Protocol::Mqtt(it) => Ok(Box::new(mqtt::Source::open(table, topic, *it, resumption)?)),
-        #[cfg(not(all(feature = "kafka", feature = "mqtt")))]
         other => Err(absent(other).error(link::Direction::Read, &topic.origin())),
     }
 }
@@ -68,16 +67,15 @@ pub fn sink(
         Protocol::Mqtt(it) => sink::open(table, topic, None, overseer, |outbox| {
             mqtt::Producer::start(topic, *it, outbox)
         }),
-        #[cfg(not(all(feature = "kafka", feature = "mqtt")))]
         other => Err(absent(other).error(link::Direction::Write, &topic.origin())),
     }
 }
 
-#[cfg(not(all(feature = "kafka", feature = "mqtt")))]
 fn absent(protocol: &Protocol) -> Refusal {
     match protocol {
         Protocol::Kafka(_) => not_built("Kafka", "kafka"),
         Protocol::Mqtt(_) => not_built("MQTT", "mqtt"),
+        Protocol::Dds(_) => not_built("DDS", "dds"),
     }
 }
 

@@ -5,12 +5,14 @@ use std::net::Ipv6Addr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use crate::dds::Dds;
+
 /// A topic, and how to reach it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Topic {
     /// What the broker speaks.
     pub protocol: Protocol,
-    /// The brokers to ask, each as [`address`] gives it. There is at least one.
+    /// The brokers to ask, each as [`address`] gives it. There is at least one, but DDS has none.
     pub brokers: Vec<String>,
     /// Its name.
     pub name: String,
@@ -27,7 +29,8 @@ pub struct Topic {
 impl Topic {
     /// What plans and messages call it. It holds no credential.
     pub fn origin(&self) -> String {
-        let scheme = match self.protocol {
+        let scheme = match &self.protocol {
+            Protocol::Dds(dds) => return format!("dds://{}/{}", dds.domain, self.name),
             Protocol::Kafka(_) => "kafka",
             Protocol::Mqtt(_) => "mqtt",
         };
@@ -55,6 +58,8 @@ pub enum Protocol {
     Kafka(Kafka),
     /// MQTT 5.
     Mqtt(Mqtt),
+    /// The Data Distribution Service, whose peers find each other with no broker.
+    Dds(Dds),
 }
 
 /// What only a Kafka table declares.

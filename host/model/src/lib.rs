@@ -7,6 +7,7 @@ mod batch;
 mod bounds;
 pub mod broker;
 mod data_type;
+pub mod dds;
 mod error;
 pub mod evaluator;
 mod expr;

@@ -127,7 +127,7 @@ pub enum Location {
     Video(Arc<Video>),
     /// The stream of this name, into which clients of the service push rows.
     Stream(String),
-    /// A topic of Kafka or MQTT.
+    /// A topic of Kafka, MQTT or DDS.
     Topic(Arc<Topic>),
     /// Rows that are made up.
     Generator(Arc<Generator>),

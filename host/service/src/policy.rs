@@ -5,7 +5,8 @@
 use std::path::{Component, Path, PathBuf};
 
 use symbiote_connect::{Glob, is_same_file};
-use symbiote_model::broker::{Topic, address};
+use symbiote_model::broker::{Protocol, Topic, address};
+use symbiote_model::dds::LAST_DOMAIN;
 use symbiote_model::video::{Source, Video};
 use symbiote_model::{Location, Table, WILDCARDS};
 
@@ -17,6 +18,8 @@ pub struct Policy {
     state: PathBuf,
     private_files: Vec<PathBuf>,
     brokers: Vec<String>,
+    /// Those of DDS.
+    domains: Vec<u16>,
     /// Each as [`camera_name`] gives it.
     cameras: Vec<String>,
 }
@@ -33,7 +36,11 @@ impl Policy {
         let broker = |text: &String| {
             address(text, None).ok_or_else(|| {
                 let what = "an allowed broker is not written as `host:port`";
-                Error::with_help(ErrorKind::BadInput, what, "write it as in localhost:9092")
+                Error::with_help(
+                    ErrorKind::BadInput,
+                    what,
+                    "write it as in localhost:9092, or dds:0",
+                )
             })
         };
         let private = |path: &PathBuf| {
@@ -44,11 +51,13 @@ impl Policy {
                 )
             })
         };
+        let brokers = config.allowed_brokers.iter().filter(|it| domain(it).is_none());
         Ok(Self {
             folders: config.allowed_folders.iter().map(folder).collect::<Result<_>>()?,
             state: state.into(),
             private_files: config.private_files.iter().map(private).collect::<Result<_>>()?,
-            brokers: config.allowed_brokers.iter().map(broker).collect::<Result<_>>()?,
+            brokers: brokers.map(broker).collect::<Result<_>>()?,
+            domains: config.allowed_brokers.iter().filter_map(|it| domain(it)).collect(),
             cameras: config
                 .allowed_cameras
                 .iter()
@@ -61,7 +70,13 @@ impl Policy {
     pub fn check_declared(&self, table: &Table) -> Result<()> {
         match &table.location {
             Location::Stream(_) | Location::Link(_) => Ok(()),
-            Location::Generator(_) | Location::Rust | Location::Violations => todo!(),
+            Location::Generator(_) | Location::Violations => Ok(()),
+            Location::Rust => {
+                let what = format!("`{}` is a table in Rust, and a service has none", table.name);
+                let help = "run the script with the library's `Query`, or set 'connector' = \
+                            'stream' and push the rows";
+                Err(Error::with_help(ErrorKind::Forbidden, what, help))
+            }
             Location::Topic(topic) => self.check_topic(table, topic),
             Location::File(path) => self.resolve(table, path).map(drop),
             Location::Video(video) => self.check_video(table, video),
@@ -112,6 +127,14 @@ impl Policy {
     }
 
     fn check_topic(&self, table: &Table, topic: &Topic) -> Result<()> {
+        if let Protocol::Dds(dds) = &topic.protocol
+            && !self.domains.contains(&dds.domain)
+        {
+            let (name, domain) = (&table.name, dds.domain);
+            let what = format!("`{name}` names the DDS domain dds:{domain}, which is not allowed");
+            let allowed = self.domains.iter().map(|it| format!("dds:{it}")).collect();
+            return Err(forbidden(what, "DDS domain", allowed));
+        }
         if let Some(broker) = topic.brokers.iter().find(|it| !self.brokers.contains(it)) {
             let what = format!("`{}` names the broker {broker}, which is not allowed", table.name);
             return Err(forbidden(what, "broker", self.brokers.clone()));
@@ -182,6 +205,11 @@ impl Policy {
     fn holds(&self, real: &Path) -> bool {
         !real.starts_with(&self.state) && self.folders.iter().any(|it| real.starts_with(it))
     }
+}
+
+/// The DDS domain that an allowed broker is, if it is written as `dds:0` is.
+fn domain(text: &str) -> Option<u16> {
+    text.strip_prefix("dds:")?.parse().ok().filter(|domain| *domain <= LAST_DOMAIN)
 }
 
 /// A camera's host and port, or its device. Neither is resolved.

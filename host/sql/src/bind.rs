@@ -36,7 +36,7 @@ use crate::error::{QueryError, Result};
 use crate::limits::Budget;
 use crate::relation::{Field, Relation, Source};
 use crate::syntax::{self, CreateTable, Script, Tokens};
-pub use table::{camera_options, every_option};
+pub use table::{camera_options, every_option, is_field_option};
 
 /// A query of the script, and the table that it writes unless it gives the result.
 pub struct Statement {

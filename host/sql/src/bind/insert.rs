@@ -43,6 +43,8 @@ impl Binder<'_> {
             Some(table) if table.location == Location::Stdin => "standard input",
             Some(table) if matches!(table.location, Location::Stream(_)) => "a stream for pushes",
             Some(table) if table.location.video().is_some() => "a video",
+            Some(table) if matches!(table.location, Location::Generator(_)) => "a generator",
+            Some(table) if table.location == Location::Violations => "the table of violations",
             Some(table) => return check_topic(name, table).map(|()| table),
             None => self.lookup(name).map(|_| "a view")?,
         };

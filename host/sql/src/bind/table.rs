@@ -1,8 +1,8 @@
 //! What `CREATE TABLE` means: its columns and its watermark.
 
+mod implied;
 mod options;
 mod spelling;
-mod video;
 
 use std::sync::Arc;
 
@@ -16,15 +16,15 @@ use crate::limits::Budget;
 use crate::relation::{Field, Relation, Source, check_width};
 use crate::syntax::{CreateTable, WatermarkClause};
 use options::Options;
-pub use options::{camera_options, every_option};
+pub use options::{camera_options, every_option, is_field_option};
 
 /// A scan of the declared table.
 pub fn bind(create: &CreateTable, budget: &Budget) -> Result<Relation> {
     let (declared, options) = (fields(create)?, Options::new(create)?);
-    let (fields, usual_time) = match options.video_rows()? {
-        Some(rows) => {
-            let fields = video::fields(rows, create, declared)?;
-            let time = video::event_time(&fields);
+    let (fields, usual_time) = match options.implied_columns()? {
+        Some(columns) => {
+            let fields = implied::fields(columns, create, declared)?;
+            let time = implied::event_time(&fields);
             (fields, time)
         }
         None if declared.is_empty() => {
@@ -37,19 +37,18 @@ pub fn bind(create: &CreateTable, budget: &Budget) -> Result<Relation> {
     let watermark = create.watermark.as_ref();
     let event_time = watermark.map(|clause| event_time(clause, &fields, budget)).transpose()?;
     let event_time = event_time.or(usual_time);
-    let location = options.location()?;
+    let schema = Schema::new(fields.iter().map(|it| Column::new(&it.name, it.expr.data_type)));
+    let location = options.location(&schema)?;
     let table = Arc::new(Table {
         name: create.name.value.clone(),
-        schema: Schema::new(
-            fields.iter().map(|field| Column::new(&field.name, field.expr.data_type)),
-        ),
+        schema,
         scanned: (0..fields.len()).collect(),
         format: options.format(&location)?,
         node: options.node(&location)?,
-        location,
         event_time,
-        on_error: options.on_error()?,
-        reading: options.reading()?,
+        on_error: options.on_error(&location)?,
+        reading: options.reading(&location)?,
+        location,
         spelling: spelling::bind(&options)?,
     });
     Relation::new(Source::Scan(table), fields, create.name.span)

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::bind::every_option;
+use crate::bind::{every_option, is_field_option};
 use crate::error::nearest;
 
 const QUOTES: [char; 3] = ['\'', '"', '`'];
@@ -24,6 +24,9 @@ pub fn is_secret(key: &str) -> bool {
 
 /// Whether a name is like none of ours, and so may be that of another product's secret.
 fn is_foreign(key: &str) -> bool {
+    if is_field_option(key) {
+        return false;
+    }
     let is_property = key.starts_with("properties.");
     nearest(key, every_option()).is_none_or(|near| is_property && !near.eq_ignore_ascii_case(key))
 }

@@ -1,19 +1,21 @@
 //! The `WITH` options of a table.
 
 mod connector;
+mod fields;
+mod generator;
 mod reading;
 mod topic;
 mod video;
 
 use sqlparser::ast::Ident;
-use symbiote_model::{Format, Location, OnError, SERVER, site_name};
+use symbiote_model::{Format, Location, OnError, SERVER, Schema, Violation, site_name};
 
 use crate::bind::same_name;
 use crate::error::{QueryError, Result};
 use crate::secrets::is_secret;
 use crate::syntax::{CreateTable, TableOption};
-pub use connector::every_option;
 use connector::{CONNECTORS, Connector};
+pub use connector::{every_option, is_field_option};
 pub use video::camera_options;
 
 const FORMATS: [(&str, Format); 5] = [
@@ -44,6 +46,9 @@ impl<'a> Options<'a> {
         let given = &self.create.options;
         for (index, TableOption { key, .. }) in given.iter().enumerate() {
             self.connector.check(key)?;
+            if let Some((column, _)) = fields::split(&key.value) {
+                self.column(column, key)?;
+            }
             if given[..index].iter().any(|other| same_name(&other.key.value, &key.value)) {
                 let message = format!("the option `{}` is given twice", key.value);
                 return Err(QueryError::new(key.span, message).help("remove one of them"));
@@ -88,13 +93,40 @@ impl<'a> Options<'a> {
         }
     }
 
+    fn parsed<T>(
+        &self,
+        key: &str,
+        parse: impl Fn(&str) -> Option<T>,
+        what: &str,
+        example: &str,
+    ) -> Result<Option<T>> {
+        let Some(Ident { value, span, .. }) = self.get(key) else { return Ok(None) };
+        parse(value.trim()).map(Some).ok_or_else(|| {
+            QueryError::new(*span, format!("'{key}' must be {what}"))
+                .help(format!("write it as '{example}'"))
+        })
+    }
+
     fn lacks(&self, what: &str, help: &str) -> QueryError {
         let Ident { value, span, .. } = &self.create.name;
         QueryError::new(*span, format!("table `{value}` has no {what}")).help(help)
     }
 
-    pub fn location(&self) -> Result<Location> {
+    /// What one of the table's rows is, and every column that it has, if its connector knows.
+    pub fn implied_columns(&self) -> Result<Option<(&'static str, Schema)>> {
+        Ok(match self.connector {
+            Connector::Video => Some(("video", self.video_rows()?.schema())),
+            Connector::Violations => Some(("violation", Violation::schema())),
+            _ => None,
+        })
+    }
+
+    pub fn location(&self, schema: &Schema) -> Result<Location> {
         match (self.connector, self.get("path")) {
+            (Connector::Generator, _) => Ok(Location::Generator(self.generator(schema)?.into())),
+            (Connector::Rust, _) => Ok(Location::Rust),
+            (Connector::Violations, _) => Ok(Location::Violations),
+            (Connector::Dds, _) => Ok(Location::Topic(self.dds_topic(schema)?.into())),
             (Connector::Stream, _) => {
                 Ok(Location::Stream(self.get("stream").unwrap_or(&self.create.name).value.clone()))
             }
@@ -142,8 +174,9 @@ impl<'a> Options<'a> {
         Ok(Some(name).filter(|name| name != SERVER))
     }
 
-    pub fn on_error(&self) -> Result<OnError> {
-        let default = if self.location()?.is_messages() { OnError::Skip } else { OnError::Fail };
+    pub fn on_error(&self, location: &Location) -> Result<OnError> {
+        let is_live = location.is_messages() || *location == Location::Rust;
+        let default = if is_live { OnError::Skip } else { OnError::Fail };
         Ok(self.choice("on-error", &ON_ERROR)?.unwrap_or(default))
     }
 }

@@ -23,17 +23,32 @@ const SHORT_UNITS: [(&str, &str); 7] = [
 ];
 
 impl Options<'_> {
-    pub fn reading(&self) -> Result<Reading> {
+    pub fn reading(&self, location: &Location) -> Result<Reading> {
         Ok(Reading {
-            is_paced: false,
-            follows: self.follows()?,
+            is_paced: self.is_paced(location)?,
+            follows: self.follows(location)?,
             is_first: false,
             is_circular: false,
             is_sorted: self.is_sorted()?,
             slack: self.slack()?,
             max_jump: self.length("max-jump", "'max-jump' limits")?,
-            timeout: self.timeout()?,
+            timeout: self.timeout(location)?,
         })
+    }
+
+    fn is_paced(&self, location: &Location) -> Result<bool> {
+        let Some(span) = self.switched_on("paced")? else { return Ok(false) };
+        let (what, help) = match location.video() {
+            Some(video) if !video.is_live() => {
+                ("a video file", "remove 'paced': a file waits for its reader, and loses no frame")
+            }
+            Some(video) if video.source.is_none() => (
+                "a node's own camera, which is watched once for every query",
+                "remove 'paced', or name the camera in 'path'",
+            ),
+            _ => return Ok(true),
+        };
+        Err(QueryError::new(span, format!("cannot pace {what}")).help(help))
     }
 
     fn slack(&self) -> Result<usize> {
@@ -51,10 +66,9 @@ impl Options<'_> {
         Ok(true)
     }
 
-    fn follows(&self) -> Result<bool> {
+    fn follows(&self, location: &Location) -> Result<bool> {
         let Some(span) = self.switched_on("follow")? else { return Ok(false) };
-        let location = self.location()?;
-        let (what, help) = match (&location, self.format(&location)?) {
+        let (what, help) = match (location, self.format(location)?) {
             (Location::Stdin, _) => {
                 ("standard input", "remove 'follow': a pipe is read as it comes")
             }
@@ -73,10 +87,9 @@ impl Options<'_> {
     }
 
     /// Any path may be a named pipe, so only a table that is read whole is known not to be live.
-    fn timeout(&self) -> Result<Option<Interval>> {
+    fn timeout(&self, location: &Location) -> Result<Option<Interval>> {
         let Some(Ident { span, .. }) = self.get("timeout") else { return Ok(None) };
-        let location = self.location()?;
-        let what = match self.format(&location)? {
+        let what = match self.format(location)? {
             _ if location.video().is_some_and(|video| !video.is_live()) => "a video file",
             Format::Parquet => "Parquet",
             _ if self.is_sorted()? => "a table that 'sort' reads to its end",

@@ -1,5 +1,6 @@
 //! The options that name a topic and its brokers.
 
+pub mod dds;
 mod kafka;
 mod security;
 

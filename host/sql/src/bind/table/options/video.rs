@@ -10,7 +10,7 @@ use crate::bind::same_name;
 use crate::error::{QueryError, Result};
 use crate::syntax::{CreateTable, TableOption};
 
-pub const OPTIONS: &[&str] = &["connector", "path", "rows", "timeout", "node"];
+pub const OPTIONS: &[&str] = &["connector", "path", "rows", "timeout", "paced", "node"];
 /// How the frames are read, which a node decides for its own camera.
 pub const WATCHING: &[&str] =
     &["frame-rate", "frame-size", "start-time", "lanes", "scale", "size-classes", "stopped-after"];
@@ -50,12 +50,8 @@ fn camera_option(setting: &str) -> Result<TableOption> {
 }
 
 impl Options<'_> {
-    /// Which rows the table has, if it is a video.
-    pub fn video_rows(&self) -> Result<Option<Rows>> {
-        if self.connector != Connector::Video {
-            return Ok(None);
-        }
-        Ok(Some(self.choice("rows", &Rows::NAMED)?.unwrap_or(Rows::Vehicles)))
+    pub(super) fn video_rows(&self) -> Result<Rows> {
+        Ok(self.choice("rows", &Rows::NAMED)?.unwrap_or(Rows::Vehicles))
     }
 
     pub(super) fn video(&self) -> Result<Video> {
@@ -66,8 +62,7 @@ impl Options<'_> {
         if source.is_none() {
             self.check_node_camera()?;
         }
-        let rows = self.video_rows()?.unwrap_or(Rows::Vehicles);
-        Ok(Video { source, rows, options: self.watching()? })
+        Ok(Video { source, rows: self.video_rows()?, options: self.watching()? })
     }
 
     fn check_node_camera(&self) -> Result<()> {
@@ -113,23 +108,9 @@ impl Options<'_> {
             stopped_after: self.interval("stopped-after")?,
         })
     }
-
-    fn parsed<T>(
-        &self,
-        key: &str,
-        parse: impl Fn(&str) -> Option<T>,
-        what: &str,
-        example: &str,
-    ) -> Result<Option<T>> {
-        let Some(Ident { value, span, .. }) = self.get(key) else { return Ok(None) };
-        parse(value.trim()).map(Some).ok_or_else(|| {
-            QueryError::new(*span, format!("'{key}' must be {what}"))
-                .help(format!("write it as '{example}'"))
-        })
-    }
 }
 
-fn number(text: &str) -> Option<f64> {
+pub fn number(text: &str) -> Option<f64> {
     text.trim().parse().ok().filter(|number: &f64| number.is_finite())
 }
 

@@ -4,7 +4,6 @@ use sqlparser::ast::Ident;
 use symbiote_model::broker::Kafka;
 
 use super::security::MECHANISM;
-use crate::bind::same_name;
 use crate::bind::table::options::Options;
 use crate::error::{QueryError, Result};
 
@@ -60,15 +59,12 @@ impl Options<'_> {
             starts_at_end: startup.unwrap_or(false),
             group: self.text(&["group", "properties.group.id"])?,
             mechanism: mechanism.unwrap_or(MECHANISMS[0]),
-            key: self.any(&["key", "key.fields"])?.map(|key| self.column(key)).transpose()?,
+            key: self
+                .any(&["key", "key.fields"])?
+                .map(|key| self.column(&key.value, key))
+                .transpose()?,
             tuning: tuning.collect::<Result<_>>()?,
         })
-    }
-
-    fn column(&self, Ident { value, span, .. }: &Ident) -> Result<usize> {
-        let names = || self.create.columns.iter().map(|column| column.name.value.as_str());
-        let column = names().position(|name| same_name(name, value));
-        column.ok_or_else(|| QueryError::unknown(*span, "column", value, names()))
     }
 }
 
