@@ -27,6 +27,7 @@ pub struct Seat {
 pub enum Reason {
     Camera,
     Table,
+    Code,
     Pinned,
     /// It is bound to the operator of this index.
     With(usize),
@@ -54,6 +55,7 @@ impl fmt::Display for Reason {
         f.write_str(match self {
             Self::Camera => "vision never leaves its camera",
             Self::Table => "its table is here",
+            Self::Code => "its code is in the server's program",
             Self::Pinned => "it is pinned here",
             Self::With(index) => return write!(f, "it goes with operator {}", index + 1),
             Self::NearRows => "its rows are here",
@@ -137,6 +139,7 @@ impl<'a> Tree<'a> {
         let leads = |&&member: &&usize| {
             let kind = Kind::of(self.plan, member);
             matches!(kind, Kind::Aggregate | Kind::Windows | Kind::Join | Kind::Over)
+                || matches!(kind, Kind::Fuse | Kind::Latest)
         };
         *self.groups[head].iter().rfind(leads).unwrap_or(&self.groups[head][0])
     }
@@ -165,6 +168,9 @@ impl<'a> Tree<'a> {
         {
             return (Some(site), Reason::JoinsTable);
         }
+        if members.clone().any(|it| matches!(it.op, Op::Block(_))) {
+            return (Some(SERVER), Reason::Code);
+        }
         match inputs[..] {
             [None] => (None, Reason::Follows),
             [first, ..] if first.is_some() && inputs.iter().all(|site| *site == first) => {
@@ -188,7 +194,8 @@ impl<'a> Tree<'a> {
         };
         let mut later = std::iter::successors(Some(self.principal(head)), next);
         later.any(|it| {
-            matches!(Kind::of(self.plan, it), Kind::Aggregate | Kind::Filter | Kind::Limit)
+            let kind = Kind::of(self.plan, it);
+            matches!(kind, Kind::Aggregate | Kind::Filter | Kind::Limit | Kind::Changes)
         })
     }
 }

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use symbiote_model::Expr;
-use symbiote_model::plan::{Call, Node, Op};
+use symbiote_model::plan::{Call, Node, Op, Shed};
 
 /// Gives the new place of a column, from the number of its input and its old place there.
 pub type Relocate<'a> = &'a dyn Fn(usize, usize) -> usize;
@@ -12,6 +12,7 @@ pub type Relocate<'a> = &'a dyn Fn(usize, usize) -> usize;
 pub fn passed_inputs(op: &Op) -> usize {
     match op {
         Op::Scan(_) | Op::Map(_) | Op::Aggregate(_) | Op::Totals(_) | Op::Union => 0,
+        Op::Fuse(_) | Op::Latest(_) | Op::Block(_) => 0,
         Op::Sessions(sessions) => sessions.calls.is_none().into(),
         Op::Join(join) if !join.marks => 2,
         Op::Lookup(join) if !join.marks => 2,
@@ -71,9 +72,15 @@ pub fn relocated(node: &Node, left_width: usize, to: Relocate) -> Op {
             over.order.iter_mut().for_each(|key| one(&mut key.column));
             group(&mut over.keys, &mut over.calls);
         }
-        Op::Scan(_) | Op::Watermark(_) | Op::Union | Op::Limit { .. } => {}
-        Op::Shift(_) | Op::Write(_) => {}
-        Op::Changes(_) | Op::Fuse(_) | Op::Latest(_) | Op::Block(_) | Op::Shed(_) => todo!(),
+        Op::Changes(it) => it.keys.iter_mut().chain(&mut it.values).for_each(one),
+        Op::Block(it) => {
+            it.arguments.iter_mut().map(|(column, _)| column).chain(&mut it.carried).for_each(one);
+        }
+        Op::Shed(Shed::Priority(it) | Shed::Spoilt(it) | Shed::Windows { time: it, .. }) => one(it),
+        Op::Scan(_) | Op::Watermark(_) | Op::Limit { .. } | Op::Shift(_) => {}
+        Op::Shed(Shed::Random) => {}
+        // These take their inputs whole, so that no column moves.
+        Op::Union | Op::Write(_) | Op::Fuse(_) | Op::Latest(_) => {}
     }
     op
 }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use symbiote_model::plan::{Op, Plan};
-use symbiote_model::{Interval, SERVER, Table};
+use symbiote_model::{Interval, SERVER, Table, Timing};
 use symbiote_offload::describe;
 
 use crate::assign::{Reason, Seat, assign};
@@ -74,6 +74,23 @@ pub fn cut(plan: &Plan, pins: &[Pin]) -> Result<Cut, CutError> {
         emit(plan, &demand, &seats)
     };
     Ok(Cut { fingerprint: fingerprint(&fragments), fragments, links })
+}
+
+impl Fragment {
+    /// Whether rows leave the query here, as its result or into a table.
+    pub fn gives_results(&self) -> bool {
+        self.plan.result().is_some() || self.plan.written().any(|table| !table.is_link())
+    }
+
+    /// Takes those bounds of the whole query that can be judged here.
+    pub(crate) fn take_share_of(&mut self, Timing { deadline, freshness, min_rate }: Timing) {
+        let has_source = self.plan.scanned().any(|table| !table.is_link());
+        self.plan.timing = Timing {
+            deadline,
+            freshness: freshness.filter(|_| has_source),
+            min_rate: min_rate.filter(|_| self.gives_results()),
+        };
+    }
 }
 
 impl Cut {

@@ -32,6 +32,7 @@ pub fn emit(plan: &Plan, demand: &Demand, seats: &[Seat]) -> (Vec<Fragment>, Vec
     let Emitter { fragments, mut links, .. } = emitter;
     let mut fragments: Vec<_> = fragments.into_values().collect();
     fragments.sort_by_key(|fragment| fragment.site != SERVER);
+    fragments.iter_mut().for_each(|fragment| fragment.take_share_of(plan.timing));
     link::mark_circles(&mut fragments, &mut links);
     (fragments, links)
 }

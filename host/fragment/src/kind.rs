@@ -1,7 +1,7 @@
 //! The kinds of operator, as pins and `explain` name them.
 
 use symbiote_model::Table;
-use symbiote_model::plan::{Op, Plan};
+use symbiote_model::plan::{Op, Plan, Shed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -18,6 +18,14 @@ pub enum Kind {
     Aggregate,
     Sort,
     Over,
+    Changes,
+    Fuse,
+    Latest,
+    Block,
+    /// By chance or by priority.
+    Shed,
+    /// Before or after the aggregate whose windows it drops.
+    WindowShed,
     Limit,
     Shift,
     Write,
@@ -56,16 +64,22 @@ impl Kind {
             Op::Limit { .. } => Self::Limit,
             Op::Shift(_) => Self::Shift,
             Op::Write(_) => Self::Write,
-            Op::Changes(_) | Op::Fuse(_) | Op::Latest(_) | Op::Block(_) | Op::Shed(_) => todo!(),
+            Op::Changes(_) => Self::Changes,
+            Op::Fuse(_) => Self::Fuse,
+            Op::Latest(_) => Self::Latest,
+            Op::Block(_) => Self::Block,
+            Op::Shed(Shed::Random | Shed::Priority(_)) => Self::Shed,
+            Op::Shed(Shed::Windows { .. } | Shed::Spoilt(_)) => Self::WindowShed,
         }
     }
 
     pub fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
+        let shown = if self == Self::WindowShed { Self::Shed } else { self };
+        format!("{shown:?}").to_lowercase()
     }
 
     /// Whether it is a part of reading a table, and so may have several readers.
     pub fn is_source(self) -> bool {
-        matches!(self, Self::Scan | Self::Vision | Self::Slack | Self::Watermark)
+        matches!(self, Self::Scan | Self::Vision | Self::Slack | Self::Watermark | Self::Shed)
     }
 }

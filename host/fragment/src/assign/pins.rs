@@ -40,6 +40,7 @@ fn check_home(tree: &Tree, pin: &Pin, node: usize) -> Result<(), CutError> {
         Kind::Watermark => {
             format!("the late rows of `{name}` are found where it is read, on {site}")
         }
+        Kind::Shed => format!("the rows of `{name}` are shed where it is read, on {site}"),
         _ if is_camera(table) => format!("vision never leaves its camera, which is on {site}"),
         _ => format!("`{name}` is read on {site}"),
     };

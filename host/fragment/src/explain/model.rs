@@ -17,6 +17,8 @@ const CAMERA_ROWS: f64 = 1.0;
 const VIDEO_BYTES: f64 = 500_000.0;
 const TEXT_BYTES: u64 = 12;
 const KEYS: f64 = 10.0;
+/// One row of so many differs from the last of its key.
+const ROWS_A_CHANGE: f64 = 10.0;
 const SESSION_ROWS: f64 = 10.0;
 /// The stretch over which rows that are given once, at the end, are spread.
 const RUN_SECONDS: f64 = 60.0;
@@ -120,6 +122,11 @@ impl<'a> Model<'a> {
             Op::Limit { take, .. } => self.once(*take as f64).min(taken),
             Op::Lookup(join) => self.assume("each row has one match", inputs[1 - join.table]),
             Op::Join(_) | Op::AsOf(_) => self.assume("each row has one match", inputs[0]),
+            Op::Changes(_) | Op::Latest(_) => self
+                .assume(format!("one row in {ROWS_A_CHANGE} is a change"), taken / ROWS_A_CHANGE),
+            Op::Fuse(_) => self.assume("a fusion takes two rows for each", taken / 2.0),
+            Op::Block(_) => self.assume("a block gives a row for each", taken),
+            Op::Shed(_) => self.assume("no row is shed", taken),
             _ => taken,
         }
     }

@@ -12,8 +12,8 @@ use crate::node::{is_camera, node_of};
 use crate::script::Script;
 use crate::{Device, Offload};
 
-/// The kinds that stay with a table or a link, whatever the pins.
-const FIXED: [&str; 5] = ["scan", "vision", "slack", "watermark", "write"];
+/// The kinds that have no pin of their own, as they stay with a table, a link or an aggregate.
+const FIXED: [&str; 6] = ["scan", "vision", "slack", "watermark", "shed", "write"];
 
 /// What is known of a site's operators before they are placed.
 #[derive(Clone)]
