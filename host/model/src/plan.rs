@@ -20,7 +20,7 @@ use std::sync::Arc;
 pub use aggregate::{Aggregate, Call, Fraction, Pick, Sessions, Spread, Totals};
 pub use block::Block;
 pub use changes::{Changes, Deadband};
-pub use fusion::{Fuse, Latest};
+pub use fusion::{Fuse, Latest, Port, Tagged};
 pub use join::{AsOf, Join, Lookup, Nearest};
 pub use order::{BoundedSort, Frame, Keep, Measure, Order, Over, SortKey};
 pub use shed::{Cut, Shed};

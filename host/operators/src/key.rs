@@ -3,6 +3,7 @@
 mod numbers;
 mod table;
 
+pub use numbers::KeyNumbers;
 pub(crate) use numbers::Keys;
 pub(crate) use table::DigestTable;
 

@@ -5,17 +5,21 @@
 
 mod aggregate;
 mod as_of;
+mod changes;
 mod expiry;
 mod filter;
 mod fold;
+mod fuse;
 mod join;
 mod key;
+mod latest;
 mod limit;
 mod map;
 mod order;
 mod output;
 mod over;
 mod partition;
+mod ports;
 mod recency;
 mod saved;
 mod sessions;
@@ -29,9 +33,11 @@ mod waiting;
 mod windows;
 
 pub use aggregate::WindowAggregate;
+pub use changes::Changes;
 pub use filter::Filter;
 pub use fold::Partial;
 pub use join::{Arrival, Held, Home, IntervalJoin, SavedSide};
+pub use key::KeyNumbers;
 pub use map::Map;
 pub use output::Output;
 pub use partition::Partition;
@@ -44,9 +50,12 @@ use symbiote_model::Operator;
 use symbiote_model::plan::{Node, Op};
 
 use as_of::AsOfJoin;
+use fuse::Fuse;
+use latest::Latest;
 use limit::Limit;
 use order::Order;
 use over::Over;
+use ports::Ports;
 use sessions::Sessions;
 use shed::Shed;
 use shift::Shift;
@@ -60,10 +69,15 @@ pub fn build(node: &Node, batch_rows: usize) -> Option<Box<dyn Operator>> {
     let input = |index: usize| &node.inputs[index].schema;
     let pair = || [input(0), input(1)];
     let output = &node.schema;
+    let results = || Output::new(output, batch_rows);
     Some(match &node.op {
         Op::Scan(_) | Op::Watermark(_) | Op::Write(_) | Op::Block(_) => return None,
         Op::Shed(plan) => Box::new(Shed::new(*plan)),
-        Op::Changes(_) | Op::Fuse(_) | Op::Latest(_) => todo!(),
+        Op::Changes(plan) => Box::new(Changes::new(plan, input(0))),
+        Op::Fuse(plan) => Box::new(Ports::new(Fuse::new(plan), &plan.inputs, input(0), results())),
+        Op::Latest(plan) => {
+            Box::new(Ports::new(Latest::new(plan, input(0)), &plan.inputs, input(0), results()))
+        }
         Op::Filter(conjuncts) => Box::new(Filter::new(conjuncts, input(0))),
         Op::Map(exprs) => Box::new(Map::new(exprs, input(0), output)),
         Op::Union => Box::new(Union::default()),

@@ -53,6 +53,13 @@ impl RowSlots {
         self.page_for(slot).reset_row(slot % PAGE_ROWS)
     }
 
+    /// Fills a slot with some of the columns of a row.
+    #[inline]
+    pub fn set_columns(&mut self, slot: usize, row: Row<'_>, columns: &[usize]) {
+        let mut held = self.reset(slot);
+        columns.iter().enumerate().for_each(|(at, &column)| held.copy(at, row, column));
+    }
+
     /// Gives up the memory of slots from about this number on, and the rows in them.
     pub fn keep_room_for(&mut self, slots: usize) {
         self.pages.truncate(slots.div_ceil(PAGE_ROWS));

@@ -13,3 +13,10 @@ pub struct Block {
     /// The columns that are copied onto each result: the event time, and those that break ties.
     pub carried: Vec<usize>,
 }
+
+impl Block {
+    /// Every index of a column of the input, to rewrite.
+    pub fn columns_mut(&mut self) -> impl Iterator<Item = &mut usize> {
+        self.arguments.iter_mut().map(|(column, _)| column).chain(&mut self.carried)
+    }
+}

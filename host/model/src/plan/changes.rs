@@ -21,3 +21,10 @@ pub enum Deadband {
     /// For a `DOUBLE`.
     Float(f64),
 }
+
+impl Changes {
+    /// Every index of a column of the input, to rewrite.
+    pub fn columns_mut(&mut self) -> impl Iterator<Item = &mut usize> {
+        self.keys.iter_mut().chain(&mut self.values)
+    }
+}

@@ -138,3 +138,27 @@ impl Keys {
         self.free = FreeSlots::default();
     }
 }
+
+/// Numbers the first keys that it meets, from zero up, for a table that has only so many places.
+pub struct KeyNumbers {
+    key: Key,
+    keys: Keys,
+    most: usize,
+}
+
+impl KeyNumbers {
+    /// Gives numbers below `most` to the keys that these columns of `input` make.
+    pub fn new(columns: &[usize], input: &Schema, most: usize) -> Self {
+        let key = Key::new(columns.iter().copied(), input);
+        Self { keys: Keys::new(&key.schema(input)), key, most }
+    }
+
+    /// The number of a row's key, unless the numbers ran out before it was met.
+    #[inline]
+    pub fn number(&mut self, row: Row<'_>) -> Option<u32> {
+        match self.keys.len() < self.most {
+            true => Some(self.keys.number(&self.key, row)),
+            false => self.keys.find(&self.key, row),
+        }
+    }
+}

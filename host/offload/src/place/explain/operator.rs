@@ -1,10 +1,10 @@
 //! One line about an operator, wherever it runs.
 
 use symbiote_model::plan::{
-    Aggregate, AsOf, Call, Frame, Join, Lookup, Measure, Nearest, Node, Op, Order, Over, Sessions,
-    SortKey,
+    Aggregate, AsOf, Call, Changes, Deadband, Frame, Fuse, Join, Lookup, Measure, Nearest, Node,
+    Op, Order, Over, Port, Sessions, Shed, SortKey, Tagged,
 };
-use symbiote_model::{DataType, Expr, ExprKind, Interval, Location, Schema, Table, Window};
+use symbiote_model::{DataType, Expr, ExprKind, Interval, Location, Schema, Table, Value, Window};
 
 pub fn list(items: impl Iterator<Item = String>) -> String {
     items.collect::<Vec<_>>().join(", ")
@@ -46,11 +46,13 @@ pub fn describe(node: &Node) -> String {
         Op::Limit { skip: 0, take } => format!("limit to {take} rows"),
         Op::Limit { skip, take: u64::MAX } => format!("skip {skip} rows"),
         Op::Limit { skip, take } => format!("limit to {take} rows, after {skip}"),
-        Op::Changes(_) => "changes".into(),
-        Op::Fuse(_) => "fuse".into(),
-        Op::Latest(_) => "latest".into(),
-        Op::Block(block) => format!("block {}", block.name),
-        Op::Shed(_) => "shed".into(),
+        Op::Changes(changes) => describe_changes(changes, input),
+        Op::Fuse(fuse) => describe_fuse(fuse, input),
+        Op::Latest(latest) => format!("latest of {}", ports(&latest.inputs, input)),
+        Op::Block(block) => {
+            format!("block {}({})", block.name, list(block.arguments.iter().map(|it| it.1.clone())))
+        }
+        Op::Shed(shed) => describe_shed(*shed, input),
         Op::Shift(by) => format!("move the watermark by {by}"),
         Op::Write(table) => format!("write {} to {}", table.name, location(table)),
     }
@@ -159,6 +161,44 @@ fn describe_over(over: &Over, input: &Schema) -> String {
     let (from, to) = (bound(from, "the first"), bound(to, "the last"));
     let rank = if over.numbers_peers { ", with DENSE_RANK" } else { "" };
     format!("over {measure} from {from} to {to}{}{rank}", groups(&over.keys, &over.calls, input))
+}
+
+fn describe_changes(Changes { keys, values, deadband }: &Changes, input: &Schema) -> String {
+    let deadband = deadband.map(|deadband| {
+        let (value, data_type) = match (deadband, input.data_type(values[0])) {
+            (Deadband::Float(value), _) => (Value::Float(value), DataType::Double),
+            (Deadband::Exact(value), DataType::Timestamp) => {
+                (Value::Exact(value), DataType::Interval)
+            }
+            (Deadband::Exact(value), exact) => (Value::Exact(value), exact),
+        };
+        format!(", of at least {}", Expr::literal(value, data_type).display(input))
+    });
+    let values = list(values.iter().map(|&value| name(input, value).into()));
+    format!("changes in {values}{}{}", groups(keys, &[], input), deadband.unwrap_or_default())
+}
+
+fn describe_fuse(Fuse { inputs, threshold, tolerance }: &Fuse, input: &Schema) -> String {
+    let threshold = (*threshold > 0).then(|| format!(", with at least {threshold} optional"));
+    let tolerance = tolerance.map(|tolerance| format!(", within {tolerance}"));
+    let limits: String = [threshold, tolerance].into_iter().flatten().collect();
+    format!("fuse {}{limits}", ports(inputs, input))
+}
+
+fn ports(Tagged { keys, ports, .. }: &Tagged, input: &Schema) -> String {
+    let port = |it: &Port| format!("{}{}", if it.is_optional { "optional " } else { "" }, it.name);
+    list(ports.iter().map(port)) + &groups(keys, &[], input)
+}
+
+fn describe_shed(shed: Shed, input: &Schema) -> String {
+    match shed {
+        Shed::Random => "shed at random".into(),
+        Shed::Priority(column) => format!("shed the least {} first", name(input, column)),
+        Shed::Windows { time, window } => {
+            format!("shed whole windows of {}", windows(window, name(input, time)))
+        }
+        Shed::Spoilt(_) => "drop the windows that lost rows".into(),
+    }
 }
 
 fn sort_keys(keys: &[SortKey], input: &Schema) -> String {
