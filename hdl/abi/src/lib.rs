@@ -29,7 +29,7 @@ pub use limits::*;
 /// The numbers that are the same for every size of the fabric.
 pub mod limits {
     /// The version of all but the packets. Any change to a layout or its meaning raises it.
-    pub const VERSION: u8 = 1;
+    pub const VERSION: u8 = 2;
     /// The first field of every command.
     pub const MAGIC: u16 = 0x5b10;
     /// The 64-bit slots of a row: slots 0 to 3.

@@ -23,6 +23,10 @@ macro_rules! program_layouts {
                 aggregate: AggregateProgram = AggregateProgram::BITS,
                 /// The words of wide slots that a row or a partial carries, up to 2.
                 value_words: u8 = 2,
+                /// The rows that `front` drops, whatever its tests and cells say of them.
+                shed: ShedProgram = ShedProgram::BITS,
+                /// `Changes`: what counts as one.
+                changes: ChangesProgram = ChangesProgram::BITS,
             }
 
             /// The core that takes the rows which `front` passes.
@@ -35,6 +39,9 @@ macro_rules! program_layouts {
                 Sort,
                 /// An interval join on the time in slot 0 and on slots 4 to 7.
                 Join,
+                /// Changes only, of the value in slot 0. Slot 4 has the key's place in the table,
+                /// or NULL if it has none. A row that passes keeps only its id.
+                Changes,
             }
 
             /// A filter/map. An *operand* is a slot (0 to 7) or a cell (from `FIRST_CELL`).
@@ -103,6 +110,37 @@ macro_rules! program_layouts {
                 tested_cells: u8 = CELLS,
                 /// The cells whose overflow ejects a row that passes.
                 routed_cells: u8 = CELLS,
+            }
+
+            /// Load shedding. A row that is shed is counted, gives no record, and is never ejected.
+            struct ShedProgram {
+                /// For rows of side 0, then for those of side 1.
+                cuts: [SideCut; 2] = 2 * SideCut::BITS,
+                /// Whether each row comes as side 0 and then as side 1. One throw serves both.
+                rows_come_twice: bool = 1,
+            }
+
+            /// Sheds the rows whose value is at least `low` and below `high`, and by chance those
+            /// at `high`. With every field zero it sheds none.
+            struct SideCut {
+                /// Whether the value is slot 0 as it arrives, with NULL as the least. If not, it
+                /// is 0.
+                reads_slot: bool = 1,
+                /// The least value that is shed.
+                low: i64 = 64,
+                /// The value at which chance decides.
+                high: i64 = 64,
+                /// That chance, out of 65,536.
+                chance: u32 = 17,
+            }
+
+            /// Passes a key's first row, and then each that differs from the last that passed.
+            /// NULL equals NULL, and differs from any value.
+            struct ChangesProgram {
+                /// The greatest distance between two values that is no change.
+                tolerance: u64 = 64,
+                /// The places in the table to use.
+                keys: Region = Region::BITS,
             }
 
             /// An interval join. Its *fields* are slots 4 to 7, which it stores with each row.

@@ -42,7 +42,8 @@ macro_rules! record_layouts {
                 /// The join or the sort keeps `row` at `address`. Its pairs follow.
                 Stored,
                 /// The join has no room for `row`, so the host must find its pairs with later
-                /// rows. Its pairs with stored rows follow.
+                /// rows. Its pairs with stored rows follow. Or the key of `row` has no place, so
+                /// the host must tell whether it is a change.
                 Spilled,
                 /// No later row can match `row`, so the join does not keep it. Its pairs follow.
                 Passed,
@@ -98,6 +99,8 @@ macro_rules! record_layouts {
                 panes: u8 = 8,
                 /// The rows at which a group leaves as a partial, before its counts overflow.
                 partial_rows: u16 = 12,
+                /// The keys whose last values the changes-only core holds.
+                keys: u16 = 12,
             }
 
             /// Counts since reset. They wrap.
@@ -110,14 +113,16 @@ macro_rules! record_layouts {
                 words_out: u32 = 32,
                 /// Stored rows with which the join compared an arriving row.
                 comparisons: u32 = 32,
-                /// The first filter/map.
+                /// The first filter/map. It does not count as taken the rows that it sheds.
                 front: Activity = Activity::BITS,
-                /// The union, sort or join.
+                /// The union, sort, join or changes-only core.
                 junction: Activity = Activity::BITS,
                 /// The filter/map after the join.
                 back: Activity = Activity::BITS,
                 /// The aggregate.
                 aggregate: Activity = Activity::BITS,
+                /// The rows of each side that were shed.
+                shed: [u32; 2] = 2 * 32,
             }
 
             /// The work of one core.

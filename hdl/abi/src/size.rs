@@ -27,6 +27,7 @@ const SMALL: Capacities = Capacities {
     tables: 16,
     panes: HOST_PANE,
     partial_rows: 4095,
+    keys: 2048,
 };
 
 impl Size {
@@ -53,6 +54,7 @@ impl Size {
                 sets: 2,
                 panes: 4,
                 partial_rows: 5,
+                keys: 8,
                 ..SMALL
             },
             Self::Small => SMALL,
@@ -62,6 +64,7 @@ impl Size {
                 sort_rows: 32,
                 lanes: 64,
                 sets: 2048,
+                keys: 4095,
                 ..SMALL
             },
         }

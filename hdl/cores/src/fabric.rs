@@ -3,6 +3,7 @@
 use symbiote_abi::Capacities as Sizes;
 
 use crate::aggregate::Aggregate;
+use crate::changes::Changes;
 use crate::filter_map::FilterMap;
 use crate::frame::{Burst, Checked, Ingress, Mailbox, Pack, Tiler, Unpack};
 use crate::join::Join;
@@ -30,6 +31,7 @@ pub struct Fabric {
     joiner: Join,
     back: FilterMap,
     sorter: Sort,
+    changes: Changes,
     unifier: Union,
     arbiter: Arbiter<Token>,
     aggregate: Aggregate,
@@ -38,6 +40,8 @@ pub struct Fabric {
     reset: DFF<bool>,
     /// A copy of the program's, near the cores that it steers.
     junction: DFF<Junction>,
+    /// Decoded early, for it steers a handshake.
+    finds_changes: DFF<bool>,
     joins: Signal<Local, bool>,
 }
 
@@ -52,6 +56,7 @@ impl Fabric {
             joiner: Join::new(sizes.lanes.into(), sizes.pages.into(), sizes.buckets.into()),
             back: FilterMap::back(sizes),
             sorter: Sort::new(sizes.sort_rows.into()),
+            changes: Changes::new(sizes.keys.into()),
             aggregate: Aggregate::new(sizes.sets.into(), sizes.partial_rows.into()),
             pack: Pack::new(sizes),
             meters: Meters::new(),
@@ -64,8 +69,8 @@ impl Logic for Fabric {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, aclk, ingress, tiler, unpack, inbox, front, joiner, back, sorter);
-        clock!(self, aclk, arbiter, aggregate, pack, meters);
-        dff_setup!(self, aclk, reset, junction);
+        clock!(self, aclk, changes, arbiter, aggregate, pack, meters);
+        dff_setup!(self, aclk, reset, junction, finds_changes);
         self.reset.d.next = !self.aresetn.val();
         self.ingress.reset.next = self.reset.q.val();
         self.tiler.reset.next = self.reset.q.val();
@@ -74,6 +79,7 @@ impl Logic for Fabric {
         self.joiner.reset.next = self.reset.q.val();
         self.back.reset.next = self.reset.q.val();
         self.sorter.reset.next = self.reset.q.val();
+        self.changes.reset.next = self.reset.q.val();
         self.arbiter.reset.next = self.reset.q.val();
         self.aggregate.reset.next = self.reset.q.val();
         self.pack.reset.next = self.reset.q.val();
@@ -96,11 +102,16 @@ impl Logic for Fabric {
         self.junction.d.next = self.inbox.setup.val().junction;
         self.joins.next = self.junction.q.val() == Junction::Join;
         self.front.setup.next = self.inbox.setup.val().front;
+        self.front.shedding.next = self.inbox.setup.val().shed;
         self.joiner.setup.next = self.inbox.setup.val().join;
         self.joiner.argument.next = self.inbox.argument.val();
         self.back.setup.next = self.inbox.setup.val().back;
+        self.back.shedding.next = self.inbox.setup.val().shed;
         self.sorter.enabled.next = self.junction.q.val() == Junction::Sort;
         self.sorter.slack.next = self.inbox.setup.val().slack;
+        self.finds_changes.d.next = self.junction.d.val() == Junction::Changes;
+        self.changes.enabled.next = self.finds_changes.q.val();
+        self.changes.setup.next = self.inbox.setup.val().changes;
         self.unifier.enabled.next = self.junction.q.val() == Junction::Union;
         self.aggregate.setup.next = self.inbox.setup.val().aggregate;
         self.aggregate.argument.next = self.inbox.argument.val();
@@ -118,7 +129,8 @@ impl Logic for Fabric {
         }
         Outlet::<Token>::join(&mut self.joiner.outlet, &mut self.back.inlet);
         Outlet::<Token>::join(&mut self.back.outlet, &mut self.arbiter.right);
-        Outlet::<Token>::join(&mut self.sorter.outlet, &mut self.unifier.inlet);
+        Outlet::<Token>::join(&mut self.sorter.outlet, &mut self.changes.inlet);
+        Outlet::<Token>::join(&mut self.changes.outlet, &mut self.unifier.inlet);
         Outlet::<Token>::join(&mut self.unifier.outlet, &mut self.arbiter.left);
         Outlet::<Token>::join(&mut self.arbiter.outlet, &mut self.aggregate.inlet);
         Outlet::<Outcome>::join(&mut self.aggregate.outlet, &mut self.pack.inlet);
@@ -132,10 +144,12 @@ impl Logic for Fabric {
         self.meters.gave_word.next = self.pack.gave.val();
         self.meters.replied.next = self.pack.replied.val();
         self.meters.comparisons.next = self.joiner.comparisons.val();
+        self.meters.shed.next = self.front.shed.val();
         self.meters.pulses[0].next = self.front.pulse.val();
         match self.junction.q.val() {
             Junction::Join => self.meters.pulses[1].next = self.joiner.pulse.val(),
             Junction::Sort => self.meters.pulses[1].next = self.sorter.pulse.val(),
+            Junction::Changes => self.meters.pulses[1].next = self.changes.pulse.val(),
             _ => self.meters.pulses[1].next = self.unifier.pulse.val(),
         }
         self.meters.pulses[2].next = self.back.pulse.val();

@@ -1,8 +1,8 @@
 //! The fabric, in rust-hdl.
 //!
 //! ```text
-//! words ─ ingress ─ unpack ─ filter/map ─┬─ join ─ filter/map ─┬─ aggregate ─ pack ─ words
-//!                                        └─ sort ─ union ──────┘
+//! words ─ ingress ─ unpack ─ filter/map ─┬─ join ─ filter/map ──────┬─ aggregate ─ pack ─ words
+//!                                        └─ sort ─ changes ─ union ─┘
 //! ```
 //!
 //! The product of this crate is [`verilog`]. Nothing runs rust-hdl's own simulator, whose
@@ -14,6 +14,7 @@
 #![allow(missing_docs)]
 
 mod aggregate;
+mod changes;
 mod emit;
 mod fabric;
 mod filter_map;

@@ -49,6 +49,8 @@ pub struct Meters {
     pub gave_word: Signal<In, bool>,
     pub replied: Signal<In, bool>,
     pub comparisons: Signal<In, Bits<7>>,
+    /// A row was shed, with a bit for each side.
+    pub shed: Signal<In, Bits<2>>,
     /// Of the front filter/map, the junction, the back filter/map and the aggregate.
     pub pulses: [Signal<In, Pulse>; 4],
     pub counters: Signal<Out, Counters>,
@@ -58,6 +60,9 @@ pub struct Meters {
     words_in: DFF<Bits<32>>,
     words_out: DFF<Bits<32>>,
     compared: DFF<Bits<32>>,
+    last_shed: DFF<Bits<2>>,
+    shed_rows: [DFF<Bits<32>>; 2],
+    both_sides: Concat<Bits<32>, Bits<64>>,
     /// Words have come since the last command that has a reply.
     is_open: DFF<bool>,
     replies_due: DFF<Bits<8>>,
@@ -73,6 +78,18 @@ impl Logic for Meters {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, cycles, words_in, words_out, compared, is_open, replies_due);
+        dff_setup!(self, clock, last_shed);
+        self.last_shed.d.next = self.shed.val();
+        for i in 0..self.shed_rows.len() {
+            self.shed_rows[i].clock.next = self.clock.val();
+            self.shed_rows[i].d.next = self.shed_rows[i].q.val();
+            if self.reset.val() {
+                self.shed_rows[i].d.next = 0.into();
+            } else if self.last_shed.q.val().get_bit(i) {
+                self.shed_rows[i].d.next = self.shed_rows[i].q.val() + 1;
+            }
+            self.both_sides.parts[i].next = self.shed_rows[i].q.val();
+        }
         for i in 0..self.cores.len() {
             self.cores[i].clock.next = self.clock.val();
             self.cores[i].reset.next = self.reset.val();
@@ -104,11 +121,13 @@ impl Logic for Meters {
         self.counters.next.junction = self.cores[1].activity.val();
         self.counters.next.back = self.cores[2].activity.val();
         self.counters.next.aggregate = self.cores[3].activity.val();
+        self.counters.next.shed = self.both_sides.whole.val();
         if self.reset.val() {
+            self.last_shed.d.next = 0.into();
             self.cycles.d.next = 0.into();
             self.words_in.d.next = 0.into();
-            // The count is read as the first of a reply's four words of counters is made.
-            self.words_out.d.next = 4.into();
+            // The count is read as the first of a reply's five words of counters is made.
+            self.words_out.d.next = 5.into();
             self.compared.d.next = 0.into();
             self.is_open.d.next = false;
             self.replies_due.d.next = 0.into();

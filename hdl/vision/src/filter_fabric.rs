@@ -1,7 +1,7 @@
 //! A node's query fabric: the `small` fabric's commands and first filter/map, and no other core.
 //!
-//! It reports no room for a join, sort or aggregate, and runs any program as if its junction were
-//! `Direct` and it had no aggregate.
+//! It reports no room for a join, sort, aggregate or table of changes, and runs any program as if
+//! its junction were `Direct` and it had no aggregate.
 
 use symbiote_abi::{Capacities as Sizes, Size};
 use symbiote_cores::{Burst, Checked, FilterMap, Ingress, Mailbox, Meters, Pack, Tiler, Unpack};
@@ -75,6 +75,7 @@ impl Logic for FilterFabric {
         self.inbox.delivery.next = self.unpack.delivery.val();
         self.inbox.word.next = self.unpack.word.val();
         self.front.setup.next = self.inbox.setup.val().front;
+        self.front.shedding.next = self.inbox.setup.val().shed;
         self.pack.value_words.next = self.inbox.setup.val().value_words;
 
         Outlet::<Token>::join(&mut self.unpack.outlet, &mut self.front.inlet);
@@ -92,6 +93,7 @@ impl Logic for FilterFabric {
         self.meters.gave_word.next = self.pack.gave.val();
         self.meters.replied.next = self.pack.replied.val();
         self.meters.comparisons.next = 0.into();
+        self.meters.shed.next = self.front.shed.val();
         self.meters.pulses[0].next = self.front.pulse.val();
         for i in 1..self.meters.pulses.len() {
             self.meters.pulses[i].next = self.no_pulse.val();

@@ -1,19 +1,22 @@
 //! Filter/map: runs a [`FilterMapProgram`] on each row.
 //!
 //! A row that fails is dropped, one whose arithmetic overflows becomes `Ejected`, and any other
-//! leaves with its slots rerouted. One row a cycle. The latency is four cycles for each layer of
-//! cells, and four more.
+//! leaves with its slots rerouted. Before all that, the first filter/map drops the rows that it is
+//! told to shed. One row a cycle. The latency is four cycles for each layer of cells, and four more.
 
 mod cell;
 mod layer;
 mod operand;
 mod router;
+mod shedder;
 mod test;
 mod verdict;
 
+use cell::ArithmeticCell;
 use layer::Layer;
 use operand::Computed;
 use router::Router;
+use shedder::Shedder;
 use verdict::Verdict;
 
 use crate::prelude::*;
@@ -23,9 +26,16 @@ pub struct FilterMap {
     pub clock: Signal<In, Clock>,
     pub reset: Signal<In, bool>,
     pub setup: Signal<In, FilterMapProgram>,
+    /// Only the first filter/map reads it.
+    pub shedding: Signal<In, ShedProgram>,
     pub inlet: Inlet<Token>,
     pub outlet: Outlet<Token>,
     pub pulse: Signal<Out, Pulse>,
+    /// A row was shed, with a bit for each side.
+    pub shed: Signal<Out, Bits<2>>,
+    /// One, or none.
+    shedders: Vec<Shedder>,
+    shed_sides: Concat<bool, Bits<2>>,
     layers: Vec<Layer>,
     verdict: Verdict,
     router: Router,
@@ -38,12 +48,15 @@ pub struct FilterMap {
     valid: Signal<Local, bool>,
     computed: Signal<Local, Computed>,
     is_row: Signal<Local, bool>,
+    is_shed: Signal<Local, bool>,
 }
 
 impl FilterMap {
     /// The one that every row passes.
     pub fn front(sizes: symbiote_abi::Capacities) -> Self {
-        Self::new(sizes.front_cells.into(), sizes.front_tests.into(), NARROW_SLOTS)
+        let plain = Self::new(sizes.front_cells.into(), sizes.front_tests.into(), NARROW_SLOTS);
+        let latency = plain.layers.len() * ArithmeticCell::LATENCY + Verdict::LATENCY;
+        Self { shedders: vec![Shedder::new(latency)], ..plain }
     }
 
     /// The one after the join. A pair's fields are all narrow, so it routes no high halves.
@@ -106,15 +119,31 @@ impl Logic for FilterMap {
         self.routed.d_valid.next = self.valid.val();
 
         self.is_row.next = self.routed.q.val().kind == Kind::Row;
+        self.is_shed.next = false;
+        for i in 0..self.shedders.len() {
+            self.shedders[i].clock.next = self.clock.val();
+            self.shedders[i].reset.next = self.reset.val();
+            self.shedders[i].advance.next = self.advance.val();
+            self.shedders[i].setup.next = self.shedding.val();
+            self.shedders[i].token.next = self.inlet.data.val();
+            self.shedders[i].valid.next = self.inlet.valid.val();
+            self.is_shed.next = self.shedders[i].drops.val();
+        }
         self.exit.inlet.data.next = self.routed.q.val();
         if self.is_row.val() && self.verdict.ejects.val() {
             self.exit.inlet.data.next.kind = Kind::Ejected;
         }
-        self.exit.inlet.valid.next =
-            self.routed.q_valid.val() && (self.verdict.keeps.val() || !self.is_row.val());
+        self.exit.inlet.valid.next = self.routed.q_valid.val()
+            && ((self.verdict.keeps.val() && !self.is_shed.val()) || !self.is_row.val());
 
         self.pulse.next.busy = self.advance.val() && self.routed.q_valid.val();
-        self.pulse.next.took = self.pulse.val().busy && self.is_row.val();
+        self.pulse.next.took = self.pulse.val().busy && self.is_row.val() && !self.is_shed.val();
         self.pulse.next.gave = self.pulse.val().took && self.verdict.keeps.val();
+        self.shed_sides.parts[0].next = !self.routed.q.val().side;
+        self.shed_sides.parts[1].next = self.routed.q.val().side;
+        self.shed.next = 0.into();
+        if self.pulse.val().busy && self.is_row.val() && self.is_shed.val() {
+            self.shed.next = self.shed_sides.whole.val();
+        }
     }
 }

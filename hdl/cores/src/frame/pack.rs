@@ -41,6 +41,7 @@ pub struct Pack {
     widened_words: Concat<Bits<2>, Bits<3>>,
     counter_words: Split<Counters, Word>,
     counter_word: Select<Word, 2>,
+    last_counter_word: Concat<Bits<64>, Word>,
     is_full: DFF<bool>,
     header: DFF<Record>,
     wide: DFF<WideSlots>,
@@ -64,6 +65,7 @@ impl Pack {
         Self {
             capacities: Constant::new(word[0].to_bits()),
             counter_word: Select::new(Counters::BITS / 128),
+            last_counter_word: Concat::new(1),
             ..Self::default()
         }
     }
@@ -84,8 +86,11 @@ impl Logic for Pack {
             self.counter_word.options[(i + 1) % 4].next = self.counter_words.parts[i].val();
         }
         self.counter_word.index.next = self.sent.q.val().get_bits::<2>(0);
+        self.last_counter_word.parts[0].next = self.counters.val().shed;
         if self.sent.q.val() == 0 {
             self.exit.inlet.data.next.word = self.as_word.whole.val();
+        } else if self.sent.q.val() == 5 {
+            self.exit.inlet.data.next.word = self.last_counter_word.whole.val();
         } else if self.body.q.val() == Body::Counters {
             self.exit.inlet.data.next.word = self.counter_word.chosen.val();
         } else if self.body.q.val() == Body::Capacities {
@@ -150,7 +155,7 @@ impl Logic for Pack {
                 self.header.d.next.words = self.widened_words.whole.val() + 1;
                 self.body.d.next = Body::KeysAndValues;
             } else if self.is_marker.val() && (self.token.val().opcode == Opcode::Sync) {
-                self.header.d.next.words = 4.into();
+                self.header.d.next.words = 5.into();
                 self.body.d.next = Body::Counters;
             } else if self.is_marker.val() {
                 self.header.d.next.words = 1.into();
