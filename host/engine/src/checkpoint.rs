@@ -49,6 +49,7 @@ pub struct CheckpointCounts {
 pub struct Checkpoint {
     pub signature: Signature,
     pub sources: Vec<SourceState>,
+    /// In a plan that sheds, it is a pair: the operators, and then the sheds.
     pub operators: Stored,
     pub outlets: Vec<Mark>,
     pub rejects: Option<Stored>,

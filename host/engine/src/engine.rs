@@ -1,17 +1,18 @@
 //! A running query: read a batch, push it through, and settle before any wait.
 
 mod recovery;
+mod step;
 
 use std::io::Write;
 use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::time::Duration;
 
-use symbiote_connect::{Overseer, Poll, Sink};
+use symbiote_connect::{Overseer, Sink};
 use symbiote_crew::Crew;
 use symbiote_model::plan::Plan;
-use symbiote_model::{Error, Result};
+use symbiote_model::{Error, Location, Result, Table};
 use symbiote_offload::{Placement, UsageMeter};
+use symbiote_realtime::SystemClock;
 
 use crate::graph::{Exits, Graph, StageCounts};
 use crate::inlet::{Access, Inlet};
@@ -19,14 +20,12 @@ use crate::ledger::{Ledger, Record};
 use crate::outlets::Outlets;
 use crate::pipeline::{Pipeline, open_inlets};
 use crate::scales::Scales;
-use crate::schedule::Action;
+use crate::timing::{Cause, Timekeeper, Violations};
 use crate::{
     Front, Links, Progress, Recovery, Report, Samples, Scheduler, Settings, Streams, Watch,
 };
+use crate::{Natives, Timeline};
 use recovery::Checkpointer;
-
-/// The longest wait for input, after which the caller may stop the query.
-const LONGEST_WAIT: Duration = Duration::from_millis(100);
 
 /// What is added to the name of a file whose query was stopped while it read a pipe.
 const PARTIAL: &str = ".partial";
@@ -56,6 +55,10 @@ pub struct Surroundings<'a> {
     pub overseer: Option<Arc<dyn Overseer>>,
     /// Who gives it its turns, and hears of its violations.
     pub scheduler: Option<&'a dyn Scheduler>,
+    /// The sources, sinks and blocks of the program in which it runs.
+    pub natives: Option<&'a dyn Natives>,
+    /// The time that it keeps, if not the machine's.
+    pub timeline: Option<Arc<dyn Timeline>>,
 }
 
 /// A running query. Dropping it frees its share of the device, and discards unfinished files.
@@ -68,7 +71,9 @@ pub struct Engine<'a> {
     crew: Option<Crew>,
     streams: Option<&'a dyn Streams>,
     links: Option<&'a dyn Links>,
+    natives: Option<&'a dyn Natives>,
     checkpointer: Option<Checkpointer>,
+    keeper: Timekeeper<'a>,
 }
 
 impl<'a> Engine<'a> {
@@ -82,10 +87,11 @@ impl<'a> Engine<'a> {
         Placement { plan, stages, meter }: Placement,
         settings: Settings,
         Outputs { sink, rejects, warn }: Outputs<'a>,
-        Surroundings { streams, links, samples, recovery, overseer, scheduler: _ }: Surroundings<
-            'a,
-        >,
+        around: Surroundings<'a>,
     ) -> Result<Self> {
+        let Surroundings {
+            streams, links, samples, recovery, overseer, scheduler, natives, ..
+        } = around;
         let settings = Settings { batch_rows: settings.batch_rows.max(1), ..settings };
         let crew = start_crew(settings.threads)?;
         let rejects_file = recovery.as_ref().and_then(|recovery| recovery.rejects.as_deref());
@@ -97,14 +103,24 @@ impl<'a> Engine<'a> {
             (checkpointer.as_ref().map(|it| &it.folder), checkpoint.flatten());
 
         // A sink that is written in place must not lose what it held to a source that is missing.
-        let identity = folder.map(|folder| folder.identity());
-        let access =
-            Access { settings: &settings, crew: crew.as_ref(), streams, links, samples, identity };
+        let timeline = around.timeline.unwrap_or_else(|| Arc::new(SystemClock));
+        let violations = Arc::<Violations>::default();
+        let access = Access {
+            settings: &settings,
+            crew: crew.as_ref(),
+            streams,
+            links,
+            samples,
+            natives,
+            timeline: &timeline,
+            violations: &violations,
+            identity: folder.map(|folder| folder.identity()),
+        };
         let inlets = open_inlets(&plan, access, checkpoint.as_ref())?;
 
         let marks = checkpoint.as_ref().map(|checkpoint| &*checkpoint.outlets);
         let past = folder.map(|folder| (folder.path(), marks));
-        let mut outlets = Outlets::new(&plan, sink, &settings, past, overseer, links)?;
+        let mut outlets = Outlets::new(&plan, sink, access, past, overseer)?;
         outlets.attach(&stages);
         crew.iter().for_each(|crew| outlets.share_with(crew));
         let mark = checkpoint.as_ref().and_then(|checkpoint| checkpoint.rejects.as_ref());
@@ -112,11 +128,26 @@ impl<'a> Engine<'a> {
         inlets.iter().for_each(|inlet| ledger.open_account(inlet, settings.rows_a_source));
 
         let scales = Scales::new(settings.max_state_bytes, &stages);
-        let graph = Graph::new(stages, settings.batch_rows, crew.as_ref(), &outlets);
-        let pipeline = Pipeline::new(&plan, inlets, graph);
-        let exits = Exits { outlets, ledger, scales, watch: None, failed: None };
-        let mut engine =
-            Self { pipeline, exits, plan, meter, settings, crew, streams, links, checkpointer };
+        let time = (timeline.clone(), violations.clone());
+        let mut keeper =
+            Timekeeper::new(plan.timing, &inlets, settings.batch_rows, time, scheduler);
+        keeper.attach(&plan, &stages);
+        let pipeline = Pipeline::new(&plan, inlets, Graph::new(stages, access, &outlets)?);
+        let exits =
+            Exits { outlets, ledger, scales, watch: None, failed: None, cause: Cause::default() };
+        let mut engine = Self {
+            pipeline,
+            exits,
+            plan,
+            meter,
+            settings,
+            crew,
+            streams,
+            links,
+            natives,
+            checkpointer,
+            keeper,
+        };
         engine.resume(checkpoint.as_ref()).or_else(|failure| engine.survive(failure))?;
         Ok(engine)
     }
@@ -146,7 +177,11 @@ impl<'a> Engine<'a> {
         let closed = self.exits.ledger.close(&self.pipeline.inlets);
         let is_stopped = drained?.is_break();
         flushed.and(closed)?;
-        if is_stopped && !self.pipeline.inlets.iter().any(|inlet| inlet.table().never_ends()) {
+        // Without a service, violations end with the other sources.
+        let is_endless = |table: &Arc<Table>| {
+            table.never_ends() && (table.location != Location::Violations || self.streams.is_some())
+        };
+        if is_stopped && !self.plan.scanned().any(is_endless) {
             self.keep_partial_files()?;
             return Err(Error::Stopped);
         }
@@ -162,7 +197,9 @@ impl<'a> Engine<'a> {
             // What stops this query may have ended its input too, by stopping the writer of a pipe.
             let verdict = goes_on(self);
             if has_ended || verdict.is_break() {
-                return self.settle().and_then(|()| self.checkpoint_at_stop()).map(|()| verdict);
+                self.settle()?;
+                self.keeper.review(&mut self.pipeline, &mut self.exits, true);
+                return self.checkpoint_at_stop().map(|()| verdict);
             }
             self.checkpoint_if_due()?;
         }
@@ -176,41 +213,6 @@ impl<'a> Engine<'a> {
             }
         }
         Ok(())
-    }
-
-    /// Reads a batch of up to `rows` and pushes it through, or waits for input.
-    ///
-    /// Gives the rows that it pushed, or `None` once no more are needed or there are none.
-    pub fn step(&mut self, rows: usize) -> Result<Option<usize>> {
-        match self.pipeline.schedule.next() {
-            _ if self.has_ended() => Ok(None),
-            Action::Read(source) => {
-                let rows = rows.clamp(1, self.settings.batch_rows);
-                let read = self.read(source, rows)?;
-                // More may well have come by now, but the engine has the time to give these first.
-                let inlet = &self.pipeline.inlets[source];
-                if (inlet.is_live() || inlet.video().is_some()) && (1..rows).contains(&read) {
-                    self.settle()?;
-                }
-                self.exits.outlets.each(|sink| sink.advance()).map(|()| Some(read))
-            }
-            Action::Wait { sources, timeout } => {
-                self.settle()?;
-                if !self.has_ended() {
-                    let limits = timeout.into_iter().chain(self.until_checkpoint());
-                    self.pipeline.wait(&sources, limits.fold(LONGEST_WAIT, Duration::min))?;
-                }
-                Ok(Some(0))
-            }
-            Action::Stop => Ok(None),
-        }
-    }
-
-    /// Gives out every result that the rows read so far allow.
-    pub fn settle(&mut self) -> Result<()> {
-        self.pipeline.graph.settle(&mut self.exits)?;
-        self.exits.outlets.each(|sink| sink.flush())?;
-        self.exits.ledger.flush()
     }
 
     /// Whether it has given all its rows.
@@ -246,7 +248,7 @@ impl<'a> Engine<'a> {
             checkpoints: checkpointer
                 .map(|checkpointer| checkpointer.cadence.counts)
                 .unwrap_or_default(),
-            punctuality: Default::default(),
+            punctuality: self.keeper.report(&self.pipeline.graph),
             failover: checkpointer
                 .and_then(|checkpointer| Some(checkpointer.failover.as_ref()?.cause.clone())),
         }
@@ -255,28 +257,6 @@ impl<'a> Engine<'a> {
     /// What each stage has done so far.
     pub fn stage_counts(&self) -> Vec<StageCounts> {
         self.pipeline.graph.counts()
-    }
-
-    fn read(&mut self, source: usize, rows: usize) -> Result<usize> {
-        let poll = match self.pipeline.read(source, rows, &mut self.exits) {
-            Ok(poll) => poll,
-            Err(failure) => {
-                // What the rows before a bad one give must not depend on what is still in flight.
-                self.settle()?;
-                return if self.has_ended() { Ok(0) } else { Err(failure) };
-            }
-        };
-        let rows = if let Poll::Rows(batch) = &poll { batch.len() } else { 0 };
-        if matches!(poll, Poll::Rows(_)) {
-            self.exits.outlets.stir(source);
-        }
-        if self.pipeline.push(source, poll, &mut self.exits)? {
-            self.checkpointer.iter_mut().for_each(|checkpointer| checkpointer.cadence.changed());
-        }
-        if self.pipeline.inlets[source].wants_checkpoint() {
-            self.checkpoint_on_request(source)?;
-        }
-        Ok(rows)
     }
 }
 

@@ -1,21 +1,29 @@
 //! The stages of a query, and the ways out of it.
 
 mod fanout;
+mod flow;
 mod state;
+mod station;
 
-use symbiote_crew::Crew;
+use std::sync::Arc;
+
+use symbiote_connect::Bell;
 use symbiote_model::plan::Op;
 use symbiote_model::{Downstream, Effort, Operator, Result};
 use symbiote_offload::{Site, Stage};
 
 use crate::Watch;
 use crate::gate::Gate;
+use crate::inlet::Access;
 use crate::ledger::Ledger;
+use crate::natives::{self, Native};
 use crate::outlets::Outlets;
 use crate::partitioned::Partitioned;
 use crate::scales::Scales;
+use crate::timing::Cause;
 use fanout::{Fanout, enter};
 use state::Keeper;
+use station::Station;
 
 pub struct Graph {
     /// Each comes after those that it reads, so a call borrows only the vertices after its own.
@@ -26,6 +34,9 @@ pub struct Graph {
     gates: Vec<Option<usize>>,
     /// The vertices that have state.
     keepers: Vec<Keeper>,
+    /// It is made with the first station.
+    bell: Option<Bell>,
+    batch_rows: usize,
 }
 
 /// The ways out of a graph.
@@ -36,6 +47,7 @@ pub struct Exits<'a> {
     pub watch: Option<&'a mut dyn Watch>,
     /// The last stage whose work has failed. Those that called it have failed with it.
     pub failed: Option<usize>,
+    pub cause: Cause,
 }
 
 /// What a stage has done.
@@ -63,6 +75,7 @@ enum Work {
     Write,
     Gate(Gate),
     Operator(Box<dyn Operator>),
+    Station(Station),
 }
 
 #[derive(Clone, Copy)]
@@ -75,14 +88,10 @@ struct Edge {
 
 impl Graph {
     /// Starts the stages. Sources are numbered in the order of their scans.
-    pub fn new(
-        stages: Vec<Stage>,
-        batch_rows: usize,
-        crew: Option<&Crew>,
-        outlets: &Outlets,
-    ) -> Self {
-        let (vertices, scans, gates) = Default::default();
-        let mut graph = Self { vertices, scans, gates, keepers: Keeper::all(&stages) };
+    pub fn new(stages: Vec<Stage>, access: Access, outlets: &Outlets) -> Result<Self> {
+        let ((vertices, scans, gates, bell), keepers) = (Default::default(), Keeper::all(&stages));
+        let batch_rows = access.settings.batch_rows;
+        let mut graph = Self { vertices, scans, gates, keepers, bell, batch_rows };
         // For each stage, the source from which its first input descends.
         let mut origins = Vec::new();
         for (index, Stage { inputs, site, .. }) in stages.into_iter().enumerate() {
@@ -92,24 +101,31 @@ impl Graph {
             }
             let source = inputs.first().map_or(graph.scans.len(), |&at| origins[at]);
             origins.push(source);
-            let shared = match (&site, crew) {
+            let shared = match (&site, access.crew) {
                 (Site::Host { node, .. }, Some(crew)) => Partitioned::start(node, batch_rows, crew),
                 _ => None,
             };
             let is_partitioned = shared.is_some();
-            let work = shared.map_or_else(|| Work::new(site, source, batch_rows), Work::Operator);
+            let work = match shared {
+                Some(operator) => Work::Operator(operator),
+                None => Work::new(site, source, access, &mut graph.bell)?,
+            };
             match work {
                 Work::Scan => {
                     graph.scans.push(index);
                     graph.gates.push(None);
                 }
                 Work::Gate(_) => graph.gates[source] = Some(index),
-                Work::Write | Work::Operator(_) => {}
+                Work::Write | Work::Operator(_) | Work::Station(_) => {}
             }
             let (outlet, readers) = (outlets.of_stage(index), Vec::new());
             graph.vertices.push(Vertex { work, outlet, is_partitioned, readers, rows_out: 0 });
         }
-        graph
+        Ok(graph)
+    }
+
+    pub fn batch_rows(&self) -> usize {
+        self.batch_rows
     }
 
     /// Where a source's rows go.
@@ -149,6 +165,14 @@ impl Graph {
         (0..self.vertices.len()).try_for_each(|index| self.settle_one(index, exits))
     }
 
+    /// The same, but that it waits for no station.
+    pub fn hasten(&mut self, exits: &mut Exits<'_>) -> Result<()> {
+        (0..self.vertices.len()).try_for_each(|index| match self.vertices[index].work {
+            Work::Station(_) => Ok(()),
+            _ => self.settle_one(index, exits),
+        })
+    }
+
     /// After a failure, gives what one thread would have given by then, as far as that is sound.
     pub fn salvage(&mut self, exits: &mut Exits<'_>) {
         for index in 0..self.vertices.len() {
@@ -162,25 +186,38 @@ impl Graph {
     fn settle_one(&mut self, index: usize, exits: &mut Exits<'_>) -> Result<()> {
         match enter(&mut self.vertices, 0, index, exits) {
             (Work::Operator(operator), mut out) => out.watched(0, |out| operator.settle(out)),
+            (Work::Station(station), mut out) => out.watched(0, |out| station.pass_on(0, out)),
             _ => Ok(()),
         }
     }
 }
 
 impl Work {
-    fn new(site: Site, source: usize, batch_rows: usize) -> Self {
+    fn new(site: Site, source: usize, access: Access, bell: &mut Option<Bell>) -> Result<Self> {
+        let batch_rows = access.settings.batch_rows;
         let node = match site {
-            Site::Device(superbox) => return Self::Operator(superbox.start(batch_rows)),
+            Site::Device(superbox) => return Ok(Self::Operator(superbox.start(batch_rows))),
             Site::Host { node, .. } => node,
         };
-        match &node.op {
+        Ok(match &node.op {
             Op::Scan(_) => Self::Scan,
             Op::Write(_) => Self::Write,
             Op::Watermark(table) => Self::Gate(Gate::new(source, table)),
+            Op::Block(block) => {
+                match natives::required(access.natives, &block.name)?.block(block, &node)? {
+                    Native::Inline(operator) => Self::Operator(operator),
+                    Native::Aside(operator) => {
+                        let bell = bell.insert(bell.clone().map_or_else(Bell::new, Ok)?);
+                        let lane = access.timeline.lane(&block.name, bell.clone())?;
+                        let timeline = Arc::clone(access.timeline);
+                        Self::Station(Station::new(&block.name, operator, lane, timeline))
+                    }
+                }
+            }
             _ => {
                 let operator = symbiote_operators::build(&node, batch_rows);
                 Self::Operator(operator.expect("every other node has a software operator"))
             }
-        }
+        })
     }
 }

@@ -4,6 +4,7 @@ mod messages;
 mod replay;
 mod sampled;
 mod silence;
+mod timed;
 
 pub use messages::Streams;
 
@@ -21,7 +22,8 @@ use crate::globs::slack_of_inlet;
 use crate::ledger::SourceClerk;
 use crate::scan::Scan;
 use crate::scan::slack::Slack;
-use crate::{Links, Samples, Settings};
+use crate::timing::{Timeline, Violations};
+use crate::{Links, Natives, Samples, Settings};
 use messages::Inbox;
 use replay::Replay;
 use silence::Silence;
@@ -52,6 +54,9 @@ pub struct Access<'a> {
     pub streams: Option<&'a dyn Streams>,
     pub links: Option<&'a dyn Links>,
     pub samples: Option<&'a Samples>,
+    pub natives: Option<&'a dyn Natives>,
+    pub timeline: &'a Arc<dyn Timeline>,
+    pub violations: &'a Violations,
     /// The query's own, if it takes checkpoints.
     pub identity: Option<&'a str>,
 }
@@ -200,13 +205,15 @@ impl Inlet {
         Ok(poll)
     }
 
-    /// Sleeps until one of these has input. Gives false if the timeout passes first.
+    /// Sleeps until one of these has input, or another bell rings. Gives false if the timeout passes
+    /// first.
     pub fn wait_for_any<'a>(
         inlets: impl Iterator<Item = &'a Self> + Clone,
+        other: Option<&'a Bell>,
         timeout: Duration,
     ) -> Result<bool> {
         let bell = |inlet: &'a Self| Some(inlet.messages()?.source.bell());
-        let bells: Vec<&Bell> = inlets.clone().filter_map(bell).collect();
+        let bells: Vec<&Bell> = inlets.clone().filter_map(bell).chain(other).collect();
         Source::wait_for_any(inlets.filter_map(|it| it.scan()?.source()), &bells, Some(timeout))
     }
 

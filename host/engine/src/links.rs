@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 
 use symbiote_connect::{LiveSource, Sink};
 use symbiote_model::plan::{Op, Plan};
-use symbiote_model::{Error, Result, RowBatch, Stored, Table, Watermark};
+use symbiote_model::{Error, Moment, Pace, Result, RowBatch, Stored, Table, Watermark};
 
 use crate::horizon::origins;
 
 /// The time between watermarks that follow no rows.
-const PACE: Duration = Duration::from_millis(250);
+const QUIET: Duration = Duration::from_millis(250);
 
 /// Opens the ends of links. Each table is that of a [`symbiote_model::Location::Link`].
 pub trait Links {
@@ -44,7 +44,7 @@ pub struct Sender {
     sent: Watermark,
     /// When the last watermark left, unless rows have left since.
     quiet_since: Option<Instant>,
-    pace: Duration,
+    interval: Duration,
     has_time: bool,
     /// The sources that reach it, if it may time out.
     sources: BTreeSet<usize>,
@@ -56,7 +56,10 @@ impl Sender {
     pub fn open(links: Option<&dyn Links>, plan: &Plan, link: &Arc<Table>) -> Result<Self> {
         let sink = required(links, link)?.sender(link)?;
         let timeout = link.reading.timeout.map(|it| Duration::from_nanos(it.0.unsigned_abs()));
-        let pace = timeout.map_or(PACE, |timeout| PACE.min(timeout / 4));
+        let interval = timeout.map_or(QUIET, |timeout| QUIET.min(timeout / 4));
+        // The receiver's results may wait for a watermark.
+        let interval =
+            plan.timing.deadline.map_or(interval, |deadline| interval.min(deadline / 10));
         let node = plan.nodes.iter().position(|it| matches!(&it.op, Op::Write(it) if it == link));
         let sources = timeout.and(node).map(|node| origins(plan).swap_remove(node));
         Ok(Self {
@@ -64,7 +67,7 @@ impl Sender {
             latest: Watermark::START,
             sent: Watermark::START,
             quiet_since: None,
-            pace,
+            interval,
             has_time: link.event_time.is_some(),
             sources: sources.unwrap_or_default(),
             is_stirred: false,
@@ -85,7 +88,7 @@ impl Sender {
     }
 
     fn send_if_due(&mut self) -> Result<()> {
-        let is_due = self.quiet_since.is_none_or(|since| since.elapsed() >= self.pace);
+        let is_due = self.quiet_since.is_none_or(|since| since.elapsed() >= self.interval);
         if is_due { self.send() } else { Ok(()) }
     }
 }
@@ -101,6 +104,14 @@ impl Sink for Sender {
             self.latest = self.latest.max(watermark);
         }
         if watermark == Watermark::END { self.send() } else { Ok(()) }
+    }
+
+    fn arrived(&mut self, at: Moment) {
+        self.sink.arrived(at);
+    }
+
+    fn pace(&self) -> Option<Pace> {
+        self.sink.pace()
     }
 
     fn advance(&mut self) -> Result<()> {

@@ -2,7 +2,10 @@
 
 mod echo;
 mod recovery;
+mod target;
+mod timed;
 
+pub use echo::Echo;
 pub use recovery::Mark;
 
 use std::path::{Path, PathBuf};
@@ -11,12 +14,12 @@ use std::sync::Arc;
 use symbiote_connect::{FileSink, Overseer, Sink};
 use symbiote_crew::Crew;
 use symbiote_model::plan::{Op, Plan};
-use symbiote_model::{Error, Location, Result, RowBatch, Stored, Table, Watermark};
+use symbiote_model::{Error, Moment, Result, RowBatch, Stored, Table, Watermark};
 use symbiote_offload::{Site, Stage};
 
+use crate::inlet::Access;
 use crate::links::Sender;
-use crate::{Links, Settings};
-use echo::Echo;
+use target::Target;
 
 pub struct Outlets<'a> {
     /// It takes the rows of every outlet that has no sink of its own.
@@ -33,15 +36,10 @@ struct Outlet {
     table: Option<String>,
     target: Target,
     rows: u64,
+    /// Whether its rows come from violations alone, and so are no results of the query proper.
+    is_handler: bool,
     state: State,
     echo: Echo,
-}
-
-enum Target {
-    Results,
-    File(Box<FileSink>),
-    Topic(Box<dyn Sink>),
-    Link(Sender),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -61,14 +59,14 @@ impl<'a> Outlets<'a> {
     pub fn new(
         plan: &Plan,
         results: &'a mut dyn Sink,
-        settings: &Settings,
+        Access { settings, links, natives, .. }: Access,
         past: Option<Past>,
         overseer: Option<Arc<dyn Overseer>>,
-        links: Option<&dyn Links>,
     ) -> Result<Self> {
         let written = || plan.written().filter(|_| settings.writes_files);
         let tables = plan.written().map(Some).chain(plan.result().map(|_| None));
         let mut outlets: Vec<_> = tables.map(Outlet::new).collect();
+        outlets.iter_mut().zip(timed::handlers(plan)).for_each(|(it, is)| it.is_handler = is);
         let marks = past.and_then(|(_, marks)| marks);
         if marks.is_some_and(|marks| marks.len() != outlets.len()) {
             return Err(Stored::misfit());
@@ -82,7 +80,7 @@ impl<'a> Outlets<'a> {
                 past.map(|_| sender.rewind(mark(index))).transpose()?;
                 outlets[index].target = Target::Link(sender);
             } else if settings.writes_files {
-                outlets[index].target = Target::open(table, past.is_some(), &overseer)?;
+                outlets[index].target = Target::open(table, past.is_some(), &overseer, natives)?;
             }
         }
         // A durable file may replace its forerunner at once, so every other sink is tried first.
@@ -123,12 +121,18 @@ impl<'a> Outlets<'a> {
         sinks.for_each(|sink| sink.share_with(crew));
     }
 
-    pub fn rows(&mut self, outlet: usize, batch: &Arc<RowBatch>) -> Result<()> {
+    pub fn rows(
+        &mut self,
+        outlet: usize,
+        batch: &Arc<RowBatch>,
+        arrived: Option<Moment>,
+    ) -> Result<()> {
         let batch = &self.unrepeated(outlet, batch);
         // One that had ended before the query went back has had every row.
         if batch.is_empty() || self.outlets[outlet].state == State::Ended {
             return Ok(());
         }
+        self.tell_arrival(outlet, arrived);
         self.call(outlet, |sink| sink.rows(batch))?;
         let Outlet { rows, state, .. } = &mut self.outlets[outlet];
         if *state != State::Closed {
@@ -137,8 +141,14 @@ impl<'a> Outlets<'a> {
         Ok(())
     }
 
-    pub fn watermark(&mut self, outlet: usize, watermark: Watermark) -> Result<()> {
+    pub fn watermark(
+        &mut self,
+        outlet: usize,
+        watermark: Watermark,
+        arrived: Option<Moment>,
+    ) -> Result<()> {
         if matches!(self.outlets[outlet].target, Target::Link(_)) {
+            self.tell_arrival(outlet, arrived);
             self.call(outlet, |sink| sink.watermark(watermark))?;
         }
         let state = &mut self.outlets[outlet].state;
@@ -173,7 +183,7 @@ impl<'a> Outlets<'a> {
         let commit =
             |outlet: &mut Outlet| match std::mem::replace(&mut outlet.target, Target::Results) {
                 Target::File(file) => file.commit(suffix).transpose(),
-                Target::Results | Target::Topic(_) | Target::Link(_) => None,
+                Target::Results | Target::Messages(_) | Target::Link(_) => None,
             };
         self.outlets.iter_mut().filter_map(commit).collect()
     }
@@ -212,42 +222,19 @@ impl<'a> Outlets<'a> {
 impl Outlet {
     fn new(table: Option<&Arc<Table>>) -> Self {
         let (table, echo) = (table.map(|table| table.name.clone()), Echo::default());
-        Self { stage: 0, table, target: Target::Results, rows: 0, state: State::Open, echo }
+        Self {
+            stage: 0,
+            table,
+            target: Target::Results,
+            rows: 0,
+            is_handler: false,
+            state: State::Open,
+            echo,
+        }
     }
 
     fn resume(&mut self, mark: &Mark) {
         self.rows = mark.rows;
         self.state = if mark.has_ended { State::Ended } else { State::Open };
-    }
-}
-
-impl Target {
-    /// Opens a sink, and changes no file. One that `is_durable` is only tried, to be opened later.
-    fn open(
-        table: &Arc<Table>,
-        is_durable: bool,
-        overseer: &Option<Arc<dyn Overseer>>,
-    ) -> Result<Self> {
-        Ok(match &table.location {
-            Location::Topic(topic) => {
-                Self::Topic(symbiote_brokers::sink(table, topic, overseer.clone())?)
-            }
-            // Trying a pipe would end it for its reader.
-            Location::File(path)
-                if is_durable && path.exists() && !path.is_file() && !path.is_dir() =>
-            {
-                Self::Results
-            }
-            _ => Self::File(FileSink::create(table)?.into()),
-        })
-    }
-
-    fn sink(&mut self) -> Option<&mut dyn Sink> {
-        match self {
-            Self::Results => None,
-            Self::File(file) => Some(&mut **file),
-            Self::Topic(topic) => Some(&mut **topic),
-            Self::Link(sender) => Some(sender),
-        }
     }
 }

@@ -1,11 +1,10 @@
 //! The sources and operators of a query: all that is built anew when it leaves a failed device.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use symbiote_connect::Poll;
 use symbiote_model::plan::{Op, Plan};
-use symbiote_model::{Downstream, Result, Table, Watermark};
+use symbiote_model::{Downstream, Location, Result, Stored, Table, Watermark};
 
 use crate::checkpoint::{Checkpoint, SourceState};
 use crate::graph::{Exits, Graph};
@@ -46,8 +45,10 @@ impl Pipeline {
             let table = inlets[source].table();
             // It tells neither how far it has come, nor ever that it has ended.
             let is_timeless = table.is_link() && table.event_time.is_none() && table.never_ends();
-            table.reading.is_circular || is_timeless
+            table.reading.is_circular || is_timeless || table.location == Location::Violations
         });
+        schedule.has_grace = plan.timing.deadline.is_none()
+            && !inlets.iter().any(|inlet| inlet.table().reading.is_paced);
         let horizon = |(source, inlet): (usize, &Inlet)| {
             let Table { event_time, reading, .. } = **inlet.table();
             let times_out = event_time.and(reading.timeout);
@@ -58,9 +59,14 @@ impl Pipeline {
     }
 
     /// Gives the operators their state, and then tells them how far each source had come.
-    pub fn restore(&mut self, checkpoint: &Checkpoint, exits: &mut Exits) -> Result<()> {
-        self.graph.restore(&checkpoint.operators, exits)?;
-        for (source, SourceState { clock, .. }) in checkpoint.sources.iter().enumerate() {
+    pub fn restore(
+        &mut self,
+        operators: &Stored,
+        sources: &[SourceState],
+        exits: &mut Exits,
+    ) -> Result<()> {
+        self.graph.restore(operators, exits)?;
+        for (source, SourceState { clock, .. }) in sources.iter().enumerate() {
             if let Some((gate, clock)) = self.graph.gate(source).zip(clock.as_ref()) {
                 gate.clock = clock.clone();
             }
@@ -105,15 +111,6 @@ impl Pipeline {
         self.announce(source, exits).map(|()| has_moved || !is_pending)
     }
 
-    /// Sleeps until one of these sources has input or may time out, or for `longest`.
-    pub fn wait(&mut self, sources: &[usize], longest: Duration) -> Result<()> {
-        let inlets = sources.iter().map(|&source| &self.inlets[source]);
-        let patience = inlets.clone().filter_map(Inlet::patience).min().filter(|it| *it <= longest);
-        let has_input = Inlet::wait_for_any(inlets, patience.unwrap_or(longest))?;
-        self.schedule.waited(has_input || patience.is_some());
-        Ok(())
-    }
-
     /// Moves the gate of a source of messages as far as that has come. Says whether it has moved.
     fn follow(&mut self, source: usize) -> bool {
         let (inlet, Some(gate)) = (&self.inlets[source], self.graph.gate(source)) else {
@@ -129,7 +126,10 @@ impl Pipeline {
     /// Tells everyone how far a source has come.
     fn announce(&mut self, source: usize, exits: &mut Exits) -> Result<()> {
         let Some(gate) = self.graph.gate(source) else { return Ok(()) };
-        self.schedule.moved(source, gate.time());
+        // Violations stay at the front, or the overload that they tell of would keep them waiting.
+        if self.inlets[source].table().location != Location::Violations {
+            self.schedule.moved(source, gate.time());
+        }
         self.watermarks[source] = gate.time().map(|_| gate.watermark().time());
         self.graph.send_watermark(source, exits)
     }

@@ -6,7 +6,7 @@
 //!
 //! - A file that is ahead of it waits, for its rows would only pile up in the operators.
 //! - A live source that is ahead of it waits a moment, and is then read all the same. One program
-//!   may be writing both, and be stuck on the full pipe.
+//!   may be writing both, and be stuck on the full pipe. A query that keeps time does not wait.
 
 use std::time::Duration;
 
@@ -30,6 +30,8 @@ pub struct Schedule {
     open: Vec<Entry>,
     /// Those that wait for all of the others to end.
     deferred: Vec<Entry>,
+    /// Whether a live source waits for one that is behind it.
+    pub has_grace: bool,
 }
 
 struct Entry {
@@ -65,7 +67,8 @@ impl Schedule {
             has_timed_out: false,
             is_exempt: false,
         };
-        Self { open: are_live.into_iter().enumerate().map(entry).collect(), deferred: Vec::new() }
+        let open = are_live.into_iter().enumerate().map(entry).collect();
+        Self { open, deferred: Vec::new(), has_grace: true }
     }
 
     /// Lets no other source wait for these.
@@ -93,7 +96,9 @@ impl Schedule {
         match next.min_by_key(|entry| (!entry.has_timed_out, entry.time)) {
             Some(next) if next.has_timed_out => Action::Read(next.source),
             Some(next)
-                if dry().any(|dry| dry.time < next.time && !dry.is_silent && dry.is_awaited()) =>
+                if self.has_grace
+                    && dry()
+                        .any(|dry| dry.time < next.time && !dry.is_silent && dry.is_awaited()) =>
             {
                 wait(Some(GRACE))
             }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Column, DataType, Schema};
+use crate::{Column, DataType, Schema, Value};
 
 /// A reading of a [`Clock`], in nanoseconds since 1970.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -103,6 +103,21 @@ impl Violation {
             Column::new("observed", DataType::Double),
             Column::new("late_rows", DataType::BigInt),
         ])
+    }
+
+    /// Its value for each of those. Only a service has names for queries and nodes.
+    pub fn values(&self, query: Option<&str>, node: Option<&str>) -> [Value; 8] {
+        let text = |text: Option<&str>| text.map_or(Value::Null, |it| Value::Text(it.into()));
+        [
+            Value::Exact(self.at.0.into()),
+            text(query),
+            text(node),
+            text(Some(self.bound.name())),
+            text(self.source.as_deref()),
+            Value::Float(self.required),
+            Value::Float(self.observed),
+            Value::Exact(self.rows.into()),
+        ]
     }
 }
 

@@ -33,8 +33,7 @@ impl Operator for Shed {
         }
         let mut kept = Vec::new();
         for (index, row) in (0..).zip(batch.rows()) {
-            let value =
-                self.column.map_or(0, |it| if row.is_null(it) { i64::MIN } else { row.int(it) });
+            let value = self.column.map_or(0, |column| Cut::value_of(row, column));
             if !self.cut.drops(value, self.throw()) {
                 kept.push(index);
             }

@@ -74,7 +74,17 @@ impl Engine<'_> {
                  help: to run it again, remove its state",
             );
         }
-        self.pipeline.restore(checkpoint, &mut self.exits)
+        self.keeper.resume(&self.exits);
+        let Some(shedding) = &mut self.keeper.shedding else {
+            return self.pipeline.restore(
+                &checkpoint.operators,
+                &checkpoint.sources,
+                &mut self.exits,
+            );
+        };
+        let (operators, sheds): (Stored, Stored) = checkpoint.operators.read()?;
+        shedding.restore(&sheds, &mut self.pipeline.graph, &mut self.exits)?;
+        self.pipeline.restore(&operators, &checkpoint.sources, &mut self.exits)
     }
 
     pub(super) fn checkpoint_if_due(&mut self) -> Result<()> {
@@ -123,7 +133,10 @@ impl Engine<'_> {
         let Some(checkpointer) = &mut self.checkpointer else { return Ok(()) };
         let (start, Pipeline { inlets, graph, .. }) = (Instant::now(), &mut self.pipeline);
         // Saving lets out the last rows, so the sinks come after it.
-        let operators = graph.save(&mut self.exits)?;
+        let mut operators = graph.save(&mut self.exits)?;
+        if let Some(shedding) = &self.keeper.shedding {
+            operators = Stored::of(&(operators, shedding.save(graph)));
+        }
         let mut sources = Vec::new();
         for (source, inlet) in inlets.iter_mut().enumerate() {
             sources.push(SourceState {
@@ -168,6 +181,7 @@ impl Engine<'_> {
         self.exits.outlets.attach(&stages);
         self.exits.scales = Scales::new(self.settings.max_state_bytes, &stages);
         self.exits.failed = None;
+        self.keeper.attach(&self.plan, &stages);
         // A broker takes one connection of a client at a time.
         self.pipeline.inlets.clear();
         self.settings.vision = Vision::TWIN;
@@ -177,10 +191,13 @@ impl Engine<'_> {
             streams: self.streams,
             links: self.links,
             samples: None,
+            natives: self.natives,
+            timeline: &self.keeper.timeline,
+            violations: &self.keeper.violations,
             identity: Some(checkpointer.folder.identity()),
         };
         let inlets = open_inlets(&self.plan, access, checkpoint.as_ref())?;
-        let graph = Graph::new(stages, self.settings.batch_rows, access.crew, &self.exits.outlets);
+        let graph = Graph::new(stages, access, &self.exits.outlets)?;
         self.pipeline = Pipeline::new(&self.plan, inlets, graph);
         self.resume(checkpoint.as_ref())
     }

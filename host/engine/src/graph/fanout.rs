@@ -6,6 +6,7 @@ use symbiote_model::{Downstream, Phase, Result, RowBatch, Watermark};
 
 use super::{Edge, Exits, Vertex, Work};
 use crate::ledger::Ledger;
+use crate::timing::Cause;
 
 /// Hands one vertex's results to its readers, or to its outlet.
 pub struct Fanout<'a, 'exits> {
@@ -34,6 +35,22 @@ pub(super) fn enter<'a, 'exits>(
 impl<'exits> Fanout<'_, 'exits> {
     pub fn ledger(&mut self) -> &mut Ledger<'exits> {
         &mut self.exits.ledger
+    }
+
+    pub fn cause(&self) -> Cause {
+        self.exits.cause
+    }
+
+    /// Passes on what an earlier batch has led to.
+    pub fn because_of(
+        &mut self,
+        cause: Cause,
+        work: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let latest = std::mem::replace(&mut self.exits.cause, cause);
+        let outcome = work(self);
+        self.exits.cause = latest;
+        outcome
     }
 
     /// Does some of the vertex's own work, on `rows` rows.
@@ -71,7 +88,9 @@ impl Downstream for Fanout<'_, '_> {
         *self.rows_out += batch.len() as u64;
         if let Some(outlet) = self.outlet {
             let sink = self.stage + self.later.len() + 1;
-            self.watched_as(sink, batch.len(), |out| out.exits.outlets.rows(outlet, &batch))?;
+            self.watched_as(sink, batch.len(), |out| {
+                out.exits.outlets.rows(outlet, &batch, out.exits.cause.arrived)
+            })?;
         }
         for edge in self.readers {
             let (work, mut out) = enter(self.later, self.stage + 1, edge.skip, self.exits);
@@ -85,6 +104,7 @@ impl Downstream for Fanout<'_, '_> {
                     out.rows(on_time)?;
                     gate.advance().map_or(Ok(()), |watermark| out.watermark(watermark))
                 }
+                Work::Station(station) => station.rows(batch.clone(), out),
                 Work::Write => out.rows(batch.clone()),
                 Work::Scan => unreachable!("a scan has no inputs"),
             })?;
@@ -94,12 +114,15 @@ impl Downstream for Fanout<'_, '_> {
 
     fn watermark(&mut self, watermark: Watermark) -> Result<()> {
         if let Some(outlet) = self.outlet {
-            self.exits.outlets.watermark(outlet, watermark)?;
+            self.exits.outlets.watermark(outlet, watermark, self.exits.cause.arrived)?;
         }
         for edge in self.readers {
             match enter(self.later, self.stage + 1, edge.skip, self.exits) {
                 (Work::Operator(operator), mut out) => {
                     out.watched(0, |out| operator.watermark(edge.input, watermark, out))?;
+                }
+                (Work::Station(station), mut out) => {
+                    out.watched(0, |out| station.watermark(watermark, out))?;
                 }
                 (Work::Write, mut out) => out.watermark(watermark)?,
                 (_, mut out) if watermark == Watermark::END => out.watermark(watermark)?,

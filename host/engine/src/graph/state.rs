@@ -81,6 +81,7 @@ impl Graph {
                 }
                 work(&mut **operator)
             }),
+            (Work::Station(station), _) => work(&mut **station.operator()),
             _ => unreachable!("only an operator does the work of a stateful node"),
         }
     }

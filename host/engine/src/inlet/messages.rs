@@ -9,8 +9,8 @@ use symbiote_video::{Gauge, VideoSource};
 
 use super::Access;
 use crate::ledger::SourceClerk;
-use crate::links;
 use crate::scan::{Clerk, position};
+use crate::{links, natives};
 
 /// The streams of a service.
 pub trait Streams {
@@ -58,12 +58,15 @@ impl Inbox {
                 let resumption = access.identity.map(|identity| Resumption { identity, bookmark });
                 symbiote_brokers::source(table, topic, resumption)?
             }
-            (Location::Generator(generator), _) => symbiote_connect::generator(
-                table,
-                generator,
-                Arc::new(symbiote_realtime::SystemClock),
-                bookmark,
-            )?,
+            (Location::Generator(generator), _) => {
+                symbiote_connect::generator(table, generator, access.timeline.clone(), bookmark)?
+            }
+            (Location::Rust, _) => {
+                natives::required(access.natives, &table.name)?.source(table, bookmark)?
+            }
+            (Location::Violations, None) => {
+                access.violations.open(table, access.timeline.clone())?
+            }
             (Location::Link(_), _) => {
                 links::required(access.links, table)?.receiver(table, bookmark)?
             }

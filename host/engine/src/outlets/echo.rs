@@ -7,13 +7,16 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use symbiote_model::{Row, RowBatch, Storage};
 
 /// The low bits of a `DOUBLE` in which two sums of the same values may differ.
 const UNSURE_BITS: u32 = 28;
 
-#[derive(Default)]
+/// The rows that a sink has had, and those that have yet to come again. Only those are stored.
+#[derive(Default, Serialize, Deserialize)]
 pub struct Echo {
+    #[serde(skip)]
     given: Vec<Arc<RowBatch>>,
     /// How often each row has yet to come again.
     awaited: HashMap<Vec<u8>, u64>,
@@ -21,6 +24,7 @@ pub struct Echo {
 }
 
 impl Echo {
+    /// Takes rows that the sink has had.
     pub fn remember(&mut self, batch: &Arc<RowBatch>) {
         self.given.push(batch.clone());
     }
@@ -33,6 +37,7 @@ impl Echo {
         }
     }
 
+    /// Whether any row has yet to come again.
     pub fn awaits(&self) -> bool {
         !self.awaited.is_empty()
     }
@@ -58,12 +63,12 @@ fn key(row: Row<'_>, has_sums: bool) -> Vec<u8> {
         match column.data_type.storage() {
             Storage::Float if has_sums => {
                 let rounded = row.int(index).wrapping_add(1 << (UNSURE_BITS - 1)) >> UNSURE_BITS;
-                key.extend(rounded.to_ne_bytes());
+                key.extend(rounded.to_le_bytes());
             }
-            Storage::Int | Storage::Float => key.extend(row.int(index).to_ne_bytes()),
-            Storage::Wide => key.extend(row.wide(index).to_ne_bytes()),
+            Storage::Int | Storage::Float => key.extend(row.int(index).to_le_bytes()),
+            Storage::Wide => key.extend(row.wide(index).to_le_bytes()),
             Storage::Text => {
-                key.extend(row.text(index).len().to_ne_bytes());
+                key.extend((row.text(index).len() as u64).to_le_bytes());
                 key.extend(row.text(index).bytes());
             }
         }

@@ -7,6 +7,7 @@ use symbiote_connect::{Glob, Poll};
 use symbiote_model::broker::Protocol;
 use symbiote_model::plan::Plan;
 use symbiote_model::{Location, Result, RowBatch, Stored, Table};
+use symbiote_realtime::SystemClock;
 
 use super::{Cutoff, Sample};
 use crate::gate::Turn;
@@ -14,6 +15,7 @@ use crate::globs::slack_of_inlet;
 use crate::inlet::{Access, Inlet};
 use crate::ledger::Ledger;
 use crate::pipeline::waits_on;
+use crate::timing::Violations;
 use crate::{DEFAULT_BATCH_ROWS, Settings, Streams};
 
 /// The longest wait for input, after which it is asked whether to go on.
@@ -50,6 +52,9 @@ impl Sampler<'_> {
             streams: Some(self.streams),
             links: None,
             samples: None,
+            natives: None,
+            timeline: &(Arc::new(SystemClock) as _),
+            violations: &Violations::default(),
             identity: None,
         };
         let mut inlet = Inlet::open(&from_oldest(table), waits_on(plan, table), access, None)?;
@@ -96,7 +101,7 @@ impl Sampler<'_> {
                     return Ok((ledger.progress().rows > self.rows).then_some(Cutoff::Rows));
                 }
                 Poll::Pending if !inlet.has_caught_up() => {
-                    Inlet::wait_for_any([&*inlet].into_iter(), LONGEST_WAIT)?;
+                    Inlet::wait_for_any([&*inlet].into_iter(), None, LONGEST_WAIT)?;
                 }
                 Poll::Pending if inlet.release_slack()? => {}
                 Poll::Pending => return Ok(None),

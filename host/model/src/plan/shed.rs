@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Window;
+use crate::{Row, Window};
 
 /// Drops the rows that the engine's [`Cut`] names, and counts them.
 ///
@@ -52,6 +52,12 @@ pub struct Cut {
 impl Cut {
     /// The chance that always drops.
     pub const CERTAIN: u32 = 1 << 16;
+
+    /// What a cut sees of a column.
+    #[inline]
+    pub fn value_of(row: Row<'_>, column: usize) -> i64 {
+        if row.is_null(column) { i64::MIN } else { row.int(column) }
+    }
 
     /// Whether a row is dropped, given its value and a throw of the dice.
     #[inline]

@@ -1,0 +1,29 @@
+//! What an inlet knows of the wall clock.
+
+use symbiote_model::{Moment, Pace};
+
+use super::{Inlet, Supply};
+
+impl Inlet {
+    /// When it will next have rows, if it knows.
+    pub fn due(&self) -> Option<Moment> {
+        self.messages()?.source.due()
+    }
+
+    /// When the first and the last rows of its last batch arrived, if it knows.
+    pub fn arrival(&self) -> Option<(Moment, Moment)> {
+        self.messages()?.source.arrival()
+    }
+
+    /// Hears of the slowest stage that its rows meet.
+    pub fn pace(&mut self, pace: &Pace) {
+        if let Supply::Messages(messages) = &mut self.supply {
+            messages.source.pace(pace);
+        }
+    }
+
+    /// Where its event time is among the columns that it gives.
+    pub fn time_column(&self) -> Option<usize> {
+        self.table.position(self.table.event_time?.column)
+    }
+}

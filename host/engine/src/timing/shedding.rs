@@ -1,0 +1,147 @@
+//! Steers the sheds of a plan, wherever they have been placed.
+
+use serde::{Deserialize, Serialize};
+use symbiote_model::plan::{Cut, Op, Plan, Shed};
+use symbiote_model::{Result, RowBatch, Stored, Watermark, Window};
+use symbiote_offload::Stage;
+use symbiote_operators::require;
+use symbiote_realtime::{DroppedWindows, Priorities};
+
+use crate::graph::{Exits, Graph};
+use crate::horizon::origins;
+use crate::pipeline::Pipeline;
+
+/// Whole windows are dropped while more than this share of rows would be.
+const BEHIND: f64 = 0.25;
+
+pub struct Shedding {
+    valves: Vec<Valve>,
+    /// The windows of the aggregate, if it sheds whole ones.
+    window: Option<Window>,
+    state: State,
+}
+
+/// What a checkpoint holds.
+#[derive(Serialize, Deserialize)]
+struct State {
+    /// For each source, the rows that earlier runs shed.
+    earlier: Vec<u64>,
+    windows: DroppedWindows,
+}
+
+/// A shed, as an input of a stage.
+struct Valve {
+    stage: usize,
+    input: usize,
+    shed: Shed,
+    /// The source whose rows it takes, unless it withholds results.
+    source: Option<usize>,
+    priorities: Priorities,
+    cut: Cut,
+}
+
+impl Shedding {
+    /// There is none for a plan that does not shed.
+    pub fn new(plan: &Plan, stages: &[Stage]) -> Option<Self> {
+        let (origins, mut valves) = (origins(plan), Vec::<Valve>::new());
+        for (stage, Stage { inputs, duties, .. }) in stages.iter().enumerate() {
+            for duty in duties {
+                let node = &plan.nodes[duty.node];
+                let Op::Shed(shed) = node.op else { continue };
+                let gives_its_rows = |&input: &usize| {
+                    stages[inputs[input]].duties.iter().any(|it| it.node == node.inputs[0].node)
+                        && !valves.iter().any(|it| (it.stage, it.input) == (stage, input))
+                };
+                let input = (0..inputs.len()).find(gives_its_rows).unwrap_or_default();
+                let source =
+                    origins[duty.node].first().filter(|_| !matches!(shed, Shed::Spoilt(_)));
+                let (source, priorities, cut) =
+                    (source.copied(), Priorities::default(), Cut::default());
+                valves.push(Valve { stage, input, shed, source, priorities, cut });
+            }
+        }
+        let window = valves.iter().find_map(|valve| match valve.shed {
+            Shed::Windows { window, .. } => Some(window),
+            _ => None,
+        });
+        let state =
+            State { earlier: vec![0; plan.scanned().count()], windows: DroppedWindows::default() };
+        (!valves.is_empty()).then_some(Self { valves, window, state })
+    }
+
+    /// Sets the cuts for a source's next batch, of which a `share` should go.
+    pub fn steer(
+        &mut self,
+        source: usize,
+        batch: &RowBatch,
+        share: f64,
+        pipeline: &mut Pipeline,
+        exits: &mut Exits,
+    ) -> Result<()> {
+        if let Some(window) = self.window
+            && let Some((latest, watermark)) = self.front(pipeline)
+        {
+            self.state.windows.steer(window, share > BEHIND, latest, watermark);
+        }
+        for valve in &mut self.valves {
+            let cut = match (valve.shed, self.window) {
+                (Shed::Spoilt(_), Some(window)) => self.state.windows.spoilt(window),
+                (_, Some(_)) => self.state.windows.rows(),
+                _ if valve.source == Some(source) => valve.cut_of(batch, share),
+                _ => valve.cut,
+            };
+            valve.set(cut, &mut pipeline.graph, exits)?;
+        }
+        Ok(())
+    }
+
+    /// The rows of a source that have been shed. A row that two sheds drop counts once.
+    pub fn rows(&self, source: usize, graph: &Graph) -> u64 {
+        let valves = self.valves.iter().filter(|valve| valve.source == Some(source));
+        let now = valves.map(|valve| graph.rows_shed(valve.stage, valve.input)).max();
+        self.state.earlier[source] + now.unwrap_or_default()
+    }
+
+    pub fn save(&self, graph: &Graph) -> Stored {
+        let earlier = (0..self.state.earlier.len()).map(|it| self.rows(it, graph)).collect();
+        Stored::of(&State { earlier, ..self.state })
+    }
+
+    /// Windows that were spoilt stay so, even if no more rows come.
+    pub fn restore(&mut self, stored: &Stored, graph: &mut Graph, exits: &mut Exits) -> Result<()> {
+        let state: State = stored.read()?;
+        require(state.earlier.len() == self.state.earlier.len())?;
+        self.state = state;
+        let Some(window) = self.window else { return Ok(()) };
+        let mut withholding = self.valves.iter_mut().filter(|valve| valve.source.is_none());
+        withholding.try_for_each(|valve| valve.set(self.state.windows.spoilt(window), graph, exits))
+    }
+
+    /// The greatest time that any shed source has come to, and the least of their watermarks.
+    fn front(&self, pipeline: &mut Pipeline) -> Option<(i64, i64)> {
+        let (mut latest, mut least) = (None, Watermark::END);
+        for source in self.valves.iter().filter_map(|valve| valve.source) {
+            let has_ended = pipeline.inlets[source].has_ended();
+            let gate = pipeline.graph.gate(source)?;
+            latest = latest.max(gate.latest()).max(gate.time().map(|_| gate.watermark().time()));
+            least = least.min(if has_ended { Watermark::END } else { gate.watermark() });
+        }
+        Some((latest?, least.time()))
+    }
+}
+
+impl Valve {
+    fn cut_of(&mut self, batch: &RowBatch, share: f64) -> Cut {
+        if let Some(column) = self.shed.column() {
+            self.priorities.sample(batch.len(), |row| Cut::value_of(batch.row(row), column));
+        }
+        self.priorities.cut(share)
+    }
+
+    fn set(&mut self, cut: Cut, graph: &mut Graph, exits: &mut Exits) -> Result<()> {
+        if std::mem::replace(&mut self.cut, cut) == cut {
+            return Ok(());
+        }
+        graph.cut(self.stage, self.input, cut, exits)
+    }
+}
