@@ -46,6 +46,7 @@
 //! | `vfio` (default) | `vfio:` devices | Linux |
 
 mod advice;
+pub mod blocks;
 mod describe;
 mod device;
 mod error;
@@ -72,8 +73,8 @@ pub use run::{Format, Offload, Results, Run};
 #[cfg(feature = "service")]
 pub use service::Service;
 pub use statistics::{
-    DeviceStatistics, OperatorStatistics, SinkStatistics, SourceStatistics, Statistics,
-    VideoStatistics, VisionStatistics,
+    DeviceStatistics, LatencyStatistics, OperatorStatistics, PaceStatistics, SinkStatistics,
+    SourceStatistics, Statistics, TimingStatistics, VideoStatistics, VisionStatistics,
 };
 pub use symbiote_fragment::Pin;
 pub use symbiote_offload::Overflows;

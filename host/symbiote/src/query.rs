@@ -87,7 +87,8 @@ impl Query {
         self.plan.scanned().any(|table| table.location == Location::Stdin)
     }
 
-    /// Whether it may never end: it reads standard input, a pipe, a topic or a camera, or follows a file.
+    /// Whether its rows come as time passes: from standard input, a pipe, a topic, a camera, a
+    /// generator or Rust code, or from a file that it follows.
     pub fn is_live(&self) -> bool {
         !self.plan.scanned().all(|table| can_be_reread(table))
     }
@@ -177,9 +178,9 @@ pub(crate) fn fitted(plan: &Plan) -> Result<Plan> {
     fit_to_globs(plan).map_err(|refusal| Error::new(ErrorKind::Query, refusal))
 }
 
-/// Whether a table ends, and reading it takes nothing from its next reader.
+/// Whether a table ends, and its next reader gets the same rows. A generator's times are the clock's.
 pub(crate) fn can_be_reread(table: &Table) -> bool {
-    !table.never_ends() && !is_pipe(table)
+    !table.never_ends() && !is_pipe(table) && !matches!(table.location, Location::Generator(_))
 }
 
 /// Whether a table's rows are gone once they are read.

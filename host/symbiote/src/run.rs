@@ -2,6 +2,7 @@
 
 mod batches;
 mod choices;
+mod natives;
 mod recovery;
 
 pub(crate) use batches::Batches;
@@ -19,6 +20,7 @@ use symbiote_engine::{Engine, Outputs, Settings, Surroundings};
 use symbiote_model::plan::Plan;
 use symbiote_model::{Format as Stored, RowBatch};
 
+use crate::blocks::Registry;
 use crate::query::fitted;
 use crate::{Device, Error, ErrorKind, Progress, Query, Result, Statistics, Value};
 
@@ -62,6 +64,7 @@ pub struct Run<'a> {
     rejects_file: Option<PathBuf>,
     state: Option<PathBuf>,
     checkpoint_every: Duration,
+    natives: Registry<'a>,
     warn: Box<dyn FnMut(&str) + Send + 'a>,
     goes_on: Box<dyn FnMut(Progress) -> ControlFlow<()> + Send + 'a>,
 }
@@ -91,6 +94,7 @@ impl<'a> Run<'a> {
             rejects_file: None,
             state: None,
             checkpoint_every: symbiote_engine::DEFAULT_CHECKPOINT_INTERVAL,
+            natives: Registry::default(),
             warn: Box::new(|_| ()),
             goes_on: Box::new(|_| ControlFlow::Continue(())),
         }
@@ -212,13 +216,15 @@ impl<'a> Run<'a> {
         }
         self.query.check_outputs(&[])?;
         let (recovery, plan) = (self.recovery()?, self.plan()?);
+        self.natives.check(&plan)?;
         let placement = self.device.place(&plan, self.offload, &mut self.warn);
         let outputs = Outputs {
             sink,
             rejects: self.rejects.as_mut().map(|writer| writer as &mut dyn Write),
             warn: &mut self.warn,
         };
-        let surroundings = Surroundings { recovery, ..Surroundings::default() };
+        let surroundings =
+            Surroundings { recovery, natives: Some(&self.natives), ..Surroundings::default() };
         let engine = Engine::start_with(placement, self.settings, outputs, surroundings);
         let mut engine = engine.map_err(Error::running)?;
         let ran = engine.run_while(&mut |engine| {

@@ -1,5 +1,9 @@
 //! What a run read, and what its device did.
 
+mod timing;
+
+pub use timing::{LatencyStatistics, PaceStatistics, TimingStatistics};
+
 use std::collections::BTreeMap;
 
 use serde::Serialize;
@@ -28,18 +32,24 @@ pub struct Statistics {
     /// How the device failed, if the run has gone on in software.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failover: Option<String>,
+    /// How it has kept time, if it sets a bound or has a paced source.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timing: Option<TimingStatistics>,
 }
 
 /// What was read from a table.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct SourceStatistics {
-    /// Rows read, the late and the malformed among them.
+    /// Rows read, the late, the malformed and the shed among them.
     pub rows: u64,
     /// Rows dropped because they were behind the watermark.
     pub late: u64,
     /// Rows that could not be read.
     pub malformed: u64,
+    /// Rows dropped to keep the deadline.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub shed: u64,
     /// What this run has read of its video, if it is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub video: Option<VideoStatistics>,
@@ -125,18 +135,19 @@ pub struct OperatorStatistics {
 
 impl Statistics {
     pub(crate) fn new(report: Report, device: &Device) -> Self {
-        let (sources, sinks) =
-            (report.sources.into_iter().zip(report.fronts), report.sinks.into_iter());
+        let sources = report.sources.into_iter().zip(report.fronts).zip(&report.punctuality.shed);
+        let sinks = report.sinks.into_iter();
         let usage = device.accelerator.as_ref().map(|_| &report.usage);
         Self {
             sources: sources
-                .map(|((name, counts), front)| (name, source(counts, front.video)))
+                .map(|(((name, counts), front), &shed)| (name, source(counts, shed, front.video)))
                 .collect(),
             rows_out: report.rows_out,
             sinks: sinks.map(|(name, rows)| (name, SinkStatistics { rows })).collect(),
             device: usage.map(fabric),
             checkpoints: report.checkpoints.taken,
             failover: report.failover,
+            timing: TimingStatistics::new(report.punctuality),
         }
     }
 }
@@ -145,9 +156,9 @@ fn is_zero(count: &u64) -> bool {
     *count == 0
 }
 
-fn source(counts: SourceCounts, facts: Option<Facts>) -> SourceStatistics {
+fn source(counts: SourceCounts, shed: u64, facts: Option<Facts>) -> SourceStatistics {
     let SourceCounts { rows, late, malformed } = counts;
-    SourceStatistics { rows, late, malformed, video: facts.map(video) }
+    SourceStatistics { rows, late, malformed, shed, video: facts.map(video) }
 }
 
 fn video(facts: Facts) -> VideoStatistics {

@@ -44,7 +44,7 @@ impl Value {
         (0..row.schema().width()).map(move |column| Self::of(row, column))
     }
 
-    fn of(row: Row<'_>, column: usize) -> Self {
+    pub(crate) fn of(row: Row<'_>, column: usize) -> Self {
         let data_type = row.schema().data_type(column);
         match data_type {
             _ if row.is_null(column) => Self::Null,
