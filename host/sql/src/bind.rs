@@ -1,31 +1,38 @@
 //! Syntax trees to relations: resolves names, gives types, and writes views out in full.
 
 mod aggregate;
+mod argument;
 mod as_of;
+mod block;
+mod changes;
 mod data_type;
 mod derived;
 mod expr;
 mod form;
 mod from;
 mod function;
+mod fusion;
 mod group;
 mod insert;
 mod interval;
 mod join;
 mod literal;
 mod mismatch;
+mod module;
+mod names;
 mod order;
 mod over;
 mod query;
 mod refusal;
+mod route;
 mod scope;
 mod select;
+mod settings;
 mod subquery;
 mod table;
 mod table_function;
 
 use std::collections::HashSet;
-use std::iter::successors;
 use std::sync::Arc;
 
 use sqlparser::ast::{Ident, ObjectName, Spanned};
@@ -36,7 +43,11 @@ use crate::error::{QueryError, Result};
 use crate::limits::Budget;
 use crate::relation::{Field, Relation, Source};
 use crate::syntax::{self, CreateTable, Script, Tokens};
-pub use table::{camera_options, every_option, is_field_option};
+use module::Module;
+use names::{Declared, Meaning, Visible};
+use scope::Scope;
+pub use settings::{Policy, Priority, Settings, Shedding};
+pub use table::{camera_options, is_field_option};
 
 /// A query of the script, and the table that it writes unless it gives the result.
 pub struct Statement {
@@ -46,26 +57,26 @@ pub struct Statement {
 
 /// The script may name the `known` tables without declaring them. Its own names hide those.
 pub fn bind(script: &Script, known: &[Arc<Table>], budget: &Budget) -> Result<Vec<Statement>> {
-    let tokens = &script.tokens;
-    let known_names = Binder::of_known(known, tokens, budget)?;
-    let mut binder = Binder { tokens, budget, declared: Vec::new(), outer: Some(&known_names) };
+    let known_names = Binder::of_known(known, &script.tokens, budget)?;
+    let mut binder = known_names.inner();
     let (mut tables, mut statements) = (known.to_vec(), Vec::new());
     for statement in &script.statements {
-        match statement {
-            syntax::Statement::Table(create) => {
-                let relation = table::bind(create, budget)?;
-                if let Source::Scan(table) = &relation.source {
-                    tables.insert(tables.len() - known.len(), table.clone());
-                }
-                binder.declare(&create.name, relation)?;
+        for (name, meaning) in binder.declarations(statement)? {
+            if let (syntax::Statement::Table(_), Meaning::Rows(relation)) = (statement, &meaning)
+                && let Source::Scan(table) = &relation.source
+            {
+                tables.insert(tables.len() - known.len(), table.clone());
             }
-            syntax::Statement::View(view) => binder.declare(&view.name, binder.view(view)?)?,
+            binder.declare(name, meaning)?;
+        }
+        match statement {
             syntax::Statement::Insert(insert) => statements.push(binder.insert(insert, &tables)?),
             syntax::Statement::Select(query, span) => {
                 let mut relation = binder.query(query, *span)?;
                 number_repeats(&mut relation.fields);
                 statements.push(Statement { relation, sink: None });
             }
+            _ => {}
         }
     }
     insert::check_script(&statements)?;
@@ -79,16 +90,17 @@ pub fn sound_declarations<'s>(
     budget: &Budget,
 ) -> Result<Vec<(&'s Ident, Relation)>> {
     let (known_names, mut names) = (Binder::of_known(known, tokens, budget)?, Vec::new());
-    let mut binder = Binder { tokens, budget, declared: Vec::new(), outer: Some(&known_names) };
+    let mut binder = known_names.inner();
     for statement in statements {
-        let (name, relation) = match statement {
-            syntax::Statement::Table(create) => (&create.name, table::bind(create, budget)),
-            syntax::Statement::View(view) => (&view.name, binder.view(view)),
-            _ => continue,
-        };
-        names.extend(relation.and_then(|it| binder.declare(name, it)).ok().map(|()| name));
+        for (name, meaning) in binder.declarations(statement).unwrap_or_default() {
+            names.extend(binder.declare(name, meaning).ok().map(|()| name));
+        }
     }
-    Ok(names.into_iter().zip(binder.declared.into_iter().map(|(_, it)| it)).collect())
+    let rows = |(name, (_, meaning))| match meaning {
+        Meaning::Rows(relation) => Some((name, relation)),
+        _ => None,
+    };
+    Ok(names.into_iter().zip(binder.declared).filter_map(rows).collect())
 }
 
 /// The table that a statement declares. Unlike [`bind`], this asks the file system nothing.
@@ -97,6 +109,11 @@ pub fn declared_table(create: &CreateTable, budget: &Budget) -> Result<Option<Ar
         Source::Scan(table) => Some(table),
         _ => None,
     })
+}
+
+/// The name of every option of a table, and of every setting.
+pub fn every_option() -> impl Iterator<Item = &'static str> {
+    table::every_option().chain(settings::keys())
 }
 
 /// A table that has no place in the script.
@@ -109,16 +126,45 @@ fn scan(table: &Arc<Table>) -> Result<Relation> {
 pub(crate) struct Binder<'a> {
     tokens: &'a Tokens,
     budget: &'a Budget,
-    /// The script's tables and views, or the `WITH` queries of one query.
-    declared: Vec<(String, Relation)>,
+    /// What the script declares, or the `WITH` queries of one query, or the tables of one call.
+    declared: Vec<Declared<'a>>,
     /// The names that those hide.
-    outer: Option<&'a Binder<'a>>,
+    outer: Visible<'a>,
+    /// Inside a view with parameters, the values of those that are no tables.
+    arguments: &'a [Field],
+    /// How many calls of such views are open.
+    calls: usize,
 }
 
 impl<'a> Binder<'a> {
     fn of_known(known: &[Arc<Table>], tokens: &'a Tokens, budget: &'a Budget) -> Result<Self> {
-        let declared = known.iter().map(|table| Ok((table.name.clone(), scan(table)?)));
-        Ok(Self { tokens, budget, declared: declared.collect::<Result<_>>()?, outer: None })
+        let declared = known.iter().map(|it| Ok((it.name.clone(), Meaning::Rows(scan(it)?))));
+        let declared = declared.collect::<Result<_>>()?;
+        Ok(Self { tokens, budget, declared, outer: Visible::default(), arguments: &[], calls: 0 })
+    }
+
+    /// The names that a statement declares.
+    fn declarations<'s>(
+        &self,
+        statement: &'s syntax::Statement,
+    ) -> Result<Vec<(&'s Ident, Meaning<'s>)>> {
+        use syntax::Statement::{Function, Insert, Route, Select, Set, View};
+        let only = match statement {
+            syntax::Statement::Table(it) => {
+                (&it.name, Meaning::Rows(table::bind(it, self.budget)?))
+            }
+            syntax::Statement::Module(it) => (&it.name, Meaning::Module(Module::new(it)?)),
+            View(view) => (&view.name, Meaning::Rows(self.view(view)?)),
+            Function(it) => {
+                (&it.name, Meaning::Block(data_type::columns(&it.results, it.name.span)?))
+            }
+            Route(route) => {
+                let views = self.route(route)?.into_iter();
+                return Ok(views.map(|(name, rows)| (name, Meaning::Rows(rows))).collect());
+            }
+            Set(..) | Insert(_) | Select(..) => return Ok(Vec::new()),
+        };
+        Ok(vec![only])
     }
 
     fn view(&self, view: &syntax::NamedQuery) -> Result<Relation> {
@@ -126,28 +172,9 @@ impl<'a> Binder<'a> {
         rename(&mut relation, &view.name, view.columns.iter()).map(|()| relation)
     }
 
-    fn declare(&mut self, name: &Ident, relation: Relation) -> Result<()> {
-        if self.declared.iter().any(|(other, _)| same_name(other, &name.value)) {
-            return Err(declared_twice(name));
-        }
-        self.declared.push((name.value.clone(), relation));
-        Ok(())
-    }
-
-    /// One more use of a table or view.
-    fn lookup(&self, name: &Ident) -> Result<Relation> {
-        let declared = || successors(Some(self), |it| it.outer).flat_map(|it| &it.declared);
-        let Some((_, relation)) = declared().find(|(known, _)| same_name(known, &name.value))
-        else {
-            let known = declared().map(|(known, _)| known.as_str());
-            return Err(QueryError::unknown(name.span, "table", &name.value, known));
-        };
-        let mut relation = relation.copy(self.budget, name.span)?;
-        relation.qualify(&name.value);
-        if relation.span == Span::empty() {
-            relation.span = name.span;
-        }
-        Ok(relation)
+    /// A scope for a place that reads only its own row, and the arguments.
+    fn scope<'s>(&'s self, fields: &'s [Field], place: &'static str) -> Scope<'s> {
+        Scope { arguments: self.arguments, ..Scope::new(fields, place, self.budget) }
     }
 }
 

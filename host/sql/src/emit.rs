@@ -4,6 +4,8 @@ mod aggregate;
 mod join;
 mod order;
 mod scan;
+mod shed;
+mod stateful;
 mod union;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,21 +14,28 @@ use symbiote_model::plan::{Input, Node, Op, Plan};
 use symbiote_model::{Column, Expr, Interval, Schema};
 
 use crate::Scans;
-use crate::bind::Statement;
+use crate::bind::{Settings, Statement};
 use crate::error::Result;
 use crate::relation::{Field, Relation, Source, find_or_add};
 use scan::Scan;
 
-pub fn emit(statements: &[Statement], scans: Scans) -> Result<Plan> {
+pub fn emit(statements: &[Statement], settings: &Settings, scans: Scans) -> Result<Plan> {
     // A scan is shared, so how it is used is known only once every reader has been met.
     let mut survey = Emitter::default();
     survey.statements(statements)?;
     if scans == Scans::Whole {
         survey.scans.iter_mut().for_each(Scan::keep_all);
     }
+    survey.scans.iter_mut().for_each(|scan| scan.keep_watched(settings));
     let mut emitter = Emitter { surveyed: survey.scans, ..Emitter::default() };
     emitter.statements(statements)?;
-    Ok(Plan { nodes: emitter.nodes, timing: Default::default() })
+    let nodes = match &settings.shedding {
+        Some(shedding) => shed::with_sheds(emitter.nodes, shedding)?,
+        None => emitter.nodes,
+    };
+    let plan = Plan { nodes, timing: settings.timing };
+    settings.check_freshness(plan.scanned().map(|table| &**table))?;
+    Ok(plan)
 }
 
 #[derive(Default)]
@@ -174,6 +183,7 @@ impl Emitter {
             Source::Join(join) => self.join(join, wants),
             Source::Order(order) => self.order(order, wants),
             Source::Over(over) => self.over(over, wants),
+            Source::Stateful(stateful) => self.stateful(stateful, wants),
         }
     }
 

@@ -92,6 +92,12 @@ impl QueryError {
         self
     }
 
+    /// Moves an error from the query of a view with parameters to the call that brought it out.
+    pub(crate) fn in_call(self, view: &str, call: Span) -> Self {
+        let message = abridge(format!("in `{view}`, at {self}"), MESSAGE_BYTES);
+        Self { message, span: call, opener: None, ..self }
+    }
+
     /// Starts the error's place at the last such keyword before it.
     pub(crate) fn opened_by(mut self, opener: Option<Keyword>) -> Self {
         self.opener = opener;

@@ -2,7 +2,14 @@
 
 use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::Token;
+use symbiote_model::Bound;
 use symbiote_model::video::Source;
+
+use crate::bind::{Settings, same_name};
+use crate::emit::emit;
+use crate::error::Result;
+use crate::syntax::{Script, TableOption};
+use crate::{Scans, optimized};
 
 /// The options that say how to reach a table and how patient to be with it. A user must be able to
 /// mend these and resume.
@@ -30,7 +37,30 @@ const LIMITS: [&str; 2] = ["max-jump", "timeout"];
 /// The words of a script, with no comment, layout, letter case or circumstance.
 ///
 /// Checkpoints hold a checksum of it, so for any one script it must never change.
-pub fn of<'a>(tokens: impl Iterator<Item = &'a Token>) -> String {
+pub fn of(script: &Script) -> String {
+    let is_bound = |it: &TableOption| Bound::ALL.iter().any(|b| same_name(b.name(), &it.key.value));
+    let bounds: Vec<_> = script.settings().filter(|(it, _)| is_bound(it)).map(|it| it.1).collect();
+    let tokens = script.tokens.all().iter();
+    let tokens = tokens.filter(|it| !bounds.iter().any(|bound| bound.union(&it.span) == *bound));
+    let mut words = words(tokens.map(|it| &it.token));
+    if freshness_widens_rows(script).unwrap_or(false) {
+        words.push(Bound::Freshness.name().into());
+    }
+    words.join(" ")
+}
+
+/// Whether a scan keeps an event time only for the freshness, which changes the rows that are stored.
+fn freshness_widens_rows(script: &Script) -> Result<bool> {
+    let settings = Settings::of(script)?;
+    if settings.timing.freshness.is_none() {
+        return Ok(false);
+    }
+    let statements = optimized(script, &[])?;
+    let nodes = |settings| emit(&statements, settings, Scans::Narrow).map(|plan| plan.nodes);
+    Ok(nodes(&settings)? != nodes(&settings.without_freshness())?)
+}
+
+fn words<'a>(tokens: impl Iterator<Item = &'a Token>) -> Vec<String> {
     let (mut tokens, mut words) = (tokens.peekable(), Vec::new());
     while let Some(token) = tokens.next() {
         words.push(word(token));
@@ -43,7 +73,7 @@ pub fn of<'a>(tokens: impl Iterator<Item = &'a Token>) -> String {
         }
     }
     words.retain(|word| word != ";");
-    words.join(" ")
+    words
 }
 
 fn word(token: &Token) -> String {

@@ -7,7 +7,7 @@ use symbiote_model::{Arithmetic, DataType, Expr, ExprKind, Interval, Table, Zone
 
 pub use difference::Difference;
 
-use crate::relation::{Pairing, Relation, Source, WINDOW_COLUMNS, Windowing};
+use crate::relation::{Field, Pairing, Relation, Source, WINDOW_COLUMNS, Windowing};
 use crate::typing::exact;
 
 pub fn earlier(time: Expr, by: Interval) -> Expr {
@@ -74,6 +74,22 @@ impl Relation {
     pub fn best_event_time(&self, fields: impl IntoIterator<Item = usize>) -> Option<usize> {
         let times = fields.into_iter().filter(|&field| self.is_event_time(field));
         times.min_by_key(|&field| self.is_window_start(field))
+    }
+
+    /// The best field to wait on. If only the source has an event time, a field is added for it.
+    pub fn provide_event_time(&mut self) -> Option<usize> {
+        self.best_event_time(0..self.fields.len()).or_else(|| {
+            let time = Expr::column(*self.source.event_times().first()?, DataType::Timestamp);
+            Some(self.provide(Field::new("#time", time)))
+        })
+    }
+
+    /// What to do about having no field that is an event time.
+    pub fn how_to_get_event_time(&self) -> String {
+        let is_time = |&field: &usize| self.fields[field].expr.data_type == DataType::Timestamp;
+        let reason =
+            (0..self.fields.len()).find(is_time).and_then(|it| self.why_not_event_time(it));
+        reason.unwrap_or("select the TIMESTAMP of a WATERMARK clause in it".into())
     }
 
     pub fn is_window_start(&self, field: usize) -> bool {
@@ -150,6 +166,7 @@ impl Source {
             }
             Self::Over(over) if over.time.is_some() => passed(column),
             Self::Over(_) => at_end("an OVER that is not ordered by an event time"),
+            Self::Stateful(stateful) => stateful.passed(column).and_then(passed),
             Self::Join(join) => match (join.locate(column), join.pairing) {
                 ((side, _), _) if join.pads(side) => Err(
                     "an outer join can make it NULL: use the time of a side that is never padded"

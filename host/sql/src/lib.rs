@@ -46,6 +46,7 @@ use std::{panic, thread};
 use symbiote_model::Table;
 use symbiote_model::plan::Plan;
 
+use bind::Settings;
 pub use bind::camera_options;
 pub use declaration::Declaration;
 pub use error::QueryError;
@@ -64,8 +65,7 @@ pub enum Scans {
     Whole,
 }
 
-/// Plans a script: any number of `CREATE TABLE`, `CREATE VIEW` and `INSERT INTO`, then at most
-/// one `SELECT`.
+/// Plans a script: any number of `SET`, `CREATE` and `INSERT INTO`, then at most one `SELECT`.
 ///
 /// It reads no file. Whatever the text, the answer is a plan or an error, and it comes quickly.
 pub fn plan(text: &str) -> Result<Plan, QueryError> {
@@ -75,7 +75,7 @@ pub fn plan(text: &str) -> Result<Plan, QueryError> {
 /// As [`plan`], with scans of either kind.
 pub fn plan_with(text: &str, scans: Scans) -> Result<Plan, QueryError> {
     parsed(text, |_, script| match script.has_query() {
-        true => emit::emit(&optimized(script, &[])?, scans),
+        true => emit::emit(&optimized(script, &[])?, &Settings::of(script)?, scans),
         false => Err(script.no_query()),
     })
 }
@@ -85,8 +85,8 @@ pub fn plan_with(text: &str, scans: Scans) -> Result<Plan, QueryError> {
 /// A script that only declares is checked, and has no plan.
 pub fn plan_among(text: &str, known: &[Arc<Table>]) -> Result<Option<Plan>, QueryError> {
     parsed(text, |_, script| {
-        let statements = optimized(script, known)?;
-        script.has_query().then(|| emit::emit(&statements, Scans::Narrow)).transpose()
+        let (statements, settings) = (optimized(script, known)?, Settings::of(script)?);
+        script.has_query().then(|| emit::emit(&statements, &settings, Scans::Narrow)).transpose()
     })
 }
 
@@ -105,9 +105,10 @@ pub fn restated(text: &str, name: &str, options: &[(&str, &str)]) -> Result<Stri
     parsed(text, |text, script| declaration::restated(text, script, name, options))
 }
 
-/// What of a script decides its answer: no comment, layout, credential or broker's address.
+/// What of a script decides its answer: no comment, layout, credential, broker's address or
+/// bound on the wall clock.
 pub fn essence(text: &str) -> Result<String, QueryError> {
-    parsed(text, |_, script| Ok(essence::of(script.tokens.all().iter().map(|it| &it.token))))
+    parsed(text, |_, script| Ok(essence::of(script)))
 }
 
 fn parsed<T: Send>(

@@ -23,6 +23,8 @@ pub const COPIED_TERMS: usize = 250_000;
 pub const COLUMNS: usize = symbiote_model::MOST_COLUMNS;
 /// Table reads, joins, unions, sorts and windows, once views are expanded.
 pub const OPERATORS: usize = 256;
+/// Views with parameters, each called in the query of the one before.
+pub const CALLS: usize = 16;
 pub const WINDOWS_PER_ROW: i64 = 100_000;
 pub const SORTED_ROWS: usize = 1_000_000;
 /// Enough for the deepest syntax tree that [`TOKENS`] allows. Untouched pages cost nothing.

@@ -52,6 +52,10 @@ pub fn optimize(relation: &mut Relation, budget: &Budget) -> Result<()> {
             push_down(&mut filter, &over.plan.keys, &mut over.input, budget)?;
             over.keep = top::keep(over, &filter);
         }
+        Source::Stateful(stateful) => {
+            let keys = stateful.keys().to_vec();
+            push_down(&mut filter, &keys, &mut stateful.input, budget)?;
+        }
         Source::Join(join) => filter = join::optimize(join, filter, relation.span, budget)?,
     }
     relation.filter = filter;

@@ -5,12 +5,14 @@
 
 mod extent;
 mod source;
+mod stateful;
 
 use sqlparser::tokenizer::Span;
 use symbiote_model::{Column, Expr, Schema};
 
 pub use extent::is_endless;
 pub use source::{Band, Grouped, Join, Order, Over, Pairing, Source, Windowed, Windowing};
+pub use stateful::{Stateful, Step};
 
 use crate::error::Result;
 use crate::limits::{self, Budget};

@@ -1,5 +1,6 @@
 //! Text to syntax trees. sqlparser reads queries; the statements around them are read here.
 
+mod create;
 mod create_table;
 mod diagnosis;
 mod dialect;
@@ -11,7 +12,8 @@ use sqlparser::keywords::Keyword;
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Span, Token};
 
-pub use create_table::{CreateTable, TableOption, WatermarkClause};
+pub use create::{CreateFunction, CreateModule, CreateRoute, ParameterType};
+pub use create_table::{ColumnClause, CreateTable, TableOption, WatermarkClause};
 pub use dialect::partitioned;
 pub use tokens::Tokens;
 
@@ -30,6 +32,14 @@ impl Script {
         self.statements.iter().any(|it| matches!(it, Statement::Insert(_) | Statement::Select(..)))
     }
 
+    /// What each `SET` sets, and the place of all that statement.
+    pub fn settings(&self) -> impl Iterator<Item = (&TableOption, Span)> {
+        self.statements.iter().filter_map(|statement| match statement {
+            Statement::Set(option, span) => Some((option, *span)),
+            _ => None,
+        })
+    }
+
     /// Moves an error of the binder from the operands of a faulty form to all of that form.
     pub fn widen(&self, error: QueryError) -> QueryError {
         error.widened(|span, opener| self.tokens.cover(span, opener))
@@ -45,6 +55,10 @@ impl Script {
 pub enum Statement {
     Table(Box<CreateTable>),
     View(NamedQuery),
+    Module(CreateModule),
+    Route(Box<CreateRoute>),
+    Function(CreateFunction),
+    Set(TableOption, Span),
     Insert(NamedQuery),
     /// The query, and its first token.
     Select(Box<ast::Query>, Span),
@@ -121,7 +135,11 @@ fn statements(parser: &mut Parser) -> Parsed<Vec<Statement>> {
 fn statement(parser: &mut Parser) -> Parsed<Statement> {
     let first = parser.peek_token();
     if parser.parse_keyword(Keyword::CREATE) {
-        declaration(parser)
+        create::parse(parser)
+    } else if parser.parse_keyword(Keyword::SET) {
+        let option = create_table::option(parser)?;
+        let span = first.span.union(&option.value.span);
+        Ok(Statement::Set(option, span))
     } else if parser.parse_keyword(Keyword::INSERT) {
         // A sink is always written anew.
         parser.expect_one_of_keywords(&[Keyword::INTO, Keyword::OVERWRITE])?;
@@ -169,28 +187,9 @@ fn end_of_statement(parser: &mut Parser) -> Parsed<()> {
 }
 
 fn unknown_statement(word: &str, span: Span) -> QueryError {
-    let help = match nearest(word, ["CREATE", "INSERT", "SELECT", "WITH"]) {
+    let help = match nearest(word, ["CREATE", "INSERT", "SELECT", "SET", "WITH"]) {
         Some(near) => format!("did you mean `{near}`?"),
-        None => "a script has CREATE TABLE, CREATE VIEW and INSERT INTO, then one SELECT".into(),
+        None => "a script has SET, CREATE and INSERT INTO, then one SELECT".into(),
     };
     QueryError::unsupported(span, format!("the statement `{word}`"), &help)
-}
-
-/// What follows `CREATE`.
-fn declaration(parser: &mut Parser) -> Parsed<Statement> {
-    // Whether a table outlives its script is for its connector to say.
-    let _ = parser.parse_keyword(Keyword::TEMPORARY);
-    let is_table = parser.parse_keyword(Keyword::TABLE);
-    if !is_table && !parser.parse_keyword(Keyword::VIEW) {
-        parser.expected("TABLE or VIEW", parser.peek_token())?
-    }
-    let _ = parser.parse_keywords(&[Keyword::IF, Keyword::NOT, Keyword::EXISTS]);
-    let name = parser.parse_identifier()?;
-    if is_table {
-        return Ok(Statement::Table(create_table::parse(parser, name)?.into()));
-    }
-    let columns = column_names(parser)?;
-    parser.expect_keyword_is(Keyword::AS)?;
-    let query = parser.parse_query()?;
-    Ok(Statement::View(NamedQuery { name, columns, query }))
 }

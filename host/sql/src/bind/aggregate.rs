@@ -52,6 +52,7 @@ impl Scope<'_> {
         let mut inner = Scope {
             depth: self.depth,
             binder: self.binder,
+            arguments: self.arguments,
             derived: std::mem::take(&mut self.derived),
             ..Scope::new(self.fields, "another aggregate", self.budget)
         };

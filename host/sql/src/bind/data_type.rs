@@ -2,9 +2,12 @@
 
 use sqlparser::ast::{self, ExactNumberInfo};
 use sqlparser::tokenizer::Span;
-use symbiote_model::DataType;
+use symbiote_model::{Column, DataType};
 
+use super::{declared_twice, same_name};
 use crate::error::{QueryError, Result};
+use crate::relation::check_width;
+use crate::syntax::ColumnClause;
 
 const NAMES: [&str; 10] = [
     "BOOLEAN",
@@ -21,6 +24,19 @@ const NAMES: [&str; 10] = [
 
 /// The digits of a `DECIMAL` that states none, as in Flink.
 const DEFAULT_PRECISION: u64 = 10;
+
+/// A list of columns, which belongs to the name at `owner`.
+pub fn columns(clauses: &[ColumnClause], owner: Span) -> Result<Vec<Column>> {
+    check_width(clauses.len(), owner)?;
+    let mut columns: Vec<Column> = Vec::new();
+    for ColumnClause { name, data_type, type_span } in clauses {
+        if columns.iter().any(|column| same_name(&column.name, &name.value)) {
+            return Err(declared_twice(name));
+        }
+        columns.push(Column::new(&name.value, bind(data_type, *type_span)?));
+    }
+    Ok(columns)
+}
 
 pub fn bind(data_type: &ast::DataType, span: Span) -> Result<DataType> {
     use ast::DataType as Sql;

@@ -57,7 +57,7 @@ impl Binder<'_> {
                 (self.joined(table_with_joins, near)?, alias)
             }
             _ => {
-                let instead = "FROM takes tables, views, subqueries, windows and BSORT";
+                let instead = "FROM takes tables, views, subqueries and table functions";
                 return Err(QueryError::unsupported(factor.span(), "this kind of table", instead)
                     .or_at(near));
             }

@@ -6,7 +6,7 @@ use symbiote_model::function::Period;
 use symbiote_model::nanoseconds::{DAY, HOUR, MINUTE, SECOND};
 use symbiote_model::number::power_of_ten;
 use symbiote_model::text::parse_decimal;
-use symbiote_model::{DataType, Expr};
+use symbiote_model::{DataType, Expr, Interval};
 
 use crate::error::{QueryError, Result};
 use crate::typing::exact;
@@ -21,6 +21,18 @@ const UNITS: [(&str, i64); 8] = [
     ("MILLISECOND", 1_000_000),
     ("MICROSECOND", 1_000),
     ("NANOSECOND", 1),
+];
+
+/// The units as messages print them, so that a length can be copied from one.
+const SHORT_UNITS: [(&str, &str); 8] = [
+    ("d", "day"),
+    ("h", "hour"),
+    ("min", "minute"),
+    ("s", "second"),
+    ("ms", "millisecond"),
+    ("µs", "microsecond"),
+    ("us", "microsecond"),
+    ("ns", "nanosecond"),
 ];
 
 /// The digits after the point to which an amount is read.
@@ -90,6 +102,14 @@ pub fn bind(interval: &ast::Interval) -> Result<Expr> {
 /// The nanoseconds in a text such as `1 hour 30 minutes`.
 pub fn spelt(text: &str) -> Option<i128> {
     total(&spelt_parts(text, Span::empty()).ok()??, text.trim_start().starts_with('-'))
+}
+
+/// Reads the text of an `INTERVAL`, or one amount with a short unit, as in `90 s` or `1d`.
+pub fn length(text: &str) -> Option<Interval> {
+    let (amount, unit) = text.split_at(text.find(char::is_alphabetic)?);
+    let long = SHORT_UNITS.iter().find(|(short, _)| *short == unit.trim());
+    let text = format!("{amount} {}", long.map_or(unit, |(_, long)| long));
+    spelt(&text)?.try_into().ok().map(Interval)
 }
 
 /// The amount as it is written, with its sign.

@@ -39,7 +39,7 @@ impl Binder<'_> {
         let fields = match constraint {
             JoinConstraint::None => fields,
             JoinConstraint::On(condition) => {
-                join.conditions.push(Scope::new(&fields, "ON", self.budget).condition(condition)?);
+                join.conditions.push(self.scope(&fields, "ON").condition(condition)?);
                 fields
             }
             JoinConstraint::Using(names) => self.using(&mut join, fields, names)?,

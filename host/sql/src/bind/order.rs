@@ -11,7 +11,6 @@ use symbiote_model::{DataType, Expr, Location, Table};
 use super::scope::Scope;
 use super::{Binder, same_name};
 use crate::error::{QueryError, Result};
-use crate::limits::Budget;
 use crate::relation::{Field, Order, Relation, Source, check_width, pass_through};
 
 /// The clauses that follow a query's body.
@@ -68,8 +67,7 @@ impl<'a> Ordering<'a> {
             Some(LimitClause::OffsetCommaLimit { offset, limit }) => (Some(offset), Some(limit)),
             None => (None, None),
         };
-        let rows =
-            |sql: Option<&ast::Expr>| sql.map(|sql| row_count(sql, binder.budget)).transpose();
+        let rows = |sql: Option<&ast::Expr>| sql.map(|sql| row_count(sql, binder)).transpose();
         let take = match &query.fetch {
             Some(fetch) => rows(fetch.quantity.as_ref())?.or(Some(1)),
             None => rows(take)?,
@@ -114,9 +112,9 @@ impl<'a> Ordering<'a> {
     }
 
     /// Orders a relation by its own columns.
-    pub fn of_result(&self, mut relation: Relation, budget: &Budget) -> Result<Relation> {
-        let width = relation.fields.len();
-        let mut scope = Scope::new(&relation.fields, "ORDER BY", budget);
+    pub fn of_result(&self, mut relation: Relation, binder: &Binder) -> Result<Relation> {
+        let (width, budget) = (relation.fields.len(), binder.budget);
+        let mut scope = binder.scope(&relation.fields, "ORDER BY");
         scope.aliases = pass_through(&relation.fields);
         let keys = self.bind(&mut scope)?;
         let keys = keys.iter().map(|key| Ok(key.of(relation.compute(&key.value, budget)?)));
@@ -144,8 +142,8 @@ impl<'a> Ordering<'a> {
     }
 }
 
-fn row_count(sql: &ast::Expr, budget: &Budget) -> Result<u64> {
-    let rows = Scope::new(&[], "LIMIT", budget).integer(sql)?;
+fn row_count(sql: &ast::Expr, binder: &Binder) -> Result<u64> {
+    let rows = binder.scope(&[], "LIMIT").integer(sql)?;
     rows.and_then(|rows| u64::try_from(rows).ok()).ok_or_else(|| {
         QueryError::new(sql.span(), "expected a number of rows")
             .help("write a whole number that is not negative")
@@ -158,10 +156,10 @@ pub fn never_ends(span: Span, what: &str, table: &Table, instead: &str) -> Query
         Location::Video(_) => ("is a camera", "only a video file has an end"),
         Location::Stdin => ("is a stream", "if it does end, remove its WATERMARK"),
         Location::File(_) => ("is followed", "to read it once, remove 'follow'"),
+        Location::Generator(_) => ("is a generator", "give it 'rows' to make it end"),
         Location::Stream(_)
         | Location::Topic(_)
         | Location::Link(_)
-        | Location::Generator(_)
         | Location::Rust
         | Location::Violations => ("is a stream", "only a file has an end"),
     };

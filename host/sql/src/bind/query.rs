@@ -8,6 +8,7 @@ use sqlparser::tokenizer::Span;
 
 use super::group::distinct;
 use super::mismatch::common_type;
+use super::names::Meaning;
 use super::order::Ordering;
 use super::subquery::Correlation;
 use super::{Binder, refusal, rename};
@@ -30,17 +31,17 @@ impl Binder<'_> {
     ) -> Result<Relation> {
         let start = start(query).unwrap_or(near);
         refusal::check_query(query, self.tokens, start)?;
-        let mut binder = Binder { declared: Vec::new(), outer: Some(self), ..*self };
+        let mut binder = self.inner();
         for named in query.with.iter().flat_map(|with| &with.cte_tables) {
             let name = &named.alias.name;
             let mut relation = binder.query(&named.query, name.span)?;
             rename(&mut relation, name, named.alias.columns.iter().map(|column| &column.name))?;
-            binder.declare(name, relation)?;
+            binder.declare(name, Meaning::Rows(relation))?;
         }
         let ordering = Ordering::new(query, self, start)?;
         let result = match &*query.body {
             SetExpr::Select(select) => binder.select(select, &ordering, correlation),
-            body => binder.union(body, start).and_then(|it| ordering.of_result(it, self.budget)),
+            body => binder.union(body, start).and_then(|it| ordering.of_result(it, self)),
         };
         result.map_err(|error| error.or_at(start))
     }

@@ -14,6 +14,8 @@ use crate::relation::{Field, Reach, WINDOW_COLUMNS};
 pub struct Scope<'a> {
     pub fields: &'a [Field],
     pub budget: &'a Budget,
+    /// The parameters of the view that is being called. They hide columns of the same names.
+    pub arguments: &'a [Field],
     /// The select list, for the clauses that may use its names where no column has them.
     pub aliases: Vec<Field>,
     /// The place being bound, if it takes no aggregate call.
@@ -37,6 +39,7 @@ impl<'a> Scope<'a> {
         Self {
             fields,
             budget,
+            arguments: &[],
             aliases: Vec::new(),
             forbids_calls: Some(place),
             forbids_over: Some(place),
@@ -48,8 +51,12 @@ impl<'a> Scope<'a> {
         }
     }
 
-    /// The value of a column, or else of a name in the select list.
+    /// The value of a parameter, or else of a column, or else of a name in the select list.
     pub fn column(&mut self, qualifier: Option<&Ident>, name: &Ident) -> Result<Expr> {
+        let argument = self.arguments.iter().find(|it| same_name(&it.name, &name.value));
+        if let (None, Some(argument)) = (qualifier, argument) {
+            return self.budget.copy(&argument.expr, name.span);
+        }
         let alias = self.aliases.iter().find(|alias| same_name(&alias.name, &name.value));
         if let (None, Some(alias)) = (qualifier, alias)
             && self.matches(None, name).next().is_none()

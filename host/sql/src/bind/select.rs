@@ -64,7 +64,7 @@ impl Binder<'_> {
             forbids_over: None,
             binder: Some(self),
             windows: &select.named_window,
-            ..Scope::new(from, "SELECT", self.budget)
+            ..self.scope(from, "SELECT")
         };
         let items = scope.items(&select.projection, select.select_token.0.span)?;
         scope.aliases = items.iter().map(|item| item.field.clone()).collect();

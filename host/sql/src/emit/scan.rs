@@ -8,6 +8,7 @@ use symbiote_model::plan::{BoundedSort, Op};
 use symbiote_model::{Location, Reading, Table};
 
 use super::{Emitter, Placed, Wants};
+use crate::bind::Settings;
 use crate::error::{QueryError, Result};
 use crate::relation::is_endless;
 
@@ -27,6 +28,10 @@ pub(super) struct Scan {
 impl Scan {
     pub fn keep_all(&mut self) {
         self.needed.extend(0..self.declared.schema.width());
+    }
+
+    pub fn keep_watched(&mut self, settings: &Settings) {
+        self.needed.extend(settings.watched_columns(&self.declared));
     }
 }
 

@@ -61,13 +61,22 @@ impl Relation {
     pub fn has_one_order(&self) -> bool {
         match &self.source {
             Source::Scan(table) => !may_have_partitions(table),
-            Source::Sort { .. } => true,
+            Source::Sort { .. } | Source::Stateful(_) => true,
             Source::Order(order) => !order.keys.is_empty() || order.input.has_one_order(),
             Source::Windows(windowed) => {
                 matches!(windowed.windowing, Windowing::Fixed(_)) && windowed.input.has_one_order()
             }
             _ => false,
         }
+    }
+
+    /// Whether its rows have one order, in which an event time never falls.
+    pub fn is_in_order_of(&self, time: usize) -> bool {
+        self.fields[time].expr.as_column().is_some_and(|column| match &self.source {
+            Source::Order(order) => order.time() == Some(column),
+            Source::Stateful(stateful) => stateful.is_in_order_of(column),
+            _ => false,
+        })
     }
 
     /// Whether any operator waits on event time.
@@ -84,6 +93,7 @@ impl Relation {
             },
             Source::Order(order) => order.time().is_some() && !order.input.is_finite(),
             Source::Over(over) => over.time.is_some(),
+            Source::Stateful(stateful) => stateful.time.is_some(),
             Source::Scan(_) | Source::Union(_) | Source::Sort { .. } | Source::Totals(..) => false,
         };
         own || self.source.inputs().iter().any(Self::waits)

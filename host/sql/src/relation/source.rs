@@ -6,7 +6,7 @@ use std::sync::Arc;
 use symbiote_model::plan::{self, Call, Keep, Nearest, SortKey};
 use symbiote_model::{Column, Expr, Interval, Table, Window};
 
-use super::{Field, Relation, WINDOW_COLUMNS};
+use super::{Field, Relation, Stateful, WINDOW_COLUMNS};
 
 #[derive(Clone)]
 pub enum Source {
@@ -28,6 +28,7 @@ pub enum Source {
     Order(Box<Order>),
     /// The input's columns, then those that [`plan::Over`] adds.
     Over(Box<Over>),
+    Stateful(Box<Stateful>),
 }
 
 /// A relation, and the windows that its rows fall in.
@@ -120,6 +121,7 @@ impl Source {
             Self::Windows(windowed) | Self::Aggregate(windowed, _) => from_ref(&windowed.input),
             Self::Order(order) => from_ref(&order.input),
             Self::Over(over) => from_ref(&over.input),
+            Self::Stateful(stateful) => from_ref(&stateful.input),
         }
     }
 
@@ -134,6 +136,7 @@ impl Source {
             Self::Totals(_, it) => it.keys.len() + it.calls.len(),
             Self::Join(join) => read + usize::from(join.marks),
             Self::Over(over) => read + over.added.len(),
+            Self::Stateful(stateful) => stateful.width(),
         }
     }
 

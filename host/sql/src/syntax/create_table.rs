@@ -2,7 +2,7 @@
 
 use sqlparser::ast::{self, Ident};
 use sqlparser::keywords::Keyword;
-use sqlparser::parser::Parser;
+use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Span, Token};
 
 use super::Parsed;
@@ -55,24 +55,28 @@ pub(super) fn parse(parser: &mut Parser, name: Ident) -> Parsed<CreateTable> {
     let mut options = Vec::new();
     if parser.parse_keyword(Keyword::WITH) {
         parser.expect_token(&Token::LParen)?;
-        options = parser.parse_comma_separated(|parser| {
-            let key = parser.parse_identifier()?;
-            parser.expect_token(&Token::Eq)?;
-            let value = parser.next_token();
-            match value.token {
-                Token::SingleQuotedString(text) | Token::Number(text, false) => {
-                    Ok(TableOption { key, value: Ident::with_span(value.span, text) })
-                }
-                _ => parser.expected("a value in single quotes", value),
-            }
-        })?;
+        options = parser.parse_comma_separated(option)?;
         parser.expect_token(&Token::RParen)?;
     }
     let span = name.span.union(&parser.get_current_token().span);
     Ok(CreateTable { name, columns, watermark, options, span })
 }
 
-fn column_list(parser: &mut Parser) -> Parsed<(Vec<ColumnClause>, Option<WatermarkClause>)> {
+pub(super) fn option(parser: &mut Parser) -> Result<TableOption, ParserError> {
+    let key = parser.parse_identifier()?;
+    parser.expect_token(&Token::Eq)?;
+    let value = parser.next_token();
+    match value.token {
+        Token::SingleQuotedString(text) | Token::Number(text, false) => {
+            Ok(TableOption { key, value: Ident::with_span(value.span, text) })
+        }
+        _ => parser.expected("a value in single quotes", value),
+    }
+}
+
+pub(super) fn column_list(
+    parser: &mut Parser,
+) -> Parsed<(Vec<ColumnClause>, Option<WatermarkClause>)> {
     let (mut columns, mut watermark) = (Columns::default(), None);
     parser.expect_token(&Token::LParen)?;
     loop {

@@ -74,7 +74,7 @@ impl Dialect for Streaming {
         is_next.then_some(Ok(1))
     }
 
-    /// Reads `x PARTITION BY a, b` as [`partitioned`] expects it. `DESCRIPTOR` ends the list.
+    /// Reads `x PARTITION BY a, b` as [`partitioned`] expects it. The next argument ends the list.
     fn parse_infix(
         &self,
         parser: &mut Parser,
@@ -86,10 +86,7 @@ impl Dialect for Streaming {
                 Expr::Tuple(keys) => keys,
                 first => vec![first],
             };
-            let opens_argument = |token: &Token| matches!(token, Token::LParen | Token::RArrow);
-            while !opens_argument(&parser.peek_nth_token_ref(2).token)
-                && parser.consume_token(&Token::Comma)
-            {
+            while !is_before_argument(parser) && parser.consume_token(&Token::Comma) {
                 keys.push(parser.parse_subexpr(1)?);
             }
             let (left, right) = (table.clone().into(), Expr::Tuple(keys).into());
@@ -159,6 +156,14 @@ fn with_as_of_marked(tokens: &[TokenWithSpan]) -> Vec<TokenWithSpan> {
 
 fn is(parser: &Parser, ahead: usize, keyword: Keyword) -> bool {
     matches!(&parser.peek_nth_token_ref(ahead).token, Token::Word(word) if word.keyword == keyword)
+}
+
+/// Whether what follows the next token is another argument, and no key.
+fn is_before_argument(parser: &Parser) -> bool {
+    matches!(parser.peek_nth_token_ref(2).token, Token::LParen | Token::RArrow)
+        || is(parser, 1, Keyword::TABLE)
+        || is(parser, 1, Keyword::INTERVAL)
+        || is(parser, 2, Keyword::PARTITION)
 }
 
 /// A table argument, and the keys of its `PARTITION BY`.

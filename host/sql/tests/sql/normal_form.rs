@@ -1,6 +1,6 @@
 //! What `symbiote_model::plan` promises of every plan.
 
-use symbiote_model::plan::{Aggregate, Call, Node, Op, Plan, Sessions};
+use symbiote_model::plan::{Aggregate, Call, Fuse, Latest, Node, Op, Plan, Sessions, Shed};
 use symbiote_model::{Arithmetic, DataType, Expr, ExprKind, Schema, Storage, Value};
 
 /// Panics unless the plan is well typed and in normal form.
@@ -25,6 +25,9 @@ pub fn check(plan: &Plan) {
             assert!(!tables.contains(&&table.name), "a table is scanned twice");
             tables.push(&table.name);
         }
+        if matches!(node.op, Op::Shed(shed) if !matches!(shed, Shed::Spoilt(_))) {
+            assert!(is_source(plan, node), "node {index} sheds later than it could");
+        }
         check_node(node);
     }
     let has = |test: fn(&Op) -> bool| plan.nodes.iter().any(|node| test(&node.op));
@@ -41,6 +44,7 @@ fn waits(op: &Op) -> bool {
 fn is_source(plan: &Plan, node: &Node) -> bool {
     match node.op {
         Op::Scan(_) | Op::Watermark(_) => true,
+        Op::Shed(_) => is_source(plan, &plan.nodes[node.inputs[0].node]),
         Op::BoundedSort(_) => matches!(plan.nodes[node.inputs[0].node].op, Op::Scan(_)),
         _ => false,
     }
@@ -83,7 +87,17 @@ fn check_node(node: &Node) {
             [types(input), groups(&[*time; 2], &[], input)].concat()
         }
         Op::Totals(totals) => groups(&totals.keys, &totals.calls, input),
-        Op::Changes(_) | Op::Fuse(_) | Op::Latest(_) | Op::Block(_) | Op::Shed(_) => todo!(),
+        Op::Changes(_) | Op::Shed(_) => types(input),
+        Op::Fuse(Fuse { inputs, .. }) | Op::Latest(Latest { inputs, .. }) => {
+            assert_eq!(input.data_type(inputs.time), DataType::Timestamp);
+            let given = inputs.ports.iter().flat_map(|port| port.columns.clone()).collect();
+            groups(&[vec![inputs.time], inputs.keys.clone(), given].concat(), &[], input)
+        }
+        Op::Block(block) => {
+            assert!(block.arguments.iter().all(|(column, _)| *column < input.width()));
+            let own = types(&node.schema).split_off(block.carried.len());
+            [groups(&block.carried, &[], input), own].concat()
+        }
         Op::Over(over) => {
             let rank = vec![DataType::BigInt; over.numbers_peers.into()];
             [types(input), rank, groups(&[], &over.calls, input)].concat()

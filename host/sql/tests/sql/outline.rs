@@ -1,10 +1,10 @@
 //! A plan as text: one line a node, in the plan's order.
 
 use symbiote_model::plan::{
-    Aggregate, AsOf, Call, Join, Lookup, Nearest, Node, Op, Order, Over, Plan, Sessions, SortKey,
-    Totals,
+    Aggregate, AsOf, Block, Call, Changes, Fuse, Join, Latest, Lookup, Nearest, Node, Op, Order,
+    Over, Plan, Port, Sessions, Shed, SortKey, Tagged, Totals,
 };
-use symbiote_model::{Expr, Schema, Table, Window};
+use symbiote_model::{Expr, Schema, Table, Timing, Window};
 
 pub fn outline(plan: &Plan) -> String {
     let line = |(index, node): (usize, &Node)| {
@@ -15,7 +15,9 @@ pub fn outline(plan: &Plan) -> String {
     };
     let result = plan.nodes.last().expect("a plan has a node").schema.columns();
     let result = list(result.iter().map(|column| format!("{} {}", column.name, column.data_type)));
-    plan.nodes.iter().enumerate().map(line).collect::<String>() + "= " + &result
+    let timing = Some(plan.timing).filter(|timing| *timing != Timing::default());
+    let timing = labelled("keeping", list(timing.iter().map(|timing| format!("{timing:?}"))));
+    plan.nodes.iter().enumerate().map(line).collect::<String>() + "= " + &result + &timing
 }
 
 fn describe(node: &Node) -> String {
@@ -74,8 +76,41 @@ fn describe(node: &Node) -> String {
         ),
         Op::Limit { skip, take } => format!("limit {take} after {skip}"),
         Op::Shift(by) => format!("shift {by}"),
-        Op::Changes(_) | Op::Fuse(_) | Op::Latest(_) | Op::Block(_) | Op::Shed(_) => todo!(),
+        Op::Changes(Changes { keys, values, deadband }) => {
+            let deadband = labelled("deadband", list(deadband.iter().map(|it| format!("{it:?}"))));
+            format!("changes in {}{}{deadband}", names(input, values), groups(keys, &[], input))
+        }
+        Op::Fuse(Fuse { inputs, threshold, tolerance }) => {
+            let tolerance = labelled("within", list(tolerance.iter().map(ToString::to_string)));
+            format!("fuse with {threshold} optional {}{tolerance}", tagged(inputs, input))
+        }
+        Op::Latest(Latest { inputs, values }) => {
+            format!("latest {}{}", tagged(inputs, input), labelled("values", names(input, values)))
+        }
+        Op::Block(Block { name: block, arguments, carried }) => {
+            let arguments = arguments.iter().map(|(at, it)| format!("{it} = {}", name(input, *at)));
+            let carried = labelled("carrying", names(input, carried));
+            format!("block {block}({}){carried}", list(arguments))
+        }
+        Op::Shed(Shed::Random) => "shed at random".into(),
+        Op::Shed(Shed::Priority(column)) => format!("shed by {}", name(input, *column)),
+        Op::Shed(Shed::Spoilt(column)) => format!("shed the spoilt by {}", name(input, *column)),
+        Op::Shed(Shed::Windows { time, window }) => {
+            format!("shed windows {}", windows(input, *time, *window))
+        }
     }
+}
+
+fn tagged(Tagged { time, keys, ports, .. }: &Tagged, input: &Schema) -> String {
+    let port = |Port { name, is_optional, columns }: &Port| {
+        format!("{name}{}({})", if *is_optional { "?" } else { "" }, names(input, columns))
+    };
+    let ports = labelled("ports", list(ports.iter().map(port)));
+    format!("by {}{}{ports}", name(input, *time), groups(keys, &[], input))
+}
+
+fn names(schema: &Schema, columns: &[usize]) -> String {
+    list(columns.iter().map(|&column| name(schema, column)))
 }
 
 fn scan(table: &Table) -> String {
@@ -121,8 +156,7 @@ fn groups(keys: &[usize], calls: &[Call], input: &Schema) -> String {
         let (function, arguments) = text.split_once('(').expect("a call has parentheses");
         format!("{}({arguments}", function.to_lowercase())
     };
-    labelled("keys", list(keys.iter().map(|&key| name(input, key))))
-        + &labelled("calls", list(calls.iter().map(call)))
+    labelled("keys", names(input, keys)) + &labelled("calls", list(calls.iter().map(call)))
 }
 
 fn sort_keys(keys: &[SortKey], input: &Schema) -> String {

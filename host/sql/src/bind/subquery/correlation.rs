@@ -39,7 +39,7 @@ impl Binder<'_> {
         let width = from.fields.len();
         let outer = correlation.iter().flat_map(|it| &it.outer).map(|it| behind(it, &from.fields));
         let fields: Vec<_> = from.fields.iter().cloned().chain(outer).collect();
-        let mut scope = Scope { binder: Some(self), ..Scope::new(&fields, "WHERE", self.budget) };
+        let mut scope = Scope { binder: Some(self), ..self.scope(&fields, "WHERE") };
         let bound = scope.filter(condition)?;
         let derived = scope.derived;
         let reads_outer = |it: &Expr| it.columns().range(width..fields.len()).next().is_some();

@@ -71,7 +71,7 @@ CREATE TABLE t (n INT) WITH ('topic' = 't', 'connector' = 'pulsar'); SELECT n FR
 --> error: q.sql:2:59: unknown connector `pulsar`
 -->   2 | CREATE TABLE t (n INT) WITH ('topic' = 't', 'connector' = 'pulsar'); SELECT n FROM t
 -->     |                                                           ^^^^^^^^
--->   help: choose from file, filesystem, stdin, stream, kafka, mqtt, video
+-->   help: choose from file, filesystem, stdin, stream, kafka, mqtt, dds, video, generator, datagen, rust, violations
 
 CREATE TABLE t (n INT) WITH ('path' = 't', 'format' = 'avro'); SELECT n FROM t
 --> error: q.sql:2:55: unknown format `avro`

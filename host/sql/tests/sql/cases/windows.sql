@@ -359,7 +359,7 @@ WHERE towing GROUP BY window_start, window_end
 --> = window_start TIMESTAMP, COUNT(*) BIGINT
 
 SELECT * FROM TUMBLE(TABLE cars PARTITION BY lane, DESCRIPTOR(ts), INTERVAL '1' MINUTE)
---> error: q.sql:2:28: only SESSION takes PARTITION BY
+--> error: q.sql:2:28: only SESSION, CHANGES, FUSE and LATEST take PARTITION BY
 -->   2 | SELECT * FROM TUMBLE(TABLE cars PARTITION BY lane, DESCRIPTOR(ts), INTERVAL '1' MINUTE)
 -->     |                            ^^^^^^^^^^^^^^^^^^^^^^
 -->   help: remove it; GROUP BY gives the keys of other windows
