@@ -48,7 +48,7 @@ impl Graph {
             let slowest = (readers.chain(vertex.outlet.and_then(&of_outlet)))
                 .max_by(|a, b| a.period.total_cmp(&b.period).then(a.lead.total_cmp(&b.lead)));
             paces[index] = match &vertex.work {
-                Work::Station(station) => Some(station.stage(source, now).before(slowest)),
+                Work::Station(station) => Some(station.pace(source, slowest, now)),
                 _ => slowest,
             };
         }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use symbiote_model::{Downstream, Moment, Operator, Result, RowBatch, Watermark};
+use symbiote_model::{Downstream, Moment, Operator, Pace, Result, RowBatch, Watermark};
 use symbiote_realtime::{Ratio, Stage};
 
 use super::fanout::Fanout;
@@ -41,6 +41,8 @@ struct Meter {
     rows_so_far: u64,
     period: Ratio,
     latency: Ratio,
+    /// The source's rows that are dropped on the way, for each batch that comes.
+    passed_over: Ratio,
 }
 
 impl Station {
@@ -105,8 +107,8 @@ impl Station {
         self.queue.iter().map(|entry| entry.cause.batch).min()
     }
 
-    /// What it is to the rows of one source.
-    pub fn stage(&self, source: usize, now: Moment) -> Stage<'_> {
+    /// The pace before it for the rows of one source, given that after it.
+    pub fn pace(&self, source: usize, after: Option<Pace>, now: Moment) -> Pace {
         let meter = self.meters.get(source).copied().unwrap_or_default();
         let entries = self.queue.iter().filter(|entry| entry.cause.source == source);
         let held = entries.map(|entry| entry.weight).sum();
@@ -122,12 +124,18 @@ impl Station {
                 (period, if period > 0.0 { spent / period } else { 0.0 })
             }
         };
-        Stage { name: &self.name, period, latency, held, done }
+        let pace = Stage { name: &self.name, period, latency, held, done }.before(after);
+        if pace.bottleneck != self.name {
+            return pace;
+        }
+        // Behind a filter, the source must start earlier by the rows that will not come.
+        Pace { lead: pace.lead + period * meter.passed_over.get().unwrap_or_default(), ..pace }
     }
 
     fn measure(&mut self, entry: &Entry, finished: &Finished) {
         let meter = &mut self.meters[entry.cause.source];
         meter.period.add(finished.ended.since(finished.began).as_secs_f64(), entry.weight);
+        meter.passed_over.add((entry.weight - entry.cause.rows as f64).max(0.0), 1.0);
         // With the time that the two threads take to wake, but not that behind another batch.
         let turn = entry.given.max(self.free_since);
         meter.latency.add(self.timeline.now().since(turn).as_secs_f64(), 1.0);

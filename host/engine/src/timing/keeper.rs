@@ -152,13 +152,9 @@ impl<'a> Timekeeper<'a> {
         let taken = state.pacing.iter().flat_map(|_| exits.outlets.taken()).collect();
         let deadline = self.timing.deadline.filter(|_| state.is_timed);
         self.batches += 1;
-        let (batch_number, rows_so_far) = (self.batches, state.rows);
-        let cause = Cause {
-            batch: batch_number,
-            source,
-            rows_so_far,
-            arrived: deadline.map(|_| arrival.0),
-        };
+        let (rows, rows_so_far) = (batch.len() as u64, state.rows);
+        let arrived = deadline.map(|_| arrival.0);
+        let cause = Cause { batch: self.batches, source, rows, rows_so_far, arrived };
         exits.cause = cause;
         if let Some(column) = self.timing.freshness.and(inlet.time_column())
             && let Some(newest) = batch.cells(column, 0..batch.len()).map(|it| it as i64).max()

@@ -49,6 +49,8 @@ impl Pacing {
             (gain > 1e-9).then(|| Pace {
                 period: pace.period * gain,
                 in_flight: pace.in_flight / gain,
+                // Behind a filter, the source must start earlier by the rows that will not come.
+                lead: pace.lead + pace.period * (1.0 - gain).max(0.0),
                 ..pace
             })
         };
