@@ -4,6 +4,7 @@
 mod aggregate;
 mod blueprint;
 mod cells;
+mod changes;
 mod draft;
 mod filter_map;
 mod join;
@@ -15,11 +16,11 @@ pub use draft::{Chain, Core, Draft, Meeting};
 pub use filter_map::can_eject;
 
 use symbiote_abi::{Capacities, Junction, Program};
-use symbiote_model::plan::BoundedSort;
+use symbiote_model::plan::{BoundedSort, Shed};
 use symbiote_model::{Arithmetic, DataType, Expr, ExprKind, Schema, Storage};
 
 use filter_map::FilterMap;
-use slots::{Columns, Literals, Slots};
+use slots::{Binding, Columns, Literals, Slots};
 
 /// Why something is not on the device, as `explain` prints it.
 pub type Reason = String;
@@ -44,6 +45,9 @@ fn attempt(draft: &Draft, capacities: Capacities, clamps: bool) -> Result<Bluepr
         program: Program::default(),
     };
     for (side, leg) in draft.legs.iter().enumerate() {
+        if let Some(column) = leg.shed.and_then(Shed::column) {
+            compiler.shed_by(side, column)?;
+        }
         let columns = &mut Columns::new(&mut compiler.sides[side], &mut compiler.literals);
         compiler.front.keep(side, leg.offloaded_conjuncts(), columns)?;
     }
@@ -54,6 +58,9 @@ fn attempt(draft: &Draft, capacities: Capacities, clamps: bool) -> Result<Bluepr
             (State::None, compiler.end_legs()?)
         }
         Meeting::Sort { sort, .. } => (compiler.sort(sort)?, Ending::Whole),
+        Meeting::Changes { changes, .. } => {
+            (changes::compile(&mut compiler, changes)?, Ending::Whole)
+        }
         Meeting::Join { join, after } => join::compile(&mut compiler, join, after)?,
     };
     let Compiler { front, sides, literals, program, .. } = compiler;
@@ -79,6 +86,17 @@ struct Compiler<'a> {
 }
 
 impl Compiler<'_> {
+    /// A cut reads slot 0, which its column gets by being the first to ask for a wide one.
+    fn shed_by(&mut self, side: usize, column: usize) -> Result<(), Reason> {
+        let input = &self.draft.legs[side].input;
+        if input.data_type(column).storage() != Storage::Int {
+            return Err("a cut compares whole numbers of at most 64 bits".into());
+        }
+        self.sides[side].halves(column)?;
+        self.program.shed.cuts[side].reads_slot = true;
+        Ok(())
+    }
+
     /// Gives the legs' rows to the aggregate, or back to the host.
     fn end_legs(&mut self) -> Result<Ending, Reason> {
         let legs = &self.draft.legs;
@@ -94,6 +112,7 @@ impl Compiler<'_> {
             }
             if grouping.passes() == 2 {
                 self.front.eject_sides_alike();
+                self.program.shed.rows_come_twice = true;
             }
             let times = legs.iter().map(|leg| leg.plain_column(plan.time));
             let times = times.map(|time| time.map(Some)).collect::<Result<_, _>>()?;

@@ -57,13 +57,14 @@ impl Accelerator {
     }
 
     /// What no query holds of each of the fabric's memories, beside its name.
-    pub fn free(&self) -> [(&'static str, usize); 4] {
+    pub fn free(&self) -> [(&'static str, usize); 5] {
         let memory = lock(&self.memory);
         [
             ("join_pages", Resource::Pages),
             ("group_sets", Resource::Sets),
             ("aggregates", Resource::Tables),
             ("sorts", Resource::Sorts),
+            ("change_keys", Resource::Keys),
         ]
         .map(|(name, resource)| (name, memory.free(resource)))
     }

@@ -3,6 +3,7 @@
 //! Rows that the fabric could not finish take a *detour* through the software operators, and are
 //! counted as spilled.
 
+mod changed;
 mod detour;
 mod leg;
 mod outlet;
@@ -15,11 +16,12 @@ mod sorted;
 mod stranded;
 
 use symbiote_abi::{Capacities, HOST_PANE, Kind, Layout, Record, Word};
-use symbiote_model::{Downstream, Error, Result, Watermark};
+use symbiote_model::{Downstream, Error, Operator, Result, Watermark};
 
 use crate::compile::{Blueprint, Draft, Ending, Meeting, State};
 use crate::split::{Dictionary, Parcel};
 use crate::usage::Overflows;
+use changed::Changed;
 use detour::Detour;
 use outlet::Outlet;
 use pairs::Pairs;
@@ -31,6 +33,7 @@ use sorted::Sorted;
 pub struct Spills {
     pub front: u64,
     pub join: u64,
+    pub changes: u64,
     pub rechecked: u64,
     pub back: u64,
     pub aggregate: u64,
@@ -38,7 +41,7 @@ pub struct Spills {
 
 pub struct Merge {
     held: Held,
-    /// One of each for every leg, or else one for what leaves the sort or the join.
+    /// One of each for every leg, or else one for what leaves the junction.
     detours: Vec<Detour>,
     rebuilders: Vec<Rebuilder>,
     outlet: Outlet,
@@ -46,10 +49,11 @@ pub struct Merge {
     spills: Spills,
 }
 
-/// The host's copy of the rows that wait inside the fabric.
+/// The host's copy of what the junction holds.
 enum Held {
     None,
     Sorted(Box<Sorted>),
+    Changed(Box<Changed>),
     Pairs(Box<Pairs>),
 }
 
@@ -68,6 +72,10 @@ impl Merge {
         let (held, chains) = match (&draft.meeting, &blueprint.state) {
             (Meeting::Sort { after, .. }, State::Sort(sort)) => {
                 (Held::Sorted(Box::new(Sorted::new(sort, &draft.legs[0], batch_rows))), vec![after])
+            }
+            (Meeting::Changes { after, .. }, State::Changes(changes)) => {
+                let (input, keys) = (&draft.legs[0].input, blueprint.program.changes.keys);
+                (Held::Changed(Box::new(Changed::new(changes, input, keys))), vec![after])
             }
             (Meeting::Join { join, after }, State::Join { recheck }) => {
                 let pairs = Pairs::new(join, draft, recheck.is_some(), sizes, batch_rows);
@@ -93,7 +101,7 @@ impl Merge {
             outlet: Outlet::new(aggregate, &chains[0].output, &draft.output, sizes, batch_rows),
             detours: chains.into_iter().map(|chain| Detour::new(chain, batch_rows)).collect(),
             rebuilders,
-            passes: grouping.map_or(1, |grouping| grouping.passes),
+            passes: blueprint.passes(),
             spills: Spills::default(),
         }
     }
@@ -134,7 +142,8 @@ impl Merge {
             self.spills.aggregate += u64::from(kind == Kind::LonePartial);
             return self.outlet.add_partial(news, overflows);
         }
-        overflows.unstored_rows += u64::from(kind == Kind::Spilled);
+        overflows.unstored_rows +=
+            u64::from(kind == Kind::Spilled && matches!(self.held, Held::Pairs(_)));
         if kind == Kind::Ejected {
             let is_paneless = pane == HOST_PANE && self.outlet.is_aggregate();
             *(if is_paneless {
@@ -174,6 +183,10 @@ impl Merge {
                 pairs.record(news, &mut self.spills, &mut self.detours[0].to(out))
             }
             (Held::Sorted(sorted), _) => sorted.record(news, &mut self.detours[0].to(out)),
+            (Held::Changed(changed), _) => {
+                let row = changed.record(news, &mut self.spills)?;
+                row.map_or(Ok(()), |row| self.detours[0].push(row, out))
+            }
             (Held::None, _) => Err(news.unsound()),
         }
     }
@@ -188,7 +201,7 @@ impl Merge {
         self.rebuilders.iter_mut().try_for_each(|rebuilder| rebuilder.flush(out))?;
         self.detours.iter_mut().try_for_each(|detour| detour.flush(out))?;
         match &mut self.held {
-            Held::None => out.watermark(watermarks[0].min(watermarks[1])),
+            Held::None | Held::Changed(_) => out.watermark(watermarks[0].min(watermarks[1])),
             Held::Sorted(sorted) => sorted.end_parcel(watermarks[0], &mut self.detours[0].to(out)),
             Held::Pairs(pairs) => {
                 pairs.pair_stranded(watermarks, out)?;
@@ -198,8 +211,12 @@ impl Merge {
     }
 
     pub fn held_bytes(&self) -> usize {
-        let pairs = if let Held::Pairs(pairs) = &self.held { pairs.held_bytes() } else { 0 };
-        pairs + self.outlet.held_bytes()
+        let held = match &self.held {
+            Held::None | Held::Sorted(_) => 0,
+            Held::Changed(changed) => changed.last.held_bytes(),
+            Held::Pairs(pairs) => pairs.held_bytes(),
+        };
+        held + self.outlet.held_bytes()
     }
 
     pub fn settle(&mut self, out: &mut dyn Downstream) -> Result<()> {

@@ -232,8 +232,10 @@ impl Placer<'_> {
                 Stage { inputs, site, duties: vec![Duty { node: index, line: None }] }
             }
             Step::Device(group) => {
-                let (outline, account) =
-                    (Outline::of(&group), Account::open(&meter, group.entries()));
+                let (outline, account) = (
+                    Outline::of(&group),
+                    Account::open(&meter, group.entries(), group.blueprint.passes()),
+                );
                 let duty = |it: &Member| Duty {
                     node: it.index,
                     line: it.entry().and_then(|entry| account.line(entry)),

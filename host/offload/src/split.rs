@@ -1,5 +1,6 @@
 //! Split-choose: turns rows into frames of the columns that the cores need, and keeps the rows.
 
+mod cuts;
 mod dictionary;
 mod frames;
 mod panes;
@@ -13,19 +14,20 @@ pub use parcel::{Parcel, Stretch};
 
 use std::sync::Arc;
 
-use symbiote_abi::{HOST_PANE, Horizons, Opcode, Tag, WAYS, Word};
+use symbiote_abi::{HOST_PANE, Horizons, Opcode, ShedProgram, Tag, WAYS, Word};
 use symbiote_device::Pool;
-use symbiote_model::plan::Join;
+use symbiote_model::plan::{Cut, Join};
 use symbiote_model::{RowBatch, Watermark};
 
 use crate::Accelerator;
 use crate::compile::{Blueprint, Draft, Ending, Meeting};
 use crate::device::Commands;
 use crate::usage::Overflows;
+use cuts::Cuts;
 use frames::Frames;
 use panes::Panes;
 use queue::Queue;
-use shipping::{Coder, Shipper};
+use shipping::{Coder, Places, Shipper};
 
 /// The rows between two chances to expire a join's pages, or to flush an aggregate's panes.
 const JOIN_PARCEL_ROWS: usize = 256;
@@ -43,7 +45,9 @@ pub struct SplitChoose {
     sorts: bool,
     /// The panes, and for each input the column from which its rows take theirs.
     panes: Option<(Panes, Vec<Option<usize>>)>,
+    cuts: Cuts,
     dictionary: Dictionary,
+    places: Option<Places>,
     pool: Pool,
     frames: Frames,
     shipper: Shipper,
@@ -80,13 +84,15 @@ impl SplitChoose {
         Self {
             queue: Queue::new(&times, batch_rows),
             parcel_rows: parcel_rows.min(batch_rows),
-            passes: grouping.map_or(1, |grouping| grouping.passes),
+            passes: blueprint.passes(),
             join,
             sorts: matches!(draft.meeting, Meeting::Sort { .. }),
             panes: (draft.aggregate.as_ref().zip(grouping)).map(|(plan, grouping)| {
                 (Panes::new(plan.window, sizes.panes), grouping.times.clone())
             }),
+            cuts: Cuts::new(blueprint.program.shed),
             dictionary: Dictionary::new(&blueprint.literals, 2 * held),
+            places: Places::of(draft, blueprint),
             pool: device.pool(),
             frames: Frames::default(),
             shipper: Shipper::new(&blueprint.sides),
@@ -96,8 +102,8 @@ impl SplitChoose {
         }
     }
 
-    pub fn rows(&mut self, input: usize, batch: Arc<RowBatch>) {
-        self.queue.push(input, batch);
+    pub fn rows(&mut self, input: usize, batch: Arc<RowBatch>, cut: Cut) {
+        self.queue.push(input, batch, cut);
     }
 
     pub fn watermark(&mut self, input: usize, watermark: Watermark) {
@@ -110,6 +116,11 @@ impl SplitChoose {
 
     pub fn dictionary(&self) -> &Dictionary {
         &self.dictionary
+    }
+
+    /// What the fabric must shed of the last parcel.
+    pub fn shedding(&self) -> ShedProgram {
+        self.cuts.program()
     }
 
     /// No commands yet, in the device's memory.
@@ -161,6 +172,7 @@ impl SplitChoose {
         while chosen < self.parcel_rows
             && let Some(run) = self.queue.peek(hurries)
             && let most @ 1.. = self.rows_until_flush(parcel.ids).min(self.parcel_rows - chosen)
+            && self.cuts.admit(run.input, run.cut, &parcel)
         {
             let time =
                 self.panes.as_mut().and_then(|(panes, times)| Some((panes, times[run.input]?)));
@@ -211,7 +223,11 @@ impl SplitChoose {
     }
 
     fn write_rows(&mut self, parcel: &Parcel, commands: &mut Commands) {
-        let coder = &mut Coder { dictionary: &mut self.dictionary, join: self.join.as_ref() };
+        let coder = &mut Coder {
+            dictionary: &mut self.dictionary,
+            join: self.join.as_ref(),
+            places: self.places.as_mut(),
+        };
         self.shipper.ship(parcel, coder, &mut self.frames);
         self.frames.write(&self.tags, commands);
     }

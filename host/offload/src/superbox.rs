@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use symbiote_abi::{Kind, Layout, Opcode, Program, Record};
-use symbiote_model::plan::Node;
+use symbiote_model::plan::{Cut, Node, Shed};
 use symbiote_model::{
     Downstream, Effort, Error, Operator, Phase, Result, RowBatch, Stored, Watermark,
 };
@@ -37,8 +37,14 @@ pub struct Superbox {
 }
 
 impl Superbox {
+    /// The shed that the rows of an input meet first, if there is one.
+    pub fn shed(&self, input: usize) -> Option<Shed> {
+        self.draft.legs.get(input)?.shed
+    }
+
     /// The operator that runs it, giving batches of up to `batch_rows`.
     pub fn start(self, batch_rows: usize) -> Box<dyn Operator> {
+        let cuts = [0, 1].map(|input| self.shed(input).map(|_| Cut::default()));
         let Self { accelerator, draft, blueprint, leases, account, .. } = self;
         let sizes = accelerator.capacities();
         Box::new(Running {
@@ -46,6 +52,7 @@ impl Superbox {
             merge: Merge::new(&draft, &blueprint, sizes, batch_rows),
             tenant: accelerator.tenant(),
             program: blueprint.program,
+            cuts,
             is_cleared: false,
             parcels: VecDeque::new(),
             delivery: Delivery::default(),
@@ -61,6 +68,8 @@ struct Running {
     merge: Merge,
     tenant: Tenant,
     program: Program,
+    /// For the next rows of each input that has a shed.
+    cuts: [Option<Cut>; 2],
     is_cleared: bool,
     /// The parcels in flight, oldest first.
     parcels: VecDeque<Parcel>,
@@ -100,6 +109,10 @@ impl Running {
         }
         self.account.round_trips += u64::from(self.parcels.is_empty());
         self.parcels.push_back(parcel);
+        let shed = self.split.shedding();
+        if shed != self.program.shed {
+            self.switch_to(Program { shed, ..self.program });
+        }
         self.tenant.send(commands, || {
             let mut load = self.split.commands();
             load.with_layout(Opcode::Load, &self.program);
@@ -108,6 +121,12 @@ impl Running {
             }
             load
         })
+    }
+
+    /// Has another program loaded before the next parcel. Memory keeps its contents.
+    fn switch_to(&mut self, program: Program) {
+        self.program = program;
+        self.tenant.unload();
     }
 
     fn merge_down_to(&mut self, in_flight: usize, out: &mut dyn Downstream) -> Result<()> {
@@ -160,7 +179,7 @@ impl Running {
 impl Operator for Running {
     fn rows(&mut self, input: usize, batch: Arc<RowBatch>, out: &mut dyn Downstream) -> Result<()> {
         out.turns_to(Phase::SplitChoose);
-        self.split.rows(input, batch);
+        self.split.rows(input, batch, self.cuts[input].unwrap_or_default());
         self.advance(PARCELS_IN_FLIGHT, out)
     }
 
@@ -180,6 +199,15 @@ impl Operator for Running {
         self.advance(0, out)?;
         out.turns_to(Phase::Merge);
         self.merge.settle(out)
+    }
+
+    fn cut(&mut self, input: usize, cut: Cut, _: &mut dyn Downstream) -> Result<()> {
+        self.cuts[input] = self.cuts[input].and(Some(cut));
+        Ok(())
+    }
+
+    fn rows_shed(&self, input: usize) -> u64 {
+        self.account.rows_shed(input)
     }
 
     fn save(&mut self) -> Result<Stored> {

@@ -8,6 +8,8 @@ use serde::Serialize;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum CoreKind {
+    /// Load shedding.
+    Shed,
     /// A filter.
     Filter,
     /// A map.
@@ -16,6 +18,8 @@ pub enum CoreKind {
     Union,
     /// A bounded sort.
     Bsort,
+    /// Changes only.
+    Changes,
     /// An interval join.
     Join,
     /// A window aggregate.
@@ -56,6 +60,8 @@ pub struct Usage {
     pub bytes_out: u64,
     /// Stored rows with which a join's lanes compared an arriving one, by the fabric's register.
     pub comparisons: u64,
+    /// Rows that the fabric shed, by its own registers.
+    pub rows_shed: u64,
     /// Batches that were sent with none ahead of them, and so paid the link's whole delay.
     pub round_trips: u64,
     /// The offloaded operators, from the sources down.

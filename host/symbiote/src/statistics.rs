@@ -199,6 +199,8 @@ fn operator(core: &CoreUsage) -> OperatorStatistics {
 
 pub(crate) fn kind_name(kind: CoreKind) -> &'static str {
     match kind {
+        CoreKind::Shed => "shed",
+        CoreKind::Changes => "changes",
         CoreKind::Filter => "filter",
         CoreKind::Map => "map",
         CoreKind::Union => "union",

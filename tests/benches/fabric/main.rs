@@ -5,6 +5,7 @@
 
 mod latency;
 mod rates;
+mod shedding;
 mod workload;
 
 use std::process::ExitCode;
@@ -47,6 +48,7 @@ fn main() -> ExitCode {
         all_met &= is_met;
     };
     rates::measure(size, &mut report);
+    shedding::measure(size, &mut report);
     latency::measure(size, &mut report);
     if all_met { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -23,6 +23,7 @@ pub fn measure(size: Size, report: &mut dyn FnMut(Figure)) {
         });
     };
     stateless(size, &mut report);
+    changes(size, &mut report);
     aggregates(size, &mut report);
     joins(size, &mut report);
     whole_queries(size, &mut report);
@@ -54,6 +55,19 @@ fn stateless(size: Size, report: &mut Report) {
             "rows a cycle",
             FULL_RATE,
         );
+    }
+}
+
+fn changes(size: Size, report: &mut Report) {
+    let sql = "SELECT x FROM CHANGES(TABLE a PARTITION BY k, DESCRIPTOR(x), 100000)";
+    for (what, keys) in [("1,024 uniform keys", GROUPS), ("one key", 1)] {
+        let outcome = run(size, sql, 160_000, |row, random| {
+            let [k, x, y] = uniform(row, random);
+            [k % keys, x, y]
+        });
+        let rate = outcome.a_cycle(outcome.operator("changes").rows_in);
+        let what = format!("Changes only, with a deadband, {what}");
+        report(&what, &outcome, rate, "rows a cycle", AtLeast(0.95));
     }
 }
 

@@ -1,11 +1,15 @@
-//! Whole queries: sharing a device, going past its capacity, its failures, its cost, and threads.
+//! Whole queries: sharing a device, going past its capacity, its failures, its cost, threads,
+//! load shedding and changes only.
 
+mod changes;
 mod cost;
 mod failures;
+mod flow;
 mod fragments;
 mod node;
 mod overflow;
 mod sharing;
+mod shedding;
 mod threads;
 
 use std::fmt::Write;

@@ -1,7 +1,7 @@
 //! What the compiler gives: a program, and the orders for split-choose and merge.
 
 use symbiote_abi::{Program, SLOTS, WIDE_SLOTS};
-use symbiote_model::plan::BoundedSort;
+use symbiote_model::plan::{BoundedSort, Changes};
 use symbiote_model::{Expr, Schema};
 
 #[derive(Clone)]
@@ -13,6 +13,16 @@ pub struct Blueprint {
     pub literals: Vec<String>,
     pub state: State,
     pub ending: Ending,
+}
+
+impl Blueprint {
+    /// How many times each row is sent.
+    pub fn passes(&self) -> usize {
+        match &self.ending {
+            Ending::Partials(grouping) => grouping.passes,
+            _ => 1,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,14 +46,18 @@ pub enum Encoding {
     Presence,
     /// No column, but a key that is the same for every row of an input.
     Constant(i32),
+    /// No column, but the place of the row's key in the table of changes, or NULL if it has none.
+    Place,
 }
 
-/// The rows that wait inside the fabric.
+/// What the fabric holds from one row to the next.
 #[derive(Clone)]
 pub enum State {
     None,
     /// The sort, of the leg's input rows.
     Sort(BoundedSort),
+    /// The last value that passed for each key, of the leg's input rows.
+    Changes(Changes),
     /// A join. With a reason, the fabric compares too little, and the host checks its pairs.
     Join {
         recheck: Option<String>,

@@ -3,7 +3,7 @@
 //! It grows by one operator at a time, and refuses one that does not fit the fabric's order of
 //! cores, or whose fusing would change which rows raise errors.
 
-use symbiote_model::plan::{Aggregate, BoundedSort, Join, Node, Op};
+use symbiote_model::plan::{Aggregate, BoundedSort, Changes, Join, Node, Op, Shed};
 use symbiote_model::{Expr, Schema};
 
 use super::Reason;
@@ -12,6 +12,8 @@ use super::Reason;
 #[derive(Clone)]
 pub struct Chain {
     pub input: Schema,
+    /// What comes before both, in a leg.
+    pub shed: Option<Shed>,
     pub conjuncts: Vec<Expr>,
     /// The conjuncts from this one on are left to a filter on the host. They are still here because
     /// a row that they reject must raise no error.
@@ -28,6 +30,10 @@ pub enum Meeting {
     Union,
     Sort {
         sort: BoundedSort,
+        after: Chain,
+    },
+    Changes {
+        changes: Changes,
         after: Chain,
     },
     /// `after` reads pairs of the legs' input rows.
@@ -62,6 +68,7 @@ impl Chain {
         let column = |index| Expr::column(index, input.data_type(index));
         Self {
             input: input.clone(),
+            shed: None,
             conjuncts: Vec::new(),
             offloaded: 0,
             outputs: (0..input.width()).map(column).collect(),
@@ -76,6 +83,13 @@ impl Chain {
     /// Whether the map does more than pick columns.
     pub fn computes(&self) -> bool {
         self.outputs.iter().any(|output| output.as_column().is_none())
+    }
+
+    fn is_empty(&self) -> bool {
+        let columns = self.outputs.iter().map(Expr::as_column);
+        self.shed.is_none()
+            && self.conjuncts.is_empty()
+            && columns.eq((0..self.input.width()).map(Some))
     }
 
     /// The input column that an output repeats.
@@ -148,6 +162,7 @@ impl Draft {
         let mut draft = match &node.op {
             Op::Filter(conjuncts) => Self::chained(inputs, |all| all.filter(conjuncts, offloaded))?,
             Op::Map(exprs) => Self::chained(inputs, |chain| chain.map(exprs, &node.schema))?,
+            Op::Shed(shed) => Self::shedding(inputs, *shed)?,
             Op::Aggregate(plan) => {
                 Self { aggregate: Some(plan.clone()), ..Self::chained(inputs, |_| Ok(()))? }
             }
@@ -161,6 +176,15 @@ impl Draft {
         Ok(draft)
     }
 
+    fn shedding(mut inputs: Vec<Self>, shed: Shed) -> Result<Self, Reason> {
+        let mut draft = inputs.swap_remove(0);
+        match (&draft.meeting, &mut draft.legs[..]) {
+            (Meeting::None, [leg]) if leg.is_empty() => leg.shed = Some(shed),
+            _ => return Err("the fabric sheds rows only as they enter it".into()),
+        }
+        Ok(draft)
+    }
+
     fn chained(
         mut inputs: Vec<Self>,
         add: impl Fn(&mut Chain) -> Result<(), Reason>,
@@ -168,19 +192,26 @@ impl Draft {
         let mut draft = inputs.swap_remove(0);
         match &mut draft.meeting {
             Meeting::None | Meeting::Union => draft.legs.iter_mut().try_for_each(add)?,
-            Meeting::Sort { after, .. } | Meeting::Join { after, .. } => add(after)?,
+            Meeting::Sort { after, .. }
+            | Meeting::Changes { after, .. }
+            | Meeting::Join { after, .. } => add(after)?,
         }
         Ok(draft)
     }
 
     fn met(inputs: Vec<Self>, node: &Node) -> Result<Self, Reason> {
         if inputs.iter().any(|input| !matches!(input.meeting, Meeting::None)) {
-            return Err("one pass has room for one join, union or sort".into());
+            let is_changes = |it: &Self| matches!(it.meeting, Meeting::Changes { .. });
+            return Err(match matches!(node.op, Op::Changes(_)) || inputs.iter().any(is_changes) {
+                true => "the changes-only core shares a pass with no other but the filter".into(),
+                false => "one pass has room for one join, union or sort".into(),
+            });
         }
         let legs: Vec<_> = inputs.into_iter().flat_map(|input| input.legs).collect();
         let after = side_by_side(&legs, &node.schema);
         let meeting = match &node.op {
             Op::BoundedSort(sort) => Meeting::Sort { sort: *sort, after },
+            Op::Changes(changes) => Meeting::Changes { changes: changes.clone(), after },
             Op::Join(join) => Meeting::Join { join: over_inputs(join, &legs, &after)?, after },
             _ => Meeting::Union,
         };
@@ -198,6 +229,7 @@ impl Draft {
             Meeting::Sort { after, .. } => {
                 (after, "the sort core holds keys, and gives back no values")
             }
+            Meeting::Changes { after, .. } => (after, "the changes-only core gives back no values"),
             Meeting::Join { join, after } if join.outer.contains(&true) => {
                 (after, "the host adds an outer join's NULL rows")
             }
@@ -206,7 +238,7 @@ impl Draft {
         if self.works_after(after) { Err(why.into()) } else { Ok(()) }
     }
 
-    /// Whether more than a choice of columns follows the sort or the join.
+    /// Whether more than a choice of columns follows the junction.
     pub fn works_after(&self, after: &Chain) -> bool {
         !after.conjuncts.is_empty() || after.computes() || self.aggregate.is_some()
     }
@@ -215,8 +247,9 @@ impl Draft {
 fn why_no_core(op: &Op) -> Option<&'static str> {
     Some(match op {
         Op::Join(Join { marks: true, .. }) => "the join core gives pairs, and not each row once",
+        Op::Shed(Shed::Spoilt(_)) => "the host builds windows from the aggregate's partials",
         Op::Filter(_) | Op::Map(_) | Op::Union | Op::BoundedSort(_) => return None,
-        Op::Join(_) | Op::Aggregate(_) => return None,
+        Op::Join(_) | Op::Aggregate(_) | Op::Changes(_) | Op::Shed(_) => return None,
         Op::Scan(_) | Op::Watermark(_) | Op::Write(_) => "files are read and written on the host",
         Op::Windows { .. } => "no core repeats a row for each window",
         Op::Lookup(_) | Op::AsOf(_) => "the join core holds rows only within time bounds",
@@ -227,7 +260,6 @@ fn why_no_core(op: &Op) -> Option<&'static str> {
         Op::Shift(_) => "it does no work on rows",
         Op::Fuse(_) | Op::Latest(_) => "no core holds whole rows for each key",
         Op::Block(_) => "it is the program's own code",
-        Op::Changes(_) | Op::Shed(_) => "no core does it",
     })
 }
 

@@ -66,7 +66,9 @@ impl Shipment {
     pub fn serves(self, wanted: Self) -> bool {
         self.column == wanted.column
             && match wanted.encoding {
-                Encoding::Presence => !matches!(self.encoding, Encoding::Constant(_)),
+                Encoding::Presence => {
+                    !matches!(self.encoding, Encoding::Constant(_) | Encoding::Place)
+                }
                 Encoding::LiteralCode => {
                     matches!(self.encoding, Encoding::Code | Encoding::LiteralCode)
                 }

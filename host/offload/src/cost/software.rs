@@ -1,7 +1,7 @@
 //! The prices of the software operators, in nanoseconds. `make bench` sets the estimates
 //! beside the profiles from which they were taken.
 
-use symbiote_model::plan::{Aggregate, Join, Node, Op};
+use symbiote_model::plan::{Aggregate, Changes, Join, Node, Op};
 use symbiote_model::{Expr, Format, Schema, Storage, band};
 
 use super::Load;
@@ -62,11 +62,15 @@ pub fn nanoseconds(node: &Node, taken: f64, load: Load) -> f64 {
         | Op::Order(_)
         | Op::Over(_)
         | Op::Sessions(_)
-        | Op::Changes(_)
         | Op::Fuse(_)
         | Op::Latest(_)
-        | Op::Block(_)
-        | Op::Shed(_) => taken * HOST_ONLY_ROW + load.rows * copy,
+        | Op::Block(_) => taken * HOST_ONLY_ROW + load.rows * copy,
+        // Until the query falls behind it has no cut, and hands on each batch as it is.
+        Op::Shed(_) => 0.0,
+        Op::Changes(changes) => {
+            let compared = 2.0 * STEP * changes.values.len() as f64;
+            taken * (finding(changes, &node.schema) + compared) + load.rows * copy
+        }
         Op::Totals(totals) => taken * (AGGREGATE_ROW + AGGREGATE_CALL * totals.calls.len() as f64),
         Op::Windows { .. } => load.rows * (WINDOW_ROW + copy),
         Op::Join(join) => probing(join, node, taken, load) + load.rows * JOIN_PAIR,
@@ -111,6 +115,11 @@ fn adding(aggregate: &Aggregate, input: &Schema) -> f64 {
     AGGREGATE_ROW
         + AGGREGATE_CALL * aggregate.calls.len() as f64
         + hashing(aggregate.keys.iter().copied(), input)
+}
+
+/// What it costs to find a row's key among those of changes only: as much as to find its group.
+pub fn finding(changes: &Changes, input: &Schema) -> f64 {
+    AGGREGATE_ROW + hashing(changes.keys.iter().copied(), input)
 }
 
 /// What it costs to open groups and to give windows, whoever adds up the rows.

@@ -1,7 +1,7 @@
 //! What a superbox would use of the host, the link and the fabric. Prices are in nanoseconds.
 
 use symbiote_abi::{WAYS, Word};
-use symbiote_model::plan::{Join, Node, Op, Plan};
+use symbiote_model::plan::{Changes, Join, Node, Op, Plan};
 use symbiote_model::{DataType, Schema};
 
 use super::{Load, software, taken};
@@ -45,10 +45,7 @@ pub fn usage(superbox: &Superbox, duties: &[Duty], plan: &Plan, loads: &[Load]) 
     let inputs = duties.iter().flat_map(|duty| &plan.nodes[duty.node].inputs);
     let rows: f64 =
         inputs.filter(|input| !is_inside(input.node)).map(|input| loads[input.node].rows).sum();
-    let passes = match &blueprint.ending {
-        Ending::Partials(grouping) => grouping.passes as f64,
-        _ => 1.0,
-    };
+    let passes = blueprint.passes() as f64;
     let mut usage = Usage { host: rows * SPLIT_ROW, bytes: [0.0; 2], cycles: rows * passes };
     for shipment in blueprint.sides[0].iter().flatten() {
         let is_text = matches!(shipment.encoding, Encoding::Code | Encoding::LiteralCode);
@@ -62,6 +59,7 @@ pub fn usage(superbox: &Superbox, duties: &[Duty], plan: &Plan, loads: &[Load]) 
             Op::Join(join) => usage.add_join(superbox, join, node, taken, load),
             Op::Aggregate(_) => usage.add_aggregate(superbox, rows, taken, load),
             Op::BoundedSort(_) => usage.add_records(taken, 1.0, MERGE_SORTED_ROW),
+            Op::Changes(changes) => usage.add_changes(superbox, changes, node, [rows, taken], load),
             _ => {}
         }
     }
@@ -84,7 +82,7 @@ fn bytes(Shipment { column, encoding }: Shipment, schema: &Schema) -> f64 {
         (Encoding::Exact, DataType::Timestamp | DataType::Interval) => 8.0,
         (Encoding::Exact, DataType::BigInt) | (Encoding::Clamped, _) => 4.0,
         (Encoding::Exact, DataType::Int | DataType::Decimal { .. }) => 2.5,
-        (Encoding::Exact, DataType::SmallInt) | (Encoding::Code, _) => 2.0,
+        (Encoding::Exact, DataType::SmallInt) | (Encoding::Code | Encoding::Place, _) => 2.0,
         _ => 1.0,
     }
 }
@@ -125,6 +123,22 @@ impl Usage {
             let share = Load { steps: load.steps * spilled, rows: load.rows * spilled, ..load };
             self.host += software::probing(join, node, taken * (1.0 + spilled) / 2.0, share);
         }
+    }
+
+    /// The host finds the key of each row that it sends, and again of each that comes back.
+    fn add_changes(
+        &mut self,
+        superbox: &Superbox,
+        changes: &Changes,
+        node: &Node,
+        [sent, taken]: [f64; 2],
+        load: Load,
+    ) {
+        let room = f64::from(superbox.blueprint.program.changes.keys.count);
+        let spilled = (1.0 - room / load.held).max(0.0);
+        let finding = software::finding(changes, &node.schema);
+        self.host += sent * finding;
+        self.add_records(load.rows * (1.0 - spilled) + taken * spilled, 1.0, MERGE_ROW + finding);
     }
 
     fn add_aggregate(&mut self, superbox: &Superbox, sent: f64, taken: f64, load: Load) {

@@ -14,10 +14,12 @@ pub enum Resource {
     Sets,
     Tables,
     Sorts,
+    Keys,
 }
 
 impl Resource {
-    const ALL: [Self; 5] = [Self::Pages, Self::Buckets, Self::Sets, Self::Tables, Self::Sorts];
+    const ALL: [Self; 6] =
+        [Self::Pages, Self::Buckets, Self::Sets, Self::Tables, Self::Sorts, Self::Keys];
 
     pub fn total(self, capacities: Capacities) -> u16 {
         match self {
@@ -26,6 +28,7 @@ impl Resource {
             Self::Sets => capacities.sets,
             Self::Tables => capacities.tables.into(),
             Self::Sorts => (capacities.sort_rows > 0).into(),
+            Self::Keys => capacities.keys,
         }
     }
 }

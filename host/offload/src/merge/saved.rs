@@ -6,13 +6,14 @@ use symbiote_operators::require;
 use super::{Held, Merge};
 
 impl Merge {
-    /// The state of the sort or the join, and then that of the aggregate, as far as there are any.
+    /// The state of the junction, and then that of the aggregate, as far as there are any.
     ///
     /// Nothing may be in flight, and the fabric must have given up its partials.
     pub fn save(&mut self) -> Result<Vec<Stored>> {
         let held = match &mut self.held {
             Held::None => None,
             Held::Sorted(sorted) => Some(sorted.save()?),
+            Held::Changed(changed) => Some(changed.last.save()?),
             Held::Pairs(pairs) => Some(pairs.save()?),
         };
         let windows = self.outlet.windows().map(Operator::save).transpose()?;
@@ -26,6 +27,7 @@ impl Merge {
         let rows = match &mut self.held {
             Held::None => Vec::new(),
             Held::Sorted(sorted) => vec![sorted.restore(next()?)?],
+            Held::Changed(changed) => vec![vec![changed.restore(next()?)?]],
             Held::Pairs(pairs) => pairs.restore(next()?, &mut self.spills)?,
         };
         if let Some(windows) = self.outlet.windows() {

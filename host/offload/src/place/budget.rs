@@ -17,6 +17,7 @@ pub struct Budget {
     joins: Share<2>,
     aggregates: Share<2>,
     sorts: Share<1>,
+    changes: Share<1>,
 }
 
 /// The memories that one kind of operator needs, and how many of that kind there are so far.
@@ -37,19 +38,21 @@ impl Budget {
         let aggregates =
             || Some([share(Resource::Sets)?, accelerator.lease(Resource::Tables, tables)?]);
         let sorts = || Some([share(Resource::Sorts)?]);
+        let changes = || Some([share(Resource::Keys)?]);
         let Capacities { pages, sets, sort_rows, .. } = accelerator.capacities();
         Self {
             only_filters: (pages, sets, sort_rows) == (0, 0, 0),
             joins: Share::new(count(|op| matches!(op, Op::Join(_))), joins),
             aggregates: Share::new(tables, aggregates),
             sorts: Share::new(count(|op| matches!(op, Op::BoundedSort(_))), sorts),
+            changes: Share::new(count(|op| matches!(op, Op::Changes(_))), changes),
         }
     }
 
     /// Refuses an operator for which there is no core, or no memory is left.
     pub fn check(&self, op: &Op) -> Result<(), Reason> {
         let why = match op {
-            Op::Join(_) | Op::Aggregate(_) | Op::BoundedSort(_) | Op::Union
+            Op::Join(_) | Op::Aggregate(_) | Op::BoundedSort(_) | Op::Changes(_) | Op::Union
                 if self.only_filters =>
             {
                 "the vision core has the device's area"
@@ -57,6 +60,7 @@ impl Budget {
             Op::Join(_) if self.joins.is_spent() => "other joins hold the join's memory",
             Op::Aggregate(_) if self.aggregates.is_spent() => "other aggregates hold the table",
             Op::BoundedSort(_) if self.sorts.is_spent() => "another sort holds the sort core",
+            Op::Changes(_) if self.changes.is_spent() => "others hold the table of changes",
             _ => return Ok(()),
         };
         Err(why.into())
@@ -67,6 +71,7 @@ impl Budget {
             Op::Join(_) => self.joins.users += 1,
             Op::Aggregate(_) => self.aggregates.users += 1,
             Op::BoundedSort(_) => self.sorts.users += 1,
+            Op::Changes(_) => self.changes.users += 1,
             _ => {}
         }
     }
@@ -76,6 +81,11 @@ impl Budget {
         let mut leases = Vec::new();
         if program.junction == Junction::Sort {
             leases.extend(self.sorts.grant());
+        }
+        if program.junction == Junction::Changes {
+            let [keys] = self.changes.grant();
+            program.changes.keys = keys.region();
+            leases.push(keys);
         }
         if program.junction == Junction::Join {
             let [pages, buckets] = self.joins.grant();

@@ -96,6 +96,7 @@ impl Outline {
 fn shipment(Shipment { column, encoding }: Shipment, schema: &Schema) -> String {
     let how = match encoding {
         Encoding::Constant(_) => return "a constant key".into(),
+        Encoding::Place => return "the key (as a code)".into(),
         Encoding::Exact => "",
         Encoding::Clamped => " (narrowed)",
         Encoding::Code | Encoding::LiteralCode => " (as a code)",

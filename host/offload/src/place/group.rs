@@ -85,6 +85,7 @@ impl Group {
                 (Op::Filter(all[..offloaded].to_vec()), filter_map_after(meeting))
             }
             (op @ Op::Map(_), meeting) => (op.clone(), filter_map_after(meeting)),
+            (op @ Op::Shed(_), _) => (op.clone(), Core::Front),
             (op @ Op::Aggregate(_), _) => (op.clone(), Core::Aggregate),
             (op, _) => (op.clone(), Core::Junction),
         };
@@ -117,10 +118,12 @@ impl Member {
     /// There is none for a map that only picks columns and constants, which merge does anyway.
     pub fn kind(&self) -> Option<CoreKind> {
         match &self.node.op {
+            Op::Shed(_) => Some(CoreKind::Shed),
             Op::Filter(_) => Some(CoreKind::Filter),
             Op::Map(exprs) => (!exprs.iter().all(is_picked)).then_some(CoreKind::Map),
             Op::Union => Some(CoreKind::Union),
             Op::BoundedSort(_) => Some(CoreKind::Bsort),
+            Op::Changes(_) => Some(CoreKind::Changes),
             Op::Join(_) => Some(CoreKind::Join),
             Op::Aggregate(_) => Some(CoreKind::Aggregate),
             _ => None,

@@ -126,6 +126,7 @@ fn room(op: &Op, superbox: &Superbox) -> Option<String> {
             (usize::from(program.join.pages.count) * usize::from(sizes.lanes), "join rows")
         }
         Op::Aggregate(_) => (usize::from(program.aggregate.sets.count) * WAYS, "groups"),
+        Op::Changes(_) => (program.changes.keys.count.into(), "keys"),
         _ => return None,
     };
     (count > 0).then(|| format!("{count} {what}"))

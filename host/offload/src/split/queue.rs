@@ -7,6 +7,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use symbiote_model::plan::Cut;
 use symbiote_model::{RowBatch, Watermark};
 
 /// The rows of one input that may wait, or four batches if that is more.
@@ -34,6 +35,8 @@ struct Input {
 
 struct Waiting {
     batch: Arc<RowBatch>,
+    /// That of its input when it came.
+    cut: Cut,
     /// The time of each row, if they have one.
     times: Vec<i64>,
     /// For each row, a watermark for it and the rest of the batch. The last holds for any after.
@@ -44,6 +47,7 @@ struct Waiting {
 pub struct Run<'a> {
     pub input: usize,
     pub batch: &'a Arc<RowBatch>,
+    pub cut: Cut,
     pub first: usize,
     /// It ends after this many rows, or before the first whose time is past `latest`.
     most: usize,
@@ -66,9 +70,9 @@ impl Queue {
         Self { inputs: times.iter().map(input).collect(), most_rows: MOST_ROWS.max(4 * batch_rows) }
     }
 
-    pub fn push(&mut self, input: usize, batch: Arc<RowBatch>) {
+    pub fn push(&mut self, input: usize, batch: Arc<RowBatch>, cut: Cut) {
         if !batch.is_empty() {
-            self.inputs[input].push(batch);
+            self.inputs[input].push(batch, cut);
         }
     }
 
@@ -90,11 +94,12 @@ impl Queue {
             [None, right] => (right.map(|_| 1)?, i64::MAX),
         };
         let (input, last) = (&self.inputs[index], &self.inputs[self.inputs.len() - 1]);
-        let Waiting { batch, times, .. } = input.batches.front()?;
+        let Waiting { batch, cut, times, .. } = input.batches.front()?;
         let (first, most) = (input.cursor, batch.len() - input.cursor);
         let run = Run {
             input: index,
             batch,
+            cut: *cut,
             first,
             most,
             times: times.get(first..).unwrap_or(&[]),
@@ -142,7 +147,7 @@ impl Input {
         Some(self.batches.front()?.times.get(self.cursor).copied().unwrap_or(i64::MIN))
     }
 
-    fn push(&mut self, batch: Arc<RowBatch>) {
+    fn push(&mut self, batch: Arc<RowBatch>, cut: Cut) {
         let (mut times, mut floors) = (Vec::new(), vec![self.declared]);
         if let Some(time) = self.time {
             times.extend(batch.cells(time, 0..batch.len()).map(|cell| cell as i64));
@@ -160,7 +165,7 @@ impl Input {
             self.later_floors.push_back((self.popped + self.batches.len() as u64, floors[0]));
         }
         self.rows += batch.len();
-        self.batches.push_back(Waiting { batch, times, floors });
+        self.batches.push_back(Waiting { batch, cut, times, floors });
     }
 }
 

@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
-use symbiote_abi::SLOTS;
+use symbiote_abi::{Region, SLOTS};
+use symbiote_model::Row;
 use symbiote_model::plan::Join;
+use symbiote_operators::KeyNumbers;
 
 use super::frames::{Frames, Values};
 use super::parcel::Part;
 use super::{Dictionary, Parcel};
-use crate::compile::{Encoding, Shipment};
+use crate::compile::{Blueprint, Draft, Encoding, Shipment, State};
 
 /// The rows that are read together: few enough to stay in the first cache from slot to slot.
 const TILE_ROWS: usize = 256;
@@ -25,6 +27,27 @@ pub struct Shipper {
 pub struct Coder<'a> {
     pub dictionary: &'a mut Dictionary,
     pub join: Option<&'a Join>,
+    pub places: Option<&'a mut Places>,
+}
+
+/// Where each key is in the table of changes. The first to come take the places, and keep them.
+pub struct Places {
+    numbers: KeyNumbers,
+    first: u16,
+}
+
+impl Places {
+    pub fn of(draft: &Draft, blueprint: &Blueprint) -> Option<Self> {
+        let State::Changes(changes) = &blueprint.state else { return None };
+        let Region { first, count } = blueprint.program.changes.keys;
+        let numbers = KeyNumbers::new(&changes.keys, &draft.legs[0].input, count.into());
+        Some(Self { numbers, first })
+    }
+
+    #[inline]
+    fn of_row(&mut self, row: Row<'_>) -> Option<i64> {
+        Some(i64::from(self.first) + i64::from(self.numbers.number(row)?))
+    }
 }
 
 impl Shipper {
@@ -79,6 +102,14 @@ impl Tile<'_> {
         let rows = || self.rows.clone().map(|row| batch.row(row));
         match encoding {
             Encoding::Constant(value) => return numbers.resize(end, value.into()),
+            Encoding::Place => {
+                for row in rows() {
+                    let place = coder.places.as_mut().and_then(|places| places.of_row(row));
+                    nulls.extend(place.is_none().then_some(numbers.len()));
+                    numbers.push(place.unwrap_or(0));
+                }
+                return;
+            }
             Encoding::Exact => numbers.extend(cells()),
             Encoding::Clamped => {
                 numbers.extend(cells().map(|it| it.clamp(i32::MIN.into(), i32::MAX.into())))

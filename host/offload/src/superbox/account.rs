@@ -18,13 +18,18 @@ pub struct Account {
     /// Where the entries start among the meter's operators.
     first: usize,
     entries: Vec<Entry>,
+    /// How many times each row is sent.
+    passes: usize,
+    /// The rows of each input that were shed, and those of all that were not, in every pass.
+    shed: [u64; 2],
+    unshed: u64,
     /// These wait for the next [`Account::post`].
     pub overflows: Overflows,
     pub round_trips: u64,
 }
 
 impl Account {
-    pub fn open(meter: &UsageMeter, entries: Vec<Entry>) -> Self {
+    pub fn open(meter: &UsageMeter, entries: Vec<Entry>, passes: usize) -> Self {
         let first = meter.update(|usage| {
             usage.operators.extend(entries.iter().map(|entry| CoreUsage::idle(entry.kind)));
             usage.operators.len() - entries.len()
@@ -33,6 +38,9 @@ impl Account {
             meter: meter.clone(),
             first,
             entries,
+            passes,
+            shed: [0; 2],
+            unshed: 0,
             overflows: Overflows::default(),
             round_trips: 0,
         }
@@ -43,10 +51,23 @@ impl Account {
         Some(self.first + self.entries.iter().position(|&it| it == entry)?)
     }
 
+    /// The rows of an input that the fabric has said that it shed.
+    pub fn rows_shed(&self, input: usize) -> u64 {
+        self.shed[input]
+    }
+
     /// Books what the fabric's counters gained during a parcel.
     pub fn read(&mut self, [before, after]: [Counters; 2]) {
         let gain = |before: u32, after: u32| u64::from(after.wrapping_sub(before));
+        // In a second pass, side 1 is the same rows again.
+        let shed = [0, 1].map(|side| match (side, self.passes) {
+            (1, 2) => 0,
+            _ => gain(before.shed[side], after.shed[side]),
+        });
+        self.shed = [0, 1].map(|side| self.shed[side] + shed[side]);
+        self.unshed += gain(before.front.rows_in, after.front.rows_in);
         self.meter.update(|usage| {
+            usage.rows_shed += shed[0] + shed[1];
             usage.cycles += gain(before.cycles, after.cycles);
             usage.comparisons += gain(before.comparisons, after.comparisons);
             usage.bytes_in += gain(before.words_in, after.words_in) * size_of::<Word>() as u64;
@@ -54,12 +75,17 @@ impl Account {
             for (entry, line) in self.lines(usage) {
                 let [before, after] =
                     [before, after].map(|counters| activity(counters, entry.core));
+                line.busy_cycles += gain(before.busy, after.busy);
+                if entry.kind == CoreKind::Shed {
+                    line.rows_out = self.unshed / self.passes as u64;
+                    line.rows_in = line.rows_out + self.shed[0] + self.shed[1];
+                    continue;
+                }
                 let given = gain(before.rows_out, after.rows_out);
                 // A filter/map maps only the rows that it passes.
                 let is_map = entry.kind == CoreKind::Map;
                 line.rows_in += if is_map { given } else { gain(before.rows_in, after.rows_in) };
                 line.rows_out += given;
-                line.busy_cycles += gain(before.busy, after.busy);
             }
         });
     }
@@ -73,7 +99,9 @@ impl Account {
             usage.overflows += overflows;
             for (entry, line) in self.lines(usage) {
                 line.rows_spilled += match (entry.core, entry.kind) {
+                    (_, CoreKind::Shed) => 0,
                     (_, CoreKind::Join) => spills.join,
+                    (_, CoreKind::Changes) => spills.changes,
                     (Core::Front | Core::Junction, _) => spills.front,
                     (Core::Back, _) => spills.back,
                     (Core::Aggregate, _) => spills.aggregate,

@@ -1,11 +1,13 @@
 //! A superbox at a checkpoint. The device holds nothing durable.
 //!
-//! The host has a copy of every row that waits in the sort or the join, and the aggregate gives up
-//! its partials. To restore, the aggregate starts empty, and the rows pass the fabric once more.
+//! The host has a copy of every row that waits in the sort or the join, and of each key's last
+//! change, and the aggregate gives up its partials. To restore, the aggregate starts empty, and the
+//! rows pass the fabric once more.
 
 use std::sync::Arc;
 
 use symbiote_abi::Program;
+use symbiote_model::plan::Cut;
 use symbiote_model::{Result, Stored};
 use symbiote_operators::Mute;
 
@@ -21,18 +23,15 @@ impl Running {
 
     pub(super) fn restore_nodes(&mut self, states: &[Stored]) -> Result<()> {
         for (input, batches) in self.merge.restore(states)?.into_iter().enumerate() {
-            batches.into_iter().for_each(|batch| self.split.rows(input, Arc::new(batch)));
+            batches
+                .into_iter()
+                .for_each(|batch| self.split.rows(input, Arc::new(batch), Cut::default()));
         }
         let program = self.program;
         self.switch_to(only_storing(program));
         self.advance(0, &mut Mute)?;
         self.switch_to(program);
         Ok(())
-    }
-
-    fn switch_to(&mut self, program: Program) {
-        self.program = program;
-        self.tenant.unload();
     }
 }
 
