@@ -107,6 +107,9 @@ pub struct DeviceStatistics {
     pub bytes_out: u64,
     /// Stored rows with which a join's lanes compared an arriving one.
     pub comparisons: u64,
+    /// Rows that the filter core shed.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub rows_shed: u64,
     /// Batches that were sent with none ahead of them, and so paid the link's whole delay.
     pub round_trips: u64,
     /// The offloaded operators, from the sources down.
@@ -119,7 +122,7 @@ pub struct DeviceStatistics {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct OperatorStatistics {
-    /// `filter`, `map`, `union`, `bsort`, `join` or `aggregate`.
+    /// `shed`, `filter`, `map`, `union`, `bsort`, `changes`, `join` or `aggregate`.
     pub kind: &'static str,
     /// Rows that the core took.
     pub rows_in: u64,
@@ -180,6 +183,7 @@ fn fabric(usage: &Usage) -> DeviceStatistics {
         bytes_in: usage.bytes_in,
         bytes_out: usage.bytes_out,
         comparisons: usage.comparisons,
+        rows_shed: usage.rows_shed,
         round_trips: usage.round_trips,
         operators: usage.operators.iter().map(operator).collect(),
         overflows: usage.overflows,

@@ -137,8 +137,9 @@ fn mean_latency(Side { whole, laps }: &Side, rate: f64, platform: &Platform) -> 
 
 fn cores(whole: &Whole, platform: &Platform) -> Vec<Core> {
     // Rows pass through the junction even if it has nothing to do.
-    let meets =
-        |core: &CoreUsage| matches!(core.kind, CoreKind::Join | CoreKind::Union | CoreKind::Bsort);
+    let meets = |core: &CoreUsage| {
+        matches!(core.kind, CoreKind::Join | CoreKind::Union | CoreKind::Bsort | CoreKind::Changes)
+    };
     let is_used = [true, whole.usage.operators.iter().any(meets), true, true];
     let cores = CORES.into_iter().zip(whole.occupancy.cores).zip(is_used);
     let used =
