@@ -6,8 +6,8 @@ use std::sync::Arc;
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, Stats, StatsAlloc};
 use symbiote_model::DataType::{BigInt, Timestamp, Varchar};
 use symbiote_model::plan::{
-    Aggregate, AsOf, BoundedSort, Call, Frame, Input, Join, Keep, Measure, Nearest, Node, Op,
-    Order, Over, Sessions, SortKey, Totals,
+    Aggregate, AsOf, BoundedSort, Call, Changes, Frame, Input, Join, Keep, Measure, Nearest, Node,
+    Op, Order, Over, Sessions, SortKey, Totals,
 };
 use symbiote_model::{
     Column, Comparison, DataType, Downstream, Interval, Operator, Result, RowBatch, Schema,
@@ -145,5 +145,7 @@ fn state_follows_the_window_and_operators_know_its_size() {
     knows_its_size(Op::AsOf(as_of), 2, &pairs);
     knows_its_size(running_count(Measure::Rows), 1, &counted);
     knows_its_size(sort(None), 1, &INPUT);
+    let changes = Changes { keys: vec![1], values: vec![0], deadband: None };
+    knows_its_size(Op::Changes(changes), 1, &INPUT);
     knows_its_size(Op::Totals(distinct), 1, &[BigInt]);
 }

@@ -25,6 +25,7 @@ pub const COLUMNS: usize = symbiote_model::MOST_COLUMNS;
 pub const OPERATORS: usize = 256;
 /// Views with parameters, each called in the query of the one before.
 pub const CALLS: usize = 16;
+pub const PARAMETERS: usize = 64;
 pub const WINDOWS_PER_ROW: i64 = 100_000;
 pub const SORTED_ROWS: usize = 1_000_000;
 /// Enough for the deepest syntax tree that [`TOKENS`] allows. Untouched pages cost nothing.

@@ -1,7 +1,9 @@
 //! SQL with known answers, run on the CPU and on every fabric.
 
+mod equivalents;
 mod files;
 mod manual;
+mod propagation;
 mod resuming;
 
 use symbiote::{Device, Format, Query};

@@ -13,13 +13,25 @@ use crate::{assert_same_rows, devices, run_everywhere};
 
 const PAGES: [&str; 2] =
     [include_str!("../../../docs/sql.md"), include_str!("../../../docs/queries.md")];
+/// A page that has tables of its own.
+const FUSION: &str = include_str!("../../../docs/fusion.md");
 
 /// What follows the backticks that open a block, and its lines.
 type Block<'a> = (&'a str, &'a str);
 
 #[test]
 fn each_example_gives_what_the_manual_shows() {
-    let blocks = PAGES.iter().flat_map(|page| page.split("```").skip(1).step_by(2));
+    assert!(check_pages(&PAGES) > 10);
+}
+
+#[test]
+fn each_example_of_fusion_and_changes_gives_what_its_page_shows() {
+    assert!(check_pages(&[FUSION]) > 5);
+}
+
+/// Gives the number of examples.
+fn check_pages(pages: &[&str]) -> usize {
+    let blocks = pages.iter().flat_map(|page| page.split("```").skip(1).step_by(2));
     let blocks: Vec<Block> = blocks.map(|block| block.split_once('\n').unwrap()).collect();
     let mut examples = blocks.chunk_by(|_, (kind, _)| *kind != "sql");
     let ((_, tables), files) = examples.next().unwrap().split_first().unwrap();
@@ -27,10 +39,8 @@ fn each_example_gives_what_the_manual_shows() {
     for (kind, rows) in files {
         fs::write(folder.path().join(file_name(kind)), rows).unwrap();
     }
-    assert!(examples.clone().count() > 10);
-    for example in examples {
-        check(tables, example, folder.path(), &devices);
-    }
+    examples.clone().for_each(|example| check(tables, example, folder.path(), &devices));
+    examples.count()
 }
 
 fn check(tables: &str, example: &[Block], folder: &Path, devices: &[Device]) {

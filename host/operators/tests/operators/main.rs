@@ -5,4 +5,5 @@ mod harness;
 mod join;
 mod saved;
 mod sort;
+mod stateful;
 mod stateless;

@@ -1,6 +1,6 @@
 //! Saving and restoring: however often an operator starts anew, it gives the same rows.
 
-mod lives;
+pub mod lives;
 mod nodes;
 
 use rand::Rng;

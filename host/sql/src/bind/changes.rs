@@ -8,7 +8,7 @@ use symbiote_model::{DataType, Expr, ExprKind, Value};
 use super::Binder;
 use super::argument::Call;
 use crate::error::{QueryError, Result};
-use crate::relation::{Field, Relation, Source, Stateful, Step, pass_through};
+use crate::relation::{Field, Relation, Source, Stateful, Step, check_width, pass_through};
 use crate::simplify::simplify;
 use crate::typing::{cast, exact_literal, is_exact_number, is_number};
 
@@ -21,6 +21,7 @@ impl Binder<'_> {
                 .help("write DESCRIPTOR(column), or DESCRIPTOR(column, column)")
         })?;
         let values: Vec<_> = described.into_iter().map(|(field, _)| field).collect();
+        check_width(keys.len() + values.len(), call.span)?;
         let deadband = deadband.map(|it| self.deadband(it, &input, &values)).transpose()?;
         let fields = pass_through(&input.fields);
         let time = if input.has_one_order() { None } else { input.provide_event_time() };

@@ -28,6 +28,10 @@ enum Kind {
 
 impl<'a> Module<'a> {
     pub fn new(create: &'a CreateModule) -> Result<Self> {
+        if create.parameters.len() > limits::PARAMETERS {
+            let span = create.name.span;
+            return Err(limits::too_large(span, "the view", limits::PARAMETERS, "parameters"));
+        }
         let kind = |(at, (name, written)): (usize, &(Ident, ParameterType))| match written {
             _ if create.parameters[..at].iter().any(|it| same_name(&it.0.value, &name.value)) => {
                 Err(declared_twice(name))

@@ -156,7 +156,7 @@ pub fn never_ends(span: Span, what: &str, table: &Table, instead: &str) -> Query
         Location::Video(_) => ("is a camera", "only a video file has an end"),
         Location::Stdin => ("is a stream", "if it does end, remove its WATERMARK"),
         Location::File(_) => ("is followed", "to read it once, remove 'follow'"),
-        Location::Generator(_) => ("is a generator", "give it 'rows' to make it end"),
+        Location::Generator(_) => ("is a generator", "give it a 'number-of-rows' to make it end"),
         Location::Stream(_)
         | Location::Topic(_)
         | Location::Link(_)

@@ -158,3 +158,53 @@ fn a_query_has_a_greatest_number_of_operators() {
     planned(&stacked_views(join, 127));
     refused(&stacked_views(join, 128), "more than 256 operators");
 }
+
+/// Views with a parameter that each call the one before, which `body` calls `$`.
+fn stacked_calls(body: &str, count: usize) -> String {
+    let view = |n: usize| {
+        format!("CREATE VIEW m{}(t TABLE) AS {};\n", n + 1, body.replace('$', &format!("m{n}")))
+    };
+    let views: String = (0..count - 1).map(view).collect();
+    format!(
+        "CREATE VIEW m0(t TABLE) AS SELECT id FROM t;\n{views}SELECT * FROM m{}(cars)",
+        count - 1
+    )
+}
+
+#[test]
+fn calls_of_views_have_a_greatest_depth_and_size() {
+    let deep = nest("SELECT id FROM (", "SELECT id FROM $(t)", ")", 62);
+    planned(&stacked_calls(&deep, 16));
+    let parameters: Vec<_> = (0..65).map(|n| format!("p{n} INT")).collect();
+    let wide = format!("CREATE VIEW v({}) AS {}; {1}", parameters.join(", "), select("id"));
+    refused(&wide, "more than 64 parameters");
+    refused(&stacked_calls("SELECT id FROM $(t)", 17), "more than 16 calls");
+    refused(&stacked_calls("SELECT id FROM $($($($(t))))", 16), "terms");
+}
+
+#[test]
+fn a_fusion_has_a_greatest_number_of_inputs() {
+    let fuse = |count| {
+        let inputs: Vec<_> = (0..count).map(|n| format!("t{n} => tolls")).collect();
+        format!("SELECT ts FROM FUSE({})", inputs.join(", "))
+    };
+    planned(&fuse(64));
+    refused(&fuse(65), "more than 64 inputs");
+}
+
+#[test]
+fn a_route_whose_conditions_pile_up_is_refused() {
+    let route = |count| {
+        let branches: String = (0..count).map(|n| format!(" WHEN id = {n} THEN r{n}")).collect();
+        format!("CREATE ROUTE FROM cars{branches} ELSE other; SELECT id FROM other")
+    };
+    planned(&route(200));
+    refused(&route(3_000), "terms");
+}
+
+#[test]
+fn a_long_chain_of_blocks_has_no_sort() {
+    let function = "CREATE FUNCTION f RETURNS TABLE (id INT) LANGUAGE RUST;";
+    let plan = timed(&format!("{function} {}", stacked_views("SELECT * FROM f(TABLE $)", 100)));
+    assert_eq!((plan.matches(" block f").count(), plan.lines().count()), (100, 102));
+}

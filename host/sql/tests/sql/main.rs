@@ -1,5 +1,6 @@
 //! Tests of the planner, through its one entry point.
 
+mod essence;
 mod golden;
 mod limits;
 mod mistakes;
