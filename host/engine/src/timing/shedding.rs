@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use symbiote_model::plan::{Cut, Op, Plan, Shed};
 use symbiote_model::{Result, RowBatch, Stored, Watermark, Window};
-use symbiote_offload::Stage;
+use symbiote_offload::{Site, Stage};
 use symbiote_operators::require;
 use symbiote_realtime::{DroppedWindows, Priorities};
 
@@ -43,20 +43,13 @@ struct Valve {
 impl Shedding {
     /// There is none for a plan that does not shed.
     pub fn new(plan: &Plan, stages: &[Stage]) -> Option<Self> {
-        let (origins, mut valves) = (origins(plan), Vec::<Valve>::new());
-        for (stage, Stage { inputs, duties, .. }) in stages.iter().enumerate() {
-            for duty in duties {
-                let node = &plan.nodes[duty.node];
-                let Op::Shed(shed) = node.op else { continue };
-                let gives_its_rows = |&input: &usize| {
-                    stages[inputs[input]].duties.iter().any(|it| it.node == node.inputs[0].node)
-                        && !valves.iter().any(|it| (it.stage, it.input) == (stage, input))
-                };
-                let input = (0..inputs.len()).find(gives_its_rows).unwrap_or_default();
-                let source =
-                    origins[duty.node].first().filter(|_| !matches!(shed, Shed::Spoilt(_)));
-                let (source, priorities, cut) =
-                    (source.copied(), Priorities::default(), Cut::default());
+        let (origins, mut valves) = (origins(plan), Vec::new());
+        for (stage, Stage { inputs, site, .. }) in stages.iter().enumerate() {
+            for (input, &writer) in inputs.iter().enumerate() {
+                let Some(shed) = shed_on(site, input) else { continue };
+                let source = origins[stages[writer].duties[0].node].first().copied();
+                let source = source.filter(|_| !matches!(shed, Shed::Spoilt(_)));
+                let (priorities, cut) = Default::default();
                 valves.push(Valve { stage, input, shed, source, priorities, cut });
             }
         }
@@ -127,6 +120,16 @@ impl Shedding {
             least = least.min(if has_ended { Watermark::END } else { gate.watermark() });
         }
         Some((latest?, least.time()))
+    }
+}
+
+fn shed_on(site: &Site, input: usize) -> Option<Shed> {
+    match site {
+        Site::Device(superbox) => superbox.shed(input),
+        Site::Host { node, .. } => match node.op {
+            Op::Shed(shed) => Some(shed),
+            _ => None,
+        },
     }
 }
 
