@@ -84,7 +84,7 @@ pub enum Next {
 /// Takes the rows that `INSERT INTO` gives a table with `'connector' = 'rust'`. A closure like
 /// `row` is one.
 ///
-/// After a crash, or a device's failure, it may get again the rows since the last checkpoint.
+/// After a crash it gets again the rows since the last checkpoint.
 pub trait Sink: Send + 'static {
     /// Takes a row, on the query's thread.
     fn row(&mut self, row: &[Value]) -> Outcome;

@@ -1,5 +1,8 @@
 //! The library, as a program that embeds it sees it.
 
+mod blocks;
+mod timing;
+
 use std::ops::ControlFlow;
 use std::thread;
 

@@ -1,0 +1,29 @@
+//! Shedding on the machine's own clock, where only the counts can be pinned.
+
+use symbiote::{Query, Value};
+
+use crate::devices;
+
+#[test]
+fn every_row_is_processed_or_counted_as_shed_and_on_a_device_the_filter_core_sheds() {
+    for shed in ["'random'", "'priority'; SET 'shed.priority' = 'rank'", "'windows'"] {
+        // No machine takes these rows as they come.
+        let query = Query::new(&format!(
+            "SET 'deadline' = '1ms'; SET 'shed' = {shed};
+             CREATE TABLE g (t TIMESTAMP, rank TINYINT, WATERMARK FOR t AS t) WITH ('connector' = 'generator',
+                 'rows-per-second' = '1000000000', 'number-of-rows' = '20000');
+             SELECT COUNT(*) FROM TUMBLE(TABLE g, DESCRIPTOR(t), INTERVAL '0.000001' SECOND)
+             GROUP BY window_start, window_end"
+        ));
+        for device in devices() {
+            let results = query.as_ref().unwrap().on(&device).collect().unwrap();
+            let count = |row: &Vec<Value>| row[0].to_string().parse::<u64>().unwrap();
+            let source = &results.statistics.sources["g"];
+            assert_eq!(results.rows.iter().map(count).sum::<u64>() + source.shed, 20_000);
+            assert!(source.rows == 20_000 && source.shed > 0, "{source:?}");
+            if let Some(fabric) = results.statistics.device {
+                assert_eq!(fabric.rows_shed, source.shed, "{fabric:?}");
+            }
+        }
+    }
+}
