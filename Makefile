@@ -8,7 +8,7 @@ SYMBIOTE := $(BINARIES)/symbiote
 GENERATE := cargo run --quiet --package symbiote-cores --example verilog --
 # Naming the workspace gives each crate the features that it has in tests, so the two share a build.
 BUILD := cargo build --profile $(BUILD_PROFILE) $(if $(filter dev,$(BUILD_PROFILE)),--workspace)
-BUILD += --bin symbiote --example traffic --example nexmark-events
+BUILD += --bin symbiote --example traffic --example nexmark-events --example realtime --example cruise
 SIZE_FEATURE := $(if $(filter large,$(SIZE)),--features large)
 
 .PHONY: help build demo test prove lint bench bench-fabric bench-cpu bench-service bench-vision faults verilog area timing abi-reference
@@ -16,7 +16,7 @@ SIZE_FEATURE := $(if $(filter large,$(SIZE)),--features large)
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 16
 
-build: ## Build the command, and the generators of traffic and of Nexmark's events
+build: ## Build the command, and the programs of the examples and benchmarks
 	@scripts/setup simulator
 	$(BUILD)
 
@@ -109,6 +109,17 @@ bench-cpu: build ## Show the CPU's time to a first result, and its memory as the
 bench-service: build ## Show the service's rate over Flight, and its memory over ten minutes
 	@scripts/setup bench
 	build/tools/bin/python -m bench.service $(BINARIES) $(BENCH)
+
+.PHONY: bench-realtime
+
+# The seconds of each run.
+LENGTH ?= 10
+
+bench-realtime: build ## Show pacing, shedding, change networks, a collision warning and cruise control
+	@scripts/setup python
+	$(BINARIES)/examples/realtime $(LENGTH)
+	python3 -m bench.collision $(BINARIES) --seconds $(LENGTH)
+	$(BINARIES)/examples/cruise
 
 # The tracker is tuned on seeds 0 to 39, and on no others.
 SCENES ?= 1000 60
