@@ -8,11 +8,18 @@ use crate::network::{self, CHANGES, Effort, FULL, Readings};
 use crate::verdict;
 
 pub fn show(length: Duration) -> Outcome {
-    let readings = Readings { seed: 1, sites: 10 * length.as_secs().min(100), ticks: 1000, quiet_ticks: 100 };
+    let readings =
+        Readings { seed: 1, sites: 10 * length.as_secs().min(100), ticks: 1000, quiet_ticks: 100 };
     let folder = tempfile::tempdir()?;
     let (tables, _) = readings.write(folder.path()).map_err(|why| why.to_string())?;
-    println!("\nChanges: {} sites of 8 sensors, 1% changing at each tick, and then none", readings.sites);
-    println!("{:8} {:>14} {:>14} {:>17} {:>12}", "form", "work (counted)", "rows to read", "last result, tick", "s (measured)");
+    println!(
+        "\nChanges: {} sites of 8 sensors, 1% changing at each tick, and then none",
+        readings.sites
+    );
+    println!(
+        "{:8} {:>14} {:>14} {:>17} {:>12}",
+        "form", "work (counted)", "rows to read", "last result, tick", "s (measured)"
+    );
     let run = |name: &str, parts| {
         let start = Instant::now();
         let effort = network::run(&tables, parts).map_err(|why| why.to_string())?;
@@ -21,14 +28,19 @@ pub fn show(length: Duration) -> Outcome {
         Ok::<_, String>(effort)
     };
     let (full, changes) = (run("full", FULL)?, run("changes", CHANGES)?);
-    let values = |effort: &Effort| effort.last.values().map(|&(_, value)| value).collect::<Vec<_>>();
+    let values =
+        |effort: &Effort| effort.last.values().map(|&(_, value)| value).collect::<Vec<_>>();
     if values(&full) != values(&changes) || last_tick(&changes) >= readings.ticks as i64 {
         return Err("the change network ends with other values, or does not fall quiet".into());
     }
     // Full recomputation is not charged for the quiet ticks.
     let busy = readings.ticks as f64 / (readings.ticks + readings.quiet_ticks) as f64;
     let share = changes.work as f64 / (full.work as f64 * busy);
-    println!("The same final values, for {:.1}% of the work  {}", share * 100.0, verdict(share <= 0.05));
+    println!(
+        "The same final values, for {:.1}% of the work  {}",
+        share * 100.0,
+        verdict(share <= 0.05)
+    );
     Ok(())
 }
 
