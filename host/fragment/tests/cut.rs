@@ -6,8 +6,8 @@
 use std::fs;
 
 use symbiote_fragment::{Cut, CutError, Explanation, Pin, Rates, SourceRate, cut};
-use symbiote_model::Interval;
 use symbiote_model::nanoseconds::SECOND;
+use symbiote_model::{Interval, Timing};
 
 const TABLES: &str = "
     CREATE TABLE north WITH ('connector' = 'video', 'node' = 'north');
@@ -132,4 +132,25 @@ fn measured_rates_take_the_place_of_assumed_ones() {
     assert!(explanation.to_string().contains("`north` takes 1 kB/s (measured)"));
     let json = serde_json::to_string(&explanation).unwrap();
     assert_eq!(serde_json::from_str::<Explanation>(&json).unwrap(), explanation);
+}
+
+#[test]
+fn a_shed_stays_with_its_source_whatever_the_pins() {
+    let query = "SET 'deadline' = '1s'; SET 'shed' = 'random'; SELECT id FROM paid";
+    assert_eq!(site_of(&pinned(query, "all=server").unwrap(), "shed"), "booth");
+    let error = pinned(query, "shed=server").unwrap_err().to_string();
+    assert!(error.contains("the rows of `paid` are shed where it is read"), "{error}");
+}
+
+#[test]
+fn each_fragment_has_the_bounds_that_it_can_judge() {
+    let bounds = "SET 'deadline' = '1s'; SET 'freshness' = '2s'; SET 'min-rate' = '3';";
+    let cut = pinned(&format!("{bounds}{FAST}"), "filter=east").unwrap();
+    let has = |site| {
+        let Timing { deadline, freshness, min_rate } = cut.fragment(site).unwrap().plan.timing;
+        [deadline.is_some(), freshness.is_some(), min_rate.is_some()]
+    };
+    assert_eq!(has("north"), [true, true, false]);
+    assert_eq!(has("east"), [true, false, false]);
+    assert_eq!(has("server"), [true, false, true]);
 }
