@@ -83,7 +83,7 @@ impl FlightService for Flight {
     async fn do_get(&self, request: Request<Ticket>) -> Reply<Self::DoGetStream> {
         if let Some(asked) = link::Request::of_ticket(&request.get_ref().ticket) {
             let caller = Caller::of(request.extensions()).address.ip();
-            return replies(link::send(&self.0, asked, caller).await?);
+            return replies(link::send(&self.0, asked, caller, None).await?);
         }
         replies(get::start(&self.0, Address::of_ticket(&request.get_ref().ticket)?).await?)
     }
@@ -118,8 +118,13 @@ impl FlightService for Flight {
 
     async fn do_exchange(
         &self,
-        _: Request<Streaming<FlightData>>,
+        request: Request<Streaming<FlightData>>,
     ) -> Reply<Self::DoExchangeStream> {
+        let ticket = request.metadata().get_bin(link::TICKET_HEADER);
+        if let Some(asked) = ticket.and_then(|it| link::Request::of_ticket(&it.to_bytes().ok()?)) {
+            let caller = Caller::of(request.extensions()).address.ip();
+            return replies(link::send(&self.0, asked, caller, Some(request.into_inner())).await?);
+        }
         unsupported("DoExchange", "push with DoPut, and subscribe with DoGet")
     }
 

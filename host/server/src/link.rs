@@ -5,12 +5,15 @@
 //!      ◀── reply ──                           ◀── parcels, datagrams ───
 //! ```
 //!
+//! A prompt link is a `DoExchange` instead, whose other half carries the receiver's feedback.
+//!
 //! Every site dials in the same way, with the same token. The service decides what to run and
 //! where to go on, so all here may be cut at any moment and tried again.
 
 mod datagram;
 mod delta;
 mod dial;
+mod feedback;
 mod parcel;
 mod probe;
 mod question;
@@ -30,6 +33,9 @@ pub use receive::Receivers;
 pub use report::{Membership, Reporter};
 pub use send::send;
 pub use url::Url;
+
+/// The header of a `DoExchange` that has the ticket.
+pub const TICKET_HEADER: &str = "symbiote-link-bin";
 
 /// A receiver's ticket.
 #[derive(Serialize, Deserialize)]

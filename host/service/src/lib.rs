@@ -11,10 +11,12 @@
 //!
 //! Every call may block on the disk, but for [`Subscription::ready`].
 
+mod arrival;
 mod binding;
 mod camera;
 mod check;
 mod config;
+mod cores;
 mod device;
 mod disk;
 mod error;
@@ -36,17 +38,20 @@ mod service;
 mod status;
 mod stream;
 mod subscription;
+mod timing;
+mod violations;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use binding::{BindingRequest, BindingStatus};
 pub use check::Check;
 pub use config::{Config, Limits, NodeConfig};
+pub use cores::{Seat, Turns};
 pub use device::{Device, Offload};
 pub use error::{Error, ErrorKind, Result};
 pub use graph::{Bottleneck, Counts, Graph, Operator, Place};
 pub use latency::Latency;
-pub use link::{Entry, Inbox, LinkReader, LinkTicket, Transport};
+pub use link::{Ear, Entry, Feedback, Inbox, LinkReader, LinkTicket, Meter, Tempo, Transport};
 pub use node::{
     CameraStatus, FragmentStatus, LinkState, LinkStatus, NodeFacts, NodeState, NodeStatus, Peer,
     Probe, Reply, Report,
@@ -63,6 +68,7 @@ pub use status::{
 };
 pub use subscription::{Next, Rows, Subscription, Visibility};
 pub use symbiote_video::Still;
+pub use timing::{LatencyStatus, PaceStatus, TimingStatus};
 
 /// A panic in one query is that query's failure, and must not spread to the others.
 fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {

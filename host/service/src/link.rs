@@ -5,20 +5,25 @@
 //! ```
 //!
 //! Only what the sender's checkpoint covers can be read, and the receiver keeps its offset in its
-//! own checkpoint. So a cut link, or a crash at either end, loses and repeats nothing.
+//! own checkpoint. So a cut link, or a crash at either end, loses and repeats nothing. A query that
+//! keeps time cannot wait for checkpoints, and has a [`PromptSender`] instead.
 
 mod channel;
 mod inbox;
+mod meter;
 mod network;
+mod prompt;
 mod receiver;
 mod sender;
 
 use serde::{Deserialize, Serialize};
 use symbiote_model::RowBatch;
 
-pub use channel::{Channel, LinkReader};
+pub use channel::{Channel, Ear, LinkReader};
 pub use inbox::{Inbox, made_anew};
+pub use meter::{Feedback, Meter};
 pub use network::Network;
+pub use prompt::PromptSender;
 pub use receiver::{Receiver, Route};
 pub use sender::Sender;
 
@@ -31,6 +36,17 @@ pub enum Entry {
     Watermark(i64),
     /// Nothing follows.
     End,
+}
+
+/// How soon a query's links pass things on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tempo {
+    /// Rows go once the sender's checkpoint covers them, and nothing comes back.
+    Checkpointed,
+    /// Rows go at once, with their ages, and [`Feedback`] comes back now and then.
+    Prompt,
+    /// That comes back at once too, as a source waits for it.
+    Paced,
 }
 
 /// What a receiver asks of a sender.

@@ -7,9 +7,11 @@ mod gauge;
 mod graph;
 mod jam;
 mod journal;
+mod observer;
 mod overseer;
 mod results;
 mod run;
+mod scheduler;
 mod spread;
 mod status;
 
@@ -27,14 +29,16 @@ pub use run::Launch;
 pub use spread::{Ends, Spread};
 
 use crate::camera::{NodeCamera, Outset};
+use crate::cores::Cores;
 use crate::folder::Folder;
 use crate::link::Network;
 use crate::log::Log;
 use crate::script::Script;
 use crate::stream::{Hold, Stream};
+use crate::violations::Violations;
 use crate::{
     Error, ErrorKind, Limits, Offload, Operator, QueryState, Result, SinkStatus, SourceStatus,
-    disk, lock,
+    TimingStatus, disk, lock,
 };
 use jam::Jam;
 use journal::Journal;
@@ -62,6 +66,8 @@ pub struct Parts {
     pub ends: Ends,
     pub network: Arc<Network>,
     pub camera: Option<Arc<NodeCamera>>,
+    pub cores: Arc<Cores>,
+    pub violations: Arc<Violations>,
 }
 
 /// What the queries of one service share.
@@ -69,6 +75,8 @@ pub struct Premises {
     pub limits: Limits,
     pub network: Arc<Network>,
     pub camera: Option<Arc<NodeCamera>>,
+    pub cores: Arc<Cores>,
+    pub violations: Arc<Violations>,
 }
 
 /// What is stored of a query, beside its checkpoints and results.
@@ -106,6 +114,12 @@ pub struct Document {
     /// Its operators here, as they were last placed. They have no counts.
     #[serde(default)]
     pub operators: Vec<Operator>,
+    /// That of its latest run here, if it keeps time.
+    #[serde(default)]
+    pub timing: Option<TimingStatus>,
+    /// It reads no violation that is earlier, in nanoseconds since 1970.
+    #[serde(default)]
+    pub violations_since: i64,
 }
 
 struct Life {
@@ -147,7 +161,7 @@ impl Parts {
         (folder, document): (&Path, &Document),
         script: Script,
         streams: BTreeMap<String, Arc<Stream>>,
-        Premises { limits, network, camera }: &Premises,
+        Premises { limits, network, camera, cores, violations }: &Premises,
     ) -> Result<Self> {
         let title = format!("the results of `{}`", document.name);
         let open = |schema| Log::open(&folder.join(RESULTS), title, schema, limits.result_bytes);
@@ -164,6 +178,8 @@ impl Parts {
             ends,
             network: network.clone(),
             camera: camera.clone(),
+            cores: cores.clone(),
+            violations: violations.clone(),
         })
     }
 }

@@ -10,12 +10,12 @@ use symbiote_connect::{is_read_by, is_same_file};
 use symbiote_engine::fit_to_globs;
 use symbiote_fragment::{Cut, Link, Pin};
 use symbiote_model::plan::Plan;
-use symbiote_model::{Interval, Location, SERVER, Schema, Table};
+use symbiote_model::{Interval, Location, SERVER, Schema, Table, Timing};
 use symbiote_sql::{Declaration, QueryError};
 
 use crate::check::Subject;
 use crate::policy::Policy;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, Tempo};
 
 /// How often the engine asks whether a link's sender has been unreachable for too long.
 const ASK_EVERY: Interval = Interval(100_000_000);
@@ -101,6 +101,19 @@ impl Script {
 
     pub fn whole(&self) -> &Plan {
         &self.whole
+    }
+
+    pub fn tempo(&self) -> Tempo {
+        match self.whole.timing.deadline {
+            _ if self.whole.scanned().any(|table| table.reading.is_paced) => Tempo::Paced,
+            Some(_) => Tempo::Prompt,
+            None => Tempo::Checkpointed,
+        }
+    }
+
+    /// Whether it has a bound or a paced table, at any site.
+    pub fn keeps_time(&self) -> bool {
+        self.whole.timing != Timing::default() || self.tempo() == Tempo::Paced
     }
 
     /// What runs here, before it is fitted to its files.

@@ -17,12 +17,14 @@ use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use crate::camera::{NodeCamera, Watching};
+use crate::cores::Cores;
 use crate::folder::{Folder, Kind};
 use crate::link::Network;
 use crate::node::{self, Inquiries, Registry};
 use crate::policy::Policy;
 use crate::query::{Premises, Query};
 use crate::stream::Stream;
+use crate::violations::Violations;
 use crate::{
     Config, DeviceStatus, Error, ErrorKind, Limits, Pusher, QueryDetails, QueryStatus, Result,
     Start, StreamStatus, Subscription, Visibility, lock, name,
@@ -68,7 +70,13 @@ impl Service {
         let source = config.node.as_ref().and_then(|node| node.camera.as_ref());
         let camera =
             source.map(|it| NodeCamera::open(&folder, it, watching, config.limits.stream_bytes));
-        let premises = Premises { limits: config.limits, network, camera: camera.transpose()? };
+        let premises = Premises {
+            limits: config.limits,
+            network,
+            camera: camera.transpose()?,
+            cores: Arc::new(Cores::available()),
+            violations: Violations::new(config.site()),
+        };
         let core = Core {
             id,
             devices: Devices::new(&config.devices, source.is_some()),

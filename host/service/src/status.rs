@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use symbiote_model::{Column, Schema};
 use symbiote_offload::Usage;
 
-use crate::{FragmentStatus, Graph, Latency, LinkStatus, Offload};
+use crate::{FragmentStatus, Graph, Latency, LinkStatus, Offload, TimingStatus};
 
 /// What a script has made.
 #[derive(Clone, Debug, Serialize)]
@@ -80,6 +80,8 @@ pub struct QueryStatus {
     pub usage: Option<Usage>,
     /// How long its batches took, since the service was opened.
     pub latency: Latency,
+    /// How it has kept time, if it has a bound or a paced table.
+    pub timing: Option<TimingStatus>,
     /// Its part at each site, if it uses a node.
     pub fragments: Vec<FragmentStatus>,
     /// The links between those.
@@ -135,6 +137,9 @@ pub struct SourceStatus {
     pub late: u64,
     /// Rows that could not be read.
     pub malformed: u64,
+    /// Rows dropped to keep the deadline.
+    #[serde(default)]
+    pub shed: u64,
     /// Its watermark, in milliseconds since 1970, once it has one.
     pub watermark_ms: Option<i64>,
     /// The rows or messages that wait to be read, as far as is known.

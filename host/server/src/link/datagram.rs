@@ -6,24 +6,26 @@
 //! | 8 | The session's key, which the receiver chose |
 //! | 8 | The offset of the first row |
 //! | 8 | The offset after all that has gone over Flight before it |
+//! | 8 | In version 2, which a prompt link has: the nanoseconds since the rows' cause arrived |
 //! | | A stored batch |
 //! | 4 | The CRC-32 of all that |
 
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use symbiote_model::{RowBatch, Schema};
 use tokio::net::UdpSocket;
 
-use super::parcel::take;
+use super::parcel::{age, arrived, take};
 
 const MAGIC: [u8; 4] = *b"SYL\x01";
+const MAGIC_WITH_AGE: [u8; 4] = *b"SYL\x02";
 /// It fits IPv6's least MTU, so no path breaks it up.
 pub const MOST_BYTES: usize = 1200;
 /// What is left after the header, the batch's count of rows, and the checksum.
-const MOST_ROW_BYTES: usize = MOST_BYTES - 28 - 8 - 4;
+const MOST_ROW_BYTES: usize = MOST_BYTES - 36 - 8 - 4;
 
 /// A backlog leaves in bursts of so many, lest it overrun the receiver's socket.
 const BURST: u64 = 4;
@@ -41,12 +43,14 @@ pub struct Datagram {
     /// Where the Flight stream had come to when it was sent.
     pub after: u64,
     pub rows: RowBatch,
+    pub arrived: Option<Instant>,
 }
 
 impl Datagram {
     fn pack(&self, key: u64) -> Vec<u8> {
-        let mut bytes = MAGIC.to_vec();
+        let mut bytes = self.arrived.map_or(MAGIC, |_| MAGIC_WITH_AGE).to_vec();
         bytes.extend([key, self.offset, self.after].map(u64::to_le_bytes).as_flattened());
+        bytes.extend(self.arrived.into_iter().flat_map(age));
         self.rows.store(&mut bytes);
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         bytes
@@ -55,11 +59,14 @@ impl Datagram {
     fn unpack(bytes: &[u8], key: u64, schema: &Schema) -> Option<Self> {
         let (mut bytes, checksum) = bytes.split_last_chunk()?;
         let is_whole = crc32fast::hash(bytes) == u32::from_le_bytes(*checksum);
-        let is_ours = take(&mut bytes)? == MAGIC && take(&mut bytes)? == key.to_le_bytes();
+        let magic = take(&mut bytes)?;
+        let is_ours =
+            [MAGIC, MAGIC_WITH_AGE].contains(&magic) && take(&mut bytes)? == key.to_le_bytes();
         (is_whole && is_ours).then_some(())?;
         let [offset, after] = [take(&mut bytes)?, take(&mut bytes)?].map(u64::from_le_bytes);
+        let arrived = if magic == MAGIC { None } else { arrived(take(&mut bytes)?) };
         let rows = RowBatch::load(schema, bytes).filter(|rows| !rows.is_empty())?;
-        offset.checked_add(rows.len() as u64).map(|_| Self { offset, after, rows })
+        offset.checked_add(rows.len() as u64).map(|_| Self { offset, after, rows, arrived })
     }
 }
 
@@ -154,7 +161,12 @@ mod tests {
         let batch = notes((0..400).chain([MOST_BYTES, 1]));
         let (mut offset, mut too_long) = (0, Vec::new());
         while offset < batch.len() {
-            let datagram = Datagram { offset: 0, after: 0, rows: piece(&batch, offset) };
+            let datagram = Datagram {
+                offset: 0,
+                after: 0,
+                rows: piece(&batch, offset),
+                arrived: Some(Instant::now()),
+            };
             assert_eq!(fits(&datagram.rows), datagram.pack(1).len() <= MOST_BYTES);
             too_long.extend((!fits(&datagram.rows)).then_some(offset));
             offset += datagram.rows.len();
@@ -165,7 +177,7 @@ mod tests {
     #[test]
     fn a_stray_a_damaged_or_a_short_datagram_is_dropped() {
         let schema = notes([]).schema().clone();
-        let bytes = Datagram { offset: 5, after: 3, rows: notes([2, 4]) }.pack(77);
+        let bytes = Datagram { offset: 5, after: 3, rows: notes([2, 4]), arrived: None }.pack(77);
         let whole = Datagram::unpack(&bytes, 77, &schema).unwrap();
         assert_eq!((whole.offset, whole.after, whole.rows.row(1).text(0)), (5, 3, "xxxx"));
         assert!(Datagram::unpack(&bytes, 78, &schema).is_none());

@@ -1,7 +1,10 @@
 //! A run of a link's entries as one Flight message.
 //!
 //! All its rows are one record batch. Its `app_metadata` has the first offset, and then a tag for
-//! each entry: with a count for rows, and a time for a watermark. Numbers are little-endian.
+//! each entry: with a count for rows, and a time for a watermark. On a prompt link each has another
+//! tag before it, with the nanoseconds since its cause arrived. Numbers are little-endian.
+
+use std::time::{Duration, Instant};
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::*;
@@ -19,14 +22,32 @@ use crate::problem::Problem;
 const ROWS: u8 = b'r';
 const WATERMARK: u8 = b'w';
 const END: u8 = b'e';
+const AGE: u8 = b'a';
 
 /// Arrow pads each buffer to 64 bytes unless it is told otherwise, which is much for a few rows.
 const ALIGNMENT: usize = 8;
 
+/// An entry, and when its cause arrived at its source if that is known.
+pub type Timed = (Entry, Option<Instant>);
+
+/// How long ago something arrived. No clock's reading leaves its site.
+pub fn age(arrived: Instant) -> [u8; 8] {
+    (arrived.elapsed().as_nanos() as u64).to_le_bytes()
+}
+
+/// When something of that age arrived.
+pub fn arrived(age: [u8; 8]) -> Option<Instant> {
+    Instant::now().checked_sub(Duration::from_nanos(u64::from_le_bytes(age)))
+}
+
 /// The entries must follow one another from this offset.
-pub fn pack(schema: &Schema, offset: u64, entries: &[Entry]) -> Result<FlightData, Problem> {
+pub fn pack(schema: &Schema, offset: u64, entries: &[Timed]) -> Result<FlightData, Problem> {
     let (mut tags, mut rows) = (offset.to_le_bytes().to_vec(), RowBatch::new(schema));
-    for entry in entries {
+    for (entry, arrived) in entries {
+        if let Some(arrived) = arrived {
+            tags.push(AGE);
+            tags.extend(age(*arrived));
+        }
         match entry {
             Entry::Rows(batch) => {
                 tags.push(ROWS);
@@ -56,7 +77,7 @@ fn in_arrow(rows: &RowBatch) -> Result<FlightData, Problem> {
 }
 
 /// Each entry beside its offset, unless the message is not a parcel of this schema.
-pub fn unpack(schema: &Schema, message: &FlightData) -> Option<Vec<(u64, Entry)>> {
+pub fn unpack(schema: &Schema, message: &FlightData) -> Option<Vec<(u64, Timed)>> {
     let columns = match message.data_header.is_empty() {
         true => RecordBatch::new_empty(arrow_schema(schema)),
         false => {
@@ -65,8 +86,13 @@ pub fn unpack(schema: &Schema, message: &FlightData) -> Option<Vec<(u64, Entry)>
     };
     let tags = &mut &message.app_metadata[..];
     let (mut offset, mut entries, mut taken) = (u64::from_le_bytes(take(tags)?), Vec::new(), 0);
+    let mut since = None;
     while let Some([tag]) = take(tags) {
         let entry = match tag {
+            AGE => {
+                since = arrived(take(tags)?);
+                continue;
+            }
             ROWS => {
                 let first = taken;
                 taken += u32::from_le_bytes(take(tags)?) as usize;
@@ -78,7 +104,7 @@ pub fn unpack(schema: &Schema, message: &FlightData) -> Option<Vec<(u64, Entry)>
             _ => return None,
         };
         let next = offset.checked_add(entry.span())?;
-        entries.push((std::mem::replace(&mut offset, next), entry));
+        entries.push((std::mem::replace(&mut offset, next), (entry, since.take())));
     }
     (taken == columns.num_rows()).then_some(entries)
 }
@@ -152,13 +178,15 @@ mod tests {
     #[test]
     fn rows_of_every_type_come_back_between_their_watermarks() {
         let (rows, schema) = (|| Entry::Rows(every_type()), every_type().schema().clone());
-        let message = pack(&schema, 7, &[rows(), Entry::Watermark(-5), rows(), Entry::End]);
+        let (entries, now) = ([rows(), Entry::Watermark(-5), rows(), Entry::End], Instant::now());
+        let ages = [Some(now), None, None, None];
+        let message = pack(&schema, 7, &entries.into_iter().zip(ages).collect::<Vec<_>>());
         let entries = unpack(&schema, &message.unwrap()).unwrap();
         let [
-            (7, Entry::Rows(a)),
-            (9, Entry::Watermark(-5)),
-            (10, Entry::Rows(b)),
-            (12, Entry::End),
+            (7, (Entry::Rows(a), Some(_))),
+            (9, (Entry::Watermark(-5), None)),
+            (10, (Entry::Rows(b), None)),
+            (12, (Entry::End, None)),
         ] = &entries[..]
         else {
             panic!("the entries or their offsets differ");
@@ -170,14 +198,14 @@ mod tests {
 
     #[test]
     fn a_watermark_alone_takes_seventeen_bytes() {
-        let message = pack(every_type().schema(), 0, &[Entry::Watermark(1)]).unwrap();
+        let message = pack(every_type().schema(), 0, &[(Entry::Watermark(1), None)]).unwrap();
         assert_eq!((message.app_metadata.len(), message.data_header.len()), (17, 0));
     }
 
     #[test]
     fn tags_that_do_not_match_the_rows_are_refused() {
         let schema = every_type().schema().clone();
-        let message = pack(&schema, 0, &[Entry::Rows(every_type())]).unwrap();
+        let message = pack(&schema, 0, &[(Entry::Rows(every_type()), None)]).unwrap();
         for tags in [&b"r\x03\0\0\0"[..], b"r\x01\0\0\0", b"r\x02", b"?"] {
             let message = message.clone().with_app_metadata([&[0; 8], tags].concat());
             assert!(unpack(&schema, &message).is_none());

@@ -1,20 +1,26 @@
 //! The receiver's end of a link: it asks the sender for what comes next, again after each cut.
 
+use std::time::Duration;
+
 use arrow_flight::flight_service_client::FlightServiceClient;
 use arrow_flight::{FlightData, Ticket};
 use prost::Message;
-use symbiote_service::{Entry, Inbox, Transport};
+use symbiote_service::{Entry, Inbox, Tempo, Transport};
 use tokio::runtime::Handle;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, sleep_until, timeout};
+use tonic::metadata::MetadataValue;
 use tonic::{Code, Status, Streaming};
 
 use super::datagram::{Collector, Datagram};
 use super::dial::{Backoff, Dialer, cause};
 use super::reorder::{Arrival, Reorder};
-use super::{Request, Url, parcel};
+use super::{Request, TICKET_HEADER, Url, feedback, parcel};
 
 /// A parcel is small unless one of its rows is not.
 const MOST_MESSAGE_BYTES: usize = 256 << 20;
+
+/// The longest pause before a prompt link is dialled again.
+const PROMPT_PAUSE: Duration = Duration::from_millis(100);
 
 /// Gives each inbox a task.
 #[derive(Clone)]
@@ -62,7 +68,10 @@ impl Receivers {
                 tracing::warn!(query = before.query, link = before.link, why, "link is down");
                 last_told = Some(why);
             }
-            backoff.pause().await;
+            match inbox.tempo() {
+                Tempo::Checkpointed => backoff.pause().await,
+                _ => drop(timeout(PROMPT_PAUSE, backoff.pause()).await),
+            }
         }
     }
 
@@ -80,10 +89,16 @@ impl Receivers {
         };
         let request =
             Request { link: inbox.ticket(), udp: collector.as_ref().map(|it| it.session) };
-        let ticket = Ticket::new(serde_json::to_vec(&request).expect("every key is a string"));
+        let ticket = serde_json::to_vec(&request).expect("every key is a string");
         let mut client = FlightServiceClient::with_origin(line, url.at("/"))
             .max_decoding_message_size(MOST_MESSAGE_BYTES);
-        let mut messages = client.do_get(ticket).await?.into_inner();
+        let mut messages = if inbox.tempo() == Tempo::Checkpointed {
+            client.do_get(Ticket::new(ticket)).await?.into_inner()
+        } else {
+            let mut call = tonic::Request::new(feedback::tell(inbox.clone()));
+            call.metadata_mut().insert_bin(TICKET_HEADER, MetadataValue::from_bytes(&ticket));
+            client.do_exchange(call).await?.into_inner()
+        };
         let opening = messages.message().await?.ok_or_else(ended_early)?;
         inbox.connected(&String::from_utf8_lossy(&opening.app_metadata));
         match collector {
@@ -117,8 +132,9 @@ async fn merge(
         tokio::select! {
             biased;
             datagram = collector.next(inbox.schema()), if has_room => {
-                let (Datagram { offset, after, rows }, bytes) = datagram?;
-                order.put(Arrival { offset, entry: Entry::Rows(rows), bytes, after }, Instant::now());
+                let (Datagram { offset, after, rows, arrived }, bytes) = datagram?;
+                let entry = Entry::Rows(rows);
+                order.put(Arrival { offset, entry, arrived, bytes, after }, Instant::now());
             }
             () = sleep_until(due.unwrap_or_else(Instant::now)), if due.is_some() => {}
             message = messages.message(), if !has_end && (has_room || due.is_none()) => {
@@ -144,16 +160,21 @@ async fn arrivals(inbox: &Inbox, message: FlightData) -> Result<Vec<Arrival>, Cu
     let entries = entries.ok().flatten().ok_or_else(|| {
         Cut::ForGood("its sender sent what is not rows of the link: is it another release?".into())
     })?;
-    let arrival =
-        |(offset, entry)| Arrival { offset, entry, bytes: std::mem::take(&mut bytes), after: 0 };
+    let arrival = |(offset, (entry, arrived))| Arrival {
+        offset,
+        entry,
+        arrived,
+        bytes: std::mem::take(&mut bytes),
+        after: 0,
+    };
     Ok(entries.into_iter().map(arrival).collect())
 }
 
 /// Whether more is wanted.
-async fn deliver(inbox: &Inbox, Arrival { offset, entry, bytes, .. }: Arrival) -> bool {
+async fn deliver(inbox: &Inbox, Arrival { offset, entry, arrived, bytes, .. }: Arrival) -> bool {
     let (is_open, is_last) = (inbox.room().await, matches!(entry, Entry::End));
     if is_open {
-        inbox.deliver(offset, entry, bytes);
+        inbox.deliver(offset, entry, arrived, bytes);
     }
     is_open && !is_last
 }

@@ -16,6 +16,8 @@ const MOST_WAITING: usize = 4096;
 pub struct Arrival {
     pub offset: u64,
     pub entry: Entry,
+    /// When its cause arrived at its source, if that is known.
+    pub arrived: Option<std::time::Instant>,
     pub bytes: u64,
     /// For a datagram, the offset to which the Flight stream must have come first.
     pub after: u64,
@@ -62,7 +64,10 @@ mod tests {
     use super::*;
 
     fn put(order: &mut Reorder, offset: u64, after: u64, now: Instant) {
-        order.put(Arrival { offset, entry: Entry::Watermark(0), bytes: 0, after }, now);
+        order.put(
+            Arrival { offset, entry: Entry::Watermark(0), arrived: None, bytes: 0, after },
+            now,
+        );
     }
 
     fn popped(order: &mut Reorder, now: Instant) -> Vec<u64> {

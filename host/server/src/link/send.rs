@@ -8,9 +8,12 @@ use futures::{Stream, StreamExt, stream};
 use symbiote_connect::arrow_schema;
 use symbiote_service::{Entry, LinkReader};
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
+use tonic::Streaming;
 
 use super::datagram::{self, Datagram, Emitter};
-use super::{Request, parcel};
+use super::parcel::{self, Timed};
+use super::{Request, feedback};
 use crate::problem::Problem;
 use crate::shared::{Place, Shared, blocking};
 
@@ -18,11 +21,13 @@ use crate::shared::{Place, Shared, blocking};
 const PARCEL_BYTES: usize = 256 << 10;
 const PARCEL_ENTRIES: usize = 1024;
 
-/// The first message has the schema, and the channel's id as its `app_metadata`.
+/// The first message has the schema, and the channel's id as its `app_metadata`. The receiver of a
+/// prompt link gives `feedback`.
 pub async fn send(
     shared: &Shared,
     Request { link, udp }: Request,
     caller: IpAddr,
+    feedback: Option<Streaming<FlightData>>,
 ) -> Result<impl Stream<Item = Result<FlightData, Problem>> + use<>, Problem> {
     let _place = shared.links.take().await?;
     let reader = shared.call(move |service| service.read_link(&link)).await?;
@@ -33,8 +38,10 @@ pub async fn send(
         Some(session) => Some(Emitter::open(caller, session).await.map_err(Problem::internal)?),
         None => None,
     };
+    let heeding = feedback.zip(reader.ear(emitter.is_some())).map(feedback::heed);
+    let _heeding = heeding.map(|it| AbortOnDropHandle::new(tokio::spawn(it)));
     let stopping = shared.stopping.clone();
-    let sender = Sender { reader, emitter, after: 0, has_ended: false, stopping, _place };
+    let sender = Sender { reader, emitter, after: 0, has_ended: false, stopping, _heeding, _place };
     let messages = stream::try_unfold(sender, Sender::next).flat_map(|messages| match messages {
         Ok(messages) => stream::iter(messages.into_iter().map(Ok).collect::<Vec<_>>()),
         Err(problem) => stream::iter(vec![Err(problem)]),
@@ -49,6 +56,7 @@ struct Sender {
     after: u64,
     has_ended: bool,
     stopping: CancellationToken,
+    _heeding: Option<AbortOnDropHandle<()>>,
     _place: Place,
 }
 
@@ -79,6 +87,7 @@ impl Sender {
     }
 
     fn load(&mut self) -> Result<Load, Problem> {
+        self.reader.catch_up()?;
         let (mut first, mut entries, mut bytes) = (None, Vec::new(), 0);
         // A datagram would only wait at the receiver for a watermark that was held back here.
         let most = if self.emitter.is_some() { 1 } else { PARCEL_ENTRIES };
@@ -87,18 +96,19 @@ impl Sender {
             first.get_or_insert(offset);
             bytes += if let Entry::Rows(rows) = &entry { rows.used_bytes() } else { 0 };
             self.has_ended = matches!(entry, Entry::End);
-            entries.push(entry);
+            entries.push((entry, self.reader.arrived()));
         }
         let (mut load, Some(offset)) = (Load::default(), first) else { return Ok(Load::default()) };
-        match &entries[..] {
-            [Entry::Rows(batch)] if self.emitter.is_some() => {
+        match entries[..] {
+            [(Entry::Rows(ref batch), arrived)] if self.emitter.is_some() => {
                 let mut taken = 0;
                 while taken < batch.len() {
                     let (rows, offset) = (datagram::piece(batch, taken), offset + taken as u64);
                     taken += rows.len();
-                    match datagram::fits(&rows) {
-                        true => load.datagrams.push(Datagram { offset, after: self.after, rows }),
-                        false => load.messages.push(self.parcel(offset, &[Entry::Rows(rows)])?),
+                    if datagram::fits(&rows) {
+                        load.datagrams.push(Datagram { offset, after: self.after, rows, arrived });
+                    } else {
+                        load.messages.push(self.parcel(offset, &[(Entry::Rows(rows), arrived)])?);
                     }
                 }
             }
@@ -107,8 +117,8 @@ impl Sender {
         Ok(load)
     }
 
-    fn parcel(&mut self, offset: u64, entries: &[Entry]) -> Result<FlightData, Problem> {
-        self.after = offset + entries.iter().map(Entry::span).sum::<u64>();
+    fn parcel(&mut self, offset: u64, entries: &[Timed]) -> Result<FlightData, Problem> {
+        self.after = offset + entries.iter().map(|(entry, _)| entry.span()).sum::<u64>();
         parcel::pack(self.reader.schema(), offset, entries)
     }
 }

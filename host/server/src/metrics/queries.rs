@@ -24,6 +24,7 @@ pub fn write(page: &mut Page<'_>, queries: &[QueryStatus]) -> fmt::Result {
     page.counter("sink_rows", "Rows written", &sinks, |&rows| rows)?;
     sources(page, queries)?;
     device_use(page, queries)?;
+    timing(page, queries)?;
 
     let all: Vec<_> = queries.iter().map(|it| (vec![("query", &*it.name)], it)).collect();
     page.counter("query_rows_out", "Rows of results", &all, |it| it.rows_out)?;
@@ -47,6 +48,7 @@ fn sources(page: &mut Page<'_>, queries: &[QueryStatus]) -> fmt::Result {
     page.counter("source_rows", "Rows read", &all, |it| it.rows)?;
     page.counter("source_late_rows", "Rows dropped as late", &all, |it| it.late)?;
     page.counter("source_malformed_rows", "Rows that could not be read", &all, |it| it.malformed)?;
+    page.counter("source_shed_rows", "Rows dropped to keep a deadline", &all, |it| it.shed)?;
     page.gauge("source_queue_depth", "Rows that wait to be read", &all, |it| Some(it.backlog))?;
     page.gauge("source_watermark_lag_seconds", "The clock less the watermark", &all, |it| {
         it.watermark_ms.map(seconds_since)
@@ -61,6 +63,31 @@ fn device_use(page: &mut Page<'_>, queries: &[QueryStatus]) -> fmt::Result {
     page.counter("device_spilled_rows", "Rows whose work fell to the host", &all, |it| {
         it.operators.iter().map(|operator| operator.rows_spilled).sum::<u64>()
     })
+}
+
+/// Only a query that keeps time has these.
+fn timing(page: &mut Page<'_>, queries: &[QueryStatus]) -> fmt::Result {
+    let timed = queries.iter().filter_map(|it| Some((&*it.name, it.timing.as_ref()?)));
+    let all: Vec<_> = timed.map(|(name, timing)| (vec![("query", name)], timing)).collect();
+    page.counter("query_late_rows", "Rows that missed the deadline", &all, |it| it.late_rows)?;
+    page.gauge("query_batch_rows", "The most rows of a batch", &all, |it| Some(it.batch_rows))?;
+    let bounds = parts(queries, "kind", |query| {
+        query.timing.iter().flat_map(|it| &it.violations).map(|(kind, count)| (&**kind, *count))
+    });
+    page.counter("query_violations", "Bounds that were not kept", &bounds, |&count| count)?;
+    let times = parts(queries, "figure", |query| {
+        let latency = query.timing.iter().filter_map(|it| it.latency);
+        latency.flat_map(|it| [("p50", it.p50_ms), ("p99", it.p99_ms), ("max", it.max_ms)])
+    });
+    let help = "Time from a row's arrival at its source to its results";
+    page.gauge("query_row_latency_seconds", help, &times, |time| Some(time / 1e3))?;
+    let paces = parts(queries, "bottleneck", |query| {
+        query.timing.iter().flat_map(|it| &it.pace).map(|pace| (&*pace.bottleneck, pace))
+    });
+    page.gauge("query_pace_seconds", "The bottleneck's time a row", &paces, |it| {
+        Some(it.period_ms / 1e3)
+    })?;
+    page.gauge("query_rows_in_flight", "Rows not past it", &paces, |it| Some(it.in_flight))
 }
 
 fn latency(page: &mut Page<'_>, queries: &[Labelled<'_, &QueryStatus>]) -> fmt::Result {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use symbiote_model::{Error as VideoError, Watermark};
 use symbiote_video::{Camera, Facts, Sightings, Vision};
@@ -98,7 +98,7 @@ impl Watch {
                 let all = self.shared.channels.iter().zip([vehicles, events]);
                 pause.get_or_insert(IDLE);
                 for (channel, batch) in all.filter(|(_, batch)| !batch.is_empty()) {
-                    channel.add_rows(&batch).map_err(Error::into_output)?;
+                    channel.add_rows(&batch, SystemTime::now()).map_err(Error::into_output)?;
                     pause = Some(BUSY);
                 }
             }
@@ -119,7 +119,7 @@ impl Watch {
         let (watermark, mut offsets) = (camera.watermark(), [0; 2]);
         for (channel, offset) in self.shared.channels.iter().zip(&mut offsets) {
             if watermark != Watermark::END {
-                channel.add_watermark(watermark)?;
+                channel.add_watermark(watermark, SystemTime::now())?;
             }
             *offset = channel.log.sync()?;
         }

@@ -3,15 +3,16 @@
 //! The log has one column more than the rows, which is NULL but in a watermark's own record.
 
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::SystemTime;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::{Instant, SystemTime};
 
-use symbiote_model::{Column, DataType, RowBatch, Schema, Watermark};
+use symbiote_model::{Clock, Column, DataType, RowBatch, Schema, Watermark};
+use symbiote_realtime::SystemClock;
 
-use super::Entry;
+use super::{Entry, Feedback, Meter};
 use crate::log::{Cursor, Log, Record, Records};
-use crate::{Result, Visibility, rows};
+use crate::{Result, Visibility, lock, rows};
 
 pub struct Channel {
     pub log: Arc<Log>,
@@ -19,13 +20,26 @@ pub struct Channel {
     pub schema: Schema,
     /// The offset before which its receiver will never read again.
     acknowledged: AtomicU64,
+    prompt: Option<Arc<Prompt>>,
 }
 
-/// Reads what a sender's checkpoints cover, at its own pace.
+/// What a channel has if its entries do not wait for a checkpoint.
+struct Prompt {
+    meter: Mutex<Meter>,
+    /// The offsets in the sender's older and newer checkpoints. A restart reads what follows.
+    covered: Mutex<[u64; 2]>,
+}
+
+/// Reads what a sender will never take back, at its own pace.
 pub struct LinkReader {
     cursor: Cursor,
     schema: Schema,
+    prompt: Option<Arc<Prompt>>,
+    arrived: Option<Instant>,
 }
+
+/// Takes what a receiver tells its sender.
+pub struct Ear(Arc<Prompt>);
 
 impl Channel {
     /// Opens a log that [`Log::create`] has made.
@@ -33,28 +47,54 @@ impl Channel {
         let mark = Column::new("#watermark", DataType::BigInt);
         let stored = Schema::new(schema.columns().iter().cloned().chain([mark]));
         let log = Arc::new(Log::open(folder, title, &stored, limit)?);
-        Ok(Self { log, schema: schema.clone(), acknowledged: AtomicU64::new(0) })
+        Ok(Self { log, schema: schema.clone(), acknowledged: AtomicU64::new(0), prompt: None })
     }
 
-    pub fn add_rows(&self, batch: &RowBatch) -> Result<()> {
+    /// Has its entries go as soon as they are on the disk.
+    pub fn prompt(self, meter: Meter) -> Self {
+        let prompt = Prompt { meter: Mutex::new(meter), covered: Mutex::default() };
+        Self { prompt: Some(Arc::new(prompt)), ..self }
+    }
+
+    /// There is one if it is prompt.
+    pub fn meter(&self) -> Option<MutexGuard<'_, Meter>> {
+        self.prompt.as_ref().map(|prompt| lock(&prompt.meter))
+    }
+
+    /// Hears of the offset in a prompt sender's newest checkpoint.
+    pub fn cover(&self, offset: u64) {
+        if let Some(mut covered) = self.prompt.as_ref().map(|prompt| lock(&prompt.covered)) {
+            *covered = [covered[1].min(offset), offset];
+        }
+    }
+
+    /// About how many bytes no checkpoint covers.
+    pub fn uncovered(&self) -> u64 {
+        let log = self.log.status();
+        let covered = self.prompt.as_ref().map_or(log.committed_offset, |it| lock(&it.covered)[1]);
+        self.log.bytes_of(covered..log.next_offset)
+    }
+
+    pub fn add_rows(&self, batch: &RowBatch, arrived: SystemTime) -> Result<()> {
         let mut stored = RowBatch::new(&self.log.schema);
         rows::copy(&mut stored, batch, &rows::picks(0..batch.len()), 0..self.schema.width());
         stored.set_cells(self.schema.width(), 0, (0..batch.len()).map(|_| None));
-        self.append(&stored)
+        self.append(&stored, arrived)
     }
 
-    pub fn add_watermark(&self, watermark: Watermark) -> Result<()> {
+    pub fn add_watermark(&self, watermark: Watermark, arrived: SystemTime) -> Result<()> {
         let mut stored = RowBatch::new(&self.log.schema);
         let mut row = stored.push();
         (0..self.schema.width()).for_each(|column| row.set_null(column));
         row.set_int(self.schema.width(), watermark.time());
-        self.append(&stored)
+        self.append(&stored, arrived)
     }
 
     /// Lets the entries before an offset go.
     pub fn acknowledge(&self, offset: u64) -> Result<()> {
         let offset = offset.min(self.log.status().committed_offset);
         self.acknowledged.fetch_max(offset, Relaxed);
+        let offset = self.prompt.as_ref().map_or(offset, |it| offset.min(lock(&it.covered)[0]));
         // With no room at all, this is the end of the oldest segment.
         while self.log.surplus(self.log.limit).is_some_and(|end| end <= offset) {
             self.log.shed()?;
@@ -69,11 +109,16 @@ impl Channel {
 
     pub fn reader(&self, offset: u64) -> LinkReader {
         let cursor = Cursor::new(self.log.clone(), offset, Visibility::Committed);
-        LinkReader { cursor, schema: self.schema.clone() }
+        LinkReader {
+            cursor,
+            schema: self.schema.clone(),
+            prompt: self.prompt.clone(),
+            arrived: None,
+        }
     }
 
-    fn append(&self, stored: &RowBatch) -> Result<()> {
-        self.log.append(Records::new(&self.log.schema, stored, SystemTime::now())).map(drop)
+    fn append(&self, stored: &RowBatch, arrived: SystemTime) -> Result<()> {
+        self.log.append(Records::new(&self.log.schema, stored, arrived)).map(drop)
     }
 }
 
@@ -93,11 +138,37 @@ impl LinkReader {
         self.cursor.offset()
     }
 
+    /// Where its receiver's feedback goes, if the link takes any.
+    pub fn ear(&self, is_lossy: bool) -> Option<Ear> {
+        self.prompt.iter().for_each(|prompt| lock(&prompt.meter).set_lossy(is_lossy));
+        self.prompt.clone().map(Ear)
+    }
+
+    /// Makes all that a prompt sender has written durable, and so lets it be read, unless there is
+    /// something to read already.
+    pub fn catch_up(&self) -> Result<()> {
+        if self.prompt.is_some() && self.offset() >= self.cursor.log.status().committed_offset {
+            self.cursor.log.commit(self.cursor.log.sync()?);
+        }
+        Ok(())
+    }
+
+    /// When the cause of the last entry arrived, if the link is prompt. It is set back by the time
+    /// that the entry will take to cross, so that its age on leaving is its age on coming.
+    pub fn arrived(&self) -> Option<Instant> {
+        self.arrived
+    }
+
     /// The next entry beside its offset, if there is one now. It reads one record from the disk.
     pub fn poll(&mut self) -> Result<Option<(u64, Entry)>> {
-        let Some(Record { batch, offset, passed, .. }) = self.cursor.next()? else {
+        let Some(Record { batch, offset, passed, arrived, .. }) = self.cursor.next()? else {
             return self.cursor.ending().transpose().map(|_| None);
         };
+        self.arrived = self.prompt.as_ref().and_then(|prompt| {
+            let mut meter = lock(&prompt.meter);
+            meter.left(offset, SystemClock.now());
+            Instant::now().checked_sub(arrived.elapsed().unwrap_or_default() + meter.transit())
+        });
         let (first, width) = (batch.row(0), self.schema.width());
         let entry = match (!first.is_null(width)).then(|| first.int(width)) {
             Some(time) if time == Watermark::END.time() => Entry::End,
@@ -116,9 +187,18 @@ impl LinkReader {
         self.cursor.ending() == Some(Ok(()))
     }
 
-    /// Completes when [`poll`](Self::poll) is likely to have something to give. It needs no
-    /// runtime, and may be cancelled.
+    /// Completes when [`poll`](Self::poll) is likely to have something to give, once it has caught
+    /// up. It needs no runtime, and may be cancelled.
     pub async fn ready(&self) {
-        self.cursor.ready().await;
+        let sees =
+            if self.prompt.is_some() { Visibility::Immediate } else { Visibility::Committed };
+        self.cursor.ready_as(sees).await;
+    }
+}
+
+impl Ear {
+    /// Takes the latest.
+    pub fn hear(&self, feedback: Feedback) {
+        lock(&self.0.meter).hear(feedback, SystemClock.now());
     }
 }

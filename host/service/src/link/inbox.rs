@@ -6,9 +6,9 @@ use std::time::Instant;
 
 use event_listener::Event;
 use symbiote_connect::Bell;
-use symbiote_model::Schema;
+use symbiote_model::{Pace, Schema};
 
-use super::{Entry, LinkTicket, Network};
+use super::{Entry, Feedback, LinkTicket, Network, Tempo};
 use crate::node::{Receiving, site_title};
 use crate::{Peer, lock};
 
@@ -23,6 +23,7 @@ pub struct Inbox(pub(super) Arc<Shared>);
 pub(super) struct Shared {
     pub sender: Option<String>,
     pub schema: Schema,
+    pub tempo: Tempo,
     pub network: Arc<Network>,
     pub bell: Bell,
     pub state: Mutex<State>,
@@ -32,8 +33,14 @@ pub(super) struct Shared {
 pub(super) struct State {
     /// Its offset is that after the last entry that came.
     pub ticket: LinkTicket,
-    pub queue: VecDeque<(u64, Entry)>,
+    /// When that came.
+    pub received: Instant,
+    /// Each entry after its offset, and before the time at which its cause arrived.
+    pub queue: VecDeque<(u64, Entry, Option<Instant>)>,
     pub queued_bytes: usize,
+    /// The offset up to which the query has pushed what it read, and what it then said.
+    pub read: u64,
+    pub pace: Option<Pace>,
     pub counts: Receiving,
     /// Since when the link has been down, if it is.
     pub down_since: Option<Instant>,
@@ -59,6 +66,27 @@ impl Inbox {
     /// The columns of the rows.
     pub fn schema(&self) -> &Schema {
         &self.0.schema
+    }
+
+    /// How soon it is to pass things on.
+    pub fn tempo(&self) -> Tempo {
+        self.0.tempo
+    }
+
+    /// What the sender is to know now.
+    pub fn feedback(&self) -> Feedback {
+        let State { ticket, received, read, pace, .. } = &*self.state();
+        let (held, pace) = (received.elapsed(), pace.clone());
+        Feedback { received: ticket.offset, held, read: *read, pace }
+    }
+
+    /// Waits until there is more to tell than this.
+    pub async fn outdates(&self, told: &Feedback) {
+        self.until(|| {
+            let State { ticket, read, pace, .. } = &*self.state();
+            (ticket.offset, *read, pace) != (told.received, told.read, &told.pace)
+        })
+        .await;
     }
 
     /// What to ask of the sender, so as to go on after the last entry that came.
@@ -91,10 +119,11 @@ impl Inbox {
         self.0.bell.ring();
     }
 
-    /// Takes an entry that cost so many bytes to send, unless it has come before.
+    /// Takes an entry that cost so many bytes to send, unless it has come before. Its cause
+    /// `arrived` at its source then, if that is known.
     ///
     /// A jump ahead is a gap if the sender is lossy, and else fails the query.
-    pub fn deliver(&self, offset: u64, entry: Entry, wire_bytes: u64) {
+    pub fn deliver(&self, offset: u64, entry: Entry, arrived: Option<Instant>, wire_bytes: u64) {
         let is_lossy = self.peer().is_some_and(|peer| peer.is_lossy);
         let state = &mut *self.state();
         let next = state.ticket.offset;
@@ -114,7 +143,9 @@ impl Inbox {
         state.counts.has_ended = matches!(entry, Entry::End);
         state.ticket.offset = offset.saturating_add(entry.span());
         state.queued_bytes += bytes(&entry);
-        state.queue.push_back((offset, entry));
+        state.queue.push_back((offset, entry, arrived));
+        state.received = Instant::now();
+        self.0.changed.notify(usize::MAX);
     }
 
     /// Whether it can take an entry.

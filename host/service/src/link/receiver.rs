@@ -7,12 +7,14 @@ use std::time::{Duration, Instant};
 use event_listener::Event;
 use serde::{Deserialize, Serialize};
 use symbiote_connect::{Bell, LiveSource, Tidings};
-use symbiote_model::{Error, Result, RowBatch, Schema, Stored, Watermark};
+use symbiote_model::{Error, Moment, Pace, Result, RowBatch, Schema, Stored, Watermark};
 
 use super::inbox::{Shared, State, bytes};
-use super::{Entry, Inbox, LinkTicket, Network};
+use super::{Entry, Inbox, LinkTicket, Network, Tempo};
+use crate::arrival::Arrival;
 use crate::node::{Receiving, site_title};
 use crate::rows;
+use crate::timing::is_sound;
 
 pub struct Receiver {
     inbox: Inbox,
@@ -27,6 +29,7 @@ pub struct Receiver {
     timeout: Option<Duration>,
     /// Since when the server has known the sender to be silent.
     silent_since: Option<Instant>,
+    arrival: Arrival,
 }
 
 /// The link that a receiver is to read.
@@ -36,6 +39,7 @@ pub struct Route<'a> {
     pub sender: Option<String>,
     pub schema: &'a Schema,
     pub timeout: Option<Duration>,
+    pub tempo: Tempo,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -50,9 +54,12 @@ impl Receiver {
     pub fn open(route: Route, bookmark: Option<&Stored>, network: &Arc<Network>) -> Result<Self> {
         let start = Bookmark { next: 0, watermark: Watermark::START, counts: Receiving::default() };
         let Bookmark { next, watermark, counts } = bookmark.map_or(Ok(start), Stored::read)?;
-        let Route { ticket, sender, schema, timeout } = route;
+        let Route { ticket, sender, schema, timeout, tempo } = route;
         let state = State {
             ticket: LinkTicket { offset: next, channel: counts.channel.clone(), ..ticket },
+            received: Instant::now(),
+            read: next,
+            pace: None,
             queue: VecDeque::new(),
             queued_bytes: 0,
             counts: Receiving { has_ended: watermark == Watermark::END, ..counts },
@@ -66,6 +73,7 @@ impl Receiver {
         let inbox = Inbox(Arc::new(Shared {
             sender,
             schema: schema.clone(),
+            tempo,
             network: network.clone(),
             bell: Bell::new()?,
             state: Mutex::new(state),
@@ -75,7 +83,17 @@ impl Receiver {
             network.receive(inbox.clone());
         }
         let (bookmarked, checkpointed, silent_since) = (next, next, None);
-        Ok(Self { inbox, origin, next, watermark, bookmarked, checkpointed, timeout, silent_since })
+        Ok(Self {
+            inbox,
+            origin,
+            next,
+            watermark,
+            bookmarked,
+            checkpointed,
+            timeout,
+            silent_since,
+            arrival: Arrival::start(),
+        })
     }
 
     pub fn inbox(&self) -> &Inbox {
@@ -84,7 +102,8 @@ impl Receiver {
 
     /// Takes an entry, or so many of its rows. A watermark gives none, which counts as being heard.
     fn take(&mut self, state: &mut State, most: usize) -> Option<RowBatch> {
-        let (offset, entry) = state.queue.pop_front()?;
+        let (offset, entry, arrived) = state.queue.pop_front()?;
+        arrived.iter().for_each(|at| self.arrival.add(at.elapsed()));
         state.queued_bytes -= bytes(&entry);
         self.next = offset + entry.span();
         let mut batch = match entry {
@@ -104,9 +123,23 @@ impl Receiver {
             batch.truncate(most);
             self.next = offset + most as u64;
             state.queued_bytes += rest.used_bytes();
-            state.queue.push_front((self.next, Entry::Rows(rest)));
+            state.queue.push_front((self.next, Entry::Rows(rest), arrived));
         }
         state.counts.rows += batch.len() as u64;
+        Some(batch)
+    }
+
+    /// Takes what waits. A prompt link's entries are small, and one that is behind catches up only
+    /// by taking several at once.
+    fn gather(&mut self, state: &mut State, most: usize) -> Option<RowBatch> {
+        let mut batch = self.take(state, most)?;
+        while self.inbox.tempo() != Tempo::Checkpointed
+            && !batch.is_full(most)
+            && state.queue.front().is_some_and(|(_, entry, _)| !matches!(entry, Entry::End))
+            && let Some(more) = self.take(state, most - batch.len())
+        {
+            batch.push_picked(&more, &rows::picks(0..more.len()));
+        }
         Some(batch)
     }
 }
@@ -125,7 +158,9 @@ impl LiveSource for Receiver {
         let is_silent = inbox.peer().is_some_and(|peer| peer.is_silent);
         self.silent_since = is_silent.then(|| self.silent_since.unwrap_or_else(Instant::now));
         let mut state = inbox.state();
-        let (batch, news) = (self.take(&mut state, rows), state.news.take());
+        state.read = self.next;
+        self.arrival.clear();
+        let (batch, news) = (self.gather(&mut state, rows), state.news.take());
         let failure = state.failure.clone().filter(|_| batch.is_none());
         drop(state);
         inbox.0.changed.notify(usize::MAX);
@@ -139,6 +174,18 @@ impl LiveSource for Receiver {
 
     fn bell(&self) -> &Bell {
         &self.inbox.0.bell
+    }
+
+    fn arrival(&self) -> Option<(Moment, Moment)> {
+        self.arrival.span()
+    }
+
+    fn pace(&mut self, pace: &Pace) {
+        if self.inbox.tempo() != Tempo::Checkpointed {
+            let mut state = self.inbox.state();
+            (state.read, state.pace) = (self.next, Some(pace.clone()).filter(is_sound));
+            self.inbox.0.changed.notify(usize::MAX);
+        }
     }
 
     fn is_behind(&self, _partition: usize) -> bool {

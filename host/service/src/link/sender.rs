@@ -1,6 +1,7 @@
 //! Where a fragment's rows go, on their way to another site.
 
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use symbiote_connect::Sink;
 use symbiote_model::{Result, RowBatch, Stored, Watermark};
@@ -24,7 +25,7 @@ impl Sender {
 
 impl Sink for Sender {
     fn rows(&mut self, batch: &Arc<RowBatch>) -> Result<()> {
-        self.channel.add_rows(batch).map_err(Error::into_output)
+        self.channel.add_rows(batch, SystemTime::now()).map_err(Error::into_output)
     }
 
     fn watermark(&mut self, watermark: Watermark) -> Result<()> {
@@ -33,7 +34,7 @@ impl Sink for Sender {
             return Ok(());
         }
         self.watermark = self.watermark.max(watermark);
-        self.channel.add_watermark(self.watermark).map_err(Error::into_output)
+        self.channel.add_watermark(self.watermark, SystemTime::now()).map_err(Error::into_output)
     }
 
     fn rewind(&mut self, mark: Option<&Stored>) -> Result<()> {

@@ -26,8 +26,10 @@ pub struct Record {
     pub offset: u64,
     /// How many of its rows come before the cursor.
     pub passed: usize,
-    /// When the push arrived, if this is the last of its records.
-    pub arrived: Option<SystemTime>,
+    /// When its push arrived.
+    pub arrived: SystemTime,
+    /// Whether this is the last record of that.
+    pub is_last: bool,
 }
 
 impl Cursor {
@@ -42,21 +44,26 @@ impl Cursor {
 
     /// Completes when [`Cursor::next`] or [`Cursor::ending`] has something to give.
     pub async fn ready(&self) {
+        self.ready_as(self.sees).await;
+    }
+
+    /// The same, if it saw these rows.
+    pub async fn ready_as(&self, sees: Visibility) {
         loop {
             let change = self.log.listen();
-            if self.is_ready() {
+            if self.is_ready(sees) {
                 return;
             }
             change.await;
         }
     }
 
-    fn is_ready(&self) -> bool {
+    fn is_ready(&self, sees: Visibility) -> bool {
         let state = lock(&self.log.state);
         state.deletion.is_some()
             || state.ending.is_some()
             || state.rewinds.len() > self.rewinds
-            || self.offset < state.visible(self.sees).max(state.first())
+            || self.offset < state.visible(sees).max(state.first())
     }
 
     /// How the log has ended, if it has and no rows are left.
@@ -112,7 +119,8 @@ impl Cursor {
             batch,
             offset: place.offset,
             passed: (self.offset - place.offset) as usize,
-            arrived: header.is_last.then(|| header.arrived()),
+            arrived: header.arrived(),
+            is_last: header.is_last,
         })
     }
 }

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::graph::Reading;
+use crate::violations::{Place, Untold};
 use crate::{FragmentStatus, NodeFacts, Offload, Operator, Probe, Start, Submission};
 
 /// What a node tells its server, a few times a second.
@@ -22,6 +23,8 @@ pub struct Report {
     pub(crate) facts: NodeFacts,
     pub(crate) fragments: Vec<FragmentReport>,
     pub(crate) answers: Vec<Answer>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) violations: Option<Untold>,
 }
 
 /// What the server answers.
@@ -41,6 +44,9 @@ pub struct Reply {
     pub(crate) spared: Vec<String>,
     /// Fragments that it is only to explain.
     pub(crate) inquiries: Vec<Order>,
+    /// How far the server has heard its violations, if the report had any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) violations: Option<Place>,
 }
 
 /// A node, as those see it who receive from it.

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ColumnStatus, QueryState, RejectedRow, SinkStatus, SourceStatus};
+use crate::{ColumnStatus, QueryState, RejectedRow, SinkStatus, SourceStatus, TimingStatus};
 
 /// A node that has reported to this server.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -124,6 +124,9 @@ pub struct FragmentStatus {
     pub warnings: Vec<String>,
     /// The latest rows that it left out, oldest first.
     pub rejects: Vec<RejectedRow>,
+    /// How it has kept time, if its query has a bound or a paced table.
+    #[serde(default)]
+    pub timing: Option<TimingStatus>,
 }
 
 /// A link between two fragments. Its counts are measured.

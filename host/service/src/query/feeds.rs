@@ -9,15 +9,16 @@ use std::time::SystemTime;
 use symbiote_connect::{LiveSource, Sink};
 use symbiote_engine::{Links, Streams};
 use symbiote_fragment::Link;
-use symbiote_model::{Error, Location, Result, Stored, Table};
+use symbiote_model::{Error, Location, Moment, Result, Stored, Table};
 
 use super::{Parts, Query};
 use crate::camera::{CameraSource, Outset};
-use crate::link::{Receiver, Route, Sender};
+use crate::link::{PromptSender, Receiver, Route, Sender};
 use crate::node::{is_camera, node_of};
 use crate::script::stream_of;
 use crate::stream::StreamSource;
-use crate::{LinkTicket, lock, name};
+use crate::violations::ViolationSource;
+use crate::{LinkTicket, Tempo, lock, name};
 
 pub struct Feeds<'a> {
     pub query: &'a Arc<Query>,
@@ -50,7 +51,13 @@ impl Streams for Feeds<'_> {
                 })?;
             return Ok(Box::new(CameraSource::open(camera, table, outset, bookmark)?));
         }
-        let key = name::key(stream_of(table).unwrap_or(&table.name));
+        if table.location == Location::Violations {
+            let since = Moment(lock(&self.query.life).document.violations_since);
+            let source = ViolationSource::open(&self.parts.violations, table, since, bookmark)?;
+            return Ok(Box::new(source));
+        }
+        let no_stream = || Error::Input(format!("`{}` is no stream of the service", table.name));
+        let key = name::key(stream_of(table).ok_or_else(no_stream)?);
         let (stream, start) = (&self.parts.streams[&key], self.starts[&key]);
         let (arrivals, query) = (self.arrivals.clone(), self.query.clone());
         let source = StreamSource::open(stream, table, (start, bookmark), arrivals, Some(query))?;
@@ -77,6 +84,7 @@ impl Links for Feeds<'_> {
             sender: node_of(&link.from).map(String::from),
             schema: &table.schema,
             timeout: link.table.reading.timeout.is_none().then(|| network.timeout(&link.from)),
+            tempo: self.parts.script.tempo(),
         };
         let receiver = Receiver::open(route, bookmark, network)?;
         lock(&self.parts.ends.inboxes).insert(link.id as u32, receiver.inbox().clone());
@@ -84,8 +92,11 @@ impl Links for Feeds<'_> {
     }
 
     fn sender(&self, table: &Arc<Table>) -> Result<Box<dyn Sink>> {
-        let channel = &self.parts.ends.channels[&(self.link(table)?.id as u32)];
-        Ok(Box::new(Sender::new(channel.clone())))
+        let channel = self.parts.ends.channels[&(self.link(table)?.id as u32)].clone();
+        Ok(match self.parts.script.tempo() {
+            Tempo::Checkpointed => Box::new(Sender::new(channel)),
+            _ => Box::new(PromptSender::new(channel, table.event_time.map(|time| time.column))),
+        })
     }
 
     fn wants_checkpoint(&self) -> bool {

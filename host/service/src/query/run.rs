@@ -1,12 +1,10 @@
 //! A query's thread, from its start to its end.
 
-use std::ops::ControlFlow;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Sender};
 use std::thread;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::Duration;
 
 use symbiote_connect::Overseer;
 use symbiote_engine::{Engine, Outputs, Recovery, Settings, Surroundings, Watch};
@@ -16,14 +14,16 @@ use super::failure::{defect, interrupted};
 use super::feeds::Feeds;
 use super::gauge::Gauger;
 use super::journal::RejectWriter;
+use super::observer::Observer;
 use super::results::{self, ResultSink};
+use super::scheduler::Usher;
 use super::spread::SENDING_CADENCE;
-use super::{CHECKPOINTS, Document, Halt, Life, Parts, Query};
+use super::{CHECKPOINTS, Document, Halt, Parts, Query};
 use crate::folder::Folder;
 use crate::graph::Setting;
 use crate::policy::Policy;
 use crate::stream::Hold;
-use crate::{Device, Error, ErrorKind, Offload, QueryState, Result, lock};
+use crate::{Device, Error, ErrorKind, Offload, QueryState, Result, Tempo, lock};
 
 /// As much as a program's main thread has, on which the planner's limits count.
 const STACK_BYTES: usize = 8 << 20;
@@ -92,11 +92,13 @@ impl Run<'_> {
         let outputs = Outputs { sink: &mut sink, rejects: Some(&mut rejects), warn: &mut warn };
         let (arrivals, arrived) = mpsc::channel();
         let feeds = Feeds { query, parts, starts, outset, arrivals, stream_bytes: Arc::default() };
+        let usher = Usher { query, parts, claim: parts.cores.claim(plan.timing.deadline) };
         let surroundings = Surroundings {
             streams: Some(&feeds),
             links: Some(&feeds),
             recovery: Some(self.recovery(parts)),
             overseer: Some(query.clone()),
+            scheduler: Some(&usher),
             ..Surroundings::default()
         };
         let max_state_bytes = self.launch.state_bytes;
@@ -114,9 +116,11 @@ impl Run<'_> {
         }
         engine.watch(&mut gauger);
         self.begin(Some(&engine))?;
+        query.await_receivers(&parts.ends);
 
-        let ran = engine.run_while(&mut observer(&feeds, &arrived));
-        lock(&query.life).note(engine.report(), engine.stage_counts());
+        let mut observer = Observer::new(&feeds, arrived);
+        let ran = engine.run_while(&mut |engine| observer.after_step(engine));
+        observer.publish(&engine, &mut lock(&query.life));
         match ran {
             Ok(()) => Ok(engine.has_ended()),
             Err(error) => interrupted(query, error).map(|()| false),
@@ -124,7 +128,8 @@ impl Run<'_> {
     }
 
     fn recovery(&self, parts: &Parts) -> Recovery {
-        let longest = if parts.ends.channels.is_empty() { Duration::MAX } else { SENDING_CADENCE };
+        let sends = !parts.ends.channels.is_empty() && parts.script.tempo() == Tempo::Checkpointed;
+        let longest = if sends { SENDING_CADENCE } else { Duration::MAX };
         Recovery {
             folder: self.query.folder.join(CHECKPOINTS),
             every: self.launch.checkpoint_every.min(longest),
@@ -139,7 +144,8 @@ impl Run<'_> {
         self.launch.holds.clear();
         let mut life = lock(&self.query.life);
         life.journal.checkpoints = Default::default();
-        engine.iter().for_each(|engine| life.note(engine.report(), engine.stage_counts()));
+        let script = &self.query.parts()?.script;
+        engine.iter().for_each(|engine| life.note(script, engine.report(), engine.stage_counts()));
         self.query.save(&life.document)?;
         drop(life);
         tracing::info!(query = self.query.name, device = self.launch.device_name, "query started");
@@ -184,38 +190,4 @@ fn finish(parts: &Parts) -> Result<QueryState> {
         results.commit(results.sync()?);
     }
     Ok(QueryState::Finished)
-}
-
-/// Publishes the engine's figures after each of its steps, and stops it when that is asked for
-/// or another fragment has failed. It keeps the engine waiting while a link's buffer is full.
-fn observer(
-    feeds: &Feeds,
-    arrived: &Receiver<SystemTime>,
-) -> impl FnMut(&Engine) -> ControlFlow<()> {
-    let (started, mut last_step) = (SystemTime::now(), Instant::now());
-    let (query, ends) = (feeds.query, &feeds.parts.ends);
-    let earlier_bytes = lock(&query.life).document.source_bytes;
-    let goes_on = |life: &Life| life.halt.is_none() && query.failure(life).is_none();
-    move |engine| {
-        let (report, mut life) = (engine.report(), lock(&query.life));
-        let before: u64 = life.document.sources.iter().map(|source| source.rows).sum();
-        // A row that is older than this run has not waited for it.
-        let waits = arrived.try_iter().map(|at| at.max(started).elapsed().unwrap_or_default());
-        waits.for_each(|wait| life.journal.latency.observe(wait));
-        if life.document.starts.is_empty() && engine.progress().rows > before {
-            life.journal.latency.observe(last_step.elapsed());
-        }
-        let videos = report.fronts.iter().filter_map(|front| front.video);
-        let bytes = engine.file_bytes() + videos.map(|video| video.bytes).sum::<u64>();
-        life.document.source_bytes = earlier_bytes + bytes + feeds.stream_bytes.load(Relaxed);
-        life.note(report, engine.stage_counts());
-        query.sample_if_due(&mut life);
-        drop(life);
-        if let Some(link) = ends.full_link() {
-            let is_full = |life: &Life| goes_on(life) && ends.full_link().is_some();
-            query.timed_as_send(link, || query.wait_while(None, is_full));
-        }
-        last_step = Instant::now();
-        if goes_on(&lock(&query.life)) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-    }
 }

@@ -3,20 +3,20 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use symbiote_fragment::Link;
 
 use super::{Document, Life, Query};
 use crate::graph::History;
-use crate::link::{Channel, made_anew};
+use crate::link::{Channel, Meter, made_anew};
 use crate::log::Log;
 use crate::node::{Flow, FragmentReport, Order, Sending, node_of};
 use crate::script::Script;
 use crate::{
     Error, ErrorKind, FragmentStatus, Inbox, LinkReader, LinkTicket, Offload, QueryState, Result,
-    Start, lock,
+    Start, Tempo, lock,
 };
 
 const LINKS: &str = "links";
@@ -29,6 +29,10 @@ const REPORTED: usize = 8;
 
 /// The longest time between a sender's checkpoints, as only those let its rows go on.
 pub const SENDING_CADENCE: Duration = Duration::from_millis(250);
+
+/// How long a prompt sender waits for its receivers before it reads, and how often it looks.
+const RECEIVERS_TIME: Duration = Duration::from_secs(1);
+const LOOK_EVERY: Duration = Duration::from_millis(5);
 
 /// What is stored of such a query, at each of its sites.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -89,7 +93,10 @@ impl Ends {
         for Link { id, table, .. } in script.sent() {
             let (path, id) = (folder.join(LINKS).join(id.to_string()), *id as u32);
             let title = format!("link {id} of `{}`", document.name);
-            let channel = Channel::open(&path, title, &table.schema, limit)?;
+            let mut channel = Channel::open(&path, title, &table.schema, limit)?;
+            if script.tempo() != Tempo::Checkpointed {
+                channel = channel.prompt(Meter::new(table.name.clone()));
+            }
             let committed = document.spread.as_ref().and_then(|it| it.committed.get(&id));
             channel.log.commit(committed.copied().unwrap_or(0));
             ends.channels.insert(id, Arc::new(channel));
@@ -104,11 +111,7 @@ impl Ends {
     }
 
     pub fn wants_checkpoint(&self) -> bool {
-        self.channels.values().any(|channel| {
-            let log = channel.log.status();
-            let uncovered = channel.log.bytes_of(log.committed_offset..log.next_offset);
-            uncovered > channel.log.limit / UNCOVERED_SHARES
-        })
+        self.channels.values().any(|it| it.uncovered() > it.log.limit / UNCOVERED_SHARES)
     }
 }
 
@@ -131,6 +134,16 @@ impl Query {
     /// Whether it is a fragment that the server of this id has ordered.
     pub fn is_ordered_by(&self, server: &str) -> bool {
         !server.is_empty() && self.spread(|spread| spread.server == server) == Some(true)
+    }
+
+    /// Gives the receivers of its prompt links a moment to dial, lest its first rows be late.
+    pub(super) fn await_receivers(&self, ends: &Ends) {
+        let is_unheard = |it: &Arc<Channel>| it.meter().is_some_and(|meter| !meter.has_heard());
+        let waits = || ends.channels.values().any(is_unheard) && !self.is_halting();
+        let started = Instant::now();
+        while waits() && started.elapsed() < RECEIVERS_TIME {
+            std::thread::sleep(LOOK_EVERY);
+        }
     }
 
     /// Tells each end here what the other end has said.
@@ -205,6 +218,7 @@ impl Query {
             sinks: document.sinks.clone(),
             warnings: latest(journal.warnings.iter().cloned().collect()),
             rejects: latest(journal.rejects()),
+            timing: document.timing.clone(),
         };
         FragmentReport {
             query: self.name.clone(),

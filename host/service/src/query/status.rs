@@ -8,22 +8,26 @@ use symbiote_model::Location;
 
 use super::{Document, Life, Query};
 use crate::log::Log;
+use crate::script::Script;
 use crate::{
     CheckpointStatus, ColumnStatus, FragmentStatus, QueryDetails, QueryStatus, SinkStatus,
-    SourceStatus, lock, name, node,
+    SourceStatus, TimingStatus, lock, name, node,
 };
 
 const NANOSECONDS_A_MILLISECOND: i64 = 1_000_000;
 
 impl Life {
     /// Takes the engine's latest counts.
-    pub(super) fn note(&mut self, report: Report, stages: Vec<StageCounts>) {
-        let Report { sources, fronts, rows_out, sinks, usage, checkpoints, failover, .. } = report;
+    pub(super) fn note(&mut self, script: &Script, report: Report, stages: Vec<StageCounts>) {
+        let Report { sources, fronts, rows_out, sinks, usage, checkpoints, failover, punctuality } =
+            report;
         let Self { document, journal, .. } = self;
         if let Some(gauge) = &mut journal.gauge {
             gauge.note(stages, &fronts);
         }
         document.sources = sources.into_iter().zip(fronts).map(source).collect();
+        document.sources.iter_mut().zip(&punctuality.shed).for_each(|(it, shed)| it.shed = *shed);
+        document.timing = script.keeps_time().then(|| TimingStatus::new(punctuality));
         document.sinks =
             sinks.into_iter().map(|(table, rows)| SinkStatus { table, rows }).collect();
         document.rows_out = rows_out;
@@ -70,9 +74,9 @@ impl Query {
 
     fn status_of(&self, life @ Life { document, journal, .. }: &Life) -> QueryStatus {
         let (fragments, links) = self.fragments(life);
-        let (sources, sinks) = match self.cut() {
-            Some(cut) => tables(cut, &fragments),
-            None => (self.sources(life), document.sinks.clone()),
+        let ((sources, sinks), timing) = match self.cut() {
+            Some(cut) => (tables(cut, &fragments), timing(cut, &fragments)),
+            None => ((self.sources(life), document.sinks.clone()), document.timing.clone()),
         };
         QueryStatus {
             name: self.name.clone(),
@@ -89,6 +93,7 @@ impl Query {
             checkpoints: journal.checkpoints.clone(),
             usage: journal.usage.clone(),
             latency: journal.latency.clone(),
+            timing,
             fragments,
             links,
         }
@@ -125,19 +130,26 @@ impl Query {
     }
 }
 
-/// The tables of all sites. A link counts among them only once it has had late rows.
+/// The tables of all sites. A link counts among them only once it has had late or shed rows.
 fn tables(cut: &Cut, fragments: &[FragmentStatus]) -> (Vec<SourceStatus>, Vec<SinkStatus>) {
     let is_link = |table: &str| cut.links.iter().any(|link| link.table.name == table);
     let sources = fragments.iter().flat_map(|it| &it.sources);
     let sinks = fragments.iter().flat_map(|it| &it.sinks);
     (
-        sources.filter(|it| !is_link(&it.table) || it.late > 0).cloned().collect(),
+        sources.filter(|it| !is_link(&it.table) || it.late > 0 || it.shed > 0).cloned().collect(),
         sinks.filter(|it| !is_link(&it.table)).cloned().collect(),
+    )
+}
+
+fn timing(cut: &Cut, fragments: &[FragmentStatus]) -> Option<TimingStatus> {
+    let sites = fragments.iter().zip(&cut.fragments);
+    TimingStatus::of_sites(
+        sites.filter_map(|(it, cut)| Some((it.timing.as_ref()?, cut.gives_results()))),
     )
 }
 
 fn source(((table, counts), front): ((String, SourceCounts), Front)) -> SourceStatus {
     let SourceCounts { rows, late, malformed } = counts;
     let watermark_ms = front.watermark.map(|time| time.div_euclid(NANOSECONDS_A_MILLISECOND));
-    SourceStatus { table, rows, late, malformed, watermark_ms, backlog: front.backlog }
+    SourceStatus { table, rows, late, malformed, shed: 0, watermark_ms, backlog: front.backlog }
 }

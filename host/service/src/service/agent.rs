@@ -62,12 +62,14 @@ impl Service {
                 .chain(outbox.refusals.values().cloned())
                 .collect(),
             answers: outbox.answers.clone(),
+            violations: self.0.premises.violations.untold(),
         })
     }
 
     /// Makes its fragments those of the server's reply. The next report tells of any that fails.
     pub fn obey(&self, reply: &Reply) -> Result<()> {
         let (catalog, _) = (self.0.open_catalog()?, self.as_node()?);
+        reply.violations.iter().for_each(|place| self.0.premises.violations.told(*place));
         let foreign = self.drop_unlisted(reply, &catalog);
         self.0.network().learn(&reply.peers, !foreign.is_empty());
         let mut refusals = BTreeMap::new();

@@ -10,6 +10,7 @@ use crate::check::Subject;
 use crate::node::{is_camera, node_of, site_title};
 use crate::query::Query;
 use crate::script::Script;
+use crate::violations::Notice;
 use crate::{
     Error, ErrorKind, NodeStatus, Probe, QueryState, Reply, Report, Result, Start, lock, name,
 };
@@ -25,7 +26,12 @@ impl Service {
         let node = name::key(&report.name);
         let inquiries = core.inquiries.exchange(&node, report.answers);
         let (server, address) = (core.id.clone(), report.address);
-        let mut reply = Reply { server, address, inquiries, ..Reply::default() };
+        let is_ours = |notice: &Notice| {
+            catalog.query(&notice.query).is_ok_and(|query| query.nodes().any(|it| it == node))
+        };
+        let violations =
+            report.violations.map(|it| core.premises.violations.hear(&node, it, is_ours));
+        let mut reply = Reply { server, address, inquiries, violations, ..Reply::default() };
         let mut senders = BTreeSet::new();
         for query in catalog.queries.values() {
             // Another server's fragment may have the same name.
@@ -40,7 +46,8 @@ impl Service {
             }
         }
         reply.peers = senders.into_iter().filter_map(|it| core.network().peer(it)).collect();
-        Ok(reply)
+        // A query that the closing has suspended meanwhile must not seem stopped to its nodes.
+        core.folder().map(|_| reply)
     }
 
     /// Keeps a measurement of a node's link.
@@ -72,6 +79,7 @@ impl Service {
             return Err(Error::with_help(ErrorKind::Conflict, what, help));
         }
         self.0.network().registry.forget(&node.name)?;
+        self.0.premises.violations.forget_node(&name::key(&node.name));
         tracing::info!(node = node.name, "node forgotten");
         Ok(())
     }

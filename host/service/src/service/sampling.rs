@@ -114,6 +114,10 @@ fn check_keeps_rows(table: &Table) -> Result<()> {
         Location::Video(video) if video.source.as_ref().is_some_and(|it| it.is_live()) => {
             ("a live camera", "make it a node's `--camera`, whose rows are kept, or record a clip")
         }
+        Location::Violations => (
+            "the stream of violations",
+            "save some of them with INSERT INTO, and profile on that file",
+        ),
         _ => return Ok(()),
     };
     let what = format!("`{}` is {what}, which keeps no rows to sample", table.name);

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use symbiote_model::Clock;
+use symbiote_realtime::SystemClock;
 use symbiote_sql::Declaration;
 
 use super::control::answer;
@@ -12,7 +14,7 @@ use crate::folder::{Folder, Kind};
 use crate::node::{Order, is_camera};
 use crate::query::{Document, Ends, Halt, Parts, Query, Spread};
 use crate::stream::Stream;
-use crate::{Error, ErrorKind, Result, Submission, Submitted, Visibility, lock, name};
+use crate::{Error, ErrorKind, Result, Start, Submission, Submitted, Visibility, lock, name};
 
 impl Service {
     /// Declares a script's streams and starts its query. If it is refused, nothing has changed.
@@ -114,6 +116,9 @@ impl Core {
         document.pins.clone_from(&submission.pins);
         for (key, stream) in &streams {
             document.starts.insert(key.clone(), stream.log.offset(from, Visibility::Committed)?);
+        }
+        if from == Start::Now {
+            document.violations_since = SystemClock.now().0;
         }
         let camera = self.premises.camera.as_ref().filter(|_| script.inputs().any(is_camera));
         document.outset = camera.map(|camera| camera.outset(from)).transpose()?;

@@ -7,9 +7,10 @@ use std::time::SystemTime;
 
 use symbiote_connect::{Bell, LiveSource, Malformed, Messages, Overseer, Tidings};
 use symbiote_engine::Size;
-use symbiote_model::{Error, Format, Result, RowBatch, Schema, Stored, Table};
+use symbiote_model::{Error, Format, Moment, Result, RowBatch, Schema, Stored, Table};
 
 use super::{Hold, Stream};
+use crate::arrival::Arrival;
 use crate::log::{Cursor, Record};
 use crate::{ErrorKind, Start, Visibility, rows};
 
@@ -29,6 +30,7 @@ pub struct StreamSource {
     bell: Bell,
     /// Takes the time at which each push arrived, as its last row is given.
     arrivals: Sender<SystemTime>,
+    arrival: Arrival,
     /// Takes the bytes of each record, as its last row is given.
     bytes: Arc<AtomicU64>,
     /// An error that waits for the rows before it to leave.
@@ -68,6 +70,7 @@ impl StreamSource {
             hold,
             bell,
             arrivals,
+            arrival: Arrival::start(),
             bytes: Arc::default(),
             failure: None,
         };
@@ -86,6 +89,7 @@ impl StreamSource {
         while self.next < end && !batch.is_full(rows) {
             let record = self.record.take().map_or_else(|| self.cursor.next(), |it| Ok(Some(it)));
             let Some(mut record) = record.map_err(|error| self.unreadable(error))? else { break };
+            self.arrival.add(record.arrived.elapsed().unwrap_or_default());
             let last = record.batch.len().min((end - record.offset) as usize);
             let (first, mut picks) = (batch.len(), rows::picks(record.passed..last));
             let judged = self.drop_timeless(&record, &mut picks, tidings);
@@ -101,8 +105,8 @@ impl StreamSource {
                 continue;
             }
             self.bytes.fetch_add(record.batch.used_bytes() as u64, Relaxed);
-            if let Some(arrived) = record.arrived {
-                let _ = self.arrivals.send(arrived);
+            if record.is_last {
+                let _ = self.arrivals.send(record.arrived);
             }
         }
         Ok(())
@@ -163,6 +167,7 @@ impl LiveSource for StreamSource {
     ) -> Result<Option<(usize, RowBatch)>> {
         self.failure.take().map_or(Ok(()), Err)?;
         let (before, mut batch) = (self.next, RowBatch::new(&self.schema));
+        self.arrival.clear();
         let filled = self.fill(&mut batch, rows, tidings);
         if self.next == before {
             return filled.map(|()| None);
@@ -174,6 +179,10 @@ impl LiveSource for StreamSource {
 
     fn bell(&self) -> &Bell {
         &self.bell
+    }
+
+    fn arrival(&self) -> Option<(Moment, Moment)> {
+        self.arrival.span()
     }
 
     fn is_behind(&self, _partition: usize) -> bool {

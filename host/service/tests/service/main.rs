@@ -6,6 +6,8 @@ mod queries;
 mod retention;
 mod storage;
 mod streams;
+mod timing;
+mod turns;
 
 use std::path::Path;
 use std::time::{Duration, Instant};

@@ -30,6 +30,8 @@ struct Wires {
     cut: Mutex<BTreeSet<String>>,
     /// So many of the next batches of rows are lost.
     losses: AtomicU64,
+    /// The microseconds that each row takes to cross.
+    row_time: AtomicU64,
 }
 
 /// The transport of one site.
@@ -89,6 +91,10 @@ impl Cluster {
 
     pub fn lose(&self, batches: u64) {
         self.wires.losses.store(batches, Relaxed);
+    }
+
+    pub fn slow_down(&self, row_time: Duration) {
+        self.wires.row_time.store(row_time.as_micros() as u64, Relaxed);
     }
 
     pub fn close(&self, site: &str) {
@@ -160,14 +166,19 @@ impl Wire {
             inbox.fail(message);
         }
         let mut reader = opened.ok()?;
+        let ear = reader.ear(inbox.peer().is_some_and(|peer| peer.is_lossy));
         while !inbox.is_closed() {
+            reader.catch_up().ok()?;
+            ear.iter().for_each(|ear| ear.hear(sent(&inbox.feedback())));
             let entry = if inbox.has_room() { reader.poll().ok()? } else { None };
             self.reach(sender)?;
             match entry {
                 Some((_, Entry::Rows(_))) if self.loses()? => {}
                 Some((offset, entry)) => {
                     let bytes = if let Entry::Rows(rows) = &entry { rows.used_bytes() } else { 8 };
-                    inbox.deliver(offset, entry, bytes as u64);
+                    let row_time = self.wires.upgrade()?.row_time.load(Relaxed);
+                    thread::sleep(Duration::from_micros(row_time * entry.span()));
+                    inbox.deliver(offset, entry, reader.arrived(), bytes as u64);
                 }
                 None => thread::sleep(TICK),
             }

@@ -6,8 +6,10 @@ mod cluster;
 mod control;
 mod graph;
 mod links;
+mod meter;
 mod registry;
 mod storage;
+mod timing;
 
 use std::fmt::Debug;
 use std::ops::Range;

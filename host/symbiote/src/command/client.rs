@@ -11,6 +11,7 @@ mod push;
 mod remote;
 mod show;
 mod subscribe;
+mod timing;
 
 use std::path::Path;
 use std::{fs, io};

@@ -2,8 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::time::Duration;
 
+use symbiote_model::Bound;
 use symbiote_service as inner;
+
+use crate::{LatencyStatistics, PaceStatistics, TimingStatistics};
 
 /// Whether a query runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,6 +45,8 @@ pub struct QueryStatus {
     pub sources: BTreeMap<String, SourceStatus>,
     /// Rows of its results.
     pub rows_out: u64,
+    /// How it has kept time since it last started, if it has a bound or a paced table.
+    pub timing: Option<TimingStatistics>,
     /// Its latest warnings, oldest first.
     pub warnings: Vec<String>,
 }
@@ -55,6 +61,8 @@ pub struct SourceStatus {
     pub late: u64,
     /// Rows that could not be read.
     pub malformed: u64,
+    /// Rows dropped to keep the deadline.
+    pub shed: u64,
     /// Its watermark, in milliseconds since 1970, once it has one.
     pub watermark_ms: Option<i64>,
     /// The rows or messages that wait to be read, as far as is known.
@@ -102,13 +110,44 @@ impl QueryStatus {
             inner::QueryState::Failed => QueryState::Failed,
         };
         let sources = status.sources.into_iter().map(source).collect();
-        Self { name, state, error, sql, plan, device, failover, sources, rows_out, warnings }
+        let timing = status.timing.map(timing);
+        Self {
+            name,
+            state,
+            error,
+            sql,
+            plan,
+            device,
+            failover,
+            sources,
+            rows_out,
+            timing,
+            warnings,
+        }
+    }
+}
+
+fn timing(status: inner::TimingStatus) -> TimingStatistics {
+    let time =
+        |milliseconds: f64| Duration::try_from_secs_f64(milliseconds / 1e3).unwrap_or_default();
+    let count = |name| (name, status.violations.get(name).copied().unwrap_or_default());
+    TimingStatistics {
+        violations: Bound::ALL.map(Bound::name).map(count).into(),
+        latency: status.latency.map(|it| {
+            let [p50, p99, max] = [it.p50_ms, it.p99_ms, it.max_ms].map(time);
+            LatencyStatistics { rows: it.rows, p50, p99, max }
+        }),
+        late_rows: status.late_rows,
+        batch_rows: status.batch_rows as usize,
+        pace: status
+            .pace
+            .map(|it| PaceStatistics { period: time(it.period_ms), bottleneck: it.bottleneck }),
     }
 }
 
 fn source(status: inner::SourceStatus) -> (String, SourceStatus) {
-    let inner::SourceStatus { table, rows, late, malformed, watermark_ms, backlog } = status;
-    (table, SourceStatus { rows, late, malformed, watermark_ms, backlog })
+    let inner::SourceStatus { table, rows, late, malformed, shed, watermark_ms, backlog } = status;
+    (table, SourceStatus { rows, late, malformed, shed, watermark_ms, backlog })
 }
 
 impl StreamStatus {

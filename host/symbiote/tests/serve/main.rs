@@ -19,6 +19,7 @@ mod pushes;
 mod restarts;
 mod sensors;
 mod served;
+mod timing;
 
 use std::thread;
 use std::time::{Duration, Instant};

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use symbiote_engine::Size;
 
-use super::nodes;
+use super::{nodes, timing};
 
 pub fn submitted(reply: &Value) -> String {
     let streams =
@@ -97,6 +97,7 @@ pub fn query(query: &Value) -> String {
     paragraphs([
         state(query),
         facts,
+        timing::of_query(query),
         sources,
         sinks,
         fragments,
@@ -159,7 +160,7 @@ pub fn paragraphs<const N: usize>(texts: [String; N]) -> String {
     said.collect::<Vec<_>>().join("\n\n")
 }
 
-fn facts<const N: usize>(facts: [(&str, String); N]) -> String {
+pub fn facts<const N: usize>(facts: [(&str, String); N]) -> String {
     let known = facts.into_iter().filter(|(_, value)| !value.is_empty());
     aligned(&known.map(|(name, value)| [name.to_owned(), value]).collect::<Vec<_>>())
 }
