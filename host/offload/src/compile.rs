@@ -4,6 +4,7 @@
 mod aggregate;
 mod blueprint;
 mod cells;
+mod chain;
 mod changes;
 mod draft;
 mod filter_map;
@@ -12,7 +13,8 @@ mod predicate;
 mod slots;
 
 pub use blueprint::*;
-pub use draft::{Chain, Core, Draft, Meeting};
+pub use chain::Chain;
+pub use draft::{Core, Draft, Meeting};
 pub use filter_map::can_eject;
 
 use symbiote_abi::{Capacities, Junction, Program};

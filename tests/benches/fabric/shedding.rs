@@ -1,4 +1,4 @@
-//! Shedding, counted at the fabric's ports. In a query the clock sets the cuts, so this sets its own.
+//! Shedding, counted at the fabric's ports. It uses no query, whose cuts would follow the clock.
 
 use symbiote_abi::*;
 use symbiote_tests::rig::Rig;
