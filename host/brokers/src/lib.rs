@@ -1,4 +1,4 @@
-//! Kafka and MQTT, as sources and sinks.
+//! Kafka, MQTT and DDS, as sources and sinks.
 //!
 //! Each talks to its broker on other threads, and tells the engine's thread of outages and refusals
 //! through a `Link`. A source never waits. A sink waits only while its `Outbox` is full, or must
@@ -6,6 +6,8 @@
 #![cfg_attr(not(all(feature = "kafka", feature = "mqtt")), allow(dead_code, unused_variables))]
 
 mod credentials;
+#[cfg(feature = "dds")]
+mod dds;
 #[cfg(feature = "kafka")]
 mod kafka;
 mod link;
@@ -27,6 +29,10 @@ use link::Refusal;
 #[cfg(feature = "kafka")]
 #[doc(hidden)]
 pub use rdkafka;
+/// Likewise, for the samples that Cyclone DDS will not write.
+#[cfg(feature = "dds")]
+#[doc(hidden)]
+pub use rustdds;
 
 /// How a source stands to the checkpoints of its query.
 #[derive(Clone, Copy)]
@@ -48,6 +54,9 @@ pub fn source(
         Protocol::Kafka(it) => Ok(Box::new(kafka::Source::open(table, topic, it, resumption)?)),
         #[cfg(feature = "mqtt")]
         Protocol::Mqtt(it) => Ok(Box::new(mqtt::Source::open(table, topic, *it, resumption)?)),
+        #[cfg(feature = "dds")]
+        Protocol::Dds(it) => Ok(Box::new(dds::Source::open(table, topic, it, resumption)?)),
+        #[cfg(not(all(feature = "dds", feature = "kafka", feature = "mqtt")))]
         other => Err(absent(other).error(link::Direction::Read, &topic.origin())),
     }
 }
@@ -67,10 +76,14 @@ pub fn sink(
         Protocol::Mqtt(it) => sink::open(table, topic, None, overseer, |outbox| {
             mqtt::Producer::start(topic, *it, outbox)
         }),
+        #[cfg(feature = "dds")]
+        Protocol::Dds(it) => Ok(Box::new(dds::Sink::open(topic, it, overseer)?)),
+        #[cfg(not(all(feature = "dds", feature = "kafka", feature = "mqtt")))]
         other => Err(absent(other).error(link::Direction::Write, &topic.origin())),
     }
 }
 
+#[cfg(not(all(feature = "dds", feature = "kafka", feature = "mqtt")))]
 fn absent(protocol: &Protocol) -> Refusal {
     match protocol {
         Protocol::Kafka(_) => not_built("Kafka", "kafka"),

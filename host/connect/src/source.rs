@@ -77,6 +77,13 @@ pub struct Malformed<'a> {
     pub text: &'a [u8],
 }
 
+impl Malformed<'_> {
+    /// Reports it, and fails unless its table skips such rows.
+    pub fn reject(self, origin: &str, on_error: OnError, report: &mut Report<'_>) -> Result<()> {
+        Judge { origin, on_error, report }.reject(self.line, self.fault, self.text)
+    }
+}
+
 /// Hears of each malformed row.
 pub type Report<'a> = dyn FnMut(Malformed<'_>) -> Result<()> + 'a;
 

@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
-use symbiote_model::Result;
+use symbiote_model::video::Source;
+use symbiote_model::{Moment, Result};
 use symbiote_vision::Frame;
 
 use crate::lock;
@@ -14,39 +15,64 @@ const FRAMES: usize = 64;
 
 pub enum Item {
     /// A frame, and its time after `origin`, which is in nanoseconds since 1970 and never changes.
-    Frame { frame: Frame, time: Duration, origin: i64 },
+    /// By the wall clock, it left the decoder when it was `captured`.
+    Frame { frame: Frame, time: Duration, origin: i64, captured: Moment },
     /// A camera is lost for now, as this warning says.
     Break(String),
     /// The end, with a warning if the video was damaged.
     End(Result<Option<String>>),
 }
 
+/// What becomes of the frames that the detector is not ready for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Surplus {
+    /// They queue, and the sampler waits once the buffer is full.
+    Waits,
+    /// They queue, and a full buffer drops its oldest.
+    Drops,
+    /// Each replaces the one before it, and an item is given only when one has been asked for.
+    Paced,
+}
+
+impl Surplus {
+    pub fn of(source: &Source, is_paced: bool) -> Self {
+        match source.is_live() {
+            false => Self::Waits,
+            true if is_paced => Self::Paced,
+            true => Self::Drops,
+        }
+    }
+}
+
 pub struct FrameBuffer {
     state: Mutex<State>,
     changed: Condvar,
-    /// Whether a full buffer drops its oldest frame, and does not wait.
-    drops: bool,
+    surplus: Surplus,
 }
 
 #[derive(Default)]
 struct State {
     items: VecDeque<Item>,
     dropped: u64,
+    is_asked: bool,
     is_closed: bool,
 }
 
 impl FrameBuffer {
-    pub fn new(drops: bool) -> Self {
-        Self { state: Mutex::default(), changed: Condvar::new(), drops }
+    pub fn new(surplus: Surplus) -> Self {
+        Self { state: Mutex::default(), changed: Condvar::new(), surplus }
     }
 
     /// Adds an item. Gives false once it is closed.
     pub fn put(&self, item: Item) -> bool {
-        let waits = |it: &mut State| it.items.len() == FRAMES && !self.drops && !it.is_closed;
+        let may_wait = self.surplus == Surplus::Waits;
+        let waits = |it: &mut State| it.items.len() == FRAMES && may_wait && !it.is_closed;
         let waited = self.changed.wait_while(lock(&self.state), waits);
         let mut state = waited.unwrap_or_else(PoisonError::into_inner);
-        if state.items.len() == FRAMES {
-            let oldest = state.items.iter().position(|it| matches!(it, Item::Frame { .. }));
+        let is_frame = |item: &Item| matches!(item, Item::Frame { .. });
+        let oldest = state.items.iter().position(is_frame);
+        let replaces = self.surplus == Surplus::Paced && is_frame(&item) && oldest.is_some();
+        if replaces || state.items.len() == FRAMES {
             state.items.remove(oldest.unwrap_or(0));
             state.dropped += u64::from(oldest.is_some());
         }
@@ -55,13 +81,23 @@ impl FrameBuffer {
         !state.is_closed
     }
 
+    /// Lets a paced buffer give one more item.
+    pub fn ask(&self) {
+        lock(&self.state).is_asked = true;
+        self.changed.notify_all();
+    }
+
     /// The oldest item, unless none comes in time or it is closed.
     pub fn take(&self, timeout: Duration) -> Option<Item> {
-        let waits = |it: &mut State| it.items.is_empty() && !it.is_closed;
+        let may_give = |it: &State| it.is_asked || self.surplus != Surplus::Paced;
+        let waits = |it: &mut State| (it.items.is_empty() || !may_give(it)) && !it.is_closed;
         let waited = self.changed.wait_timeout_while(lock(&self.state), timeout, waits);
         let (mut state, _) = waited.unwrap_or_else(PoisonError::into_inner);
+        if state.is_closed || !may_give(&state) {
+            return None;
+        }
         self.changed.notify_all();
-        state.items.pop_front().filter(|_| !state.is_closed)
+        state.items.pop_front().inspect(|_| state.is_asked = false)
     }
 
     /// Sleeps until it is closed, but no longer than `timeout`. Says whether it is.
@@ -93,7 +129,8 @@ mod tests {
             assert!(buffer.put(Item::Frame {
                 frame,
                 time: Duration::from_secs(second),
-                origin: 0
+                origin: 0,
+                captured: Moment(0),
             }));
         }
     }
@@ -107,7 +144,7 @@ mod tests {
 
     #[test]
     fn a_camera_drops_its_oldest_frames_but_not_the_news_of_a_break() {
-        let buffer = FrameBuffer::new(true);
+        let buffer = FrameBuffer::new(Surplus::Drops);
         buffer.put(Item::Break("lost".into()));
         fill(&buffer, 100);
         assert_eq!((second(&buffer), second(&buffer), buffer.dropped()), (None, Some(37), 37));
@@ -115,7 +152,7 @@ mod tests {
 
     #[test]
     fn a_file_waits_and_loses_nothing() {
-        let buffer = FrameBuffer::new(false);
+        let buffer = FrameBuffer::new(Surplus::Waits);
         std::thread::scope(|scope| {
             scope.spawn(|| fill(&buffer, 300));
             let seconds: Vec<_> = (0..300).map(|_| second(&buffer)).collect();

@@ -11,8 +11,9 @@ use std::time::Duration;
 
 use symbiote_connect::Bell;
 use symbiote_model::video::{Options, Rows, Source};
-use symbiote_model::{Error, Result, RowBatch, Stored, Watermark};
+use symbiote_model::{Error, Moment, Result, RowBatch, Stored, Watermark};
 
+use crate::buffer::Surplus;
 use crate::rows::Sighting;
 use crate::watcher::Step;
 use crate::{Facts, Viewfinder, Vision};
@@ -35,6 +36,8 @@ pub struct Camera {
     /// The rest of the last step, and its promise.
     pending: VecDeque<Sighting>,
     promise: Watermark,
+    captured: Option<Moment>,
+    is_paced: bool,
     place: Bookmark,
     /// The place to which a file is watched again before it gives anything.
     replays_to: Option<Bookmark>,
@@ -58,6 +61,16 @@ impl Camera {
         vision: Vision,
         bookmark: Option<&Stored>,
     ) -> Result<Self> {
+        Self::start((source, false), options, vision, bookmark)
+    }
+
+    /// The same, but a camera that `is_paced` watches a frame only when a read finds none ready.
+    pub(crate) fn start(
+        (source, is_paced): (&Source, bool),
+        options: &Options,
+        vision: Vision,
+        bookmark: Option<&Stored>,
+    ) -> Result<Self> {
         let past: Option<Bookmark> = bookmark.map(Stored::read).transpose()?;
         let mut camera = Self {
             origin: source.origin(),
@@ -66,6 +79,8 @@ impl Camera {
             next: None,
             pending: VecDeque::new(),
             promise: Watermark::START,
+            captured: None,
+            is_paced,
             place: past.unwrap_or(Bookmark::start(0)),
             replays_to: None,
             facts: Facts { detector: vision.name, ..Facts::default() },
@@ -82,7 +97,8 @@ impl Camera {
             camera.replays_to = past.filter(|past| past.rows > 0);
         }
         let live_past = past.filter(|_| source.is_live());
-        camera.rig = Some(Rig::start(source, options, vision, live_past, &camera.bell)?);
+        let surplus = Surplus::of(source, is_paced);
+        camera.rig = Some(Rig::start((source, surplus), options, vision, live_past, &camera.bell)?);
         camera.wait(OPENING);
         // A device's failure is for a read to give, as the engine can then go on without it.
         match camera.next.take_if(|next| matches!(next, Err(it) if !matches!(it, Error::Device(_))))
@@ -117,8 +133,8 @@ impl Camera {
     /// Sleeps until a read has something to give, but no longer than `timeout`.
     pub fn wait(&mut self, timeout: Duration) {
         let is_needed = self.next.is_none() && self.pending.is_empty();
-        let rig = self.rig.as_ref().filter(|_| is_needed && self.promise != Watermark::END);
-        match rig.map(|rig| rig.steps.recv_timeout(timeout)) {
+        let rig = self.rig.as_mut().filter(|_| is_needed && self.promise != Watermark::END);
+        match rig.map(|rig| rig.step(timeout)) {
             Some(Ok(step)) => self.next = Some(step),
             Some(Err(RecvTimeoutError::Disconnected)) => {
                 let what = format!("cannot read {}: its detector has stopped", self.origin);
@@ -131,6 +147,11 @@ impl Camera {
     /// A promise about all the rows not yet read. It is [`Watermark::END`] after the last.
     pub fn watermark(&self) -> Watermark {
         self.pending.front().map_or(self.promise, |next| Watermark::at(next.time).min(self.promise))
+    }
+
+    /// When the frame that gave the last rows was captured, if a frame gave them.
+    pub fn captured(&self) -> Option<Moment> {
+        self.captured
     }
 
     /// It rings when a read may give something. The reader hushes it before it reads.
@@ -155,7 +176,8 @@ impl Camera {
 
     fn take(&mut self, step: Step, warn: &mut dyn FnMut(&str)) -> Result<()> {
         step.warning.iter().for_each(|warning| warn(warning));
-        if self.facts.dropped_frames == 0 && step.facts.dropped_frames > 0 {
+        self.captured = step.captured;
+        if !self.is_paced && self.facts.dropped_frames == 0 && step.facts.dropped_frames > 0 {
             warn(&format!(
                 "{} gives frames faster than they are watched, so some are dropped\n  \
                  help: lower 'frame-rate' or 'frame-size'",

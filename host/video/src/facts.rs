@@ -16,7 +16,7 @@ pub struct Facts {
     pub height: u32,
     /// Frames that the detector has seen.
     pub frames: u64,
-    /// Sampled frames that a camera dropped, because the frame buffer was full.
+    /// Sampled frames that a camera dropped, because the frame buffer was full or it is paced.
     pub dropped_frames: u64,
     /// Bytes of compressed video that ffmpeg has read.
     pub bytes: u64,

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use symbiote_model::video::Source;
-use symbiote_model::{Error, Result};
+use symbiote_model::{Clock, Error, Result};
+use symbiote_realtime::SystemClock;
 
 use crate::buffer::{FrameBuffer, Item};
 use crate::ffmpeg::{Exit, Ffmpeg, Leash, Sampling};
@@ -95,7 +96,8 @@ impl Feed {
                 continue;
             }
             (line.last, frames) = (Some(time), frames + 1);
-            if !self.buffer.put(Item::Frame { frame, time, origin: line.origin }) {
+            let (origin, captured) = (line.origin, SystemClock.now());
+            if !self.buffer.put(Item::Frame { frame, time, origin, captured }) {
                 break Ok(false);
             }
         };

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use symbiote_connect::{Bell, LiveSource, Tidings};
 use symbiote_model::video::{Rows, Source};
-use symbiote_model::{Result, RowBatch, Stored, Table, Watermark};
+use symbiote_model::{Moment, Result, RowBatch, Stored, Table, Watermark};
 
 use crate::{Camera, Gauge, Projection, Sightings, Vision};
 
@@ -34,7 +34,8 @@ impl VideoSource {
         let video = table.location.video().expect("the table is a video");
         let stored: Option<(u64, Stored)> = bookmark.map(Stored::read).transpose()?;
         let (lines, bookmark) = stored.unzip();
-        let camera = Camera::open(source, &video.options, vision, bookmark.as_ref())?;
+        let pacing = (source, table.reading.is_paced);
+        let camera = Camera::start(pacing, &video.options, vision, bookmark.as_ref())?;
         let gauge = Gauge::default();
         gauge.set(camera.facts());
         Ok(Self {
@@ -82,6 +83,10 @@ impl LiveSource for VideoSource {
 
     fn bell(&self) -> &Bell {
         self.camera.bell()
+    }
+
+    fn arrival(&self) -> Option<(Moment, Moment)> {
+        self.camera.captured().filter(|_| self.is_live).map(|at| (at, at))
     }
 
     fn backlog(&self) -> u64 {

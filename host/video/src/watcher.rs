@@ -5,7 +5,7 @@ use std::sync::mpsc::SyncSender;
 use std::time::Duration;
 
 use symbiote_connect::Bell;
-use symbiote_model::{Error, Result, Watermark};
+use symbiote_model::{Error, Moment, Result, Watermark};
 use symbiote_vision::{Frame, Rows, Tracker};
 
 use crate::buffer::{FrameBuffer, Item};
@@ -24,6 +24,8 @@ pub struct Step {
     /// A promise about the sightings of later steps.
     pub watermark: Watermark,
     pub warning: Option<String>,
+    /// When its frame was captured, if it came of one.
+    pub captured: Option<Moment>,
     pub facts: Facts,
 }
 
@@ -55,9 +57,10 @@ impl Watcher {
 
     fn watch(&mut self, core: &mut dyn Core) -> Result<()> {
         while !self.buffer.is_closed_within(Duration::ZERO) {
+            let mut captured = None;
             let (rows, warning, is_last) = match self.buffer.take(GLANCE) {
-                Some(Item::Frame { frame, time, origin }) => {
-                    self.origin = Some(origin);
+                Some(Item::Frame { frame, time, origin, captured: at }) => {
+                    (self.origin, captured) = (Some(origin), Some(at));
                     let rows = self.see(core, &frame, time)?;
                     self.show(frame, instant(origin, time));
                     (rows, None, false)
@@ -74,7 +77,7 @@ impl Watcher {
                 }
                 None => continue,
             };
-            let step = self.step(rows, warning, is_last);
+            let step = Step { captured, ..self.step(rows, warning, is_last) };
             self.steps.send(Ok(step)).map_err(|_| Error::Stopped)?;
             self.bell.ring();
             if is_last {
@@ -111,6 +114,6 @@ impl Watcher {
             None => Watermark::START,
         };
         let sightings = Sighting::all_of(&rows, self.origin.unwrap_or(0), self.spent_ids);
-        Step { sightings, watermark, warning, facts: self.facts }
+        Step { sightings, watermark, warning, captured: None, facts: self.facts }
     }
 }

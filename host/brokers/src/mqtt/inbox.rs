@@ -7,6 +7,8 @@ use rumqttc::v5::mqttbytes::QoS;
 use rumqttc::v5::mqttbytes::v5::{Filter, Publish, RetainForwardRule, SubscribeReasonCode};
 use rumqttc::v5::{Client, Event, Incoming};
 use symbiote_connect::Bell;
+use symbiote_model::{Clock, Moment};
+use symbiote_realtime::SystemClock;
 
 use super::filter::covers;
 use super::session::Party;
@@ -41,6 +43,7 @@ pub struct Message {
     /// A stray has none. It is of another topic, to which an earlier user of the session subscribed.
     pub payload: Option<Vec<u8>>,
     pub receipt: Option<Receipt>,
+    pub arrival: Moment,
 }
 
 /// What acknowledges a message.
@@ -94,6 +97,7 @@ impl Inbox {
     }
 
     fn push(&self, message: Publish, client: &Client) {
+        let arrival = SystemClock.now();
         let queue = self.has_room.wait_while(lock(&self.queue), |it| it.is_full() && !it.is_closed);
         let mut queue = queue.unwrap_or_else(PoisonError::into_inner);
         if queue.is_closed {
@@ -115,7 +119,7 @@ impl Inbox {
         // A copy, as the payload would keep the whole of the buffer that it was read into.
         let payload = (!is_stray).then(|| message.payload.to_vec());
         queue.bytes += payload.as_ref().map_or(0, Vec::len);
-        queue.messages.push_back(Message { payload, receipt });
+        queue.messages.push_back(Message { payload, receipt, arrival });
         if queue.messages.len() == 1 {
             self.bell.ring();
         }

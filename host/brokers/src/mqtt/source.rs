@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use symbiote_connect::{Bell, LiveSource, Malformed, Messages, Tidings};
 use symbiote_model::broker::{Mqtt, Topic};
-use symbiote_model::{Error, LINE_BITS, Result, RowBatch, Schema, Stored, Table};
+use symbiote_model::{Error, LINE_BITS, Moment, Result, RowBatch, Schema, Stored, Table};
 
 use super::inbox::{Inbox, Message, Receipt};
 use super::options::{options, qos};
@@ -30,6 +30,7 @@ pub struct Source {
     schema: Schema,
     /// How many messages have been read, in every run.
     count: u64,
+    arrival: Option<(Moment, Moment)>,
     /// Those of the messages that no checkpoint holds yet, and how many are before the last
     /// bookmark.
     receipts: Vec<Receipt>,
@@ -72,6 +73,7 @@ impl Source {
             decoder,
             schema: table.scan_schema(),
             count,
+            arrival: None,
             receipts: Vec::new(),
             marked: 0,
             failure: None,
@@ -84,8 +86,11 @@ impl Source {
     fn fill(&mut self, batch: &mut RowBatch, rows: usize, tidings: &mut dyn Tidings) -> Result<()> {
         let mut report = |row: Malformed<'_>| tidings.malformed(0, row);
         let mut messages = 0;
+        self.arrival = None;
         while messages < rows && !batch.is_full(rows) {
-            let Some(Message { payload, receipt }) = self.session.party().pop() else { break };
+            let Some(Message { payload, receipt, arrival }) = self.session.party().pop() else {
+                break;
+            };
             messages += 1;
             let Some(payload) = payload else {
                 // MQTT wants acknowledgements in order, so a stray's waits for those before it.
@@ -100,6 +105,7 @@ impl Source {
                 self.decoder.message(&payload, (&self.names[0], line), batch, &mut report);
             decoded.inspect_err(|_| batch.truncate(before))?;
             self.count += 1;
+            self.arrival = Some((self.arrival.map_or(arrival, |(first, _)| first), arrival));
             self.receipts.extend(receipt);
         }
         Ok(())
@@ -133,6 +139,10 @@ impl LiveSource for Source {
 
     fn bell(&self) -> &Bell {
         &self.bell
+    }
+
+    fn arrival(&self) -> Option<(Moment, Moment)> {
+        self.arrival
     }
 
     fn is_behind(&self, _partition: usize) -> bool {

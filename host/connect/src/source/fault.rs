@@ -45,12 +45,14 @@ impl Fault {
         &self.0.reason
     }
 
+    /// A fault that costs its row.
     #[cold]
-    pub(super) fn new(reason: impl Into<String>) -> Self {
+    pub fn new(reason: impl Into<String>) -> Self {
         Self(Box::new(Wording { reason: reason.into(), help: Vec::new(), cost: Cost::Row }))
     }
 
-    pub(super) fn help(mut self, help: impl Into<String>) -> Self {
+    /// Adds a line that says what to do.
+    pub fn help(mut self, help: impl Into<String>) -> Self {
         self.0.help.push(help.into());
         self
     }

@@ -145,3 +145,20 @@ fn a_video_needs_an_allowed_folder_or_an_allowed_camera() {
         refused(explain(&watchful, camera), ErrorKind::Forbidden, "which is not allowed");
     }
 }
+
+#[test]
+fn a_dds_domain_must_be_allowed_and_a_rust_table_never_is() {
+    let folder = tempfile::tempdir().unwrap();
+    let service =
+        Service::open(Config { allowed_brokers: vec!["dds:7".into()], ..config(&folder) }).unwrap();
+    // Explaining opens no table, so nothing joins a domain.
+    let explain = |options: &str| {
+        let script = format!("CREATE TABLE t (n INT) WITH ({options}); SELECT n FROM t");
+        service.explain(&named("q", &script))
+    };
+    let dds = "'connector' = 'dds', 'topic' = 'T'";
+    assert!(explain(&format!("{dds}, 'domain' = '7'")).unwrap().plan.contains("dds://7/T"));
+    refused(explain(dds), ErrorKind::Forbidden, "dds:0");
+    assert!(explain("'connector' = 'generator'").unwrap().plan.contains("<generator>"));
+    refused(explain("'connector' = 'rust'"), ErrorKind::Forbidden, "a service has none");
+}

@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex};
 use symbiote_brokers::Resumption;
 use symbiote_connect::{LiveSource, Malformed, Overseer, Tidings};
 use symbiote_model::broker::Topic;
-use symbiote_model::{Location, Result, RowBatch, Stored, Table};
+use symbiote_model::{Clock, Location, Result, RowBatch, Stored, Table};
+use symbiote_realtime::SystemClock;
 
 use crate::cluster::Cluster;
 use crate::comes;
@@ -72,4 +73,18 @@ fn a_sink_warns_its_overseer_of_a_dead_broker_and_waits_no_longer_than_it_does()
         let error = sink.secure().unwrap_err().to_string();
         assert!(error.contains("stopped before the broker acknowledged 3 of"), "{error}");
     }
+}
+
+#[test]
+fn an_mqtt_source_says_when_its_messages_came_and_not_when_they_were_read() {
+    let broker = Mosquitto::open();
+    let mut source = source(&broker.topic("t", ""), None);
+    broker.await_subscriptions("t", 1);
+    let before = SystemClock.now();
+    broker.send("t", &crate::messages(0..2));
+    assert!(comes(|| source.backlog() == 2));
+    let after = SystemClock.now();
+    assert_eq!(source.read(9, &mut Unexpected).unwrap().unwrap().1.len(), 2);
+    let (first, last) = source.arrival().unwrap();
+    assert!([before, first, last, after].is_sorted());
 }

@@ -1,6 +1,8 @@
-//! Runs the `symbiote` command against a real Mosquitto, and against librdkafka's mock cluster.
+//! Runs the `symbiote` command against a real Mosquitto, librdkafka's mock cluster and Cyclone DDS.
 
 mod cluster;
+#[cfg(feature = "dds")]
+mod dds;
 mod embedded;
 mod kafka_sink;
 mod kafka_source;
@@ -116,7 +118,11 @@ impl Folder {
 
     fn start(&self, verb: &str, flags: &str) -> Running<'_> {
         let mut command = Command::new(env!("CARGO_BIN_EXE_symbiote"));
-        command.current_dir(&self.0).args([verb, "q.sql"]).args(flags.split_whitespace());
+        self.launch(command.args([verb, "q.sql"]).args(flags.split_whitespace()))
+    }
+
+    fn launch(&self, command: &mut Command) -> Running<'_> {
+        command.current_dir(&self.0);
         let [out, err] = ["stdout", "stderr"].map(|name| File::create(self.path(name)).unwrap());
         let child = spawn(command.stdin(Stdio::null()).stdout(out).stderr(err)).unwrap();
         Running { folder: self, child }

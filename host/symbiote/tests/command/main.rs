@@ -3,6 +3,7 @@
 mod crashes;
 mod describe;
 mod devices;
+mod generator;
 mod globs;
 mod live;
 #[cfg(feature = "sim")]

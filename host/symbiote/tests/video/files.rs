@@ -183,3 +183,16 @@ fn a_limit_ends_and_reaps_ffmpeg() {
     assert_eq!(query.on(&Device::cpu()).on_progress(watch).collect().unwrap().rows.len(), 1);
     assert!(!ffmpeg.unwrap().exists());
 }
+
+#[test]
+fn the_tracker_copes_with_the_gaps_that_pacing_leaves() {
+    let folder = Folder::new();
+    // Gaps of one to three frames in turn; and then one of six seconds, in which a car is missed.
+    for (kept, directions) in [
+        ("not(mod(n\\,6))+eq(mod(n\\,6)\\,1)+eq(mod(n\\,6)\\,3)", DIRECTIONS),
+        ("lt(n\\,32)+gt(n\\,92)", "direction\nright\nright\nleft\n"),
+    ] {
+        folder.ffmpeg(&format!("-i road.y4m -vf select={kept} -vsync vfr -c:v ffv1 gaps.mkv"));
+        assert_eq!(folder.select("direction", "gaps.mkv").output(), directions, "{kept}");
+    }
+}

@@ -3,6 +3,12 @@
 use std::io::{self, BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
 use std::thread;
+use std::time::Duration;
+
+use symbiote_connect::{LiveSource, Malformed, Tidings};
+use symbiote_model::{Clock, Result};
+use symbiote_realtime::SystemClock;
+use symbiote_video::{VideoSource, Vision};
 
 use crate::{Ended, Folder, clip, table};
 
@@ -76,4 +82,46 @@ fn a_wrong_password_is_told_and_never_shown() {
     let ended = folder.select("id", &format!("rtsp://ann:hunter3@{}/road", camera(&folder)));
     ended.assert_failed("the camera refuses the user or the password");
     assert!(!ended.stderr.contains("hunter3"), "{ended:?}");
+}
+
+#[derive(Default)]
+struct Warnings(String);
+
+impl Tidings for Warnings {
+    fn malformed(&mut self, _: usize, row: Malformed<'_>) -> Result<()> {
+        panic!("{row:?}")
+    }
+
+    fn warn(&mut self, warning: &str) {
+        self.0.push_str(warning);
+    }
+}
+
+#[test]
+fn a_paced_camera_watches_only_the_newest_frame_and_only_when_it_is_asked() {
+    let folder = Folder::new();
+    let url = format!("rtsp://ann:hunter2@{}/road", camera(&folder));
+    let plan = symbiote_sql::plan(&(table("v", &url, ", 'paced' = 'true'") + "SELECT id FROM v"));
+    let table = plan.unwrap().scanned().next().unwrap().clone();
+    let source = table.location.video().unwrap().source.as_ref().unwrap();
+    let start = SystemClock.now();
+    let mut camera = VideoSource::open(&table, source, Vision::TWIN, None).unwrap();
+    let (gauge, mut warnings) = (camera.gauge(), Warnings::default());
+
+    // The server sends its 50 frames at once, again and again, and the reader is slow.
+    for _ in 0..600 {
+        let before = gauge.read().frames;
+        camera.read(9, &mut warnings).unwrap();
+        if gauge.read().frames > before {
+            assert!([start, camera.arrival().unwrap().0, SystemClock.now()].is_sorted());
+        }
+        if gauge.read().frames >= 3 && gauge.read().dropped_frames >= 30 {
+            break;
+        }
+        thread::sleep(Duration::from_millis(100));
+    }
+    let facts = gauge.read();
+    let is_new = facts.span.as_millis() as u64 >= 100 * (facts.frames + facts.dropped_frames / 2);
+    assert!(facts.frames >= 3 && facts.dropped_frames >= 30 && is_new, "{facts:?}");
+    assert!(!warnings.0.contains("faster than"), "{}", warnings.0);
 }

@@ -1,7 +1,7 @@
 //! The threads and the process behind a camera, which end when it is dropped.
 
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use symbiote_model::{Error, Result};
 use symbiote_vision::Tracker;
 
 use super::Bookmark;
-use crate::buffer::FrameBuffer;
+use crate::buffer::{FrameBuffer, Surplus};
 use crate::feed::Feed;
 use crate::ffmpeg::{Leash, Sampling};
 use crate::watcher::{Step, Watcher};
@@ -22,9 +22,11 @@ const STEPS: usize = 64;
 
 pub struct Rig {
     /// It is dropped before the threads are joined, as one of them may be waiting to send.
-    pub steps: Receiver<Result<Step>>,
+    steps: Receiver<Result<Step>>,
     pub viewfinder: Viewfinder,
-    _threads: Threads,
+    /// Whether a step has been asked for, and has yet to be taken.
+    has_asked: bool,
+    threads: Threads,
 }
 
 struct Threads {
@@ -36,14 +38,13 @@ struct Threads {
 impl Rig {
     /// `past` is where a camera's last run ended.
     pub fn start(
-        source: &Source,
+        (source, surplus): (&Source, Surplus),
         options: &Options,
         vision: Vision,
         past: Option<Bookmark>,
         bell: &Bell,
     ) -> Result<Self> {
-        let (buffer, leash) =
-            (Arc::new(FrameBuffer::new(source.is_live())), Arc::<Leash>::default());
+        let (buffer, leash) = (Arc::new(FrameBuffer::new(surplus)), Arc::<Leash>::default());
         let mut threads =
             Threads { buffer: buffer.clone(), leash: leash.clone(), handles: Vec::new() };
         let (sender, steps) = mpsc::sync_channel(STEPS);
@@ -70,7 +71,15 @@ impl Rig {
         };
         threads.handles.push(spawn("detector", move || watcher.run(vision))?);
         threads.handles.push(spawn("sampler", move || feed.run())?);
-        Ok(Self { steps, viewfinder, _threads: threads })
+        Ok(Self { steps, viewfinder, has_asked: false, threads })
+    }
+
+    /// Asks for the next step, and waits for it no longer than `timeout`.
+    pub fn step(&mut self, timeout: Duration) -> Result<Result<Step>, RecvTimeoutError> {
+        if !std::mem::replace(&mut self.has_asked, true) {
+            self.threads.buffer.ask();
+        }
+        self.steps.recv_timeout(timeout).inspect(|_| self.has_asked = false)
     }
 }
 
