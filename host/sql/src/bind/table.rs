@@ -9,18 +9,19 @@ use std::sync::Arc;
 use sqlparser::ast::{self, BinaryOperator, Spanned};
 use symbiote_model::{Column, DataType, EventTime, Expr, Interval, Schema, Table};
 
+use super::data_type;
 use super::scope::Scope;
-use super::{data_type, declared_twice, same_name};
 use crate::error::{QueryError, Result};
 use crate::limits::Budget;
-use crate::relation::{Field, Relation, Source, check_width};
+use crate::relation::{Field, Relation, Source};
 use crate::syntax::{CreateTable, WatermarkClause};
 use options::Options;
 pub use options::{camera_options, every_option, is_field_option};
 
 /// A scan of the declared table.
 pub fn bind(create: &CreateTable, budget: &Budget) -> Result<Relation> {
-    let (declared, options) = (fields(create)?, Options::new(create)?);
+    let declared = fields(&data_type::columns(&create.columns, create.name.span)?);
+    let options = Options::new(create)?;
     let (fields, usual_time) = match options.implied_columns()? {
         Some(columns) => {
             let fields = implied::fields(columns, create, declared)?;
@@ -54,17 +55,9 @@ pub fn bind(create: &CreateTable, budget: &Budget) -> Result<Relation> {
     Relation::new(Source::Scan(table), fields, create.name.span)
 }
 
-fn fields(create: &CreateTable) -> Result<Vec<Field>> {
-    check_width(create.columns.len(), create.name.span)?;
-    let mut fields: Vec<Field> = Vec::new();
-    for column in &create.columns {
-        if fields.iter().any(|field| same_name(&field.name, &column.name.value)) {
-            return Err(declared_twice(&column.name));
-        }
-        let data_type = data_type::bind(&column.data_type, column.type_span)?;
-        fields.push(Field::new(&column.name.value, Expr::column(fields.len(), data_type)));
-    }
-    Ok(fields)
+fn fields(columns: &[Column]) -> Vec<Field> {
+    let field = |(at, it): (usize, &Column)| Field::new(&it.name, Expr::column(at, it.data_type));
+    columns.iter().enumerate().map(field).collect()
 }
 
 fn event_time(clause: &WatermarkClause, fields: &[Field], budget: &Budget) -> Result<EventTime> {

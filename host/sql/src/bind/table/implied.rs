@@ -1,6 +1,6 @@
 //! The columns of a video or of the violations, which a table need not declare.
 
-use symbiote_model::{Column, DataType, EventTime, Expr, Interval, Schema};
+use symbiote_model::{DataType, EventTime, Interval, Schema};
 
 use crate::bind::same_name;
 use crate::error::{QueryError, Result};
@@ -14,9 +14,7 @@ pub fn fields(
     declared: Vec<Field>,
 ) -> Result<Vec<Field>> {
     if declared.is_empty() {
-        let field =
-            |(at, it): (usize, &Column)| Field::new(&it.name, Expr::column(at, it.data_type));
-        return Ok(schema.columns().iter().enumerate().map(field).collect());
+        return Ok(super::fields(schema.columns()));
     }
     for (Field { name, expr, .. }, clause) in declared.iter().zip(&create.columns) {
         let Some(column) = schema.columns().iter().find(|it| same_name(&it.name, name)) else {

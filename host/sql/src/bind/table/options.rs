@@ -175,8 +175,7 @@ impl<'a> Options<'a> {
     }
 
     pub fn on_error(&self, location: &Location) -> Result<OnError> {
-        let is_live = location.is_messages() || *location == Location::Rust;
-        let default = if is_live { OnError::Skip } else { OnError::Fail };
+        let default = if location.is_messages() { OnError::Skip } else { OnError::Fail };
         Ok(self.choice("on-error", &ON_ERROR)?.unwrap_or(default))
     }
 }

@@ -73,7 +73,7 @@ CREATE TABLE t (n INT, at_time TIMESTAMP, s VARCHAR) WITH (
 CREATE TABLE t (n INT, at_time TIMESTAMP, s VARCHAR) WITH (
 'connector' = 'rust', 'paced' = 'true'
 ); SELECT n FROM t
---> 0 scan t (n): Rust, Csv, Skip
+--> 0 scan t (n): Rust, Csv, Fail
 --> 1 map n
 --> = n INT
 

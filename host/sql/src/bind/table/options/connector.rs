@@ -74,7 +74,7 @@ impl Connector {
             Self::Dds => &[dds::OPTIONS],
             Self::Video => &[video::OPTIONS, video::WATCHING],
             Self::Generator => &[generator::OPTIONS],
-            Self::Rust => &[&["connector", "paced", "timeout", "on-error"]],
+            Self::Rust => &[&["connector", "paced", "timeout"]],
             Self::Violations => &[&["connector"]],
         };
         lists.iter().copied().flatten().copied()

@@ -11,17 +11,6 @@ use crate::bind::{interval, same_name};
 use crate::error::{QueryError, Result};
 use crate::limits;
 
-/// The units as messages print them, so that a length can be copied from one.
-const SHORT_UNITS: [(&str, &str); 7] = [
-    ("d", "day"),
-    ("h", "hour"),
-    ("min", "minute"),
-    ("s", "second"),
-    ("ms", "millisecond"),
-    ("µs", "microsecond"),
-    ("ns", "nanosecond"),
-];
-
 impl Options<'_> {
     pub fn reading(&self, location: &Location) -> Result<Reading> {
         Ok(Reading {
@@ -116,7 +105,7 @@ impl Options<'_> {
         let Some(Ident { value, span, .. }) = self.get(key) else {
             return Ok(None);
         };
-        length(value).filter(|length| length.0 > 0).map(Some).ok_or_else(|| {
+        interval::length(value).filter(|length| length.0 > 0).map(Some).ok_or_else(|| {
             QueryError::new(
                 *span,
                 format!("'{key}' must be a length of time above zero, with its unit"),
@@ -141,12 +130,4 @@ impl Options<'_> {
         Err(QueryError::new(span, format!("{what} event time, but the table has none"))
             .help(format!("add a WATERMARK clause, {otherwise}")))
     }
-}
-
-/// Reads the text of an `INTERVAL`, or one amount with a short unit, as in `90 s` or `1d`.
-fn length(text: &str) -> Option<Interval> {
-    let (amount, unit) = text.split_at(text.find(char::is_alphabetic)?);
-    let long = SHORT_UNITS.iter().find(|(short, _)| *short == unit.trim());
-    let text = format!("{amount} {}", long.map_or(unit, |(_, long)| long));
-    interval::spelt(&text)?.try_into().ok().map(Interval)
 }
