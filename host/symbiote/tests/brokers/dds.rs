@@ -1,14 +1,9 @@
 //! DDS both ways, against Cyclone DDS. Each test has a network namespace of its own.
 
+mod big_endian;
 mod island;
 
-use std::convert::Infallible;
-
 use island::on_island;
-use symbiote_brokers::rustdds::bytes::Bytes;
-use symbiote_brokers::rustdds::no_key::SerializerAdapter;
-use symbiote_brokers::rustdds::policy::{Durability, History, Reliability};
-use symbiote_brokers::rustdds::{self, QosPolicyBuilder, RepresentationIdentifier, TopicKind};
 use symbiote_connect::{Malformed, Tidings};
 use symbiote_model::{Clock, Moment};
 use symbiote_realtime::SystemClock;
@@ -138,6 +133,30 @@ fn more_rows_than_a_writer_holds_arrive_once_and_in_order() {
 }
 
 #[test]
+fn a_durable_sink_serves_a_late_reader_and_a_best_effort_one_a_present_reader() {
+    on_island(
+        "a_durable_sink_serves_a_late_reader_and_a_best_effort_one_a_present_reader",
+        |island| {
+            let (cyclone, rows) = (island.cyclone(), "0,,0.5\n1,,1.5\n");
+            let folder = Folder::new(&format!(
+                "CREATE TABLE f (n INT) WITH ('path' = 'in.csv', 'follow' = 'true');
+             CREATE TABLE t (n BIGINT, text VARCHAR, share DOUBLE) WITH ({NOTE}{DURABLE});
+             INSERT INTO t SELECT n, '', n + 0.5 FROM f; SELECT n FROM f"
+            ));
+            folder.write("in.csv", "n\n0\n1\n");
+            let mut running = folder.run("");
+            running.numbers(2);
+            cyclone.start("read Note 2 durable").until("stdout", |text| text == rows);
+            drop(running);
+
+            let mut peer = cyclone.start("read Note 2 best-effort");
+            writing_notes(", 'reliability' = 'best-effort'", 2, "''").run("").ends_with(0);
+            peer.until("stdout", |text| text == rows);
+        },
+    );
+}
+
+#[test]
 fn a_sink_fails_on_a_null_a_missing_interface_and_a_reader_that_hangs() {
     on_island("a_sink_fails_on_a_null_a_missing_interface_and_a_reader_that_hangs", |island| {
         let cyclone = island.cyclone();
@@ -214,48 +233,5 @@ fn a_query_that_falls_far_behind_loses_the_oldest_samples_and_says_so() {
         let lost = 300 - numbers.len() as i64;
         assert!(lost > 0 && numbers.into_iter().eq(lost..300));
         assert!(warnings.0.contains(&format!("samples are lost, {lost} so far")), "{}", warnings.0);
-    });
-}
-
-struct BigEndian;
-
-impl SerializerAdapter<Vec<u8>> for BigEndian {
-    type Error = Infallible;
-
-    fn output_encoding() -> RepresentationIdentifier {
-        RepresentationIdentifier::CDR_BE
-    }
-
-    fn to_bytes(sample: &Vec<u8>) -> Result<Bytes, Infallible> {
-        Ok(sample.clone().into())
-    }
-}
-
-#[test]
-fn a_big_endian_sample_is_read_and_no_part_of_it_is() {
-    on_island("a_big_endian_sample_is_read_and_no_part_of_it_is", |_| {
-        let participant = rustdds::DomainParticipant::new(0).unwrap();
-        let qos = QosPolicyBuilder::new()
-            .reliability(Reliability::Reliable { max_blocking_time: rustdds::Duration::INFINITE })
-            .durability(Durability::TransientLocal)
-            .history(History::KeepAll)
-            .build();
-        let topic = participant.create_topic("T".into(), "T".into(), &qos, TopicKind::NoKey);
-        let publisher = participant.create_publisher(&qos).unwrap();
-        let writer = publisher.create_datawriter_no_key::<_, BigEndian>(&topic.unwrap(), None);
-        let writer = writer.unwrap();
-        let whole = [&b"\xff\xfe......"[..], &2.5_f64.to_be_bytes(), b"\0\0\0\x04abc\0"].concat();
-        let endless = [&whole[..16], b"\xff\xff\xff\xffabc\0"].concat();
-        let parts = (4..whole.len()).step_by(4).map(|length| whole[..length].to_vec());
-        parts.chain([endless, whole.clone()]).for_each(|it| writer.write(it, None).unwrap());
-
-        let folder = Folder::new(&format!(
-            "CREATE TABLE t (n SMALLINT, x DOUBLE, s VARCHAR)
-             WITH ('connector' = 'dds', 'topic' = 'T'{DURABLE}); SELECT * FROM t LIMIT 1"
-        ));
-        folder.run("").ends_with(0);
-        assert_eq!(folder.read("stdout"), "n,x,s\n-2,2.5,abc\n");
-        let statistics: serde_json::Value = folder.read("stats.json").parse().unwrap();
-        assert_eq!(statistics["sources"]["t"]["malformed"], 6);
     });
 }

@@ -2,7 +2,7 @@
 CREATE TABLE r (x INT) WITH ('connector' = 'rust');
 CREATE FUNCTION Step RETURNS TABLE (x INT, note VARCHAR) LANGUAGE RUST;
 SELECT x FROM step(TABLE step(TABLE STEP(TABLE r))) WHERE step.x > 1
---> 0 scan r (x): Rust, Csv, Skip
+--> 0 scan r (x): Rust, Csv, Fail
 --> 1 block Step(x = x)
 --> 2 block Step(x = x, note = note)
 --> 3 block Step(x = x, note = note)
