@@ -170,3 +170,20 @@ fn a_query_whose_broker_is_dead_says_so_and_can_be_stopped_and_dropped() {
     service.drop_query("dropped").unwrap();
     service.close().unwrap();
 }
+
+#[test]
+fn the_status_accounts_for_every_row_of_a_query_that_sheds() {
+    let folder = tempfile::tempdir().unwrap();
+    let service = Service::builder(folder.path()).open().unwrap();
+    let sql = "CREATE TABLE cars (seen TIMESTAMP, speed INT) WITH ('connector' = 'stream');
+        SET 'deadline' = '100us'; SET 'shed' = 'random'; SELECT speed FROM cars";
+    service.submit("q", sql).unwrap();
+    push(&service, "cars", &[(0, 50); 20_000]);
+    let is_behind = |_: &_| service.query("q").unwrap().sources["cars"].backlog > 0;
+    (0..6000).take_while(is_behind).for_each(|_| std::thread::sleep(Duration::from_millis(10)));
+    service.stop("q").unwrap();
+    let status = service.query("q").unwrap();
+    let (shed, timing) = (status.sources["cars"].shed, status.timing.unwrap());
+    assert!(shed > 0 && shed + status.rows_out == 20_000, "{shed} {}", status.rows_out);
+    assert_eq!(timing.latency.map_or(0, |latency| latency.rows), status.rows_out);
+}

@@ -51,6 +51,8 @@ pub enum Tap {
     Vision {
         source: usize,
         is_camera: bool,
+        /// Whether it passes over frames by design.
+        is_paced: bool,
     },
     Software,
     Write,
@@ -223,7 +225,9 @@ fn tap(part: &Part, plan: &Plan, earlier: &[Wire]) -> Tap {
 
 fn source_tap(table: &Table, source: usize) -> Tap {
     match table.location {
-        Location::Video(_) => Tap::Vision { source, is_camera: is_camera(table) },
+        Location::Video(_) => {
+            Tap::Vision { source, is_camera: is_camera(table), is_paced: table.reading.is_paced }
+        }
         Location::File(_) | Location::Stdin => Tap::Source { source, has_queue: false },
         _ => Tap::Source { source, has_queue: true },
     }

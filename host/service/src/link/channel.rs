@@ -12,7 +12,7 @@ use symbiote_realtime::SystemClock;
 
 use super::{Entry, Feedback, Meter};
 use crate::log::{Cursor, Log, Record, Records};
-use crate::{Result, Visibility, lock, rows};
+use crate::{LogStatus, Result, Visibility, lock, rows};
 
 pub struct Channel {
     pub log: Arc<Log>,
@@ -147,8 +147,13 @@ impl LinkReader {
     /// Makes all that a prompt sender has written durable, and so lets it be read, unless there is
     /// something to read already.
     pub fn catch_up(&self) -> Result<()> {
-        if self.prompt.is_some() && self.offset() >= self.cursor.log.status().committed_offset {
-            self.cursor.log.commit(self.cursor.log.sync()?);
+        let (log, began) = (&self.cursor.log, Instant::now());
+        let LogStatus { committed_offset, next_offset, .. } = log.status();
+        if let Some(prompt) = &self.prompt
+            && (committed_offset..next_offset).contains(&self.offset())
+        {
+            log.commit(log.sync()?);
+            lock(&prompt.meter).synced(began.elapsed());
         }
         Ok(())
     }

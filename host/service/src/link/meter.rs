@@ -5,6 +5,7 @@
 
 mod least;
 mod runs;
+mod trip;
 
 use std::time::Duration;
 
@@ -13,12 +14,9 @@ use symbiote_model::{Moment, Pace};
 use symbiote_realtime::Stage;
 
 use crate::timing::is_sound;
-use least::Least;
 use runs::Runs;
+use trip::Trip;
 
-/// For how long the quickest trip stands for the link's length, and for its present queue.
-const LONG_WINDOW: Duration = Duration::from_secs(5);
-const SHORT_WINDOW: Duration = Duration::from_millis(50);
 /// The weight of a new measurement of the time for each row.
 const WEIGHT: f64 = 0.25;
 /// What is left of that time after rows that did not wait, so that a link may prove faster.
@@ -51,11 +49,7 @@ pub struct Meter {
     receipt: Moment,
     /// When the receiver's query was last heard to have moved.
     progress: Moment,
-    /// From the writing of an entry to its receipt.
-    trip: Least,
-    /// From its leaving to its receipt.
-    wire: Least,
-    wire_lately: Least,
+    trip: Trip,
     /// The link's own time for each row, in seconds.
     period: f64,
     is_lossy: bool,
@@ -64,9 +58,8 @@ pub struct Meter {
 impl Meter {
     /// That of a link of this name.
     pub fn new(name: String) -> Self {
-        let [trip, wire, wire_lately] = [LONG_WINDOW, LONG_WINDOW, SHORT_WINDOW].map(Least::over);
         let (runs, heard, receipt, progress, period, is_lossy) = Default::default();
-        Self { name, runs, heard, receipt, progress, trip, wire, wire_lately, period, is_lossy }
+        Self { name, runs, heard, receipt, progress, trip: Trip::new(), period, is_lossy }
     }
 
     /// Hears whether rows may be lost, and so are not awaited for ever.
@@ -77,6 +70,11 @@ impl Meter {
     /// Hears of an entry that ends at this offset. A watermark has no rows.
     pub fn wrote(&mut self, end: u64, rows: u64, now: Moment) {
         self.runs.add(end, rows, now);
+    }
+
+    /// Hears how long the disk took to sync the entries that waited.
+    pub fn synced(&mut self, took: Duration) {
+        self.trip.synced(took);
     }
 
     /// Hears that the entry at an offset is handed to the network.
@@ -94,16 +92,12 @@ impl Meter {
             self.measure(before, feedback.received, receipt);
             self.receipt = receipt;
         }
-        if self
-            .heard
-            .as_ref()
-            .is_none_or(|it| (it.read, &it.pace) != (feedback.read, &feedback.pace))
-        {
+        // A receiver that has had no row yet has measured nothing.
+        let pace = feedback.pace.filter(|pace| is_sound(pace) && pace.period > 0.0);
+        if self.heard.as_ref().is_none_or(|it| it.read != feedback.read || it.pace != pace) {
             self.progress = now;
         }
         self.runs.forget_before(feedback.read.min(feedback.received));
-        // A receiver that has had no row yet has measured nothing.
-        let pace = feedback.pace.filter(|pace| is_sound(pace) && pace.period > 0.0);
         self.heard = Some(Feedback { pace, ..feedback });
     }
 
@@ -114,7 +108,7 @@ impl Meter {
 
     /// How long an entry that leaves now takes to come: half a trip, and any lasting queue.
     pub fn transit(&self) -> Duration {
-        self.wire_lately.get().saturating_sub(self.wire.get() / 2)
+        self.trip.one_way()
     }
 
     /// The slowest of the link and the stages beyond it. News of a row takes a trip to come back,
@@ -132,7 +126,7 @@ impl Meter {
         let link = Stage {
             name: &self.name,
             period: self.period.max(if beyond.is_some() { LEAST_PERIOD } else { FIRST_PERIOD }),
-            latency: self.trip.get().as_secs_f64(),
+            latency: self.trip.whole().as_secs_f64(),
             held: held as f64,
             done: self.runs.rows_from(read).saturating_sub(self.runs.rows_from(received)) as f64,
         };
@@ -158,20 +152,18 @@ impl Meter {
 
     /// The offset of the first entry that a lossy link may yet bring.
     fn awaited(&self, received: u64, now: Moment) -> u64 {
-        received.max(self.runs.left_by(now - self.wire.get() - LOST_AFTER))
+        received.max(self.runs.left_by(now - self.trip.whole() - LOST_AFTER))
     }
 
     /// Learns from the receipt of the entries from one offset to another.
     fn measure(&mut self, from: u64, to: u64, receipt: Moment) {
-        let Some(last) = self.runs.at(to - 1) else { return };
-        self.trip.add(receipt.since(last.written), receipt);
-        if let Some(left) = last.left {
-            self.wire.add(receipt.since(left), receipt);
-            self.wire_lately.add(receipt.since(left), receipt);
+        let left = |offset| self.runs.at(offset)?.left;
+        if let Some((first, last)) = left(from).zip(left(to - 1)) {
+            self.trip.crossed(last, receipt, first >= self.receipt);
         }
         let rows = self.runs.rows_from(from) - self.runs.rows_from(to);
         let Some(first) = self.runs.at(from).filter(|_| rows > 0) else { return };
-        if first.written + self.trip.get() < self.receipt {
+        if first.written + self.trip.whole() < self.receipt {
             let period = receipt.since(self.receipt).as_secs_f64() / rows as f64;
             self.period += (period - self.period) * WEIGHT;
         } else {

@@ -71,10 +71,10 @@ impl Gauge {
                 let dropped = dropped_frames(dials.camera).saturating_sub(self.earlier_drops);
                 Tally { rows: [given; 2], dropped: Some(dropped), ..Tally::default() }
             }
-            Tap::Vision { source, .. } => {
+            Tap::Vision { source, is_paced, .. } => {
                 let facts = self.videos.get(source).copied().flatten().unwrap_or_default();
                 let (cycles, dropped) =
-                    (facts.core.map(|it| it.cycles), Some(facts.dropped_frames));
+                    (facts.core.map(|it| it.cycles), (!is_paced).then_some(facts.dropped_frames));
                 Tally { rows: [given; 2], cycles, dropped, ..Tally::default() }
             }
             Tap::Software => own,

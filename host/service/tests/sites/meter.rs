@@ -22,6 +22,9 @@ struct Line {
     held_until: Moment,
     /// The time for each way, beside the link's time for each row.
     length: Duration,
+    /// The longest that the disk takes for all that waits, and the span of its latest sync.
+    longest_sync: Duration,
+    sync: [Moment; 2],
     written: u64,
     /// When each row comes to the receiver, and when that is through with it.
     rows: VecDeque<(Moment, Moment)>,
@@ -51,6 +54,8 @@ impl Line {
             pacer,
             held_until,
             length,
+            longest_sync: Duration::ZERO,
+            sync: [START; 2],
             written,
             rows,
             free,
@@ -100,9 +105,14 @@ impl Line {
         self.written += 1;
         self.pacer.gave(1, self.now);
         self.meter.wrote(self.written, 1, self.now);
-        self.meter.left(self.written - 1, self.now);
+        if self.sync[0] < self.now {
+            let start = self.sync[1].max(self.now);
+            self.sync = [start, start + self.longest_sync.mul_f64(self.random.random())];
+            self.meter.synced(self.sync[1].since(start));
+        }
+        self.meter.left(self.written - 1, self.sync[1]);
         let mut about = |time: Duration| time.mul_f64(self.random.random_range(0.95..1.05));
-        self.free[0] = self.free[0].max(self.now) + about(link);
+        self.free[0] = self.free[0].max(self.sync[1]) + about(link);
         let comes = self.free[0] + self.length;
         self.free[1] = self.free[1].max(comes) + about(receiver);
         self.rows.push_back((comes, self.free[1]));
@@ -124,6 +134,15 @@ fn a_source_follows_the_slower_of_a_link_and_its_receiver_as_that_moves() {
                 "seed {seed}, {link} and {receiver} ms a row: {outcome:?}"
             );
         }
+    }
+}
+
+#[test]
+fn a_disk_whose_syncs_vary_is_not_taken_for_a_slow_link() {
+    for seed in 0..4 {
+        let mut line = Line { longest_sync: 8 * MS, ..Line::new(seed, TICK) };
+        let outcome = line.run(Duration::ZERO, MS);
+        assert!(outcome.share > 0.8 && outcome.most_in_flight < 30, "seed {seed}: {outcome:?}");
     }
 }
 

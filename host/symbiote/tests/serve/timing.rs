@@ -59,10 +59,10 @@ fn rows_that_are_late_at_the_end_of_a_link_show_in_inspect_and_in_the_metrics() 
 
 #[test]
 fn a_generator_on_a_node_follows_a_slow_stage_on_the_server() {
-    // The server repeats each row 5,000 times.
+    // The server repeats each row 2,000 times.
     let sql = "CREATE TABLE g (t TIMESTAMP, id INT, WATERMARK FOR t AS t)
         WITH ('connector' = 'generator', 'node' = 'north', 'paced' = 'true');
-        SELECT id FROM HOP(TABLE g, DESCRIPTOR(t), INTERVAL '1' SECOND, INTERVAL '5000' SECOND)
+        SELECT id FROM HOP(TABLE g, DESCRIPTOR(t), INTERVAL '1' SECOND, INTERVAL '2000' SECOND)
         WHERE window_start > t";
     for flags in ["", "--lossy"] {
         let server = Served::new("");

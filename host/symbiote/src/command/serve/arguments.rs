@@ -46,7 +46,7 @@ pub struct Site {
     /// Let queries read and write the files in this folder and below it. May repeat
     #[arg(long, value_name = "DIR")]
     pub allow_folder: Vec<PathBuf>,
-    /// Let queries reach this Kafka or MQTT broker. May repeat
+    /// Let queries reach this Kafka or MQTT broker, or a DDS domain such as dds:0. May repeat
     #[arg(long, value_name = "HOST:PORT")]
     pub allow_broker: Vec<String>,
     /// Let queries watch this RTSP camera, or a device such as /dev/video0. May repeat
