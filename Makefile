@@ -64,7 +64,7 @@ bench-console: build ## Show how promptly the console answers while a query emit
 	BINARIES=$(abspath $(BINARIES)) $(NPM) run bench
 
 test: prove ## Run every test, and the proofs
-	@scripts/setup simulator clients video
+	@scripts/setup simulator clients dds video
 	cargo test --workspace $(SIZE_FEATURE)
 	SYMBIOTE=$(TARGET)/debug/symbiote build/tools/bin/python -m unittest discover -s tests/flight
 
@@ -116,9 +116,9 @@ bench-service: build ## Show the service's rate over Flight, and its memory over
 LENGTH ?= 10
 
 bench-realtime: build ## Show pacing, shedding, change networks, a collision warning and cruise control
-	@scripts/setup python
+	@scripts/setup bench
 	$(BINARIES)/examples/realtime $(LENGTH)
-	python3 -m bench.collision $(BINARIES) --seconds $(LENGTH)
+	build/tools/bin/python -m bench.collision $(BINARIES) --seconds $(LENGTH)
 	$(BINARIES)/examples/cruise
 
 # The tracker is tuned on seeds 0 to 39, and on no others.

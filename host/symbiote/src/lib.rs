@@ -38,6 +38,7 @@
 //! | `arrow` (default) | Tables in Arrow IPC | A C compiler, for zstd |
 //! | `parquet` (default) | Tables in Parquet | The same |
 //! | `kafka`, `mqtt` (default) | Topics as tables | Make and a C++ compiler, for librdkafka |
+//! | `dds` (default) | DDS topics as tables | Nothing more |
 //! | `kafka-tls` | Kafka over TLS, and SCRAM | OpenSSL's headers and pkg-config |
 //! | `service` (default) | `Service`: queries on pushed Arrow batches | As `arrow` |
 //! | `server` (default) | `symbiote serve`, and the commands that talk to it | The same |
