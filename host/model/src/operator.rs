@@ -67,6 +67,9 @@ pub trait Operator: Send {
         Ok(())
     }
 
+    /// The same for a superbox, but that its host drops these rows before it ships the rest.
+    fn cut_on_host(&mut self, _input: usize, _cut: Cut) {}
+
     /// The rows that the shed on one input has dropped in this run. It is exact once settled.
     fn rows_shed(&self, _input: usize) -> u64 {
         0

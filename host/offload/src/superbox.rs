@@ -45,6 +45,7 @@ impl Superbox {
     /// The operator that runs it, giving batches of up to `batch_rows`.
     pub fn start(self, batch_rows: usize) -> Box<dyn Operator> {
         let cuts = [0, 1].map(|input| self.shed(input).map(|_| Cut::default()));
+        let reliefs = [0, 1].map(|input| self.shed(input).map(symbiote_operators::Shed::new));
         let Self { accelerator, draft, blueprint, leases, account, .. } = self;
         let sizes = accelerator.capacities();
         Box::new(Running {
@@ -53,6 +54,7 @@ impl Superbox {
             tenant: accelerator.tenant(),
             program: blueprint.program,
             cuts,
+            reliefs,
             is_cleared: false,
             parcels: VecDeque::new(),
             delivery: Delivery::default(),
@@ -70,6 +72,8 @@ struct Running {
     program: Program,
     /// For the next rows of each input that has a shed.
     cuts: [Option<Cut>; 2],
+    /// Those sheds in software, for rows that are not worth shipping.
+    reliefs: [Option<symbiote_operators::Shed>; 2],
     is_cleared: bool,
     /// The parcels in flight, oldest first.
     parcels: VecDeque<Parcel>,
@@ -179,7 +183,13 @@ impl Running {
 impl Operator for Running {
     fn rows(&mut self, input: usize, batch: Arc<RowBatch>, out: &mut dyn Downstream) -> Result<()> {
         out.turns_to(Phase::SplitChoose);
-        self.split.rows(input, batch, self.cuts[input].unwrap_or_default());
+        let batch = match &mut self.reliefs[input] {
+            Some(relief) => relief.apply(batch),
+            None => batch,
+        };
+        if !batch.is_empty() {
+            self.split.rows(input, batch, self.cuts[input].unwrap_or_default());
+        }
         self.advance(PARCELS_IN_FLIGHT, out)
     }
 
@@ -206,8 +216,13 @@ impl Operator for Running {
         Ok(())
     }
 
+    fn cut_on_host(&mut self, input: usize, cut: Cut) {
+        self.reliefs[input].iter_mut().for_each(|relief| relief.cut = cut);
+    }
+
     fn rows_shed(&self, input: usize) -> u64 {
-        self.account.rows_shed(input)
+        let on_host = self.reliefs[input].as_ref().map_or(0, |relief| relief.rows_shed(0));
+        on_host + self.account.rows_shed(input)
     }
 
     fn save(&mut self) -> Result<Stored> {

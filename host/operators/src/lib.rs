@@ -42,6 +42,7 @@ pub use map::Map;
 pub use output::Output;
 pub use partition::Partition;
 pub use saved::{LoadedRows, Mute, SavedRows, require};
+pub use shed::Shed;
 pub use sort::{Sort, SortSlots};
 pub use union::Union;
 pub use windows::Windows;
@@ -57,7 +58,6 @@ use order::Order;
 use over::Over;
 use ports::Ports;
 use sessions::Sessions;
-use shed::Shed;
 use shift::Shift;
 use totals::Totals;
 

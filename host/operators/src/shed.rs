@@ -5,15 +5,18 @@ use std::sync::Arc;
 use symbiote_model::plan::{self, Cut};
 use symbiote_model::{Downstream, Operator, Result, RowBatch, Watermark};
 
+/// Drops the rows that its cut names, and counts them.
 pub struct Shed {
     column: Option<usize>,
-    cut: Cut,
+    /// What it drops from now on.
+    pub cut: Cut,
     /// The state of a xorshift generator, which is never 0.
     dice: u64,
     dropped: u64,
 }
 
 impl Shed {
+    /// One that drops nothing yet.
     pub fn new(plan: plan::Shed) -> Self {
         Self { column: plan.column(), cut: Cut::default(), dice: 0x9E37_79B9_7F4A_7C15, dropped: 0 }
     }
@@ -24,12 +27,11 @@ impl Shed {
         self.dice ^= self.dice << 17;
         (self.dice >> 48) as u16
     }
-}
 
-impl Operator for Shed {
-    fn rows(&mut self, _: usize, batch: Arc<RowBatch>, out: &mut dyn Downstream) -> Result<()> {
+    /// The rows that are kept, in order.
+    pub fn apply(&mut self, batch: Arc<RowBatch>) -> Arc<RowBatch> {
         if self.cut == Cut::default() {
-            return out.rows(batch);
+            return batch;
         }
         let mut kept = Vec::new();
         for (index, row) in (0..).zip(batch.rows()) {
@@ -41,7 +43,13 @@ impl Operator for Shed {
         self.dropped += (batch.len() - kept.len()) as u64;
         let mut result = RowBatch::with_capacity(batch.schema(), kept.len());
         result.push_picked(&batch, &kept);
-        out.rows(Arc::new(result))
+        Arc::new(result)
+    }
+}
+
+impl Operator for Shed {
+    fn rows(&mut self, _: usize, batch: Arc<RowBatch>, out: &mut dyn Downstream) -> Result<()> {
+        out.rows(self.apply(batch))
     }
 
     fn watermark(

@@ -14,4 +14,4 @@ pub use clock::SystemClock;
 pub use latencies::{Histogram, Latencies};
 pub use monitor::Monitor;
 pub use pacing::{Pacer, Ratio, Stage};
-pub use shedding::{DroppedWindows, Priorities, share_to_drop};
+pub use shedding::{DroppedWindows, Priorities, Relief, share_to_drop};

@@ -7,8 +7,8 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use symbiote_model::Window;
 use symbiote_model::plan::Cut;
+use symbiote_model::{Moment, Window};
 
 /// The shares of the deadline after which the first rows are shed, and all. The rest of the
 /// deadline is for the batch in hand.
@@ -20,6 +20,32 @@ const SAMPLED: usize = 64;
 /// The share of rows to drop, from 0 to 1, when they have waited for so long.
 pub fn share_to_drop(waited: Duration, deadline: Duration) -> f64 {
     ((waited.div_duration_f64(deadline) - RAMP.0) / (RAMP.1 - RAMP.0)).clamp(0.0, 1.0)
+}
+
+/// Says whether the host must drop a device's rows, as those that the fabric drops are shipped first.
+///
+/// That is so when all of a batch must go, and once the fabric's shedding has proved no relief.
+#[derive(Default)]
+pub struct Relief {
+    is_lasting: bool,
+    /// Since when the share has spoken for the other place.
+    doubted: Option<Moment>,
+}
+
+impl Relief {
+    /// The share above which shedding has not helped, and the deadlines for which it must not have.
+    const FUTILE: f64 = 0.8;
+    const PATIENCE: u32 = 4;
+
+    /// Whether the host drops this share of the next batch.
+    pub fn is_needed(&mut self, share: f64, deadline: Duration, now: Moment) -> bool {
+        let is_doubted = if self.is_lasting { share == 0.0 } else { share > Self::FUTILE };
+        self.doubted = self.doubted.or(Some(now)).filter(|_| is_doubted);
+        if self.doubted.take_if(|since| now.since(*since) >= deadline * Self::PATIENCE).is_some() {
+            self.is_lasting = !self.is_lasting;
+        }
+        self.is_lasting || share >= 1.0
+    }
 }
 
 /// The priorities of a source's recent rows. Without any, rows are dropped by chance alone.

@@ -8,9 +8,12 @@ mod flow;
 mod fragments;
 mod node;
 mod overflow;
+mod overload;
 mod sharing;
 mod shedding;
 mod threads;
+#[path = "../../../host/engine/tests/realtime/timeline.rs"]
+mod timeline;
 
 use std::fmt::Write;
 

@@ -55,20 +55,19 @@ impl Graph {
         paces.swap_remove(self.scans[source])
     }
 
-    /// Sets what the shed on one input of a stage drops.
+    /// Sets what the shed on one input of a stage drops, and what a superbox drops before that.
     pub fn cut(
         &mut self,
         stage: usize,
         input: usize,
-        cut: Cut,
+        [cut, on_host]: [Cut; 2],
         exits: &mut Exits<'_>,
     ) -> Result<()> {
-        match enter(&mut self.vertices, 0, stage, exits) {
-            (Work::Operator(operator), mut out) => {
-                out.watched(0, |out| operator.cut(input, cut, out))
-            }
-            _ => Ok(()),
-        }
+        let (Work::Operator(operator), mut out) = enter(&mut self.vertices, 0, stage, exits) else {
+            return Ok(());
+        };
+        operator.cut_on_host(input, on_host);
+        out.watched(0, |out| operator.cut(input, cut, out))
     }
 
     /// The rows that it has dropped.

@@ -37,7 +37,8 @@ struct Valve {
     /// The source whose rows it takes, unless it withholds results.
     source: Option<usize>,
     priorities: Priorities,
-    cut: Cut,
+    /// Whether the filter core does its work.
+    is_offloaded: bool,
 }
 
 impl Shedding {
@@ -49,8 +50,9 @@ impl Shedding {
                 let Some(shed) = shed_on(site, input) else { continue };
                 let source = origins[stages[writer].duties[0].node].first().copied();
                 let source = source.filter(|_| !matches!(shed, Shed::Spoilt(_)));
-                let (priorities, cut) = Default::default();
-                valves.push(Valve { stage, input, shed, source, priorities, cut });
+                let (priorities, is_offloaded) =
+                    (Priorities::default(), matches!(site, Site::Device(_)));
+                valves.push(Valve { stage, input, shed, source, priorities, is_offloaded });
             }
         }
         let window = valves.iter().find_map(|valve| match valve.shed {
@@ -62,12 +64,13 @@ impl Shedding {
         (!valves.is_empty()).then_some(Self { valves, window, state })
     }
 
-    /// Sets the cuts for a source's next batch, of which a `share` should go.
+    /// Sets the cuts for a source's next batch, of which a `share` should go, and whether the host
+    /// should drop those.
     pub fn steer(
         &mut self,
         source: usize,
         batch: &RowBatch,
-        share: f64,
+        (share, on_host): (f64, bool),
         pipeline: &mut Pipeline,
         exits: &mut Exits,
     ) -> Result<()> {
@@ -81,9 +84,9 @@ impl Shedding {
                 (Shed::Spoilt(_), Some(window)) => self.state.windows.spoilt(window),
                 (_, Some(_)) => self.state.windows.rows(),
                 _ if valve.source == Some(source) => valve.cut_of(batch, share),
-                _ => valve.cut,
+                _ => continue,
             };
-            valve.set(cut, &mut pipeline.graph, exits)?;
+            valve.set(cut, on_host, &mut pipeline.graph, exits)?;
         }
         Ok(())
     }
@@ -107,7 +110,8 @@ impl Shedding {
         self.state = state;
         let Some(window) = self.window else { return Ok(()) };
         let mut withholding = self.valves.iter_mut().filter(|valve| valve.source.is_none());
-        withholding.try_for_each(|valve| valve.set(self.state.windows.spoilt(window), graph, exits))
+        withholding
+            .try_for_each(|valve| valve.set(self.state.windows.spoilt(window), false, graph, exits))
     }
 
     /// The greatest time that any shed source has come to, and the least of their watermarks.
@@ -141,10 +145,9 @@ impl Valve {
         self.priorities.cut(share)
     }
 
-    fn set(&mut self, cut: Cut, graph: &mut Graph, exits: &mut Exits) -> Result<()> {
-        if std::mem::replace(&mut self.cut, cut) == cut {
-            return Ok(());
-        }
-        graph.cut(self.stage, self.input, cut, exits)
+    fn set(&self, cut: Cut, on_host: bool, graph: &mut Graph, exits: &mut Exits) -> Result<()> {
+        let none = Cut::default();
+        let cuts = if on_host && self.is_offloaded { [none, cut] } else { [cut, none] };
+        graph.cut(self.stage, self.input, cuts, exits)
     }
 }
