@@ -66,6 +66,11 @@ pub trait LiveSource: Send {
     /// The place after the last row that was read, from which the source can be opened again.
     fn bookmark(&mut self) -> Stored;
 
+    /// Whether opening it at a bookmark gives again the rows that it has given since.
+    fn can_go_back(&self) -> bool {
+        true
+    }
+
     /// Hears that the last bookmark is in a durable checkpoint. The one before it may still be
     /// used.
     fn checkpointed(&mut self) {}

@@ -176,6 +176,10 @@ impl Inlet {
         self.silence.iter_mut().for_each(|silence| silence.rouse(Instant::now()));
     }
 
+    pub fn can_go_back(&self) -> bool {
+        self.messages().is_none_or(|messages| messages.source.can_go_back())
+    }
+
     pub fn wants_checkpoint(&self) -> bool {
         self.messages().is_some_and(|messages| messages.source.wants_checkpoint())
     }

@@ -4,7 +4,7 @@ mod turns;
 
 use std::cell::Cell;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::sync::{Condvar, Mutex};
 use std::time::Duration;
 
 use symbiote_model::{Clock, Moment};
@@ -67,13 +67,15 @@ impl Claim<'_> {
         let (mut turns, mut now) = (lock(&self.cores.turns), SystemClock.now());
         turns.ask(self.seat, due, now);
         while !turns.take(self.seat, now) {
-            if is_stopping() {
+            let nap = turns.next_lapse(now).map_or(LONGEST_NAP, |lapse| lapse.since(now));
+            drop(self.cores.changed.wait_timeout(turns, nap.min(LONGEST_NAP)));
+            // It takes the query's own lock, for which the other queries must not wait.
+            let is_stopping = is_stopping();
+            (turns, now) = (lock(&self.cores.turns), SystemClock.now());
+            if is_stopping {
                 turns.end(self.seat);
                 break;
             }
-            let nap = turns.next_lapse(now).map_or(LONGEST_NAP, |lapse| lapse.since(now));
-            let woken = self.cores.changed.wait_timeout(turns, nap.min(LONGEST_NAP));
-            (turns, now) = (woken.unwrap_or_else(PoisonError::into_inner).0, SystemClock.now());
         }
         // Those behind it now have another lapse to wait for, or are next.
         self.cores.wake_queue(&turns);

@@ -58,7 +58,8 @@ pub trait Source: Send + 'static {
     /// called just in time for the query's slowest stage.
     fn poll(&mut self, rows: &mut Rows) -> Outcome<Next>;
 
-    /// Where it stands, for a checkpoint. Without this, a run that resumes polls it as it finds it.
+    /// Where it stands, for a checkpoint. Without this, a run that resumes polls it as it finds it,
+    /// and the failure of a device is an error.
     fn save(&self) -> Option<Vec<u8>> {
         None
     }

@@ -137,6 +137,10 @@ impl LiveSource for Source {
         lock(&self.inbox).unread() as u64
     }
 
+    fn can_go_back(&self) -> bool {
+        false
+    }
+
     fn bookmark(&mut self) -> Stored {
         Stored::of(&self.count)
     }

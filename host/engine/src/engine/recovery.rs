@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use symbiote_model::plan::{Op, Plan};
+use symbiote_model::plan::{Op, Plan, Shed};
 use symbiote_model::{Error, Result, Stored};
 use symbiote_offload::place;
 use symbiote_video::Vision;
@@ -167,7 +167,12 @@ impl Engine<'_> {
         let sums = |op: &Op| {
             matches!(op, Op::Aggregate(_) | Op::Totals(_) | Op::Sessions(_) | Op::Over(_))
         };
-        if !self.exits.outlets.go_back(self.plan.nodes.iter().any(|node| sums(&node.op))) {
+        let by_chance = |op: &Op| matches!(op, Op::Shed(Shed::Random | Shed::Priority(_)));
+        let has = |is: &dyn Fn(&Op) -> bool| self.plan.nodes.iter().any(|node| is(&node.op));
+        // Other rows would be shed the second time, so a sum would come again with another value.
+        let repeats = !(has(&sums) && has(&by_chance));
+        let has_rows = self.pipeline.inlets.iter().all(Inlet::can_go_back);
+        if !(repeats && has_rows && self.exits.outlets.go_back(has(&sums))) {
             return Err(failure);
         }
         let cause = cause.lines().next().unwrap_or_default().to_owned();

@@ -65,7 +65,9 @@ impl Engine<'_> {
         };
         let Poll::Rows(batch) = &poll else {
             self.keeper.found_dry(source);
-            return self.push(source, poll, false).and_then(|()| self.oblige(source)).map(|()| 0);
+            // Its watermark may move, and shedding counts on the results of that being out.
+            let hastens = self.keeper.shedding.is_some();
+            return self.push(source, poll, hastens).and_then(|()| self.oblige(source)).map(|()| 0);
         };
         let Self { keeper, pipeline, exits, .. } = self;
         let passage = keeper.admit(source, batch, (rows, asked), pipeline, exits);
@@ -119,6 +121,11 @@ impl Engine<'_> {
         let longest = limits.fold(LONGEST_WAIT, Duration::min);
         let alarm = alarms.min().filter(|alarm| *alarm <= longest);
         let listen = |time| Inlet::wait_for_any(inlets.clone(), pipeline.graph.bell(), time);
+        // What is there already has come at some time since the source ran dry, and not just now.
+        if self.plan.timing.deadline.is_some() && listen(Duration::ZERO)? {
+            self.pipeline.schedule.waited(true);
+            return Ok(());
+        }
         let has_input = keeper.timeline.wait(alarm.unwrap_or(longest), &listen)?;
 
         let heeded: Vec<_> = heeded.collect();

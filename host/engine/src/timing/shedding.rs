@@ -80,11 +80,10 @@ impl Shedding {
             self.state.windows.steer(window, share > BEHIND, latest, watermark);
         }
         for valve in &mut self.valves {
-            let cut = match (valve.shed, self.window) {
-                (Shed::Spoilt(_), Some(window)) => self.state.windows.spoilt(window),
-                (_, Some(_)) => self.state.windows.rows(),
-                _ if valve.source == Some(source) => valve.cut_of(batch, share),
-                _ => continue,
+            let cut = match self.window {
+                Some(window) => valve.cut_of_windows(self.state.windows, window),
+                None if valve.source == Some(source) => valve.cut_of(batch, share),
+                None => continue,
             };
             valve.set(cut, on_host, &mut pipeline.graph, exits)?;
         }
@@ -103,15 +102,14 @@ impl Shedding {
         Stored::of(&State { earlier, ..self.state })
     }
 
-    /// Windows that were spoilt stay so, even if no more rows come.
+    /// Windows that were dropped stay so, even if no more batches come.
     pub fn restore(&mut self, stored: &Stored, graph: &mut Graph, exits: &mut Exits) -> Result<()> {
         let state: State = stored.read()?;
         require(state.earlier.len() == self.state.earlier.len())?;
         self.state = state;
         let Some(window) = self.window else { return Ok(()) };
-        let mut withholding = self.valves.iter_mut().filter(|valve| valve.source.is_none());
-        withholding
-            .try_for_each(|valve| valve.set(self.state.windows.spoilt(window), false, graph, exits))
+        let cut = |valve: &Valve| valve.cut_of_windows(self.state.windows, window);
+        self.valves.iter().try_for_each(|valve| valve.set(cut(valve), false, graph, exits))
     }
 
     /// The greatest time that any shed source has come to, and the least of their watermarks.
@@ -138,6 +136,10 @@ fn shed_on(site: &Site, input: usize) -> Option<Shed> {
 }
 
 impl Valve {
+    fn cut_of_windows(&self, dropped: DroppedWindows, window: Window) -> Cut {
+        if matches!(self.shed, Shed::Spoilt(_)) { dropped.spoilt(window) } else { dropped.rows() }
+    }
+
     fn cut_of(&mut self, batch: &RowBatch, share: f64) -> Cut {
         if let Some(column) = self.shed.column() {
             self.priorities.sample(batch.len(), |row| Cut::value_of(batch.row(row), column));

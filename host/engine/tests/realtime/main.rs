@@ -1,6 +1,7 @@
 //! Runs the real engine on a virtual clock, which only the blocks' work and the waits move.
 
 mod bounds;
+mod collision;
 mod pacing;
 mod shedding;
 mod timeline;
@@ -35,6 +36,9 @@ struct Scene {
     has_lanes: bool,
     /// What the sink takes for each batch, and for each row.
     sink_costs: (Duration, Duration),
+    /// What every stage takes for each row.
+    stage_cost: Duration,
+    threads: usize,
     batch_rows: usize,
     recovery: Option<Recovery>,
     time: Arc<VirtualTime>,
@@ -69,6 +73,8 @@ impl Scene {
             seed: 0,
             has_lanes: false,
             sink_costs: Default::default(),
+            stage_cost: Duration::ZERO,
+            threads: 1,
             batch_rows: Settings::default().batch_rows,
             recovery: None,
             time: Arc::default(),
@@ -89,9 +95,12 @@ impl Scene {
             recovery: self.recovery.clone(),
             ..Surroundings::default()
         };
-        let settings = Settings { batch_rows: self.batch_rows, ..Settings::default() };
+        let settings =
+            Settings { batch_rows: self.batch_rows, threads: self.threads, ..Settings::default() };
         let placement = symbiote_offload::place(&plan, None);
+        let mut toll = Toll(self);
         let mut engine = Engine::start_with(placement, settings, outputs, around).unwrap();
+        engine.watch(&mut toll);
         let ran = engine.run_while(&mut |_| match self.time.now() < START + until {
             true => ControlFlow::Continue(()),
             false => ControlFlow::Break(()),
@@ -164,6 +173,19 @@ impl Operator for Toil {
     ) -> Result<()> {
         out.watermark(watermark)
     }
+}
+
+/// Charges each stage for its rows.
+struct Toll<'a>(&'a Scene);
+
+impl symbiote_engine::Watch for Toll<'_> {
+    fn enter(&mut self, _: usize, rows: usize) {
+        self.0.time.spend(self.0.stage_cost * rows as u32);
+    }
+
+    fn turn_to(&mut self, _: symbiote_model::Phase) {}
+
+    fn leave(&mut self) {}
 }
 
 struct Recorder<'a> {

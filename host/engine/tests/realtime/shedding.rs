@@ -140,3 +140,30 @@ fn a_restart_keeps_the_count_and_delivers_no_part_of_a_dropped_window() {
     }
     assert_eq!(counted + shed, 20_000);
 }
+
+#[test]
+fn a_union_loses_the_same_windows_on_both_sides_also_when_one_ends() {
+    let table = |name, rows| {
+        format!(
+            "CREATE TABLE {name} (t TIMESTAMP, WATERMARK FOR t AS t) WITH ('connector' = 'generator',
+                 'rows-per-second' = '5000', 'number-of-rows' = '{rows}');"
+        )
+    };
+    for short in (1000..1100).step_by(20) {
+        let script = format!(
+            "SET 'deadline' = '100ms'; SET 'shed' = 'windows'; {} {}
+             CREATE VIEW ab AS SELECT t, 0 AS n FROM a UNION ALL SELECT t, 1 FROM b;
+             SELECT window_end, SUM(n)
+             FROM HOP(TABLE ab, DESCRIPTOR(t), INTERVAL '2' MILLISECOND, INTERVAL '6' MILLISECOND)
+             GROUP BY window_start, window_end",
+            table("a", short),
+            table("b", 2000)
+        );
+        let scene = Scene::new(script, |_, _| COST);
+        let outcome = Scene { sink_costs: (Duration::ZERO, COST * 60), ..scene }.run(FOREVER);
+        let inside = (START + MILLISECOND * 6).0..(START + MILLISECOND * 400).0;
+        let mut whole = outcome.rows.iter().filter(|(_, row)| inside.contains(&row[0])).peekable();
+        assert!(whole.peek().is_some() && outcome.report.punctuality.shed[1] > 0);
+        assert!(whole.all(|(_, row)| row[1] == 30), "{:?}", outcome.rows);
+    }
+}

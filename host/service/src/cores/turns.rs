@@ -92,9 +92,10 @@ impl Turns {
         self.seats.get_mut(&seat).into_iter().for_each(|sitter| sitter.state = State::Idle);
     }
 
-    /// When the first of the turns that are held will lapse.
+    /// When time alone will next change who may go: a turn lapses, or a round ends.
     pub fn next_lapse(&self, now: Moment) -> Option<Moment> {
-        self.leases(now).min()
+        let round_end = self.longest_turn().and_then(|turn| self.round_end(turn));
+        self.leases(now).chain(round_end.filter(|end| *end > now)).min()
     }
 
     /// Whether any query waits for a turn.
@@ -109,6 +110,15 @@ impl Turns {
         })
     }
 
+    /// When the query that has waited longest with no deadline goes first.
+    fn round_end(&self, turn: Duration) -> Option<Moment> {
+        let since = self.seats.values().filter_map(|sitter| match sitter.state {
+            State::Waiting { due: None, since } => Some(since),
+            _ => None,
+        });
+        Some(self.round_began.max(since.min()?) + turn * TURNS_A_ROUND)
+    }
+
     /// Those that wait, in the order in which they go.
     fn queue(&self, turn: Duration, now: Moment) -> impl Iterator<Item = Seat> {
         let place = |(seat, sitter): (&Seat, &Sitter)| match sitter.state {
@@ -118,7 +128,7 @@ impl Turns {
         let mut queue: Vec<_> = self.seats.iter().filter_map(place).collect();
         queue.sort_unstable();
         if let Some(first) = queue.iter().position(|(_, due, ..)| due.is_none())
-            && now.since(self.round_began.max(queue[first].2)) >= turn * TURNS_A_ROUND
+            && self.round_end(turn).is_some_and(|end| end <= now)
         {
             queue[..=first].rotate_right(1);
         }

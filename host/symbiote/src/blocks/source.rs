@@ -136,6 +136,10 @@ impl LiveSource for Polled {
         (self.waiting.batch.len() - self.taken) as u64
     }
 
+    fn can_go_back(&self) -> bool {
+        self.source().save().is_some()
+    }
+
     fn bookmark(&mut self) -> Stored {
         let mut waiting = RowBatch::new(&self.table.schema);
         self.waiting.batch.rows().skip(self.taken).for_each(|row| waiting.push_row(row));

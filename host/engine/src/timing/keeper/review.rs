@@ -22,10 +22,11 @@ impl Timekeeper<'_> {
                 self.monitor.ended(source);
             }
         }
-        if self.has_ended || !has_timed && self.scheduler.is_some() {
+        if self.has_ended {
             return;
         }
-        self.has_ended = !is_open;
+        // A service's violations go on, whatever this query reads.
+        self.has_ended = !is_open && (has_timed || self.scheduler.is_none());
         let found = self.monitor.check(now, exits.outlets.results(), self.has_ended || is_stopped);
         if !found.is_empty() || self.has_ended {
             self.violations.add(&found, self.has_ended);

@@ -48,7 +48,12 @@ fn add_sources(nodes: &[Node], reader: usize, window: Window, places: &mut Place
             Op::Filter(_) | Op::Map(_) | Op::Union => {
                 add_sources(nodes, input.node, window, places)?;
             }
-            Op::Watermark(table) if table.location == Location::Violations => {}
+            Op::Watermark(table) if table.location == Location::Violations => {
+                return Err(QueryError::unplaced(
+                    "violations are never shed, so their windows would not be whole",
+                )
+                .help("sum them up in a statement of their own"));
+            }
             Op::Watermark(table) => {
                 let time = table.event_time.and_then(|time| table.position(time.column));
                 let time = time.expect("a watermark's column is scanned");
