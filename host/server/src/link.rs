@@ -10,6 +10,7 @@
 //! Every site dials in the same way, with the same token. The service decides what to run and
 //! where to go on, so all here may be cut at any moment and tried again.
 
+mod age;
 mod datagram;
 mod delta;
 mod dial;

@@ -6,7 +6,7 @@
 //! | 8 | The session's key, which the receiver chose |
 //! | 8 | The offset of the first row |
 //! | 8 | The offset after all that has gone over Flight before it |
-//! | 8 | In version 2, which a prompt link has: the nanoseconds since the rows' cause arrived |
+//! | 16 | In version 2, which a prompt link has: the stamp of the rows' age |
 //! | | A stored batch |
 //! | 4 | The CRC-32 of all that |
 
@@ -18,14 +18,15 @@ use serde::{Deserialize, Serialize};
 use symbiote_model::{RowBatch, Schema};
 use tokio::net::UdpSocket;
 
-use super::parcel::{age, arrived, take};
+use super::age::{Ages, stamp};
+use super::parcel::take;
 
 const MAGIC: [u8; 4] = *b"SYL\x01";
 const MAGIC_WITH_AGE: [u8; 4] = *b"SYL\x02";
 /// It fits IPv6's least MTU, so no path breaks it up.
 pub const MOST_BYTES: usize = 1200;
 /// What is left after the header, the batch's count of rows, and the checksum.
-const MOST_ROW_BYTES: usize = MOST_BYTES - 36 - 8 - 4;
+const MOST_ROW_BYTES: usize = MOST_BYTES - 44 - 8 - 4;
 
 /// A backlog leaves in bursts of so many, lest it overrun the receiver's socket.
 const BURST: u64 = 4;
@@ -50,13 +51,13 @@ impl Datagram {
     fn pack(&self, key: u64) -> Vec<u8> {
         let mut bytes = self.arrived.map_or(MAGIC, |_| MAGIC_WITH_AGE).to_vec();
         bytes.extend([key, self.offset, self.after].map(u64::to_le_bytes).as_flattened());
-        bytes.extend(self.arrived.into_iter().flat_map(age));
+        bytes.extend(self.arrived.into_iter().flat_map(stamp));
         self.rows.store(&mut bytes);
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         bytes
     }
 
-    fn unpack(bytes: &[u8], key: u64, schema: &Schema) -> Option<Self> {
+    fn unpack(bytes: &[u8], key: u64, schema: &Schema, ages: &Ages) -> Option<Self> {
         let (mut bytes, checksum) = bytes.split_last_chunk()?;
         let is_whole = crc32fast::hash(bytes) == u32::from_le_bytes(*checksum);
         let magic = take(&mut bytes)?;
@@ -64,7 +65,7 @@ impl Datagram {
             [MAGIC, MAGIC_WITH_AGE].contains(&magic) && take(&mut bytes)? == key.to_le_bytes();
         (is_whole && is_ours).then_some(())?;
         let [offset, after] = [take(&mut bytes)?, take(&mut bytes)?].map(u64::from_le_bytes);
-        let arrived = if magic == MAGIC { None } else { arrived(take(&mut bytes)?) };
+        let arrived = if magic == MAGIC { None } else { ages.arrived(take(&mut bytes)?) };
         let rows = RowBatch::load(schema, bytes).filter(|rows| !rows.is_empty())?;
         offset.checked_add(rows.len() as u64).map(|_| Self { offset, after, rows, arrived })
     }
@@ -133,11 +134,13 @@ impl Collector {
     }
 
     /// The next datagram of this session, and its length. It may be cancelled.
-    pub async fn next(&self, schema: &Schema) -> io::Result<(Datagram, u64)> {
+    pub async fn next(&self, schema: &Schema, ages: &Ages) -> io::Result<(Datagram, u64)> {
         let mut bytes = [0; MOST_BYTES];
         loop {
             let length = self.socket.recv(&mut bytes).await?;
-            if let Some(datagram) = Datagram::unpack(&bytes[..length], self.session.key, schema) {
+            if let Some(datagram) =
+                Datagram::unpack(&bytes[..length], self.session.key, schema, ages)
+            {
                 return Ok((datagram, length as u64));
             }
         }
@@ -176,16 +179,16 @@ mod tests {
 
     #[test]
     fn a_stray_a_damaged_or_a_short_datagram_is_dropped() {
-        let schema = notes([]).schema().clone();
+        let (schema, ages) = (notes([]).schema().clone(), Ages::default());
         let bytes = Datagram { offset: 5, after: 3, rows: notes([2, 4]), arrived: None }.pack(77);
-        let whole = Datagram::unpack(&bytes, 77, &schema).unwrap();
+        let whole = Datagram::unpack(&bytes, 77, &schema, &ages).unwrap();
         assert_eq!((whole.offset, whole.after, whole.rows.row(1).text(0)), (5, 3, "xxxx"));
-        assert!(Datagram::unpack(&bytes, 78, &schema).is_none());
+        assert!(Datagram::unpack(&bytes, 78, &schema, &ages).is_none());
         for at in 0..bytes.len() {
             let mut damaged = bytes.clone();
             damaged[at] ^= 1;
-            assert!(Datagram::unpack(&damaged, 77, &schema).is_none());
-            assert!(Datagram::unpack(&bytes[..at], 77, &schema).is_none());
+            assert!(Datagram::unpack(&damaged, 77, &schema, &ages).is_none());
+            assert!(Datagram::unpack(&bytes[..at], 77, &schema, &ages).is_none());
         }
     }
 }

@@ -2,9 +2,9 @@
 //!
 //! All its rows are one record batch. Its `app_metadata` has the first offset, and then a tag for
 //! each entry: with a count for rows, and a time for a watermark. On a prompt link each has another
-//! tag before it, with the nanoseconds since its cause arrived. Numbers are little-endian.
+//! tag before it, with the stamp of its age. Numbers are little-endian.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::*;
@@ -17,6 +17,7 @@ use symbiote_connect::{arrow_schema, to_record_batch};
 use symbiote_model::{DataType, RowBatch, RowWriter, Schema};
 use symbiote_service::Entry;
 
+use super::age::{Ages, stamp};
 use crate::problem::Problem;
 
 const ROWS: u8 = b'r';
@@ -30,23 +31,13 @@ const ALIGNMENT: usize = 8;
 /// An entry, and when its cause arrived at its source if that is known.
 pub type Timed = (Entry, Option<Instant>);
 
-/// How long ago something arrived. No clock's reading leaves its site.
-pub fn age(arrived: Instant) -> [u8; 8] {
-    (arrived.elapsed().as_nanos() as u64).to_le_bytes()
-}
-
-/// When something of that age arrived.
-pub fn arrived(age: [u8; 8]) -> Option<Instant> {
-    Instant::now().checked_sub(Duration::from_nanos(u64::from_le_bytes(age)))
-}
-
 /// The entries must follow one another from this offset.
 pub fn pack(schema: &Schema, offset: u64, entries: &[Timed]) -> Result<FlightData, Problem> {
     let (mut tags, mut rows) = (offset.to_le_bytes().to_vec(), RowBatch::new(schema));
     for (entry, arrived) in entries {
         if let Some(arrived) = arrived {
             tags.push(AGE);
-            tags.extend(age(*arrived));
+            tags.extend(stamp(*arrived));
         }
         match entry {
             Entry::Rows(batch) => {
@@ -77,7 +68,7 @@ fn in_arrow(rows: &RowBatch) -> Result<FlightData, Problem> {
 }
 
 /// Each entry beside its offset, unless the message is not a parcel of this schema.
-pub fn unpack(schema: &Schema, message: &FlightData) -> Option<Vec<(u64, Timed)>> {
+pub fn unpack(schema: &Schema, message: &FlightData, ages: &Ages) -> Option<Vec<(u64, Timed)>> {
     let columns = match message.data_header.is_empty() {
         true => RecordBatch::new_empty(arrow_schema(schema)),
         false => {
@@ -90,7 +81,7 @@ pub fn unpack(schema: &Schema, message: &FlightData) -> Option<Vec<(u64, Timed)>
     while let Some([tag]) = take(tags) {
         let entry = match tag {
             AGE => {
-                since = arrived(take(tags)?);
+                since = ages.arrived(take(tags)?);
                 continue;
             }
             ROWS => {
@@ -181,7 +172,7 @@ mod tests {
         let (entries, now) = ([rows(), Entry::Watermark(-5), rows(), Entry::End], Instant::now());
         let ages = [Some(now), None, None, None];
         let message = pack(&schema, 7, &entries.into_iter().zip(ages).collect::<Vec<_>>());
-        let entries = unpack(&schema, &message.unwrap()).unwrap();
+        let entries = unpack(&schema, &message.unwrap(), &Ages::default()).unwrap();
         let [
             (7, (Entry::Rows(a), Some(_))),
             (9, (Entry::Watermark(-5), None)),
@@ -208,7 +199,7 @@ mod tests {
         let message = pack(&schema, 0, &[(Entry::Rows(every_type()), None)]).unwrap();
         for tags in [&b"r\x03\0\0\0"[..], b"r\x01\0\0\0", b"r\x02", b"?"] {
             let message = message.clone().with_app_metadata([&[0; 8], tags].concat());
-            assert!(unpack(&schema, &message).is_none());
+            assert!(unpack(&schema, &message, &Ages::default()).is_none());
         }
     }
 }

@@ -11,6 +11,7 @@ use tokio::time::{Instant, sleep_until, timeout};
 use tonic::metadata::MetadataValue;
 use tonic::{Code, Status, Streaming};
 
+use super::age::Ages;
 use super::datagram::{Collector, Datagram};
 use super::dial::{Backoff, Dialer, cause};
 use super::reorder::{Arrival, Reorder};
@@ -109,9 +110,10 @@ impl Receivers {
 }
 
 async fn relay(inbox: &Inbox, mut messages: Streaming<FlightData>) -> Result<(), Cut> {
+    let ages = Ages::default();
     loop {
         let message = messages.message().await?.ok_or_else(ended_early)?;
-        for arrival in arrivals(inbox, message).await? {
+        for arrival in arrivals(inbox, message, &ages).await? {
             if !deliver(inbox, arrival).await {
                 return Ok(());
             }
@@ -125,20 +127,20 @@ async fn merge(
     collector: &Collector,
     offset: u64,
 ) -> Result<(), Cut> {
-    let (mut order, mut has_end) = (Reorder::new(offset), false);
+    let (mut order, mut has_end, ages) = (Reorder::new(offset), false, Ages::default());
     loop {
         let (due, has_room) = (order.due(), !order.is_full());
         // No datagram is given up while it lies in the socket.
         tokio::select! {
             biased;
-            datagram = collector.next(inbox.schema()), if has_room => {
+            datagram = collector.next(inbox.schema(), &ages), if has_room => {
                 let (Datagram { offset, after, rows, arrived }, bytes) = datagram?;
                 let entry = Entry::Rows(rows);
                 order.put(Arrival { offset, entry, arrived, bytes, after }, Instant::now());
             }
             () = sleep_until(due.unwrap_or_else(Instant::now)), if due.is_some() => {}
             message = messages.message(), if !has_end && (has_room || due.is_none()) => {
-                for arrival in arrivals(inbox, message?.ok_or_else(ended_early)?).await? {
+                for arrival in arrivals(inbox, message?.ok_or_else(ended_early)?, &ages).await? {
                     has_end |= matches!(arrival.entry, Entry::End);
                     order.put(arrival, Instant::now());
                 }
@@ -154,9 +156,11 @@ async fn merge(
 }
 
 /// The first of them is charged with the message's bytes.
-async fn arrivals(inbox: &Inbox, message: FlightData) -> Result<Vec<Arrival>, Cut> {
-    let (schema, mut bytes) = (inbox.schema().clone(), message.encoded_len() as u64);
-    let entries = tokio::task::spawn_blocking(move || parcel::unpack(&schema, &message)).await;
+async fn arrivals(inbox: &Inbox, message: FlightData, ages: &Ages) -> Result<Vec<Arrival>, Cut> {
+    let (schema, ages, mut bytes) =
+        (inbox.schema().clone(), ages.clone(), message.encoded_len() as u64);
+    let entries =
+        tokio::task::spawn_blocking(move || parcel::unpack(&schema, &message, &ages)).await;
     let entries = entries.ok().flatten().ok_or_else(|| {
         Cut::ForGood("its sender sent what is not rows of the link: is it another release?".into())
     })?;
@@ -188,6 +192,9 @@ impl From<Status> for Cut {
         let is_senders = std::error::Error::source(&status).is_none();
         match status.code() {
             Code::OutOfRange => Self::ForGood(status.message().into()),
+            Code::Unavailable if is_senders && status.message().contains("is stopping") => {
+                Self::ForNow("its sender is stopping".into())
+            }
             _ if is_senders => Self::ForNow(status.message().lines().take(1).collect()),
             _ => Self::ForNow(cause(status)),
         }

@@ -106,7 +106,7 @@ impl Meter {
         self.heard.is_some()
     }
 
-    /// How long an entry that leaves now takes to come: half a trip, and any lasting queue.
+    /// How long an entry takes to come, if it waits nowhere: half a trip. The receiver adds the rest.
     pub fn transit(&self) -> Duration {
         self.trip.one_way()
     }

@@ -147,13 +147,13 @@ fn a_disk_whose_syncs_vary_is_not_taken_for_a_slow_link() {
 }
 
 #[test]
-fn an_age_takes_in_half_a_trip_and_a_queue_that_lasts() {
+fn an_age_takes_in_half_a_trip_and_leaves_a_queue_to_the_receiver() {
     let mut line = Line::new(0, 20 * MS);
     line.run(TICK, 5 * MS);
     assert_eq!(line.meter.transit().as_millis(), 20);
     line.length = 30 * MS;
     (0..3000).for_each(|_| line.tick(TICK, 5 * MS));
-    assert_eq!(line.meter.transit().as_millis(), 40);
+    assert_eq!(line.meter.transit().as_millis(), 20);
 }
 
 #[test]

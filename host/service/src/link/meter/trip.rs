@@ -7,9 +7,8 @@ use symbiote_realtime::Ratio;
 
 use super::least::Least;
 
-/// For how long the quickest crossing stands for the link's length, and for its present queue.
-const LONG_WINDOW: Duration = Duration::from_secs(5);
-const SHORT_WINDOW: Duration = Duration::from_millis(50);
+/// For how long the quickest crossing stands for the link's length.
+const WINDOW: Duration = Duration::from_secs(5);
 /// The most by which a usual crossing is taken to exceed the quickest.
 const MOST_JITTER: Duration = Duration::from_millis(20);
 
@@ -17,14 +16,12 @@ pub struct Trip {
     sync: Ratio,
     /// These are of the time from an entry's leaving to its receipt.
     quickest: Least,
-    quickest_lately: Least,
     usual: Ratio,
 }
 
 impl Trip {
     pub fn new() -> Self {
-        let [quickest, quickest_lately] = [LONG_WINDOW, SHORT_WINDOW].map(Least::over);
-        Self { sync: Ratio::default(), quickest, quickest_lately, usual: Ratio::default() }
+        Self { sync: Ratio::default(), quickest: Least::over(WINDOW), usual: Ratio::default() }
     }
 
     pub fn synced(&mut self, took: Duration) {
@@ -35,7 +32,6 @@ impl Trip {
     pub fn crossed(&mut self, left: Moment, receipt: Moment, found_it_empty: bool) {
         let took = receipt.since(left);
         self.quickest.add(took, receipt);
-        self.quickest_lately.add(took, receipt);
         if found_it_empty {
             self.usual.add(took.as_secs_f64(), 1.0);
         }
@@ -49,6 +45,6 @@ impl Trip {
     }
 
     pub fn one_way(&self) -> Duration {
-        self.quickest_lately.get().saturating_sub(self.quickest.get() / 2)
+        self.quickest.get() / 2
     }
 }
