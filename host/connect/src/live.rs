@@ -54,6 +54,11 @@ pub trait LiveSource: Send {
         false
     }
 
+    /// Whether it is a link whose sender cannot be reached, and so cannot tell of stale sources.
+    fn is_cut_off(&self) -> bool {
+        false
+    }
+
     /// The rows or messages that wait to be read, as far as it knows.
     fn backlog(&self) -> u64;
 

@@ -83,13 +83,9 @@ impl Fragment {
     }
 
     /// Takes those bounds of the whole query that can be judged here.
-    pub(crate) fn take_share_of(&mut self, Timing { deadline, freshness, min_rate }: Timing) {
-        let has_source = self.plan.scanned().any(|table| !table.is_link());
-        self.plan.timing = Timing {
-            deadline,
-            freshness: freshness.filter(|_| has_source),
-            min_rate: min_rate.filter(|_| self.gives_results()),
-        };
+    pub(crate) fn take_share_of(&mut self, timing: Timing) {
+        let min_rate = timing.min_rate.filter(|_| self.gives_results());
+        self.plan.timing = Timing { min_rate, ..timing };
     }
 }
 

@@ -151,6 +151,6 @@ fn each_fragment_has_the_bounds_that_it_can_judge() {
         [deadline.is_some(), freshness.is_some(), min_rate.is_some()]
     };
     assert_eq!(has("north"), [true, true, false]);
-    assert_eq!(has("east"), [true, false, false]);
-    assert_eq!(has("server"), [true, false, true]);
+    assert_eq!(has("east"), [true, true, false]);
+    assert_eq!(has("server"), [true, true, true]);
 }

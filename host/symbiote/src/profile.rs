@@ -148,7 +148,11 @@ fn require_replayable(table: &Table) -> Result<()> {
     if can_be_reread(table) {
         return Ok(());
     }
-    let why = if table.reading.follows { "never ends" } else { "can be read only once" };
+    let why = match table.location {
+        symbiote_model::Location::Generator(_) => "follows the clock",
+        _ if table.reading.follows => "never ends",
+        _ => "can be read only once",
+    };
     Err(Error::usage(
         format!("`{}` {why}, and a profile takes several runs", table.name),
         "save some of its rows to a file, and point the table at that",

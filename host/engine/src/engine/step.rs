@@ -78,7 +78,7 @@ impl Engine<'_> {
         let hastens = is_short || keeper.is_urgent(source);
         exits.outlets.stir(source);
         let pushed = steered.and_then(|()| self.push(source, poll, hastens));
-        self.keeper.release(passage, &self.pipeline.graph, &self.exits);
+        self.keeper.release(passage, &self.pipeline.graph, &mut self.exits);
         pushed.and_then(|()| self.oblige(source)).map(|()| read)
     }
 

@@ -22,6 +22,19 @@ impl Inlet {
         }
     }
 
+    /// Whether it is a link, whose sender is there to judge the freshness of its own sources.
+    pub fn is_judged_upstream(&self) -> bool {
+        self.table.is_link() && self.messages().is_some_and(|it| !it.source.is_cut_off())
+    }
+
+    /// Whether it must stay fresh, if the query sets a bound.
+    pub fn ages(&self) -> bool {
+        match self.table.is_link() {
+            true => self.table.never_ends(),
+            false => self.is_live() && self.time_column().is_some(),
+        }
+    }
+
     /// Where its event time is among the columns that it gives.
     pub fn time_column(&self) -> Option<usize> {
         self.table.position(self.table.event_time?.column)

@@ -35,6 +35,7 @@ pub struct Timekeeper<'a> {
     passages: VecDeque<Passage>,
     batches: u64,
     has_ended: bool,
+    has_shed: bool,
 }
 
 struct Source {
@@ -66,10 +67,7 @@ impl<'a> Timekeeper<'a> {
             relief: Relief::default(),
             pacing: Pacing::of(inlet),
         };
-        let watched = inlets.iter().map(|inlet| {
-            let ages = is_timed(inlet) && inlet.is_live() && inlet.time_column().is_some();
-            (inlet.table().name.clone(), ages && !inlet.table().is_link())
-        });
+        let watched = inlets.iter().map(|it| (it.table().name.clone(), is_timed(it) && it.ages()));
         Self {
             timeline,
             violations,
@@ -81,6 +79,7 @@ impl<'a> Timekeeper<'a> {
             passages: VecDeque::new(),
             batches: 0,
             has_ended: false,
+            has_shed: false,
         }
     }
 

@@ -32,6 +32,7 @@ fn assert_keeps_up(outcome: &Outcome) {
     assert!(p99 <= DEADLINE, "{p99:?}");
     let told = kept.latencies.unwrap();
     assert!((0.99..1.05).contains(&told.p99.div_duration_f64(p99)), "{told:?} {p99:?}");
+    assert_eq!(outcome.warnings.iter().filter(|it| it.contains("sheds rows")).count(), 1);
     let took = outcome.rows.last().unwrap().0.since(START);
     assert!(COST * latencies.len() as u32 >= took.mul_f64(0.9), "{} in {took:?}", latencies.len());
     assert_eq!(outcome.report.sources[0].1.rows, 60_000);
@@ -165,5 +166,20 @@ fn a_union_loses_the_same_windows_on_both_sides_also_when_one_ends() {
         let mut whole = outcome.rows.iter().filter(|(_, row)| inside.contains(&row[0])).peekable();
         assert!(whole.peek().is_some() && outcome.report.punctuality.shed[1] > 0);
         assert!(whole.all(|(_, row)| row[1] == 30), "{:?}", outcome.rows);
+    }
+}
+
+#[test]
+fn rows_that_are_made_on_demand_are_never_shed() {
+    for is_paced in [false, true] {
+        let script = format!(
+            "SET 'deadline' = '1ms'; SET 'shed' = 'random';
+             CREATE TABLE g (born TIMESTAMP)
+             WITH ('connector' = 'generator', 'number-of-rows' = '200', 'paced' = '{is_paced}');
+             CREATE FUNCTION toil RETURNS TABLE (born TIMESTAMP) LANGUAGE RUST;
+             SELECT * FROM toil(TABLE g)"
+        );
+        let scene = Scene { has_lanes: true, ..Scene::new(script, |_, _| MILLISECOND) };
+        assert_eq!(scene.run(FOREVER).rows.len(), 200);
     }
 }

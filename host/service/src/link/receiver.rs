@@ -195,6 +195,10 @@ impl LiveSource for Receiver {
         !state.queue.is_empty() || self.timeout.is_some_and(is_awaited)
     }
 
+    fn is_cut_off(&self) -> bool {
+        self.inbox.state().down_since.is_some() || self.silent_since.is_some()
+    }
+
     fn backlog(&self) -> u64 {
         self.inbox.state().ticket.offset - self.next
     }

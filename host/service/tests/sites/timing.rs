@@ -28,6 +28,19 @@ fn the_time_that_a_row_spends_behind_a_cut_link_counts_at_its_receiver() {
 }
 
 #[test]
+fn a_link_that_is_down_grows_stale_at_its_receiver() {
+    let cluster = Cluster::new(&["north"]);
+    let server = cluster.server();
+    let sql = stream("north") + "SET 'freshness' = '100ms'; SELECT * FROM north";
+    server.submit(&Submission { name: Some("stale".into()), ..named(&sql) }).unwrap();
+    cluster.cut("north");
+    let handler = "CREATE TABLE missed WITH ('connector' = 'violations');
+        SELECT kind, source FROM missed WHERE node IS NULL";
+    server.submit(&named(handler)).unwrap();
+    assert_eq!(results(&server, Some(1))[0], r#"[Text("freshness"), Text("link 1")]"#);
+}
+
+#[test]
 fn each_violation_of_a_fragment_comes_to_the_server_once() {
     let cluster = Cluster::new(&["north"]);
     let (server, north) = (cluster.server(), cluster.site("north"));
@@ -37,8 +50,8 @@ fn each_violation_of_a_fragment_comes_to_the_server_once() {
     let sql = stream("north") + "SET 'freshness' = '1s'; SELECT * FROM north";
     server.submit(&Submission { name: Some("stale".into()), ..named(&sql) }).unwrap();
     push(&north, "north", 0..5);
-    let first = &results(&server, Some(1))[0];
-    assert_eq!(first, r#"[Text("stale"), Text("north"), Text("freshness"), Text("north")]"#);
+    let of_node = r#"[Text("stale"), Text("north"), Text("freshness"), Text("north")]"#;
+    assert!((1..100).any(|rows| results(&server, Some(rows))[rows - 1] == of_node));
 
     server.stop("stale").unwrap();
     let stale = || server.query("stale").unwrap().status;

@@ -30,7 +30,8 @@ pub fn bind(create: &CreateTable, budget: &Budget) -> Result<Relation> {
         }
         None if declared.is_empty() => {
             let error = QueryError::new(create.name.span, "the table has no columns");
-            let help = "declare each, as in `(speed INT)`; only 'connector' = 'video' has its own";
+            let help =
+                "declare each, as in `(speed INT)`; only 'video' and 'violations' have their own";
             return Err(error.help(help));
         }
         None => (declared, None),

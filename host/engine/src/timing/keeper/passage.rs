@@ -16,6 +16,8 @@ pub struct Passage {
     /// The source's rows that had been shed before it, and then those of its own that were.
     shed: u64,
     arrival: (Moment, Moment),
+    /// Since when it has waited for this query, unless it was made on demand.
+    queued: Option<Moment>,
     asked: Moment,
     /// When it was asked for, moved on by its wait for a turn.
     began: Moment,
@@ -34,7 +36,11 @@ impl Timekeeper<'_> {
         exits: &mut Exits,
     ) -> Passage {
         let (inlet, state) = (&pipeline.inlets[source], &mut self.sources[source]);
+        let drained = state.drained;
         let arrival = state.arrival(inlet, batch.len() < wanted, asked);
+        // Shedding cannot win back the time that rows have lost before they came here.
+        let is_on_demand = arrival.0 >= asked || inlet.table().reading.is_paced;
+        let queued = Some(arrival.0.max(drained)).filter(|_| !is_on_demand);
         state.rows += batch.len() as u64;
         let taken = state.pacing.iter().flat_map(|_| exits.outlets.taken()).collect();
         let deadline = self.timing.deadline.filter(|_| state.is_timed);
@@ -44,6 +50,7 @@ impl Timekeeper<'_> {
         let cause = Cause { batch: self.batches, source, rows, rows_so_far, arrived };
         exits.cause = cause;
         if let Some(column) = self.timing.freshness.and(inlet.time_column())
+            && !inlet.table().is_link()
             && let Some(newest) = batch.cells(column, 0..batch.len()).map(|it| it as i64).max()
         {
             self.monitor.saw(source, Moment(newest));
@@ -55,7 +62,7 @@ impl Timekeeper<'_> {
             began = self.timeline.now() - read;
         }
         let shed = self.rows_shed(source, &pipeline.graph);
-        Passage { cause, rows: batch.len(), shed, arrival, asked, began, taken }
+        Passage { cause, rows: batch.len(), shed, arrival, queued, asked, began, taken }
     }
 
     /// Sets the sheds for a batch, by how long its rows have waited and may yet wait in stations.
@@ -71,17 +78,15 @@ impl Timekeeper<'_> {
         };
         let now = self.timeline.now();
         let ahead = self.passages.front().map(|oldest| now.since(oldest.began));
-        let waited = now.since(passage.arrival.0) + ahead.unwrap_or_default();
-        // A file waits for nobody, and so loses no row.
-        let source = passage.cause.source;
-        let share =
-            if pipeline.inlets[source].is_live() { share_to_drop(waited, deadline) } else { 0.0 };
+        let waited = passage.queued.map(|since| now.since(since) + ahead.unwrap_or_default());
+        let (source, share) =
+            (passage.cause.source, share_to_drop(waited.unwrap_or_default(), deadline));
         let on_host = self.sources[source].relief.is_needed(share, deadline, now);
         shedding.steer(source, batch, (share, on_host), pipeline, exits)
     }
 
     /// Hears that the query's thread is done with a batch.
-    pub fn release(&mut self, mut passage: Passage, graph: &Graph, exits: &Exits) {
+    pub fn release(&mut self, mut passage: Passage, graph: &Graph, exits: &mut Exits) {
         self.scheduler.iter().for_each(|scheduler| scheduler.end_turn());
         let (source, now) = (passage.cause.source, self.timeline.now());
         if let Some(pacing) = self.sources[source].pacing.as_mut().filter(|_| passage.rows > 0) {
@@ -89,6 +94,12 @@ impl Timekeeper<'_> {
             pacing.pushed(passage.rows, passage.asked, now.since(passage.asked), taken);
         }
         passage.shed = self.rows_shed(source, graph) - passage.shed;
+        if passage.shed > 0 && !std::mem::replace(&mut self.has_shed, true) {
+            exits.ledger.warn(
+                "the query has fallen behind, and sheds rows to keep its deadline\n  \
+                 help: this is said once; the statistics count them as `shed`",
+            );
+        }
         if passage.rows > 0 && self.budget().is_some() {
             self.passages.push_back(passage);
         }

@@ -20,6 +20,8 @@ impl Timekeeper<'_> {
             (is_open, has_timed) = (is_open || !inlet.has_ended(), true);
             if inlet.has_ended() {
                 self.monitor.ended(source);
+            } else if self.timing.freshness.is_some() && inlet.is_judged_upstream() {
+                self.monitor.saw(source, now);
             }
         }
         if self.has_ended {
@@ -59,7 +61,7 @@ fn first_warning(Violation { bound, source, required, observed, .. }: &Violation
             )
         }
         Bound::Freshness => format!(
-            "the newest row of `{source}` is {:?} old, and the freshness bound is {:?}",
+            "`{source}` has had no row from the last {:?}, and the freshness bound is {:?}",
             time(*observed),
             time(*required)
         ),

@@ -43,7 +43,7 @@ CREATE TABLE v WITH ('path' = 'a.mp4'); SELECT id FROM v
 --> error: q.sql:2:14: the table has no columns
 -->   2 | CREATE TABLE v WITH ('path' = 'a.mp4'); SELECT id FROM v
 -->     |              ^
--->   help: declare each, as in `(speed INT)`; only 'connector' = 'video' has its own
+-->   help: declare each, as in `(speed INT)`; only 'video' and 'violations' have their own
 
 CREATE TABLE v WITH ('connector' = 'video'); SELECT id FROM v
 --> error: q.sql:2:14: table `v` has no 'path'
