@@ -119,13 +119,14 @@ fn run(
 
 fn figures(log: &Log, bottleneck: usize, stretch: &Range<Duration>) -> Figures {
     let left: Vec<_> = log.iter().filter(|row| stretch.contains(&row[STAGES + 1])).collect();
-    let [first, last] = [left[0], left[left.len() - 1]].map(|row| row[STAGES + 1]);
+    let [first, last] =
+        [left.first(), left.last()].map(|it| it.map_or(stretch.end, |row| row[STAGES + 1]));
     let on_the_way = |at| log.iter().filter(|row| (row[0]..row[bottleneck]).contains(&at)).count();
     let births = log.iter().map(|row| row[0]).filter(|at| stretch.contains(at));
     Figures {
-        rows_a_second: (left.len() - 1) as f64 / (last - first).as_secs_f64(),
+        rows_a_second: (left.len() as f64 - 1.0) / (last - first).as_secs_f64(),
         delay: left.iter().map(|row| row[STAGES + 1] - row[0]).sum::<Duration>()
-            / left.len() as u32,
+            / left.len().max(1) as u32,
         in_flight: births.map(on_the_way).max().unwrap_or_default(),
     }
 }

@@ -53,7 +53,7 @@ pub fn show(length: Duration) -> Outcome {
     for (name, settings) in POLICIES {
         // The machine's speed drifts, so the capacity is taken anew, with no deadline and full batches.
         let capacity = capacity()?;
-        let rate = (3.0 * capacity) as u64;
+        let rate = (3.0 * capacity).max(3.0) as u64;
         // Without shedding, a third of the rows take the whole time.
         let rows =
             (rate as f64 * length.as_secs_f64()) as u64 / if settings.is_empty() { 3 } else { 1 };

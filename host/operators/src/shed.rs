@@ -33,13 +33,14 @@ impl Shed {
         if self.cut == Cut::default() {
             return batch;
         }
-        let mut kept = Vec::new();
+        // No branch depends on the dice, which no processor could predict.
+        let (mut kept, mut count) = (vec![0; batch.len()], 0);
         for (index, row) in (0..).zip(batch.rows()) {
             let value = self.column.map_or(0, |column| Cut::value_of(row, column));
-            if !self.cut.drops(value, self.throw()) {
-                kept.push(index);
-            }
+            kept[count] = index;
+            count += usize::from(!self.cut.drops(value, self.throw()));
         }
+        kept.truncate(count);
         self.dropped += (batch.len() - kept.len()) as u64;
         let mut result = RowBatch::with_capacity(batch.schema(), kept.len());
         result.push_picked(&batch, &kept);

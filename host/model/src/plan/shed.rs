@@ -62,7 +62,7 @@ impl Cut {
     /// Whether a row is dropped, given its value and a throw of the dice.
     #[inline]
     pub fn drops(self, value: i64, dice: u16) -> bool {
-        (self.low..self.high).contains(&value)
-            || value == self.high && u32::from(dice) < self.chance
+        let is_inside = (self.low <= value) & (value < self.high);
+        is_inside | ((value == self.high) & (u32::from(dice) < self.chance))
     }
 }
