@@ -21,6 +21,9 @@ pub const FULL: &str = include_str!("network/full.sql");
 const NETWORK: &str = include_str!("network/network.sql");
 const SENSORS: usize = 8;
 
+/// The value of each sensor at one site.
+type Site = [i64; SENSORS];
+
 /// What the sensors report, once a second.
 #[derive(Clone, Copy)]
 pub struct Readings {
@@ -45,7 +48,7 @@ pub struct Effort {
 
 impl Readings {
     /// Writes a file for each sensor. Gives the tables' declarations, and each site's last values.
-    pub fn write(self, folder: &Path) -> Result<(String, Vec<[i64; SENSORS]>), Box<dyn Error>> {
+    pub fn write(self, folder: &Path) -> Result<(String, Vec<Site>), Box<dyn Error>> {
         let (mut tables, mut values) = (String::new(), vec![[0; SENSORS]; self.sites as usize]);
         for sensor in 0..SENSORS {
             let mut csv = String::from("ts,site,v\n");

@@ -8,9 +8,12 @@ use symbiote_offload::{Accelerator, Site, UsageMeter, place};
 
 const BATCH_ROWS: usize = 100;
 
+/// The stages that it reads, and its operator.
+type Stage = (Vec<usize>, Option<Box<dyn Operator>>);
+
 pub struct Flow {
     /// A scan and its watermark have no operator, and hand on what they are given.
-    stages: Vec<(Vec<usize>, Option<Box<dyn Operator>>)>,
+    stages: Vec<Stage>,
     /// The stage of each scan, in the plan's order.
     scans: Vec<usize>,
     /// The stage and the input of the shed on each scan.

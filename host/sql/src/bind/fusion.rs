@@ -134,7 +134,10 @@ fn stray(call: Call, name: Option<&Ident>, value: &ast::Expr, parameters: &[&str
         Some(Ident { value, span, .. }) if !parameters.is_empty() => {
             QueryError::unknown(*span, "parameter", value, parameters.iter().copied())
         }
-        _ => Call { span: value.span(), ..call }.wrong("expected a table").or_at(call.span),
+        Some(Ident { value, span, .. }) => {
+            Call { span: *span, ..call }.wrong(format!("there is no parameter `{value}`"))
+        }
+        None => Call { span: value.span(), ..call }.wrong("expected a table").or_at(call.span),
     }
 }
 

@@ -104,6 +104,29 @@ fn a_source_and_a_block_resume_from_a_checkpoint_with_no_row_lost_or_repeated() 
 }
 
 #[test]
+fn a_checkpoint_of_version_1_with_sheds_a_generator_and_rust_code_resumes() {
+    let query = query(
+        "SET 'deadline' = '1h'; SET 'shed' = 'random';
+         CREATE TABLE g (n BIGINT) WITH ('connector' = 'generator', 'fields.n.kind' = 'sequence',
+             'fields.n.start' = '0', 'fields.n.end' = '999');
+         INSERT INTO sums SELECT * FROM running(TABLE ticks);
+         SELECT n FROM g",
+    );
+    let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/checkpoint-1-timed");
+    let (folder, (sender, sums)) = (tempfile::tempdir().unwrap(), mpsc::channel());
+    for file in std::fs::read_dir(fixture).unwrap().map(Result::unwrap) {
+        std::fs::copy(file.path(), folder.path().join(file.file_name())).unwrap();
+    }
+    let cpu = Device::cpu();
+    let run = (query.on(&cpu).state(folder.path()).source("ticks", Ticks::default()))
+        .block("running", Running::default)
+        .sink("sums", move |row: &[Value]| Ok(sender.send(row.to_vec())?));
+    let numbers = run.collect().unwrap().rows;
+    assert_eq!(numbers, (177..1000).map(|n| [Value::Integer(n)]).collect::<Vec<_>>());
+    assert!(sums.try_iter().eq((126..1000).map(triangle)));
+}
+
+#[test]
 fn a_failure_names_the_code_that_is_at_fault() {
     let (query, cpu) =
         (query("INSERT INTO sums SELECT * FROM running(TABLE ticks)"), Device::cpu());
