@@ -65,7 +65,8 @@ fn each_operator_has_both_sides_and_rows_can_be_limited() {
 fn a_limit_on_cycles_fails_a_slower_query_and_one_that_is_not_offloaded() {
     let folder = filter();
     let cycles = figure(&profile(&folder, ""), "/device/cycles_per_row");
-    profile(&folder, &format!("--max-cycles-per-row {cycles}"));
+    // serde_json may read a number one bit low.
+    profile(&folder, &format!("--max-cycles-per-row {}", cycles.next_up()));
     let ended = folder.symbiote(&format!("profile q.sql --max-cycles-per-row {}", cycles * 0.99));
     ended.assert_failed(1, "cycles a row");
     assert!(ended.stdout.contains("wins on throughput"));
