@@ -17,11 +17,11 @@ mod outbox;
 mod sink;
 mod worker;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use symbiote_connect::{LiveSource, Overseer, Sink};
 use symbiote_model::broker::{Protocol, Topic};
-use symbiote_model::{Result, Stored, Table};
+use symbiote_model::{Result, Stored, Table, lock};
 
 use link::Refusal;
 /// The client itself, whose mock cluster tests use. A dev-dependency could not be optional, and
@@ -95,9 +95,4 @@ fn absent(protocol: &Protocol) -> Refusal {
 fn not_built(what: &str, feature: &str) -> Refusal {
     let help = format!("build or install Symbiote with `--features {feature}`");
     Refusal::new(format!("{what} is not in this build"), help)
-}
-
-/// A thread that panics is reported through its link, which must then still open.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

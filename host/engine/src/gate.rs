@@ -57,7 +57,7 @@ struct Course {
 
 impl Gate {
     pub fn new(source: usize, table: &Table) -> Self {
-        let time = table.event_time.and_then(|time| table.position(time.column));
+        let time = table.time_column();
         let delay = table.event_time.map_or(Interval(0), |time| time.delay);
         Self {
             source,
@@ -193,7 +193,5 @@ fn without(batch: &RowBatch, late: &[u32]) -> RowBatch {
     let mut late = late.iter().peekable();
     let kept: Vec<_> =
         (0..batch.len() as u32).filter(|row| late.next_if_eq(&row).is_none()).collect();
-    let mut on_time = RowBatch::with_capacity(batch.schema(), kept.len());
-    on_time.push_picked(batch, &kept);
-    on_time
+    batch.picked(&kept)
 }

@@ -77,5 +77,5 @@ pub fn slack_of_inlet(table: &Table) -> Option<Slack> {
     if slack == 0 || !is_special || Glob::of(&table.location).is_some() {
         return None;
     }
-    Some(Slack::new(&table.scan_schema(), table.position(table.event_time?.column)?, slack))
+    Some(Slack::new(&table.scan_schema(), table.time_column()?, slack))
 }

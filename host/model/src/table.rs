@@ -110,6 +110,11 @@ impl Table {
         matches!(self.location, Location::Link(_))
     }
 
+    /// Where among a scan's columns its event time is, if it has one and the scan keeps it.
+    pub fn time_column(&self) -> Option<usize> {
+        self.position(self.event_time?.column)
+    }
+
     /// Where among a scan's columns a declared one is, if the scan keeps it.
     pub fn position(&self, column: usize) -> Option<usize> {
         self.scanned.binary_search(&column).ok()

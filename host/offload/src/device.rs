@@ -10,11 +10,12 @@ pub use link::{Delivery, Tenant};
 pub use memory::{Lease, Resource};
 pub use shape::{Shape, row_id};
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use symbiote_abi::Capacities;
 use symbiote_device::{Device, Pool};
 use symbiote_model::Result;
+use symbiote_model::lock;
 
 use link::Link;
 use memory::Memory;
@@ -88,9 +89,4 @@ impl Accelerator {
     pub(crate) fn tenant(&self) -> Tenant {
         Tenant::new(self.link.clone())
     }
-}
-
-/// A panic in one query is that query's failure, and must not spread to the others.
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

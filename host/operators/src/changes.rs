@@ -5,7 +5,7 @@ use std::sync::Arc;
 use symbiote_model::number::rank;
 use symbiote_model::plan::{self, Deadband};
 use symbiote_model::{
-    Downstream, Effort, Operator, Result, Row, RowBatch, Schema, Storage, Stored, Watermark,
+    Downstream, Effort, Operator, Result, Row, RowBatch, Schema, Stored, Watermark,
 };
 
 use crate::key::{Key, Keys};
@@ -84,7 +84,7 @@ impl Changes {
         match self.deadband.filter(|&(_, column)| !row.is_null(column) && !last.is_null(at)) {
             None => !self.values[0].equal(row, &self.values[1], last),
             Some((Deadband::Exact(least), column)) => {
-                exact(row, column).abs_diff(exact(last, at)) >= least.unsigned_abs()
+                row.exact(column).abs_diff(last.exact(at)) >= least.unsigned_abs()
             }
             Some((Deadband::Float(least), column)) => {
                 let (new, old) = (row.float(column), last.float(at));
@@ -92,14 +92,6 @@ impl Changes {
                 distance >= least || distance.is_nan() && rank(new) != rank(old)
             }
         }
-    }
-}
-
-#[inline]
-fn exact(row: Row<'_>, column: usize) -> i128 {
-    match row.schema().data_type(column).storage() {
-        Storage::Wide => row.wide(column),
-        _ => row.int(column).into(),
     }
 }
 
@@ -114,11 +106,7 @@ impl Operator for Changes {
         match self.picks.len() {
             0 => Ok(()),
             all if all == batch.len() => out.rows(batch),
-            some => {
-                let mut result = RowBatch::with_capacity(batch.schema(), some);
-                result.push_picked(&batch, &self.picks);
-                out.rows(Arc::new(result))
-            }
+            _ => out.rows(Arc::new(batch.picked(&self.picks))),
         }
     }
 

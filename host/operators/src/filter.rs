@@ -30,9 +30,7 @@ impl Filter {
         if self.kept.len() == batch.len() {
             return Ok(batch);
         }
-        let mut result = RowBatch::with_capacity(batch.schema(), self.kept.len());
-        result.push_picked(&batch, &self.kept);
-        Ok(Arc::new(result))
+        Ok(Arc::new(batch.picked(&self.kept)))
     }
 }
 

@@ -27,9 +27,7 @@ impl Operator for Limit {
             out.rows(batch)?;
         } else if taken > 0 {
             let picks: Vec<_> = (skipped as u32..).take(taken as usize).collect();
-            let mut some = RowBatch::with_capacity(batch.schema(), picks.len());
-            some.push_picked(&batch, &picks);
-            out.rows(Arc::new(some))?;
+            out.rows(Arc::new(batch.picked(&picks)))?;
         }
         self.settle(out)
     }

@@ -42,9 +42,7 @@ impl Shed {
         }
         kept.truncate(count);
         self.dropped += (batch.len() - kept.len()) as u64;
-        let mut result = RowBatch::with_capacity(batch.schema(), kept.len());
-        result.push_picked(&batch, &kept);
-        Arc::new(result)
+        Arc::new(batch.picked(&kept))
     }
 }
 

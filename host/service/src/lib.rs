@@ -41,7 +41,7 @@ mod subscription;
 mod timing;
 mod violations;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use symbiote_model::lock;
 
 pub use binding::{BindingRequest, BindingStatus};
 pub use check::Check;
@@ -69,8 +69,3 @@ pub use status::{
 pub use subscription::{Next, Rows, Subscription, Visibility};
 pub use symbiote_video::Still;
 pub use timing::{LatencyStatus, PaceStatus, TimingStatus};
-
-/// A panic in one query is that query's failure, and must not spread to the others.
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
-}

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use symbiote_model::text::{print_decimal, print_double, print_interval, print_timestamp};
-use symbiote_model::{DataType, Row, Storage};
+use symbiote_model::{DataType, Row};
 
 /// One field of a result. It displays as in a table of results.
 ///
@@ -52,13 +52,7 @@ impl Value {
             DataType::TinyInt | DataType::SmallInt | DataType::Int | DataType::BigInt => {
                 Self::Integer(row.int(column))
             }
-            DataType::Decimal { scale, .. } => {
-                let unscaled = match data_type.storage() {
-                    Storage::Wide => row.wide(column),
-                    _ => row.int(column).into(),
-                };
-                Self::Decimal { unscaled, scale }
-            }
+            DataType::Decimal { scale, .. } => Self::Decimal { unscaled: row.exact(column), scale },
             DataType::Double => Self::Double(row.float(column)),
             DataType::Varchar => Self::Text(row.text(column).to_owned()),
             DataType::Timestamp => Self::Timestamp(row.int(column)),

@@ -26,15 +26,9 @@ pub use source::VideoSource;
 pub use still::{Still, Viewfinder};
 pub use vision::{Core, Counters, Vision};
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
-use symbiote_model::{Error, Result};
-
-/// Nothing that these locks guard is ever left half changed.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+use symbiote_model::{Error, Result, lock};
 
 fn spawn<T: Send + 'static>(
     name: &str,

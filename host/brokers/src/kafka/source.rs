@@ -72,7 +72,7 @@ impl Source {
             kafka: kafka.clone(),
             decoder: Messages::new(table, table.format)?,
             schema: table.scan_schema(),
-            time_column: table.event_time.and_then(|time| table.position(time.column)),
+            time_column: table.time_column(),
             names: Vec::new(),
             partitions: Vec::new(),
             turn: 0,

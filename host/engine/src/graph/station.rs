@@ -1,9 +1,9 @@
 //! A block that works beside the engine, behind a short queue, and how long it takes.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
-use symbiote_model::{Downstream, Moment, Operator, Pace, Result, RowBatch, Watermark};
+use symbiote_model::{Downstream, Moment, Operator, Pace, Result, RowBatch, Watermark, lock};
 use symbiote_realtime::{Ratio, Stage};
 
 use super::fanout::Fanout;
@@ -58,7 +58,7 @@ impl Station {
     }
 
     pub fn operator(&self) -> MutexGuard<'_, Box<dyn Operator>> {
-        self.operator.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.operator)
     }
 
     pub fn rows(&mut self, batch: Arc<RowBatch>, out: &mut Fanout) -> Result<()> {
@@ -71,9 +71,8 @@ impl Station {
         self.queue.push_back(Entry { cause, weight, given: self.timeline.now(), watermark: None });
         let operator = self.operator.clone();
         self.lane.start(Box::new(move || {
-            let (mut operator, mut results) =
-                (operator.lock().unwrap_or_else(PoisonError::into_inner), Results::default());
-            operator.rows(0, batch, &mut results).map(|()| results.0)
+            let mut results = Results::default();
+            lock(&operator).rows(0, batch, &mut results).map(|()| results.0)
         }));
         Ok(())
     }

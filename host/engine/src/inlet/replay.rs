@@ -31,8 +31,7 @@ impl Replay {
         let Some((turn, piece)) = self.pieces.front() else { return Poll::End };
         let end = piece.len().min(self.given + rows);
         let picks: Vec<_> = (self.given as u32..end as u32).collect();
-        let mut batch = RowBatch::with_capacity(piece.schema(), picks.len());
-        batch.push_picked(piece, &picks);
+        let batch = piece.picked(&picks);
         (self.turn, self.given) = (*turn, end);
         if end == piece.len() {
             self.pieces.pop_front();

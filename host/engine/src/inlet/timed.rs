@@ -31,12 +31,7 @@ impl Inlet {
     pub fn ages(&self) -> bool {
         match self.table.is_link() {
             true => self.table.never_ends(),
-            false => self.is_live() && self.time_column().is_some(),
+            false => self.is_live() && self.table.time_column().is_some(),
         }
-    }
-
-    /// Where its event time is among the columns that it gives.
-    pub fn time_column(&self) -> Option<usize> {
-        self.table.position(self.table.event_time?.column)
     }
 }

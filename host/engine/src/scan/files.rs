@@ -55,7 +55,7 @@ impl Files {
 
     /// The event time's place among the columns.
     pub fn time(&self) -> usize {
-        let time = self.table.event_time.and_then(|time| self.table.position(time.column));
+        let time = self.table.time_column();
         time.expect("a scan that goes by time keeps it")
     }
 

@@ -1,11 +1,11 @@
 //! A script's own violations as a source, where there is no service to serve those of all queries.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use symbiote_connect::{Bell, LiveSource, Tidings};
-use symbiote_model::{Clock, Moment, Result, RowBatch, Stored, Table, Violation, Watermark};
+use symbiote_model::{Clock, Moment, Result, RowBatch, Stored, Table, Violation, Watermark, lock};
 
 /// How often the watermark moves on, so that windows over violations close.
 const TICK: Duration = Duration::from_millis(100);
@@ -28,10 +28,6 @@ struct Reader {
     given: i64,
     watermark: Watermark,
     ticked: Moment,
-}
-
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Violations {

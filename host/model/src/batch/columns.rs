@@ -158,6 +158,13 @@ impl RowBatch {
         }
     }
 
+    /// A batch of copies of the picked rows.
+    pub fn picked(&self, picks: &[u32]) -> Self {
+        let mut picked = Self::with_capacity(self.schema(), picks.len());
+        picked.push_picked(self, picks);
+        picked
+    }
+
     /// Adds copies of the picked rows of a batch that has the same column types.
     ///
     /// If it has at most 64 columns, it may have more on their right, which are left out.

@@ -46,6 +46,15 @@ impl<'a> Row<'a> {
         bytemuck::pod_read_unaligned(bytemuck::cast_slice(cells))
     }
 
+    /// A [`Storage::Int`] or [`Storage::Wide`] column.
+    #[inline]
+    pub fn exact(self, column: usize) -> i128 {
+        match self.schema().data_type(column).storage() {
+            Storage::Wide => self.wide(column),
+            _ => self.int(column).into(),
+        }
+    }
+
     /// A [`Storage::Float`] column.
     #[inline]
     pub fn float(self, column: usize) -> f64 {

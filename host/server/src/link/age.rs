@@ -3,10 +3,10 @@
 //! The sender gives the age, and what its own clock reads. The least difference between that and the
 //! receiver's clock stands for a crossing with no wait, and any more is time spent on the way.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use symbiote_model::{Clock, Moment};
+use symbiote_model::{Clock, Moment, lock};
 use symbiote_realtime::SystemClock;
 
 /// The least difference is forgotten at one part in this many, which is faster than clocks drift.
@@ -36,7 +36,7 @@ impl Ages {
     fn age_at(&self, stamp: Stamp, now: Moment) -> Duration {
         let stamp = u128::from_le_bytes(stamp);
         let difference = now.0.saturating_sub((stamp >> 64) as i64);
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = lock(&self.0);
         let aged = known.map(|(least, then)| least.saturating_add((now.0 - then.0) / DRIFT));
         let least = aged.map_or(difference, |least| least.min(difference));
         *known = Some((least, now));

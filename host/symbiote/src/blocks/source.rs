@@ -1,10 +1,10 @@
 //! A program's source, as the engine reads it.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use symbiote_connect::{Bell, LiveSource, Tidings};
-use symbiote_model::{Clock, Error, Moment, Result, RowBatch, Stored, Table, Watermark};
+use symbiote_model::{Clock, Error, Moment, Result, RowBatch, Stored, Table, Watermark, lock};
 use symbiote_realtime::SystemClock;
 
 use super::{Next, Rows, Source};
@@ -53,7 +53,7 @@ impl Polled {
         if let Some((saved, waiting, rows, has_ended)) =
             bookmark.map(Stored::read::<Bookmark>).transpose()?
         {
-            let restored = saved.map_or(Ok(()), |saved| polled.source().restore(&saved));
+            let restored = saved.map_or(Ok(()), |saved| lock(&polled.source).restore(&saved));
             restored.map_err(|why| Error::Checkpoint(format!("source `{}`: {why}", table.name)))?;
             (polled.waiting.batch, polled.rows) = (waiting.rows(&table.schema)?, rows);
             polled.due = polled.due.filter(|_| !has_ended);
@@ -61,15 +61,11 @@ impl Polled {
         Ok(polled)
     }
 
-    fn source(&self) -> MutexGuard<'_, dyn Source> {
-        self.source.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// Polls until there are `rows`, it has no more, or the first of them has waited a moment.
     fn refill(&mut self, rows: usize) {
         self.waiting.batch.clear();
         self.taken = 0;
-        let mut source = self.source.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut source = lock(&self.source);
         let start = SystemClock.now();
         let mut now = start;
         while self.due.is_some_and(|due| due <= now) && now.since(start) < REST {
@@ -137,14 +133,14 @@ impl LiveSource for Polled {
     }
 
     fn can_go_back(&self) -> bool {
-        self.source().save().is_some()
+        lock(&self.source).save().is_some()
     }
 
     fn bookmark(&mut self) -> Stored {
         let mut waiting = RowBatch::new(&self.table.schema);
         self.waiting.batch.rows().skip(self.taken).for_each(|row| waiting.push_row(row));
         Stored::of(&(
-            self.source().save(),
+            lock(&self.source).save(),
             Stored::of_rows(&waiting),
             self.rows,
             self.due.is_none(),

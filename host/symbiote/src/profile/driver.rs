@@ -3,12 +3,13 @@
 use std::sync::{Arc, Mutex};
 
 use symbiote_engine::Engine;
+use symbiote_model::lock;
 use symbiote_offload::Usage;
 
 use super::Bounds;
 use super::modelled::Log;
 use super::stopwatch::{StageTime, Stopwatch};
-use super::timeline::{Timeline, lock};
+use super::timeline::Timeline;
 
 /// A running query, and the clock by which it is timed.
 pub struct Driver<'a> {

@@ -14,8 +14,9 @@ use std::sync::{Arc, Mutex};
 
 use symbiote_abi::{Capacities, Command, Counters, Layout, Opcode, Word};
 use symbiote_device::{Block, Device, DeviceError};
+use symbiote_model::lock;
 
-use super::timeline::{Timeline, lock};
+use super::timeline::Timeline;
 use crate::platform::Platform;
 use pipeline::Pipeline;
 

@@ -1,8 +1,10 @@
 //! The clock of a trial. It runs with the wall clock while the host works, stands still for
 //! Verilator and for bookkeeping, and leaps over waits.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
+
+use symbiote_model::lock;
 
 /// Clones share the one clock. Times are seconds from its start.
 #[derive(Clone)]
@@ -40,8 +42,4 @@ impl Timeline {
     fn offset(&self) -> MutexGuard<'_, f64> {
         lock(&self.offset)
     }
-}
-
-pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -4,14 +4,14 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex};
 
 use symbiote_engine::{Engine, Outputs, Settings, Surroundings};
-use symbiote_model::RowBatch;
+use symbiote_model::{RowBatch, lock};
 use symbiote_offload::{Accelerator, Duty, Placement, Site, Usage, place, place_but};
 
 use super::Subject;
 use super::driver::{Driver, Lap};
 use super::modelled::{Answer, Log, Modelled, Occupancy, Recorder};
 use super::stopwatch::Stopwatch;
-use super::timeline::{Timeline, lock};
+use super::timeline::Timeline;
 use crate::device::Simulation;
 use crate::platform::Platform;
 use crate::run::Batches;

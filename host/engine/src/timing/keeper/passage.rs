@@ -49,7 +49,7 @@ impl Timekeeper<'_> {
         let arrived = deadline.map(|_| arrival.0);
         let cause = Cause { batch: self.batches, source, rows, rows_so_far, arrived };
         exits.cause = cause;
-        if let Some(column) = self.timing.freshness.and(inlet.time_column())
+        if let Some(column) = self.timing.freshness.and(inlet.table().time_column())
             && !inlet.table().is_link()
             && let Some(newest) = batch.cells(column, 0..batch.len()).map(|it| it as i64).max()
         {

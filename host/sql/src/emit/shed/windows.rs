@@ -55,7 +55,7 @@ fn add_sources(nodes: &[Node], reader: usize, window: Window, places: &mut Place
                 .help("sum them up in a statement of their own"));
             }
             Op::Watermark(table) => {
-                let time = table.event_time.and_then(|time| table.position(time.column));
+                let time = table.time_column();
                 let time = time.expect("a watermark's column is scanned");
                 places.before.insert((reader, side), Shed::Windows { time, window });
             }
