@@ -22,9 +22,9 @@ use crate::pipeline::{Pipeline, open_inlets};
 use crate::scales::Scales;
 use crate::timing::{Cause, Timekeeper, Violations};
 use crate::{
-    Front, Links, Progress, Recovery, Report, Samples, Scheduler, Settings, Streams, Watch,
+    Front, Links, Natives, Progress, Recovery, Report, Samples, Scheduler, Settings, Streams,
+    Timeline, Watch,
 };
-use crate::{Natives, Timeline};
 use recovery::Checkpointer;
 
 /// What is added to the name of a file whose query was stopped while it read a pipe.
@@ -248,7 +248,7 @@ impl<'a> Engine<'a> {
             checkpoints: checkpointer
                 .map(|checkpointer| checkpointer.cadence.counts)
                 .unwrap_or_default(),
-            punctuality: self.keeper.report(&self.pipeline.graph),
+            punctuality: self.keeper.report(&self.pipeline.graph, self.settings.batch_rows),
             failover: checkpointer
                 .and_then(|checkpointer| Some(checkpointer.failover.as_ref()?.cause.clone())),
         }

@@ -36,7 +36,6 @@ pub struct Graph {
     keepers: Vec<Keeper>,
     /// It is made with the first station.
     bell: Option<Bell>,
-    batch_rows: usize,
 }
 
 /// The ways out of a graph.
@@ -91,7 +90,7 @@ impl Graph {
     pub fn new(stages: Vec<Stage>, access: Access, outlets: &Outlets) -> Result<Self> {
         let ((vertices, scans, gates, bell), keepers) = (Default::default(), Keeper::all(&stages));
         let batch_rows = access.settings.batch_rows;
-        let mut graph = Self { vertices, scans, gates, keepers, bell, batch_rows };
+        let mut graph = Self { vertices, scans, gates, keepers, bell };
         // For each stage, the source from which its first input descends.
         let mut origins = Vec::new();
         for (index, Stage { inputs, site, .. }) in stages.into_iter().enumerate() {
@@ -122,10 +121,6 @@ impl Graph {
             graph.vertices.push(Vertex { work, outlet, is_partitioned, readers, rows_out: 0 });
         }
         Ok(graph)
-    }
-
-    pub fn batch_rows(&self) -> usize {
-        self.batch_rows
     }
 
     /// Where a source's rows go.

@@ -55,7 +55,7 @@ pub struct Cause {
     /// Its number, among those of all sources.
     pub batch: u64,
     pub source: usize,
-    pub rows: u64,
+    pub rows: usize,
     /// The source's rows in this run, up to its last.
     pub rows_so_far: u64,
     /// When its first row arrived, if there is a deadline.

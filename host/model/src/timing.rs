@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Column, DataType, Schema, Value};
+use crate::{Column, DataType, RowBatch, Schema, Table, Value};
 
 /// A reading of a [`Clock`], in nanoseconds since 1970.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -91,6 +91,9 @@ pub struct Violation {
 }
 
 impl Violation {
+    /// How often the watermark of their table moves on, so that windows over it close.
+    pub const TICK: Duration = Duration::from_millis(100);
+
     /// The columns of a table with `'connector' = 'violations'`. The first is its event time.
     pub fn schema() -> Schema {
         Schema::new([
@@ -105,10 +108,17 @@ impl Violation {
         ])
     }
 
-    /// Its value for each of those. Only a service has names for queries and nodes.
-    pub fn values(&self, query: Option<&str>, node: Option<&str>) -> [Value; 8] {
+    /// Adds it to a batch of a table's scan, as the row of this number. Only a service has names
+    /// for its query and its node.
+    pub fn push(
+        &self,
+        [query, node]: [Option<&str>; 2],
+        number: i64,
+        table: &Table,
+        batch: &mut RowBatch,
+    ) {
         let text = |text: Option<&str>| text.map_or(Value::Null, |it| Value::Text(it.into()));
-        [
+        let values = [
             Value::Exact(self.at.0.into()),
             text(query),
             text(node),
@@ -117,7 +127,10 @@ impl Violation {
             Value::Float(self.required),
             Value::Float(self.observed),
             Value::Exact(self.rows.into()),
-        ]
+        ];
+        let mut row = batch.push();
+        (0..).zip(&table.scanned).for_each(|(at, &column)| row.set_value(at, &values[column]));
+        row.set_int(table.scanned.len(), number);
     }
 }
 

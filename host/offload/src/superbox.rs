@@ -44,7 +44,6 @@ impl Superbox {
 
     /// The operator that runs it, giving batches of up to `batch_rows`.
     pub fn start(self, batch_rows: usize) -> Box<dyn Operator> {
-        let cuts = [0, 1].map(|input| self.shed(input).map(|_| Cut::default()));
         let reliefs = [0, 1].map(|input| self.shed(input).map(symbiote_operators::Shed::new));
         let Self { accelerator, draft, blueprint, leases, account, .. } = self;
         let sizes = accelerator.capacities();
@@ -53,7 +52,7 @@ impl Superbox {
             merge: Merge::new(&draft, &blueprint, sizes, batch_rows),
             tenant: accelerator.tenant(),
             program: blueprint.program,
-            cuts,
+            cuts: Default::default(),
             reliefs,
             is_cleared: false,
             parcels: VecDeque::new(),
@@ -71,7 +70,7 @@ struct Running {
     tenant: Tenant,
     program: Program,
     /// For the next rows of each input that has a shed.
-    cuts: [Option<Cut>; 2],
+    cuts: [Cut; 2],
     /// Those sheds in software, for rows that are not worth shipping.
     reliefs: [Option<symbiote_operators::Shed>; 2],
     is_cleared: bool,
@@ -188,7 +187,7 @@ impl Operator for Running {
             None => batch,
         };
         if !batch.is_empty() {
-            self.split.rows(input, batch, self.cuts[input].unwrap_or_default());
+            self.split.rows(input, batch, self.cuts[input]);
         }
         self.advance(PARCELS_IN_FLIGHT, out)
     }
@@ -212,7 +211,9 @@ impl Operator for Running {
     }
 
     fn cut(&mut self, input: usize, cut: Cut, _: &mut dyn Downstream) -> Result<()> {
-        self.cuts[input] = self.cuts[input].and(Some(cut));
+        if self.reliefs[input].is_some() {
+            self.cuts[input] = cut;
+        }
         Ok(())
     }
 

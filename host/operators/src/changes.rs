@@ -68,11 +68,6 @@ impl Changes {
         self.last.set_columns(number, row, &self.kept);
     }
 
-    /// What is kept for the key of a row of the input, if any row with that key was passed.
-    pub fn last_of(&self, row: Row<'_>) -> Option<Row<'_>> {
-        self.keys.find(&self.key, row).map(|number| self.last.get(number as usize))
-    }
-
     /// What is kept for every key.
     pub fn last_passed(&self) -> impl Iterator<Item = Row<'_>> {
         (0..self.keys.len()).map(|number| self.last.get(number))

@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, Weak};
 
 use serde::{Deserialize, Serialize};
 use symbiote_connect::Bell;
-use symbiote_model::{Bound, Clock, Moment, Value, Violation};
+use symbiote_model::{Bound, Clock, Moment, Violation};
 use symbiote_realtime::SystemClock;
 
 use crate::lock;
@@ -75,12 +75,11 @@ impl Notice {
         Self { query: query.into(), node: None, bound, source, required, observed, rows }
     }
 
-    /// Its row, if it is seen at this moment.
-    fn values(&self, at: Moment) -> [Value; 8] {
-        let Self { query, node, bound, source, required, observed, rows } = self.clone();
-        let rows = rows.min(i64::MAX.unsigned_abs());
-        let violation = Violation { at, bound, source, required, observed, rows };
-        violation.values(Some(&query), node.as_deref())
+    /// Its violation, if it is seen at this moment.
+    fn seen(&self, at: Moment) -> Violation {
+        let Self { bound, required, observed, rows, .. } = *self;
+        let (source, rows) = (self.source.clone(), rows.min(i64::MAX.unsigned_abs()));
+        Violation { at, bound, source, required, observed, rows }
     }
 }
 

@@ -134,7 +134,7 @@ impl<'a> Timekeeper<'a> {
         self.timing.deadline.map_or(longest, |deadline| longest.min(deadline / 20))
     }
 
-    pub fn report(&self, graph: &Graph) -> Punctuality {
+    pub fn report(&self, graph: &Graph, most_rows: usize) -> Punctuality {
         let sizes = self.sources.iter().filter(|it| it.is_timed).map(|it| it.size.rows());
         let paces =
             self.sources.iter().filter_map(|it| it.pacing.as_ref().filter(|it| it.is_paced()));
@@ -144,7 +144,7 @@ impl<'a> Timekeeper<'a> {
             violations: self.monitor.violations,
             late_rows: self.monitor.late_rows,
             latencies: self.monitor.latencies(),
-            batch_rows: self.budget().and(sizes.max()).unwrap_or_else(|| graph.batch_rows()),
+            batch_rows: self.budget().and(sizes.max()).unwrap_or(most_rows),
             pace: paces.map(|it| &it.pace).max_by(|a, b| a.period.total_cmp(&b.period)).cloned(),
         }
     }

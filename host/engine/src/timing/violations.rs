@@ -2,13 +2,9 @@
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
 use symbiote_connect::{Bell, LiveSource, Tidings};
 use symbiote_model::{Clock, Moment, Result, RowBatch, Stored, Table, Violation, Watermark, lock};
-
-/// How often the watermark moves on, so that windows over violations close.
-const TICK: Duration = Duration::from_millis(100);
 
 /// Hands each violation to every table that reads them. They are read before any other source, and
 /// so never pile up.
@@ -63,19 +59,15 @@ impl LiveSource for Reader {
             let now = self.clock.now();
             if *is_last {
                 self.watermark = Watermark::END;
-            } else if now >= self.ticked + TICK {
+            } else if now >= self.ticked + Violation::TICK {
                 (self.ticked, self.watermark) = (now, Watermark::at(now.0));
             }
             return Ok(None);
         }
         let mut batch = RowBatch::new(&self.table.scan_schema());
         for violation in waiting.drain(..rows.min(waiting.len())) {
-            let (values, mut row) = (violation.values(None, None), batch.push());
-            for (place, &column) in self.table.scanned.iter().enumerate() {
-                row.set_value(place, &values[column]);
-            }
             self.given += 1;
-            row.set_int(self.table.scanned.len(), self.given);
+            violation.push([None; 2], self.given, &self.table, &mut batch);
         }
         Ok(Some((0, batch)))
     }
@@ -89,7 +81,7 @@ impl LiveSource for Reader {
     }
 
     fn due(&self) -> Option<Moment> {
-        Some(self.ticked + TICK)
+        Some(self.ticked + Violation::TICK)
     }
 
     fn backlog(&self) -> u64 {

@@ -1,17 +1,13 @@
 //! A query's view of the violations.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use symbiote_connect::{Bell, LiveSource, Tidings};
-use symbiote_model::{Clock, Moment, Result, RowBatch, Stored, Table, Watermark};
+use symbiote_model::{Clock, Moment, Result, RowBatch, Stored, Table, Violation, Watermark};
 use symbiote_realtime::SystemClock;
 
 use super::{MOST_KEPT, Notice, Place, Violations};
 use crate::lock;
-
-/// How often the watermark moves while there is no violation.
-const TICK: Duration = Duration::from_millis(100);
 
 pub struct ViolationSource {
     violations: Arc<Violations>,
@@ -55,12 +51,10 @@ impl ViolationSource {
         })
     }
 
-    /// Adds the columns that the query reads, and then the row's number.
     fn push(&mut self, batch: &mut RowBatch, notice: &Notice) {
-        let (values, mut row) = (notice.values(self.watermark), batch.push());
-        (0..).zip(&self.table.scanned).for_each(|(at, &column)| row.set_value(at, &values[column]));
         self.given += 1;
-        row.set_int(self.table.scanned.len(), self.given);
+        let names = [Some(&*notice.query), notice.node.as_deref()];
+        notice.seen(self.watermark).push(names, self.given, &self.table, batch);
     }
 }
 
@@ -84,7 +78,7 @@ impl LiveSource for ViolationSource {
         }
         self.next += missed + batch.len() as u64;
         if self.next == state.next && now >= self.next_tick {
-            (self.watermark, self.next_tick) = (self.watermark.max(now), now + TICK);
+            (self.watermark, self.next_tick) = (self.watermark.max(now), now + Violation::TICK);
         }
         drop(state);
         if missed > 0 {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use symbiote_model::plan::{self, Node};
 use symbiote_model::{Downstream, Error, Operator, Result, RowBatch, Schema, Stored, Watermark};
+use symbiote_operators::Output;
 
 use super::{Block, Rows};
 use crate::Value;
@@ -16,18 +17,14 @@ pub struct BlockOperator {
     plan: plan::Block,
     values: Vec<Value>,
     given: Rows,
-    results: RowBatch,
+    results: Output,
 }
 
 impl BlockOperator {
     pub fn new(block: Box<dyn Block>, plan: &plan::Block, node: &Node) -> Self {
         let returned = Schema::new(node.schema.columns()[plan.carried.len()..].iter().cloned());
-        let (given, results) = (Rows::new(&returned, None), RowBatch::new(&node.schema));
+        let (given, results) = (Rows::new(&returned, None), Output::new(&node.schema, BATCH_ROWS));
         Self { block, plan: plan.clone(), values: Vec::new(), given, results }
-    }
-
-    fn flush(&mut self, out: &mut dyn Downstream) -> Result<()> {
-        if self.results.is_empty() { Ok(()) } else { out.rows(Arc::new(self.results.take())) }
     }
 }
 
@@ -39,21 +36,20 @@ impl Operator for BlockOperator {
                 .extend(self.plan.arguments.iter().map(|&(column, _)| Value::of(row, column)));
             self.given.batch.clear();
             if let Err(why) = self.block.row(&self.values, &mut self.given) {
-                self.flush(out)?;
+                self.results.flush(out)?;
                 return Err(Error::Evaluation(format!("block `{}`: {why}", self.plan.name)));
             }
             for given in self.given.batch.rows() {
-                let mut result = self.results.push();
-                for (at, &column) in self.plan.carried.iter().enumerate() {
-                    result.copy(at, row, column);
-                }
-                result.copy_all(self.plan.carried.len(), given);
-            }
-            if self.results.is_full(BATCH_ROWS) {
-                self.flush(out)?;
+                self.results.push(out, |results| {
+                    let mut result = results.push();
+                    for (at, &column) in self.plan.carried.iter().enumerate() {
+                        result.copy(at, row, column);
+                    }
+                    result.copy_all(self.plan.carried.len(), given);
+                })?;
             }
         }
-        self.flush(out)
+        self.results.flush(out)
     }
 
     fn watermark(

@@ -12,7 +12,6 @@ use crate::timing::Cause;
 /// A batch on its way.
 pub struct Passage {
     cause: Cause,
-    rows: usize,
     /// The source's rows that had been shed before it, and then those of its own that were.
     shed: u64,
     arrival: (Moment, Moment),
@@ -45,7 +44,7 @@ impl Timekeeper<'_> {
         let taken = state.pacing.iter().flat_map(|_| exits.outlets.taken()).collect();
         let deadline = self.timing.deadline.filter(|_| state.is_timed);
         self.batches += 1;
-        let (rows, rows_so_far) = (batch.len() as u64, state.rows);
+        let (rows, rows_so_far) = (batch.len(), state.rows);
         let arrived = deadline.map(|_| arrival.0);
         let cause = Cause { batch: self.batches, source, rows, rows_so_far, arrived };
         exits.cause = cause;
@@ -62,7 +61,7 @@ impl Timekeeper<'_> {
             began = self.timeline.now() - read;
         }
         let shed = self.rows_shed(source, &pipeline.graph);
-        Passage { cause, rows: batch.len(), shed, arrival, queued, asked, began, taken }
+        Passage { cause, shed, arrival, queued, asked, began, taken }
     }
 
     /// Sets the sheds for a batch, by how long its rows have waited and may yet wait in stations.
@@ -89,9 +88,11 @@ impl Timekeeper<'_> {
     pub fn release(&mut self, mut passage: Passage, graph: &Graph, exits: &mut Exits) {
         self.scheduler.iter().for_each(|scheduler| scheduler.end_turn());
         let (source, now) = (passage.cause.source, self.timeline.now());
-        if let Some(pacing) = self.sources[source].pacing.as_mut().filter(|_| passage.rows > 0) {
+        if let Some(pacing) =
+            self.sources[source].pacing.as_mut().filter(|_| passage.cause.rows > 0)
+        {
             let taken = exits.outlets.taken().zip(&passage.taken).map(|(now, before)| now - before);
-            pacing.pushed(passage.rows, passage.asked, now.since(passage.asked), taken);
+            pacing.pushed(passage.cause.rows, passage.asked, now.since(passage.asked), taken);
         }
         passage.shed = self.rows_shed(source, graph) - passage.shed;
         if passage.shed > 0 && !std::mem::replace(&mut self.has_shed, true) {
@@ -100,7 +101,7 @@ impl Timekeeper<'_> {
                  help: this is said once; the statistics count them as `shed`",
             );
         }
-        if passage.rows > 0 && self.budget().is_some() {
+        if passage.cause.rows > 0 && self.budget().is_some() {
             self.passages.push_back(passage);
         }
     }
@@ -115,9 +116,14 @@ impl Timekeeper<'_> {
 
     fn finish(&mut self, passage: &Passage, now: Moment) {
         let (source, kept) =
-            (passage.cause.source, passage.rows.saturating_sub(passage.shed as usize));
+            (passage.cause.source, passage.cause.rows.saturating_sub(passage.shed as usize));
         if let Some(budget) = self.budget() {
-            self.sources[source].size.observe(passage.rows, kept, now.since(passage.began), budget);
+            self.sources[source].size.observe(
+                passage.cause.rows,
+                kept,
+                now.since(passage.began),
+                budget,
+            );
         }
         if self.sources[source].is_timed {
             self.monitor.finished(source, kept as u64, passage.arrival, now);
