@@ -1,0 +1,1 @@
+//! Runs a plan on several processes.
