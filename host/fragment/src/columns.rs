@@ -79,6 +79,7 @@ pub fn relocated(node: &Node, left_width: usize, to: Relocate) -> Op {
         Op::Shed(Shed::Priority(it) | Shed::Spoilt(it) | Shed::Windows { time: it, .. }) => one(it),
         Op::Scan(_) | Op::Watermark(_) | Op::Limit { .. } | Op::Shift(_) => {}
         Op::Shed(Shed::Random) => {}
+        Op::Exchange(_) | Op::Combine(_) => unreachable!("a divided plan is never cut"),
         // These take their inputs whole, so that no column moves.
         Op::Union | Op::Write(_) | Op::Fuse(_) | Op::Latest(_) => {}
     }

@@ -116,7 +116,7 @@ fn awaited(node: &Node, side: usize, asked: Option<usize>) -> Option<usize> {
         Op::Block(block) => block.carried.get(asked?).copied(),
         // The sorts that these are bound to wait for them.
         Op::Sessions(_) | Op::Over(_) | Op::AsOf(_) | Op::Fuse(_) | Op::Latest(_) => None,
-        Op::Totals(_) | Op::Write(_) => None,
+        Op::Totals(_) | Op::Write(_) | Op::Exchange(_) | Op::Combine(_) => None,
         _ => asked,
     }
 }

@@ -63,6 +63,7 @@ impl Kind {
             Op::Over(_) => Self::Over,
             Op::Limit { .. } => Self::Limit,
             Op::Shift(_) => Self::Shift,
+            Op::Exchange(_) | Op::Combine(_) => unreachable!("a divided plan is never cut"),
             Op::Write(_) => Self::Write,
             Op::Changes(_) => Self::Changes,
             Op::Fuse(_) => Self::Fuse,

@@ -1,7 +1,9 @@
 //! What can go wrong while a query runs.
 
+use serde::{Deserialize, Serialize};
+
 /// A failure while running. Its text says where, what, and what to do.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error, Serialize, Deserialize)]
 pub enum Error {
     /// An expression or a sum has no value: overflow, division by zero, a bad cast.
     #[error("{0}")]
@@ -30,6 +32,9 @@ pub enum Error {
     /// The device failed.
     #[error("{0}")]
     Device(String),
+    /// Another process of the cluster cannot be reached, or runs something else.
+    #[error("{0}")]
+    Cluster(String),
 }
 
 /// The result of a step of a running query.

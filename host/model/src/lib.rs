@@ -20,6 +20,7 @@ pub mod number;
 mod operator;
 pub mod plan;
 mod schema;
+mod share;
 mod spelling;
 mod stored;
 mod table;
@@ -41,6 +42,7 @@ pub use lock::lock;
 pub use lockstep::lockstep;
 pub use operator::{Downstream, Effort, Operator, Phase};
 pub use schema::{Column, Place, Schema};
+pub use share::Share;
 pub use spelling::{DateOrder, DecimalMark, EpochUnit, Spelling};
 pub use stored::Stored;
 pub use table::{

@@ -10,6 +10,7 @@
 mod aggregate;
 mod block;
 mod changes;
+mod exchange;
 mod fusion;
 mod join;
 mod order;
@@ -20,6 +21,7 @@ use std::sync::Arc;
 pub use aggregate::{Aggregate, Call, Fraction, Pick, Sessions, Spread, Totals};
 pub use block::Block;
 pub use changes::{Changes, Deadband};
+pub use exchange::{Exchange, Route, Stripes};
 pub use fusion::{Fuse, Latest, Port, Tagged};
 pub use join::{AsOf, Join, Lookup, Nearest};
 pub use order::{BoundedSort, Frame, Keep, Measure, Order, Over, SortKey};
@@ -139,6 +141,11 @@ pub enum Op {
     },
     /// Moves the watermark, so that it speaks for another time of the same rows.
     Shift(Interval),
+    /// Moves rows between the workers of a cluster. Only a divided plan has these.
+    Exchange(Exchange),
+    /// Gives what this [`Op::Aggregate`] or [`Op::Totals`] would, and holds the same state, but
+    /// from the partials that each worker has made of its rows. Only a divided plan has these.
+    Combine(Box<Node>),
     /// `INSERT INTO`: writes its input, which has the table's columns, and gives nothing.
     Write(Arc<Table>),
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::broker::Topic;
+use crate::broker::{Protocol, Topic};
 use crate::generator::Generator;
 use crate::video::Video;
 use crate::{Column, DataType, Interval, Schema, Spelling};
@@ -97,6 +97,17 @@ impl Table {
             Location::Generator(generator) => generator.rows.is_none(),
             Location::Rust | Location::Violations => true,
             other => self.reading.follows || other.is_messages(),
+        }
+    }
+
+    /// Whether it may be several files or partitions, whose rows have no one order.
+    ///
+    /// A path that only looks like a glob costs a needless sort, and never changes an answer.
+    pub fn may_have_partitions(&self) -> bool {
+        match &self.location {
+            Location::File(path) => path.to_string_lossy().contains(WILDCARDS) || path.is_dir(),
+            Location::Topic(topic) => matches!(topic.protocol, Protocol::Kafka(_)),
+            _ => false,
         }
     }
 

@@ -226,8 +226,10 @@ impl Placer<'_> {
         let meter = UsageMeter::default();
         let stage = |(inputs, step)| match step {
             Step::Host(index, node, reason) => {
-                let is_edge =
-                    matches!(node.op, Op::Scan(_) | Op::Watermark(_) | Op::Write(_) | Op::Shift(_));
+                let is_edge = matches!(
+                    node.op,
+                    Op::Scan(_) | Op::Watermark(_) | Op::Write(_) | Op::Shift(_) | Op::Exchange(_)
+                );
                 let site = Site::Host { node, reason: (!is_edge).then_some(reason) };
                 Stage { inputs, site, duties: vec![Duty { node: index, line: None }] }
             }

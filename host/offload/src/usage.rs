@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// The kinds of operator that have a core.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum CoreKind {
     /// Load shedding.
@@ -27,7 +27,7 @@ pub enum CoreKind {
 }
 
 /// The work of one offloaded operator.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CoreUsage {
     /// The operator.
     pub kind: CoreKind,
@@ -50,7 +50,7 @@ impl CoreUsage {
 }
 
 /// What a query has used of its device.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Usage {
     /// Cycles in which the fabric had work of this query, by its own register.
     pub cycles: u64,
@@ -71,7 +71,7 @@ pub struct Usage {
 }
 
 /// How often each limit of the fabric was met. None of them changes a result.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Overflows {
     /// Rows or pairs whose arithmetic was too wide for a cell.

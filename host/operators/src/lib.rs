@@ -72,6 +72,8 @@ pub fn build(node: &Node, batch_rows: usize) -> Option<Box<dyn Operator>> {
     let results = || Output::new(output, batch_rows);
     Some(match &node.op {
         Op::Scan(_) | Op::Watermark(_) | Op::Write(_) | Op::Block(_) => return None,
+        Op::Exchange(_) => return None,
+        Op::Combine(_) => todo!(),
         Op::Shed(plan) => Box::new(Shed::new(*plan)),
         Op::Changes(plan) => Box::new(Changes::new(plan, input(0))),
         Op::Fuse(plan) => Box::new(Ports::new(Fuse::new(plan), &plan.inputs, input(0), results())),

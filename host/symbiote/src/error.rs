@@ -41,6 +41,8 @@ pub enum ErrorKind {
     Stopped,
     /// A checkpoint cannot be written, or cannot be resumed from.
     Checkpoint,
+    /// Another process of the cluster cannot be reached, or runs something else.
+    Cluster,
 }
 
 impl Error {
@@ -74,6 +76,7 @@ impl Error {
             Inner::Limit(_) => ErrorKind::Limit,
             Inner::Stopped => ErrorKind::Stopped,
             Inner::Checkpoint(_) => ErrorKind::Checkpoint,
+            Inner::Cluster(_) => ErrorKind::Cluster,
             Inner::Device(_) => ErrorKind::Device,
         };
         Self::new(kind, error.to_string())

@@ -126,7 +126,8 @@ impl Signature {
             Op::Fuse(_) => ("fuse", None),
             Op::Latest(_) => ("latest", None),
             Op::Block(_) => ("block", None),
-            Op::Shed(_) => return None,
+            Op::Combine(whole) => return Self::of(whole),
+            Op::Shed(_) | Op::Exchange(_) => return None,
             Op::Scan(_) | Op::Watermark(_) | Op::Write(_) | Op::Shift(_) => return None,
             Op::Filter(_) | Op::Map(_) | Op::Union | Op::Windows { .. } => return None,
         };

@@ -169,7 +169,8 @@ fn why_no_core(op: &Op) -> Option<&'static str> {
         Op::Order(_) => "the sort core holds a few rows, by one key",
         Op::Over(_) => "no core reads a row's neighbours",
         Op::Limit { .. } => "no core stops after a number of rows",
-        Op::Shift(_) => "it does no work on rows",
+        Op::Shift(_) | Op::Exchange(_) => "it does no work on rows",
+        Op::Combine(_) => "the host builds results from partials",
         Op::Fuse(_) | Op::Latest(_) => "no core holds whole rows for each key",
         Op::Block(_) => "it is the program's own code",
     })

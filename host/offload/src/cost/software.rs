@@ -55,7 +55,7 @@ pub fn nanoseconds(node: &Node, taken: f64, load: Load) -> f64 {
         Op::Watermark(_) => taken * GATE_ROW,
         Op::Filter(conjuncts) => narrowing(conjuncts, taken, load.rows) + load.rows * copy,
         Op::Map(exprs) => taken * exprs.iter().map(expression).sum::<f64>(),
-        Op::Union | Op::Write(_) | Op::Limit { .. } | Op::Shift(_) => 0.0,
+        Op::Union | Op::Write(_) | Op::Limit { .. } | Op::Shift(_) | Op::Exchange(_) => 0.0,
         Op::BoundedSort(_) => taken * SORTED_ROW,
         Op::Lookup(_)
         | Op::AsOf(_)
@@ -64,6 +64,7 @@ pub fn nanoseconds(node: &Node, taken: f64, load: Load) -> f64 {
         | Op::Sessions(_)
         | Op::Fuse(_)
         | Op::Latest(_)
+        | Op::Combine(_)
         | Op::Block(_) => taken * HOST_ONLY_ROW + load.rows * copy,
         // Until the query falls behind it has no cut, and hands on each batch as it is.
         Op::Shed(_) => 0.0,

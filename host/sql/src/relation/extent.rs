@@ -1,28 +1,12 @@
 //! What is known of a relation's rows as a whole: whether they end, have an order, or wait.
 
-use symbiote_model::broker::Protocol;
-use symbiote_model::{Location, Table, WILDCARDS};
+use symbiote_model::{Location, Table};
 
 use super::{Pairing, Relation, Source, Windowing};
 
 /// Standard input with a watermark is declared to be a stream. Without one it is like any file.
 pub fn is_endless(table: &Table) -> bool {
     table.never_ends() || table.location == Location::Stdin && table.event_time.is_some()
-}
-
-/// A path that only looks like a glob costs a needless sort, and never changes an answer.
-fn may_have_partitions(table: &Table) -> bool {
-    match &table.location {
-        Location::Video(_) => false,
-        Location::File(path) => path.to_string_lossy().contains(WILDCARDS) || path.is_dir(),
-        Location::Topic(topic) => matches!(topic.protocol, Protocol::Kafka(_)),
-        Location::Stdin
-        | Location::Stream(_)
-        | Location::Link(_)
-        | Location::Generator(_)
-        | Location::Rust
-        | Location::Violations => false,
-    }
 }
 
 impl Relation {
@@ -60,7 +44,7 @@ impl Relation {
     /// Whether its rows come in an order that owes nothing to the device or the batches.
     pub fn has_one_order(&self) -> bool {
         match &self.source {
-            Source::Scan(table) => !may_have_partitions(table),
+            Source::Scan(table) => !table.may_have_partitions(),
             Source::Sort { .. } | Source::Stateful(_) => true,
             Source::Order(order) => !order.keys.is_empty() || order.input.has_one_order(),
             Source::Windows(windowed) => {

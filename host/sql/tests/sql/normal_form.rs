@@ -93,6 +93,7 @@ fn check_node(node: &Node) {
             let given = inputs.ports.iter().flat_map(|port| port.columns.clone()).collect();
             groups(&[vec![inputs.time], inputs.keys.clone(), given].concat(), &[], input)
         }
+        Op::Exchange(_) | Op::Combine(_) => panic!("the planner divides no plan"),
         Op::Block(block) => {
             assert!(block.arguments.iter().all(|(column, _)| *column < input.width()));
             let own = types(&node.schema).split_off(block.carried.len());

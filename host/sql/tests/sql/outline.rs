@@ -75,6 +75,7 @@ fn describe(node: &Node) -> String {
             groups(keys, calls, input),
         ),
         Op::Limit { skip, take } => format!("limit {take} after {skip}"),
+        Op::Exchange(_) | Op::Combine(_) => panic!("the planner divides no plan"),
         Op::Shift(by) => format!("shift {by}"),
         Op::Changes(Changes { keys, values, deadband }) => {
             let deadband = labelled("deadband", list(deadband.iter().map(|it| format!("{it:?}"))));

@@ -1,8 +1,8 @@
 //! One line about an operator, wherever it runs.
 
 use symbiote_model::plan::{
-    Aggregate, AsOf, Call, Changes, Deadband, Frame, Fuse, Join, Lookup, Measure, Nearest, Node,
-    Op, Order, Over, Port, Sessions, Shed, SortKey, Tagged,
+    Aggregate, AsOf, Call, Changes, Deadband, Exchange, Frame, Fuse, Join, Lookup, Measure,
+    Nearest, Node, Op, Order, Over, Port, Route, Sessions, Shed, SortKey, Tagged,
 };
 use symbiote_model::{DataType, Expr, ExprKind, Interval, Location, Schema, Table, Value, Window};
 
@@ -54,8 +54,22 @@ pub fn describe(node: &Node) -> String {
         }
         Op::Shed(shed) => describe_shed(*shed, input),
         Op::Shift(by) => format!("move the watermark by {by}"),
+        Op::Exchange(exchange) => describe_exchange(exchange, input),
+        Op::Combine(whole) => format!("from partials: {}", describe(whole)),
         Op::Write(table) => format!("write {} to {}", table.name, location(table)),
     }
+}
+
+fn describe_exchange(Exchange { route, merges_by, .. }: &Exchange, input: &Schema) -> String {
+    let route = match route {
+        Route::Key(key) => format!("by {}", list(key.iter().map(|&it| name(input, it).into()))),
+        Route::Stripes(stripes) => format!("by stripes of {}", name(input, stripes.column)),
+        Route::Dealt => "in turn".into(),
+        Route::All => "to all".into(),
+        Route::Leader => "to process 0".into(),
+    };
+    let order = merges_by.map(|time| format!(", in order of {}", name(input, time)));
+    format!("exchange {route}{}", order.unwrap_or_default())
 }
 
 fn location(table: &Table) -> String {
