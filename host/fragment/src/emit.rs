@@ -3,7 +3,7 @@
 //! Fragments keep the planner's normal form: a map that would follow a map is merged into it.
 
 mod link;
-mod partial;
+pub(crate) mod partial;
 mod spread;
 
 use std::collections::BTreeMap;

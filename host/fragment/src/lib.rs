@@ -11,6 +11,7 @@
 
 mod assign;
 mod columns;
+mod combine;
 mod cut;
 mod demand;
 mod emit;

@@ -19,6 +19,7 @@ use symbiote_model::{
 
 use crate::fold::{Accumulators, GroupOutput, Partial};
 use crate::key::Key;
+use crate::routing::Routing;
 use panes::Panes;
 use sliding::Sliding;
 
@@ -42,9 +43,19 @@ pub struct WindowAggregate {
 impl WindowAggregate {
     /// An aggregate over rows of `input`. `output` is the schema of its node.
     pub fn new(plan: &Aggregate, input: &Schema, output: &Schema, batch_rows: usize) -> Self {
+        Self::with(Accumulators::new(&plan.calls, input, output), plan, input, output, batch_rows)
+    }
+
+    /// The same, with these in place of the plan's calls.
+    pub(crate) fn with(
+        mut accumulators: Accumulators,
+        plan: &Aggregate,
+        input: &Schema,
+        output: &Schema,
+        batch_rows: usize,
+    ) -> Self {
         let input_key = Key::new(plan.keys.iter().copied(), input);
         let keys = input_key.schema(input);
-        let mut accumulators = Accumulators::new(&plan.calls, input, output);
         Self {
             time: plan.time,
             window: plan.window,
@@ -112,9 +123,9 @@ impl WindowAggregate {
         }
     }
 
-    /// The key, in a row of the key columns alone.
-    pub(crate) fn partial_key(&self) -> &Key {
-        &self.partial_key
+    /// Where the keys of its groups go, if the rows of its input go this way.
+    pub(crate) fn key_routing(&self, rows: &Routing) -> Result<Routing> {
+        rows.of_keys(&self.input_key, self.panes.schema())
     }
 
     /// Whether any window holds a pane.

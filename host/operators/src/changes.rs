@@ -9,6 +9,8 @@ use symbiote_model::{
 };
 
 use crate::key::{Key, Keys};
+use crate::regroup::regroup_rows;
+use crate::routing::Routing;
 use crate::saved::{SavedRows, require};
 use crate::slots::RowSlots;
 
@@ -71,6 +73,12 @@ impl Changes {
     /// What is kept for every key.
     pub fn last_passed(&self) -> impl Iterator<Item = Row<'_>> {
         (0..self.keys.len()).map(|number| self.last.get(number))
+    }
+
+    /// See [`crate::regroup`].
+    pub(crate) fn regroup(self, states: &[Stored], to: &Routing) -> Result<Vec<Stored>> {
+        let schema = self.last.schema();
+        regroup_rows(states, schema, &to.of_keys(&self.key, schema)?)
     }
 
     #[inline]

@@ -6,6 +6,7 @@ mod count;
 mod counts;
 mod extreme;
 mod output;
+mod partials;
 mod scalar;
 mod sum;
 mod tally;
@@ -13,6 +14,7 @@ mod variance;
 
 pub(crate) use accumulator::{Accumulators, Part, SavedStates, Stacked, Stacks, Table};
 pub(crate) use output::GroupOutput;
+pub(crate) use partials::Parts;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;

@@ -8,10 +8,11 @@
 mod grid;
 mod index;
 mod matches;
+mod routes;
 mod saved;
 mod side;
 
-pub(crate) use grid::Stripes;
+pub use routes::routes;
 pub use saved::SavedSide;
 pub use side::Held;
 
@@ -126,11 +127,6 @@ impl IntervalJoin {
             self.sides[side].make_findable(digest, Listed { time, point, slot: held.slot() });
         }
         Ok(Arrival { held, probed })
-    }
-
-    /// See [`Grid::stripes`].
-    pub(crate) fn stripes(&self, single: usize) -> Option<[Stripes; 2]> {
-        self.grid.stripes(single)
     }
 
     /// Takes some rows of a batch of one side.

@@ -49,6 +49,13 @@ impl Key {
         Schema::new(self.columns.iter().map(|&(column, _)| of.columns()[column].clone()))
     }
 
+    /// This key in rows of a `schema` that begins with the columns of `wider`, if that has them all.
+    pub fn within(&self, wider: &Self, schema: &Schema) -> Option<Self> {
+        let place = |column| wider.columns.iter().position(|it| it == column);
+        let places: Option<Vec<_>> = self.columns.iter().map(place).collect();
+        Some(Self::new(places?, schema))
+    }
+
     /// The column, if the key is nothing more than a 64-bit integer.
     pub fn lone_column(&self) -> Option<usize> {
         self.lone.map(|_| self.columns[0].0)

@@ -6,6 +6,7 @@
 mod aggregate;
 mod as_of;
 mod changes;
+mod combine;
 mod expiry;
 mod filter;
 mod fold;
@@ -21,6 +22,9 @@ mod over;
 mod partition;
 mod ports;
 mod recency;
+mod regroup;
+mod router;
+mod routing;
 mod saved;
 mod sessions;
 mod shed;
@@ -34,13 +38,16 @@ mod windows;
 
 pub use aggregate::WindowAggregate;
 pub use changes::Changes;
+pub use combine::PartialLayout;
 pub use filter::Filter;
 pub use fold::Partial;
-pub use join::{Arrival, Held, Home, IntervalJoin, SavedSide};
+pub use join::{Arrival, Held, Home, IntervalJoin, SavedSide, routes};
 pub use key::KeyNumbers;
 pub use map::Map;
 pub use output::Output;
 pub use partition::Partition;
+pub use regroup::{merge_states, share_state};
+pub use router::Router;
 pub use saved::{LoadedRows, Mute, SavedRows, require};
 pub use shed::Shed;
 pub use sort::{Sort, SortSlots};
@@ -73,7 +80,7 @@ pub fn build(node: &Node, batch_rows: usize) -> Option<Box<dyn Operator>> {
     Some(match &node.op {
         Op::Scan(_) | Op::Watermark(_) | Op::Write(_) | Op::Block(_) => return None,
         Op::Exchange(_) => return None,
-        Op::Combine(_) => todo!(),
+        Op::Combine(whole) => combine::build(whole, input(0), batch_rows)?,
         Op::Shed(plan) => Box::new(Shed::new(*plan)),
         Op::Changes(plan) => Box::new(Changes::new(plan, input(0))),
         Op::Fuse(plan) => Box::new(Ports::new(Fuse::new(plan), &plan.inputs, input(0), results())),

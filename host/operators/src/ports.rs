@@ -15,7 +15,9 @@ use symbiote_model::plan::Tagged;
 use symbiote_model::{Downstream, Operator, Result, Row, RowBatch, Schema, Stored, Watermark};
 
 use crate::Output;
-use crate::saved::{SavedRows, require};
+use crate::regroup::read_all;
+use crate::routing::Routing;
+use crate::saved::{LoadedRows, SavedRows, require};
 use held::SavedPort;
 
 /// What is held, and when that makes a result. Keys are given by their numbers in [`Held`].
@@ -58,6 +60,27 @@ struct SavedPorts {
     held: Vec<SavedPort>,
     undecided: SavedRows,
     has_accepted: bool,
+}
+
+/// See [`crate::regroup`]. A sort's watermark decides every row that it has given, so only a state
+/// that one operator saved can have one that is undecided.
+pub(crate) fn regroup(
+    plan: &Tagged,
+    input: &Schema,
+    states: &[Stored],
+    to: &Routing,
+) -> Result<Vec<Stored>> {
+    let saved = read_all::<SavedPorts>(states)?;
+    let undecided = LoadedRows::pool(saved.iter().map(|it| &it.undecided), input)?;
+    require(undecided.len() <= 1)?;
+    let has_accepted = saved.iter().any(|it| it.has_accepted);
+    let held = Vec::from_iter(saved.iter().map(|it| &it.held[..]));
+    let held = Held::new(plan, input).regroup(&held, to)?;
+    let save = |(held, undecided): (_, SavedRows)| {
+        let has_accepted = has_accepted && !undecided.is_empty();
+        Stored::of(&SavedPorts { held, undecided, has_accepted })
+    };
+    Ok(held.into_iter().zip(to.divide_rows(undecided.rows())).map(save).collect())
 }
 
 impl<R: Rule> Ports<R> {

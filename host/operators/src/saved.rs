@@ -34,6 +34,10 @@ impl SavedRows {
         Self(stored)
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Adds other rows after its own.
     pub fn append(&mut self, other: Self) {
         self.0.extend(other.0);
@@ -41,11 +45,20 @@ impl SavedRows {
 
     /// The rows, which must have had these column types.
     pub fn load(&self, schema: &Schema) -> Result<LoadedRows> {
-        self.0.iter().map(|batch| batch.rows(schema)).collect::<Result<_>>().map(LoadedRows)
+        LoadedRows::pool([self], schema)
     }
 }
 
 impl LoadedRows {
+    /// The rows of several lists, one list after another.
+    pub(crate) fn pool<'a>(
+        lists: impl IntoIterator<Item = &'a SavedRows>,
+        schema: &Schema,
+    ) -> Result<Self> {
+        let batches = lists.into_iter().flat_map(|list| &list.0);
+        batches.map(|batch| batch.rows(schema)).collect::<Result<_>>().map(Self)
+    }
+
     /// The number of rows.
     pub fn len(&self) -> usize {
         self.0.iter().map(RowBatch::len).sum()

@@ -8,7 +8,9 @@ use symbiote_model::{
 
 use crate::fold::{Accumulators, GroupOutput, SavedStates, Table};
 use crate::key::{Key, Keys};
-use crate::saved::SavedRows;
+use crate::regroup::read_all;
+use crate::routing::Routing;
+use crate::saved::{SavedRows, require};
 
 pub(crate) struct Totals {
     key: Key,
@@ -27,8 +29,19 @@ type SavedTotals = Option<(SavedRows, SavedStates)>;
 
 impl Totals {
     pub fn new(plan: &plan::Totals, input: &Schema, output: &Schema, batch_rows: usize) -> Self {
-        let key = Key::new(plan.keys.iter().copied(), input);
-        let mut accumulators = Accumulators::new(&plan.calls, input, output);
+        let accumulators = Accumulators::new(&plan.calls, input, output);
+        Self::with(accumulators, &plan.keys, input, output, batch_rows)
+    }
+
+    /// The same, with these for its calls.
+    pub fn with(
+        mut accumulators: Accumulators,
+        keys: &[usize],
+        input: &Schema,
+        output: &Schema,
+        batch_rows: usize,
+    ) -> Self {
+        let key = Key::new(keys.iter().copied(), input);
         Self {
             keys: Keys::new(&key.schema(input)),
             key,
@@ -39,6 +52,18 @@ impl Totals {
             output: GroupOutput::new(output, batch_rows),
             has_given: false,
         }
+    }
+
+    /// See [`crate::regroup`].
+    pub fn regroup(mut self, states: &[Stored], to: &Routing) -> Result<Vec<Stored>> {
+        let (saved, schema) = (read_all::<SavedTotals>(states)?, self.keys.schema());
+        if saved.iter().all(Option::is_none) {
+            return Ok(vec![states[0].clone(); to.count()]);
+        }
+        require(saved.iter().all(Option::is_some))?;
+        let lists = saved.iter().flatten().map(|(keys, states)| (keys, states));
+        let shares = self.accumulators.regroup(lists, schema, &to.of_keys(&self.key, schema)?)?;
+        Ok(shares.into_iter().map(|share| Stored::of(&SavedTotals::Some(share))).collect())
     }
 
     /// With no key there is one group, rows or none.

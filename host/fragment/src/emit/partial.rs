@@ -7,8 +7,9 @@
 use symbiote_model::number::power_of_ten;
 use symbiote_model::plan::{Aggregate, Call, Node, Op};
 use symbiote_model::{
-    Arithmetic, Column, DataType, Expr, ExprKind, Interval, Schema, Storage, Value, Window,
+    Arithmetic, Column, DataType, Expr, ExprKind, Interval, Schema, Value, Window,
 };
+use symbiote_operators::PartialLayout;
 
 use super::spread::Spread;
 use super::{Emitter, Rows, identity};
@@ -56,7 +57,7 @@ impl<'p> Split<'p> {
 
     fn call(&mut self, call: Call, given: &Column) -> Result<Expr, String> {
         let input = &self.node.inputs[0].schema;
-        let spelt = |call: Call| call.map(|&it| &input.columns()[it].name).to_string();
+        let spelt = |call| spelt(call, input);
         let partial = |call, data_type| (call, Column::new(spelt(call), data_type));
         Ok(match call {
             Call::CountRows | Call::Count(_) => {
@@ -64,7 +65,7 @@ impl<'p> Split<'p> {
             }
             Call::Min(_) => self.add(partial(call, given.data_type), Call::Min, given.clone()),
             Call::Max(_) => self.add(partial(call, given.data_type), Call::Max, given.clone()),
-            Call::Sum(it) | Call::Avg(it) if input.data_type(it).storage() == Storage::Wide => {
+            _ if PartialLayout::might_overflow(call, input) => {
                 return Err(format!("a part of {} might overflow", spelt(call)));
             }
             Call::Sum(it) => {
@@ -133,8 +134,13 @@ impl<'a> Emitter<'a> {
     }
 }
 
+/// A call as SQL has it.
+pub(crate) fn spelt(call: Call, input: &Schema) -> String {
+    call.map(|&it| &input.columns()[it].name).to_string()
+}
+
 /// The longest tumbling windows of which every window is made.
-fn panes(window: Window) -> Result<Window, String> {
+pub(crate) fn panes(window: Window) -> Result<Window, String> {
     let (mut length, mut rest) = (window.size.0, window.slide.0);
     while rest != 0 {
         (length, rest) = (rest, length % rest);
@@ -150,7 +156,7 @@ fn panes(window: Window) -> Result<Window, String> {
     }
 }
 
-fn sum_type(summed: DataType, scale: u8) -> DataType {
+pub(crate) fn sum_type(summed: DataType, scale: u8) -> DataType {
     match summed {
         DataType::Double => summed,
         _ => DataType::Decimal { precision: DataType::MAX_PRECISION, scale },

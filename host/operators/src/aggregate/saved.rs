@@ -1,10 +1,12 @@
 //! A window aggregate, as a checkpoint has it: the keys and the states of each pane.
 
 use serde::{Deserialize, Serialize};
-use symbiote_model::{Result, Row};
+use symbiote_model::{Result, Row, Stored};
 
 use super::WindowAggregate;
 use crate::fold::SavedStates;
+use crate::regroup::read_all;
+use crate::routing::Routing;
 use crate::saved::{SavedRows, require};
 
 /// A pane may be listed more than once, with other keys each time.
@@ -62,6 +64,37 @@ impl WindowAggregate {
             self.sliding.restore(start.into(), closed, &mut self.accumulators);
         }
         saved.open.iter().try_for_each(|pane| self.reopen(pane, owns))
+    }
+
+    /// See [`crate::regroup`]. A key's states in closed panes owe nothing to other keys.
+    pub(crate) fn regroup(mut self, states: &[Stored], to: &Routing) -> Result<Vec<Stored>> {
+        let to = self.key_routing(to)?;
+        let mut shares: Vec<_> = (0..to.count()).map(|_| SavedAggregate::default()).collect();
+        for SavedAggregate { next_start, closed, open } in read_all(states)? {
+            require(next_start.is_none() == closed.is_empty())?;
+            for pane in &closed {
+                for (share, part) in self.divide(pane, &to)? {
+                    let share = &mut shares[share];
+                    require(share.next_start.is_none() || share.next_start == next_start)?;
+                    share.next_start = next_start;
+                    share.closed.push(part);
+                }
+            }
+            for pane in &open {
+                for (share, part) in self.divide(pane, &to)? {
+                    shares[share].open.push(part);
+                }
+            }
+        }
+        Ok(shares.iter().map(Stored::of).collect())
+    }
+
+    /// Each share that owns some keys of a pane, and its part.
+    fn divide(&mut self, pane: &SavedPane, to: &Routing) -> Result<Vec<(usize, SavedPane)>> {
+        let (time, groups) = (pane.time, [(&pane.keys, &pane.states)]);
+        let parts = self.accumulators.regroup(groups, self.panes.schema(), to)?.into_iter();
+        let parts = parts.map(|(keys, states)| SavedPane { time, keys, states }).enumerate();
+        Ok(parts.filter(|(_, part)| !part.keys.is_empty()).collect())
     }
 
     fn reopen(&mut self, saved: &SavedPane, owns: &dyn Fn(Row<'_>) -> bool) -> Result<()> {

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use symbiote_model::Result;
+use symbiote_model::{Result, Stored};
 
 use super::{AsOfJoin, Input, LEFT, Memory, RIGHT};
-use crate::saved::{Mute, SavedRows};
+use crate::regroup::read_all;
+use crate::routing::Routing;
+use crate::saved::{LoadedRows, Mute, SavedRows};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct SavedAsOf {
@@ -31,12 +33,34 @@ impl SavedAsOf {
     }
 
     pub fn restore(self, join: &mut AsOfJoin) -> Result<()> {
-        let side = if matches!(join.memory, Memory::Latest(_)) { RIGHT } else { LEFT };
+        let side = join.kept_side();
         join.inputs[side].requeue(&self.kept)?;
         while !join.inputs[side].batches.is_empty() {
             join.take(side, &mut Mute)?;
         }
         join.inputs.iter_mut().zip(&self.queued).try_for_each(|(input, rows)| input.requeue(rows))
+    }
+}
+
+impl AsOfJoin {
+    fn kept_side(&self) -> usize {
+        if matches!(self.memory, Memory::Latest(_)) { RIGHT } else { LEFT }
+    }
+
+    /// See [`crate::regroup`].
+    pub fn regroup(self, states: &[Stored], to: &[Routing; 2]) -> Result<Vec<Stored>> {
+        let saved = read_all::<SavedAsOf>(states)?;
+        let divide = |side: usize, lists: Vec<&SavedRows>| -> Result<_> {
+            let Input { schema, time, .. } = &self.inputs[side];
+            let loaded = LoadedRows::pool(lists, schema)?;
+            let mut rows: Vec<_> = loaded.rows().collect();
+            rows.sort_by_key(|row| (!row.is_null(*time)).then(|| row.int(*time)));
+            Ok(to[side].divide_rows(rows).into_iter())
+        };
+        let kept = divide(self.kept_side(), saved.iter().map(|it| &it.kept).collect())?;
+        let queued = |side: usize| divide(side, saved.iter().map(|it| &it.queued[side]).collect());
+        let shares = kept.zip(queued(LEFT)?.zip(queued(RIGHT)?));
+        Ok(shares.map(|(kept, it)| Stored::of(&SavedAsOf { kept, queued: it.into() })).collect())
     }
 }
 

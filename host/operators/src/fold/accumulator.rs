@@ -9,7 +9,7 @@ pub(crate) use saved::{SavedStates, Stacked};
 use symbiote_model::plan::Call;
 use symbiote_model::{Result, RowBatch, Schema};
 
-use super::{Fold, Partial, Results};
+use super::{Fold, Partial, Parts, Results, partials};
 use crate::slots::{FreeSlots, grown};
 use saved::Durable;
 
@@ -56,6 +56,13 @@ impl Accumulators {
         let columns = calls.iter().zip(output.width() - calls.len()..);
         let calls = columns.map(|(&call, column)| super::of(call, input, column)).collect();
         Self { calls, tables: FreeSlots::default() }
+    }
+
+    /// The same, but they take rows of partials, in which each call has its `parts`.
+    pub fn of_partials(calls: &[Call], parts: &[Parts], input: &Schema, output: &Schema) -> Self {
+        let columns = calls.iter().zip(parts).zip(output.width() - calls.len()..);
+        let calls = columns.map(|((&call, &parts), at)| partials::of(call, parts, input, at));
+        Self { calls: calls.collect(), tables: FreeSlots::default() }
     }
 
     pub fn new_table(&mut self) -> Table {

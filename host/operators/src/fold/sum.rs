@@ -23,6 +23,11 @@ pub(super) struct Total {
 
 impl Total {
     #[inline]
+    pub fn of(count: u64, value: i128) -> Self {
+        Self { value, wraps: 0, count }
+    }
+
+    #[inline]
     pub fn add(&mut self, count: u64, value: i128) {
         let (sum, wrapped) = self.value.overflowing_add(value);
         if wrapped {
@@ -46,7 +51,7 @@ impl Fold for ExactSum {
     }
 
     fn of_partial(&self, Partial { count, value }: Partial) -> Total {
-        Total { value, wraps: 0, count }
+        Total::of(count, value)
     }
 
     #[inline]

@@ -4,6 +4,7 @@
 //! conditions are still tested on every pair that is found.
 
 use hashbrown::DefaultHashBuilder;
+use symbiote_model::plan::Stripes;
 use symbiote_model::{Expr, Place, Row, Schema, band};
 
 use crate::key::{Digest, Key};
@@ -34,22 +35,6 @@ struct Axis {
     shift: u32,
 }
 
-/// The stripes along the first axis that the rows of one side reach. A stripe is several cells wide,
-/// so that few rows reach two.
-pub(crate) struct Stripes {
-    pub column: usize,
-    reach: [i64; 2],
-    shift: u32,
-}
-
-impl Stripes {
-    /// The first and the last, which are the same or neighbours.
-    #[inline]
-    pub fn reached(&self, value: i64) -> [u64; 2] {
-        self.reach.map(|by| (value.saturating_add(by) >> self.shift) as u64)
-    }
-}
-
 impl Grid {
     pub fn new(conditions: &[Expr], inputs: [&Schema; 2]) -> Self {
         let axis = |band: band::Band| {
@@ -69,7 +54,8 @@ impl Grid {
         Self { axes, seed: DefaultHashBuilder::default() }
     }
 
-    /// The stripes of each side. A row of `single` has only the one that it lies in.
+    /// The stripes of each side, along the first axis. A row of `single` has only the one that it
+    /// lies in. A stripe is several cells wide, so that few other rows reach two.
     pub fn stripes(&self, single: usize) -> Option<[Stripes; 2]> {
         let axis = self.axes.first()?;
         Some([0, 1].map(|side| Stripes {

@@ -1,9 +1,11 @@
 //! A join, as a checkpoint has it: the rows of each side, and which of them have had a match.
 
 use serde::{Deserialize, Serialize};
-use symbiote_model::{Result, Row, Schema};
+use symbiote_model::{Result, Row, Schema, Stored};
 
 use super::{Arrival, Home, IntervalJoin, Listed, grid};
+use crate::regroup::read_all;
+use crate::routing::Routing;
 use crate::saved::{LoadedRows, SavedRows, require};
 
 /// What a join holds for one of its inputs. It stores two of these, the left and the right.
@@ -48,6 +50,43 @@ impl IntervalJoin {
             }
         }
         Ok(())
+    }
+
+    /// See [`crate::regroup`]. The rows of each side went to the `states` as `from` says.
+    pub(crate) fn regroup(
+        self,
+        states: &[Stored],
+        from: &[Routing; 2],
+        to: &[Routing; 2],
+    ) -> Result<Vec<Stored>> {
+        let saved = read_all::<[SavedSide; 2]>(states)?;
+        let [left, right] = [0, 1].map(|side| {
+            let saved = Vec::from_iter(saved.iter().map(|sides| &sides[side]));
+            self.regroup_side(side, &saved, &from[side], &to[side])
+        });
+        Ok(left?.into_iter().zip(right?).map(|(left, right)| Stored::of(&[left, right])).collect())
+    }
+
+    fn regroup_side(
+        &self,
+        side: usize,
+        saved: &[&SavedSide],
+        from: &Routing,
+        to: &Routing,
+    ) -> Result<Vec<SavedSide>> {
+        let loaded = saved.iter().map(|it| it.load(self.sides[side].schema()));
+        let (loaded, mut rows) = (loaded.collect::<Result<Vec<_>>>()?, Vec::new());
+        for (share, (loaded, saved)) in loaded.iter().zip(saved).enumerate() {
+            let held = loaded.rows().zip(saved.matched.iter().copied());
+            rows.extend(held.filter(|&(row, _)| from.saves(share, row)));
+        }
+        // Rows are quickest to take back in order of time.
+        rows.sort_by_key(|&(row, _)| self.time(side, row));
+        let save = |share: Vec<_>| {
+            let (rows, matched): (Vec<_>, _) = share.into_iter().unzip();
+            SavedSide { rows: SavedRows::of(rows), matched }
+        };
+        Ok(to.divide(rows.into_iter().map(|it| (it.0, it))).into_iter().map(save).collect())
     }
 
     /// Keeps a row that was saved. Unlike one that arrives, it is paired with no earlier row.

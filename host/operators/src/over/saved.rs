@@ -1,12 +1,14 @@
 //! The open partitions of an `OVER`, as a checkpoint has them.
 
 use serde::{Deserialize, Serialize};
-use symbiote_model::Result;
 use symbiote_model::plan::Measure;
+use symbiote_model::{Result, Stored};
 
 use super::frames::SavedFrames;
 use super::{Counts, Over};
-use crate::saved::{SavedRows, require};
+use crate::regroup::{divide_by_time, numbered, read_all};
+use crate::routing::Routing;
+use crate::saved::{LoadedRows, SavedRows, require};
 
 /// The partitions are in order of their last rows.
 #[derive(Serialize, Deserialize)]
@@ -52,5 +54,32 @@ impl SavedOver {
             over.due.make_contiguous().sort_by_key(|&(time, _)| time);
         }
         Ok(())
+    }
+}
+
+impl Over {
+    /// See [`crate::regroup`]. If partitions come in one piece, each worker's last is still open.
+    /// They all stay so until a new one begins, so the one that has more rows to come goes on.
+    pub fn regroup(mut self, states: &[Stored], to: &Routing) -> Result<Vec<Stored>> {
+        let (saved, schema) = (read_all::<SavedOver>(states)?, self.keys.schema());
+        let keys = LoadedRows::pool(saved.iter().map(|it| &it.keys), schema)?;
+        let last_rows = saved.iter().map(|it| &it.last_rows);
+        let last_rows = LoadedRows::pool(last_rows, self.frames.waiting.schema())?;
+        let [keys, last_rows] = [&keys, &last_rows].map(|it| Vec::from_iter(it.rows()));
+        let histories: Vec<_> = saved.iter().flat_map(|it| &it.histories).copied().collect();
+        let has_peers = self.last_rows.is_some();
+        require(keys.len() == histories.len() && (!has_peers || keys.len() == last_rows.len()))?;
+        let shares = divide_by_time(&keys, |at| histories[at].0, &to.of_keys(&self.key, schema)?);
+        let frames = Vec::from_iter(saved.iter().map(|it| &it.frames));
+        let frames = self.frames.regroup(&frames, &shares)?;
+        let save = |(open, frames): (&Vec<u32>, _)| {
+            Stored::of(&SavedOver {
+                keys: SavedRows::of(numbered(&keys, open)),
+                histories: numbered(&histories, open).collect(),
+                last_rows: SavedRows::of(numbered(&last_rows, if has_peers { open } else { &[] })),
+                frames,
+            })
+        };
+        Ok(shares.iter().zip(frames).map(save).collect())
     }
 }

@@ -5,7 +5,8 @@ use symbiote_model::plan::Tagged;
 use symbiote_model::{Result, Row, RowWriter, Schema};
 
 use crate::key::{Key, Keys};
-use crate::saved::{SavedRows, require};
+use crate::routing::Routing;
+use crate::saved::{LoadedRows, SavedRows, require};
 use crate::slots::{RowSlots, grown};
 
 /// The column of a held row that has its time. The port's own columns follow.
@@ -156,6 +157,28 @@ impl Held {
             }
         }
         Ok(())
+    }
+
+    /// The ports of each share, from those that several have saved.
+    pub(super) fn regroup(
+        &self,
+        saved: &[&[SavedPort]],
+        to: &Routing,
+    ) -> Result<Vec<Vec<SavedPort>>> {
+        require(saved.iter().all(|ports| ports.len() == self.ports.len()))?;
+        let to = to.of_keys(&self.key, self.keys.schema())?;
+        let mut shares: Vec<_> = (0..to.count()).map(|_| Vec::new()).collect();
+        for (at, port) in self.ports.iter().enumerate() {
+            let keys = LoadedRows::pool(saved.iter().map(|it| &it[at].keys), self.keys.schema())?;
+            let rows = LoadedRows::pool(saved.iter().map(|it| &it[at].rows), port.rows.schema())?;
+            require(keys.len() == rows.len())?;
+            let held = to.divide(keys.rows().zip(rows.rows()).map(|it| (it.0, it)));
+            for (share, held) in shares.iter_mut().zip(held) {
+                let (keys, rows): (Vec<_>, Vec<_>) = held.into_iter().unzip();
+                share.push(SavedPort { keys: SavedRows::of(keys), rows: SavedRows::of(rows) });
+            }
+        }
+        Ok(shares)
     }
 
     pub(super) fn bytes(&self) -> usize {

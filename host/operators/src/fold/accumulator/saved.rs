@@ -1,11 +1,12 @@
 //! The states of groups, as a checkpoint has them.
 
 use serde::{Deserialize, Serialize};
-use symbiote_model::{Result, Stored};
+use symbiote_model::{Result, Schema, Stored};
 
 use super::{Accumulators, Column, Part, Stacks, Table};
 use crate::fold::Fold;
-use crate::saved::require;
+use crate::routing::Routing;
+use crate::saved::{SavedRows, require};
 use crate::slots::grown;
 
 /// For each call, its state of each of some groups.
@@ -33,6 +34,39 @@ impl Accumulators {
     ) -> Result<()> {
         require(saved.len() == self.calls.len())?;
         self.calls.iter_mut().zip(saved).try_for_each(|(call, it)| call.restore(table, it, groups))
+    }
+
+    /// A new table with the groups of several lists of these lengths, one list after another.
+    pub fn pool<'a>(
+        &mut self,
+        lists: impl IntoIterator<Item = (&'a SavedStates, usize)>,
+    ) -> Result<Table> {
+        let (table, mut groups) = (self.new_table(), (0..).map(Some));
+        self.each(|call| call.grow(table, 0));
+        for (states, length) in lists {
+            self.restore(table, states, &Vec::from_iter(groups.by_ref().take(length)))?;
+        }
+        Ok(table)
+    }
+
+    /// The keys and the states of each share, from lists of both. The keys are rows of `schema`.
+    pub fn regroup<'a>(
+        &mut self,
+        lists: impl IntoIterator<Item = (&'a SavedRows, &'a SavedStates)>,
+        schema: &Schema,
+        to: &Routing,
+    ) -> Result<Vec<(SavedRows, SavedStates)>> {
+        let load = |(keys, states): (&SavedRows, _)| Ok((keys.load(schema)?, states));
+        let lists = lists.into_iter().map(load).collect::<Result<Vec<_>>>()?;
+        let table = self.pool(lists.iter().map(|(keys, states)| (*states, keys.len())))?;
+        let keys = lists.iter().flat_map(|(keys, _)| keys.rows()).zip(0_u32..);
+        let save = |share: Vec<_>| {
+            let (keys, groups): (Vec<_>, Vec<_>) = share.into_iter().unzip();
+            (SavedRows::of(keys), self.save(table, &groups))
+        };
+        let shares = to.divide(keys.map(|it| (it.0, it))).into_iter().map(save).collect();
+        self.free(table);
+        Ok(shares)
     }
 
     /// Stores the groups of these parts, the oldest first, in pieces of these lengths.

@@ -5,7 +5,8 @@ use symbiote_model::{Result, Row};
 
 use super::{Frames, Partition, Unanswered};
 use crate::fold::{Part, SavedStates, Stacked};
-use crate::saved::{SavedRows, require};
+use crate::regroup::numbered;
+use crate::saved::{LoadedRows, SavedRows, require};
 
 /// Each list runs through the partitions in turn.
 #[derive(Serialize, Deserialize)]
@@ -19,7 +20,7 @@ pub(in crate::over) struct SavedFrames {
     ahead: SavedStates,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct SavedPartition {
     /// The place of each row that has not been given, and the number of its group of peers.
     unanswered: Vec<(i128, u64)>,
@@ -37,6 +38,25 @@ impl SavedPartition {
         }
     }
 }
+
+/// Where the items of each partition begin in a list that runs through them all, and where it ends.
+struct Runs(Vec<u32>);
+
+impl Runs {
+    fn new(partitions: &[&SavedPartition], length: Length) -> Self {
+        let mut edges = vec![0];
+        partitions.iter().for_each(|it| edges.push(edges[edges.len() - 1] + length(it) as u32));
+        Self(edges)
+    }
+
+    /// The numbers of the items of some partitions.
+    fn items(&self, partitions: &[u32]) -> Vec<u32> {
+        partitions.iter().flat_map(|&at| self.0[at as usize]..self.0[at as usize + 1]).collect()
+    }
+}
+
+/// How many items a partition has in one of the lists.
+type Length = fn(&SavedPartition) -> usize;
 
 impl Frames {
     pub fn save(&mut self, numbers: &[u32]) -> SavedFrames {
@@ -108,6 +128,35 @@ impl Frames {
             }
         }
         Ok(())
+    }
+
+    /// The frames of each of `shares`, which has numbers of partitions among all that are `saved`.
+    pub fn regroup(
+        &mut self,
+        saved: &[&SavedFrames],
+        shares: &[Vec<u32>],
+    ) -> Result<Vec<SavedFrames>> {
+        let partitions: Vec<_> = saved.iter().flat_map(|it| &it.partitions).collect();
+        let rows = LoadedRows::pool(saved.iter().map(|it| &it.unanswered), self.waiting.schema())?;
+        let rows: Vec<_> = rows.rows().collect();
+        let entered: Length =
+            if self.frame.from.is_some() { |it| it.entered.len() } else { |_| 1 };
+        let (unanswered, ahead): (Length, Length) = (|it| it.unanswered.len(), |it| it.ahead.len());
+        let count = |it: &SavedFrames, of: Length| it.partitions.iter().map(of).sum::<usize>();
+        require(partitions.len() == shares.iter().map(Vec::len).sum::<usize>())?;
+        require(rows.len() == saved.iter().map(|it| count(it, unanswered)).sum::<usize>())?;
+        let folds = &mut self.accumulators;
+        let all_entered = folds.pool(saved.iter().map(|it| (&it.entered, count(it, entered))))?;
+        let all_ahead = folds.pool(saved.iter().map(|it| (&it.ahead, count(it, ahead))))?;
+        let [unanswered, entered, ahead] =
+            [unanswered, entered, ahead].map(|length| Runs::new(&partitions, length));
+        let save = |open: &Vec<u32>| SavedFrames {
+            partitions: numbered(&partitions, open).cloned().collect(),
+            unanswered: SavedRows::of(numbered(&rows, &unanswered.items(open))),
+            entered: folds.save(all_entered, &entered.items(open)),
+            ahead: folds.save(all_ahead, &ahead.items(open)),
+        };
+        Ok(shares.iter().map(save).collect())
     }
 
     /// The rows that have not been given, each after the number of its partition.
