@@ -6,8 +6,8 @@ use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::{Location, Span};
 
 use crate::Place;
-use crate::limits::abridge;
 use crate::secrets::{Secrets, without_logins};
+use crate::wording::{abridge, nearest};
 
 pub(crate) type Result<T> = std::result::Result<T, QueryError>;
 
@@ -184,13 +184,3 @@ impl fmt::Display for QueryError {
 }
 
 impl std::error::Error for QueryError {}
-
-/// The known name of which `name` is most likely a misspelling.
-pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let name = name.to_lowercase();
-    let distance = |known: &str| strsim::osa_distance(&name, &known.to_lowercase());
-    let tolerance = (name.chars().count() + 1) / 3;
-    let near = known.into_iter().filter(|known| known.len().abs_diff(name.len()) <= tolerance);
-    let best = near.min_by_key(|known| distance(known))?;
-    (distance(best) <= tolerance).then_some(best)
-}

@@ -39,6 +39,7 @@ mod secrets;
 mod simplify;
 mod syntax;
 mod typing;
+mod wording;
 
 use std::sync::Arc;
 use std::{panic, thread};

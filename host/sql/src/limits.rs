@@ -96,13 +96,3 @@ pub fn sorted_rows(rows: Option<i128>, what: &str, span: Span) -> Result<usize> 
             .help(format!("give a whole number from 0 to {SORTED_ROWS}"))
     })
 }
-
-/// Cuts text that is longer than `bytes`, and marks the cut.
-pub fn abridge(mut text: String, bytes: usize) -> String {
-    if text.len() > bytes {
-        let cut = (0..=bytes).rfind(|&cut| text.is_char_boundary(cut));
-        text.truncate(cut.unwrap_or(0));
-        text.push('…');
-    }
-    text
-}

@@ -16,6 +16,7 @@ pub use stateful::{Stateful, Step};
 
 use crate::error::Result;
 use crate::limits::{self, Budget};
+use crate::wording::abridge;
 
 /// The columns that a window function adds.
 pub const WINDOW_COLUMNS: [&str; 2] = ["window_start", "window_end"];
@@ -112,7 +113,7 @@ impl Relation {
         }
         let columns =
             self.fields.iter().map(|field| Column::new(&field.name, field.expr.data_type));
-        limits::abridge(expr.display(&Schema::new(columns)).to_string(), limits::NAME_BYTES)
+        abridge(expr.display(&Schema::new(columns)).to_string(), limits::NAME_BYTES)
     }
 
     /// A copy, for one more use of a view.

@@ -17,7 +17,8 @@ pub use create_table::{ColumnClause, CreateTable, TableOption, WatermarkClause};
 pub use dialect::partitioned;
 pub use tokens::Tokens;
 
-use crate::error::{QueryError, Result, nearest};
+use crate::error::{QueryError, Result};
+use crate::wording::nearest;
 use dialect::Streaming;
 
 pub struct Script {

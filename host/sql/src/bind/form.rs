@@ -152,8 +152,18 @@ fn unsupported(expr: &ast::Expr) -> QueryError {
     use ast::Expr as Sql;
     let functions = &function::help();
     let (what, instead): (_, &str) = match expr {
-        Sql::In { .. } | Sql::AnyOp { .. } | Sql::AllOp { .. } => {
-            ("a subquery inside an expression", "put it in FROM, and join it within time bounds")
+        Sql::AnyOp { compare_op: ast::BinaryOperator::Eq, .. } => {
+            ("`= ANY`", "write `x IN (…)`, which means the same")
+        }
+        Sql::AllOp { compare_op: ast::BinaryOperator::NotEq, .. } => {
+            ("`<> ALL`", "write `x NOT IN (…)`, which means the same")
+        }
+        Sql::AnyOp { .. } | Sql::AllOp { .. } => (
+            "a comparison with ANY or ALL",
+            "compare with the subquery's MIN or MAX, or put the comparison inside an EXISTS",
+        ),
+        Sql::In { .. } => {
+            ("IN with a table or an array", "write `IN (SELECT …)`, or list the values")
         }
         Sql::Like { .. } | Sql::ILike { .. } => ("LIKE ANY", "write each LIKE, with OR between"),
         Sql::SimilarTo { .. } => ("SIMILAR TO", "use LIKE, or REGEXP_FULL_MATCH(text, pattern)"),

@@ -19,7 +19,8 @@ use symbiote_model::Expr;
 
 use super::scope::Scope;
 use super::simple_name;
-use crate::error::{QueryError, Result, nearest};
+use crate::error::{QueryError, Result};
+use crate::wording::nearest;
 
 /// A function's names with spaces between, its parameters, and what binds a call of it.
 ///

@@ -6,8 +6,9 @@ use symbiote_model::text::{ParseError, parse_value};
 use symbiote_model::{DataType, Expr, ExprKind, Value, Zone};
 
 use super::data_type;
-use crate::error::{QueryError, Result, nearest};
+use crate::error::{QueryError, Result};
 use crate::typing::{decimal, null, truth};
+use crate::wording::nearest;
 
 pub fn value(ValueWithSpan { value, span }: &ValueWithSpan) -> Result<Expr> {
     match value {

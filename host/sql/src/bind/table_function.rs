@@ -7,12 +7,13 @@ use symbiote_model::{DataType, Expr, Interval, Window};
 use super::argument::Call;
 use super::names::Meaning;
 use super::{Binder, same_name};
-use crate::error::{QueryError, Result, nearest};
+use crate::error::{QueryError, Result};
 use crate::event_time::last_instant;
 use crate::limits;
 use crate::relation::{
     Field, Reach, Relation, Source, WINDOW_COLUMNS, WINDOW_TIME, Windowed, Windowing, pass_through,
 };
+use crate::wording::nearest;
 
 /// A table function's name, how it is written, and what binds it.
 type BuiltIn = (&'static str, &'static str, fn(&Binder, Call) -> Result<Relation>);

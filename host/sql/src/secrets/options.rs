@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::bind::{every_option, is_field_option};
-use crate::error::nearest;
+use crate::wording::nearest;
 
 const QUOTES: [char; 3] = ['\'', '"', '`'];
 const ADDRESSES: [&str; 3] = ["broker", "brokers", "url"];

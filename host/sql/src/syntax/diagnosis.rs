@@ -6,7 +6,8 @@ use sqlparser::tokenizer::{Location, Span, Token, TokenWithSpan};
 
 use super::tokens::too_nested;
 use super::{Streaming, Tokens};
-use crate::error::{QueryError, nearest};
+use crate::error::QueryError;
+use crate::wording::nearest;
 
 /// Keywords that, misspelt, read as an alias and make the next token look wrong.
 const CLAUSES: [&str; 10] =

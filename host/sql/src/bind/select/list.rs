@@ -16,6 +16,7 @@ use crate::bind::simple_name;
 use crate::error::{QueryError, Result};
 use crate::limits;
 use crate::relation::{Field, check_width};
+use crate::wording::abridge;
 
 /// A column of the select list, or a condition on such columns.
 pub struct Item {
@@ -143,5 +144,5 @@ fn column_name(expr: &ast::Expr) -> String {
 
 /// A piece of SQL as a name.
 pub fn name_of(sql: &dyn Display) -> String {
-    limits::abridge(sql.to_string(), limits::NAME_BYTES)
+    abridge(sql.to_string(), limits::NAME_BYTES)
 }

@@ -125,3 +125,21 @@ SELECT (SELECT opened FROM lanes l WHERE l.lane = c.lane) FROM cars c
 -->     keys c.lane = lane
 --> 5 map CASE WHEN AT_MOST_ONE(rows) THEN opened END
 --> = (SELECT opened FROM lanes l WHERE l.lane = c.lane) TIMESTAMP
+
+SELECT id FROM cars WHERE lane = ANY (SELECT lane FROM lanes)
+--> error: q.sql:2:27: `= ANY` is not supported
+-->   2 | SELECT id FROM cars WHERE lane = ANY (SELECT lane FROM lanes)
+-->     |                           ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+-->   help: write `x IN (…)`, which means the same
+
+SELECT id FROM cars WHERE lane <> ALL (SELECT lane FROM lanes)
+--> error: q.sql:2:27: `<> ALL` is not supported
+-->   2 | SELECT id FROM cars WHERE lane <> ALL (SELECT lane FROM lanes)
+-->     |                           ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+-->   help: write `x NOT IN (…)`, which means the same
+
+SELECT id FROM cars WHERE lane > ALL (SELECT lane FROM lanes)
+--> error: q.sql:2:27: a comparison with ANY or ALL is not supported
+-->   2 | SELECT id FROM cars WHERE lane > ALL (SELECT lane FROM lanes)
+-->     |                           ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+-->   help: compare with the subquery's MIN or MAX, or put the comparison inside an EXISTS
