@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use symbiote_model::plan::{Node, Op, Plan};
 use symbiote_model::{Location, SERVER};
-use symbiote_offload::describe;
+use symbiote_offload::{describe, describe_bounds};
 
 use crate::cut::Note;
 use crate::kind::Kind;
@@ -49,6 +49,9 @@ pub struct SiteExplanation {
     pub site: String,
     /// Each comes after those that it reads.
     pub operators: Vec<OperatorExplanation>,
+    /// The bounds in time that it keeps, if any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bounds: Option<String>,
     /// How the site's device runs them, if whoever knows that device has filled it in.
     pub placement: Option<String>,
 }
@@ -135,7 +138,8 @@ impl Cut {
         let operators =
             operators.filter(|(_, it)| it.origin.is_some() || it.kind != Kind::Watermark);
         let operators = operators.map(|(operator, _)| operator).collect();
-        SiteExplanation { site: fragment.site.clone(), operators, placement: None }
+        let bounds = describe_bounds(fragment.plan.timing);
+        SiteExplanation { site: fragment.site.clone(), operators, bounds, placement: None }
     }
 
     /// The link of which a node is an end.

@@ -18,6 +18,9 @@ mod superbox;
 mod usage;
 
 pub use device::Accelerator;
-pub use place::{Duty, ONLY_PICKS, Part, Placement, Role, Site, Stage, describe, place, place_but};
+pub use place::{
+    Duty, ONLY_PICKS, Part, Placement, Role, Site, Stage, describe, describe_bounds, place,
+    place_but,
+};
 pub use superbox::Superbox;
 pub use usage::{CoreKind, CoreUsage, Overflows, Usage, UsageMeter};

@@ -8,7 +8,7 @@ mod explain;
 mod group;
 mod parts;
 
-pub use explain::{Outline, describe};
+pub use explain::{Outline, describe, describe_bounds};
 pub use parts::{Part, Role};
 
 use symbiote_model::plan::{Node, Op, Plan};

@@ -30,6 +30,9 @@ impl Display for SiteExplanation {
         if let Some(placement) = &self.placement {
             writeln!(f, "  on its device:")?;
             placement.lines().try_for_each(|line| writeln!(f, "    {line}"))?;
+        } else if let Some(bounds) = &self.bounds {
+            // A placement tells them itself.
+            writeln!(f, "      bounds: {bounds}")?;
         }
         Ok(())
     }

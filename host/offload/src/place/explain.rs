@@ -3,8 +3,9 @@
 mod operator;
 
 use std::fmt::{self, Display};
+use std::time::Duration;
 
-use symbiote_model::Schema;
+use symbiote_model::{Bound, Interval, Schema, Timing};
 
 use super::group::Group;
 use super::{Part, Placement};
@@ -126,8 +127,19 @@ impl Display for Placement {
                 writeln!(f, "{:15}on the host: {reason}", "")?;
             }
         }
-        Ok(())
+        describe_bounds(self.plan.timing)
+            .map_or(Ok(()), |bounds| writeln!(f, "     bounds  {bounds}"))
     }
+}
+
+/// What a script's `SET` statements ask of the clock, if anything.
+pub fn describe_bounds(Timing { deadline, freshness, min_rate }: Timing) -> Option<String> {
+    let time = |it: Duration| Interval::saturating(it.as_nanos() as i128).to_string();
+    let rate = |it: f64| format!("{}/s", (it * 1e6).round() / 1e6);
+    let figures = [deadline.map(time), freshness.map(time), min_rate.map(rate)];
+    let named =
+        |(bound, figure): (Bound, Option<String>)| Some(format!("{} {}", bound.name(), figure?));
+    Some(list(Bound::ALL.into_iter().zip(figures).filter_map(named))).filter(|all| !all.is_empty())
 }
 
 fn draw(ends: [&Part; 2], cores: &[Part], from: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {

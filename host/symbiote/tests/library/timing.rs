@@ -1,6 +1,6 @@
-//! Shedding on the machine's own clock, where only the counts can be pinned.
+//! Bounds, and shedding on the machine's own clock, where only the counts can be pinned.
 
-use symbiote::{Query, Value};
+use symbiote::{Device, Query, Value};
 
 use crate::devices;
 
@@ -23,4 +23,17 @@ fn every_row_is_processed_or_counted_as_shed() {
             assert!(source.rows == 20_000 && source.shed > 0, "{source:?}");
         }
     }
+}
+
+#[test]
+fn explain_ends_with_the_bounds_that_are_set() {
+    let explained = |settings: &str| {
+        let table = "CREATE TABLE t (ts TIMESTAMP, WATERMARK FOR ts AS ts) WITH ('path' = 't.csv')";
+        Query::new(&format!("{settings} {table}; SELECT ts FROM t"))
+            .unwrap()
+            .explain(&Device::cpu())
+    };
+    let all = "SET 'deadline' = '10ms'; SET 'freshness' = '2s'; SET 'min-rate' = '30/min';";
+    let bounds = "     bounds  deadline 10 ms, freshness 2 s, min-rate 0.5/s\n";
+    assert_eq!(explained(all), explained("") + bounds);
 }
