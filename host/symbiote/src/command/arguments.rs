@@ -112,7 +112,10 @@ pub struct Explain {
     pub elsewhere: crate::client::elsewhere::Elsewhere,
 }
 
+// `profile` itself asks for a missing script, which `--html` may have taken for its own file.
 #[derive(Args)]
+#[command(mut_group("Script", |it| it.required(false)))]
+#[command(override_usage = "symbiote profile [OPTIONS] <QUERY.sql|--execute <SQL>>")]
 pub struct Profile {
     #[command(flatten)]
     pub script: Script,

@@ -8,6 +8,7 @@ use crate::{arguments, outputs, print};
 
 #[cfg_attr(not(feature = "server"), expect(unused_variables))]
 pub fn profile(arguments: &arguments::Profile, stop: &Stop) -> Result<(), Failure> {
+    require_script(arguments)?;
     #[cfg(feature = "server")]
     if let Some(done) = crate::client::elsewhere::profile(arguments, stop) {
         return done;
@@ -39,6 +40,23 @@ pub fn profile(arguments: &arguments::Profile, stop: &Stop) -> Result<(), Failur
     });
     // A reader that has gone must not hide a regression.
     arguments.max_cycles_per_row.map_or(Ok(()), |most| hold_to(&profile, most)).and(printed)
+}
+
+fn require_script(
+    arguments::Profile { script, html, .. }: &arguments::Profile,
+) -> Result<(), Failure> {
+    if script.query.is_some() || script.execute.is_some() {
+        return Ok(());
+    }
+    Err(Failure::Usage(match html {
+        Some(Some(page)) => format!(
+            "there is no query to profile: `--html` takes {} for the page to write\n  \
+             help: name the query first, as in `symbiote profile QUERY.sql --html`",
+            page.display()
+        ),
+        _ => "there is no query to profile\n  help: name its file, or give it with `--execute`"
+            .into(),
+    }))
 }
 
 fn hold_to(profile: &Profile, most: f64) -> Result<(), Failure> {

@@ -31,6 +31,9 @@ fn a_bad_command_line_is_explained() {
         ("profile q.sql --rate 1e99", "cannot arrive"),
         #[cfg(feature = "sim")]
         ("profile q.sql --rows 0", "at least one"),
+        ("profile --html q.sql", "`--html` takes q.sql for the page"),
+        ("profile", "there is no query"),
+        ("profile q.sql -e SELECT", "cannot be used with"),
         ("profile q.sql --link usb", "unknown link `usb`"),
         ("run q.sql --trace waves.vcd", "no waveform"),
         ("profile q.sql --device cpu", "profile on `sim`"),
