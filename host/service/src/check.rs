@@ -1,23 +1,18 @@
 //! What an editor is told of a script.
 
 use serde::Serialize;
-use symbiote_sql::{QueryError, Readable};
+use symbiote_sql::Readable;
 
-use crate::{ColumnStatus, Error, ErrorKind};
+use crate::error::Subject;
+use crate::{ColumnStatus, Error, ErrorKind, Result};
 
 /// What a script can read, and why it would be refused.
 #[derive(Clone, Debug, Serialize)]
 pub struct Check {
     tables: Vec<Names>,
     error: Option<Mistake>,
-}
-
-/// What a refusal is about, so that it can be marked in its script.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Subject {
-    Text(Box<QueryError>),
-    /// The table of this name.
-    Table(String),
+    /// Whether it is sound, and makes streams but no query.
+    only_declares: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -43,13 +38,14 @@ struct Place {
 }
 
 impl Check {
-    pub(crate) fn new(readable: Vec<Readable>, refusal: Option<Error>) -> Self {
-        let error = refusal.map(|refusal| Mistake::new(&refusal, &readable));
+    pub(crate) fn new(readable: Vec<Readable>, has_query: Result<bool>) -> Self {
+        let only_declares = has_query == Ok(false);
+        let error = has_query.err().map(|refusal| Mistake::new(&refusal, &readable));
         let names = |Readable { name, schema, .. }| Names {
             name,
             columns: ColumnStatus::all(Some(&schema)),
         };
-        Self { tables: readable.into_iter().map(names).collect(), error }
+        Self { tables: readable.into_iter().map(names).collect(), error, only_declares }
     }
 }
 

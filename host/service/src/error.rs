@@ -5,8 +5,7 @@ use std::{fmt, io};
 
 use serde::Serialize;
 use symbiote_model::Table;
-
-use crate::check::Subject;
+use symbiote_sql::QueryError;
 
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -19,6 +18,14 @@ pub struct Error {
     /// The text, which may take several lines.
     pub message: String,
     pub(crate) subject: Option<Subject>,
+}
+
+/// What a refusal is about, so that it can be marked in its script.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Subject {
+    Text(Box<QueryError>),
+    /// The table of this name.
+    Table(String),
 }
 
 /// What kind of thing went wrong.

@@ -13,7 +13,7 @@ use symbiote_model::plan::Plan;
 use symbiote_model::{Interval, Location, SERVER, Schema, Table, Timing};
 use symbiote_sql::{Declaration, QueryError};
 
-use crate::check::Subject;
+use crate::error::Subject;
 use crate::policy::Policy;
 use crate::{Error, ErrorKind, Result, Tempo};
 

@@ -25,6 +25,8 @@ test("an empty server says what to do, in the system's theme", async ({ page, si
 test("a refusal and a failure each show their cause", async ({ page, sites }) => {
   await sites.serve();
   await page.goto(sites.url);
+  await editor(page).fill(NUMBERS);
+  await expect(page.getByText("This script only declares")).toBeVisible();
   await editor(page).fill(`${NUMBERS} SELECT 10 / n AS share FROM t`);
   await page.getByRole("textbox", { name: "Name" }).fill("no spaces");
   await submit(page);

@@ -9,16 +9,17 @@ impl Service {
     pub fn check(&self, submission: &Submission) -> Result<Check> {
         let catalog = self.0.open_catalog()?;
         let known: Vec<_> = catalog.tables().into_iter().map(|it| it.table).collect();
-        let refusal = self.0.try_out(submission, &catalog).err();
-        Ok(Check::new(symbiote_sql::readable(&submission.sql, &known), refusal))
+        let has_query = self.0.try_out(submission, &catalog);
+        Ok(Check::new(symbiote_sql::readable(&submission.sql, &known), has_query))
     }
 }
 
 impl Core {
-    /// The steps of a submission that come before it looks for its files.
-    fn try_out(&self, submission: &Submission, catalog: &Catalog) -> Result<()> {
+    /// The steps of a submission that come before it looks for its files. Says if it has a query.
+    fn try_out(&self, submission: &Submission, catalog: &Catalog) -> Result<bool> {
         let Reviewed { streams, script } = self.review(submission, None, catalog)?;
         self.admit_streams(&streams, catalog)?;
-        script.map(|script| self.admit_query(submission, script, catalog)).transpose().map(drop)
+        let admitted = script.map(|script| self.admit_query(submission, script, catalog));
+        Ok(admitted.transpose()?.is_some())
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use symbiote_model::{SERVER, Table};
 
 use super::{Catalog, Core, Service};
-use crate::check::Subject;
+use crate::error::Subject;
 use crate::node::{is_camera, node_of, site_title};
 use crate::query::Query;
 use crate::script::Script;

@@ -21,6 +21,10 @@ fn a_half_typed_script_has_its_tables_and_its_error_in_place() {
     let server = Served::new("");
     server.post("/v1/queries", CARS).json();
     assert_eq!(check(&server, FASTEST)["error"], Value::Null);
+    assert_eq!(
+        [CARS, FASTEST].map(|sql| check(&server, sql)["only_declares"].clone()),
+        [true, false]
+    );
 
     let view = "CREATE VIEW fast AS SELECT speed > 50 AS is_fast FROM cars;";
     let columns = json!([{"name": "seen", "type": "TIMESTAMP"}, {"name": "speed", "type": "INT"}]);
@@ -29,6 +33,7 @@ fn a_half_typed_script_has_its_tables_and_its_error_in_place() {
             {"name": "fast", "columns": [{"name": "is_fast", "type": "BOOLEAN"}]},
             {"name": "cars", "columns": columns},
         ],
+        "only_declares": false,
         "error": {
             "kind": "bad_query",
             "message": "unknown column `sped`",

@@ -116,6 +116,7 @@ export interface Place {
 export interface Check {
   tables: Table[];
   error: { message: string; help: string | null; place: Place | null } | null;
+  only_declares: boolean;
 }
 
 export interface Graph {

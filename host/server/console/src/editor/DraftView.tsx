@@ -43,8 +43,8 @@ export function DraftView(): VNode {
   const { value: checked } = useLoaded(
     JSON.stringify([sql, catalogue.map((it) => it.name), outage.value === null]),
     async (signal) => {
-      const { tables, error } = await routes.check(sql, signal);
-      return { sql, tables, error: isBlank ? null : error };
+      const check = await routes.check(sql, signal);
+      return { ...check, sql, error: isBlank ? null : check.error };
     },
     { after: CHECK_AFTER_MILLISECONDS },
   );
@@ -86,7 +86,7 @@ export function DraftView(): VNode {
         </section>
         <Tabs
           tabs={[
-            { name: "Plan", content: <Preview hasError={Boolean(checked?.error)} /> },
+            { name: "Plan", content: <Preview checked={checked} /> },
             { name: "Hardware against software", content: <Compare subject={{ sql }} /> },
           ]}
         />

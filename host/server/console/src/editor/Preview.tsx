@@ -1,7 +1,7 @@
 // The plan that the draft would get, in which its operators can be pinned.
 
 import type { VNode } from "preact";
-import type { Explanation } from "../api/queries";
+import type { Check, Explanation } from "../api/queries";
 import { explain } from "../api/routes";
 import { type Loaded, useLoaded } from "../parts/requests";
 import { Empty, Loading, Refusal } from "../parts/states";
@@ -12,13 +12,13 @@ import { draft, revise, submissionOf } from "./draft";
 /** Longer than the pause before a check, as a plan may read files and ask nodes. */
 const PLAN_AFTER_MILLISECONDS = 500;
 
-export function Preview({ hasError }: { hasError: boolean }): VNode {
+export function Preview({ checked }: { checked: Check | undefined }): VNode {
   const { sql, pins } = draft.value;
-  const isSound = !hasError && sql.trim() !== "";
+  const hasPlan = !checked?.error && !checked?.only_declares && sql.trim() !== "";
   const submission = submissionOf({ ...draft.value, name: "" });
   const explained = useLoaded(
-    JSON.stringify([submission, isSound, outage.value === null]),
-    async (signal) => (isSound ? explain(submission, signal) : null),
+    JSON.stringify([submission, hasPlan, outage.value === null]),
+    async (signal) => (hasPlan ? explain(submission, signal) : null),
     { after: PLAN_AFTER_MILLISECONDS },
   );
   if (sql.trim() === "") {
@@ -39,18 +39,18 @@ export function Preview({ hasError }: { hasError: boolean }): VNode {
           </button>
         </div>
       )}
-      <Outcome hasError={hasError} {...explained} />
+      <Outcome checked={checked} {...explained} />
     </>
   );
 }
 
-function Outcome(props: Loaded<Explanation | null> & { hasError: boolean }): VNode {
-  const { hasError, value, problem, isWaiting } = props;
-  if (hasError) return <Empty title="No plan">The script has an error.</Empty>;
-  if (problem && !isWaiting) {
-    if (!problem.message.includes("has no SELECT")) return <Refusal problem={problem} />;
+function Outcome(props: Loaded<Explanation | null> & { checked: Check | undefined }): VNode {
+  const { checked, value, problem, isWaiting } = props;
+  if (checked?.error) return <Empty title="No plan">The script has an error.</Empty>;
+  if (checked?.only_declares) {
     return <Empty title="No plan">This script only declares. Submit it to make its streams.</Empty>;
   }
+  if (problem && !isWaiting) return <Refusal problem={problem} />;
   if (!value) return <Loading>Planning…</Loading>;
   const { pins } = draft.value;
   return <Plan graph={value.graph} pinning={{ pins, onChange: (pins) => revise({ pins }) }} />;
