@@ -20,6 +20,7 @@ use axum::routing::{delete, get, post};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::json::Json;
 use crate::problem::{Kind, Problem};
 use crate::shared::Shared;
 use crate::{console, metrics};
@@ -63,16 +64,6 @@ pub fn routes(shared: Arc<Shared>) -> Router {
         .method_not_allowed_fallback(bad_method)
         .fallback(no_route)
         .with_state(shared)
-}
-
-/// A reply in JSON. It ends its line, for those who read it in a terminal.
-pub struct Json<T>(pub T);
-
-impl<T: Serialize> IntoResponse for Json<T> {
-    fn into_response(self) -> Response {
-        let text = serde_json::to_string(&self.0).expect("every key is a string") + "\n";
-        ([(header::CONTENT_TYPE, "application/json")], text).into_response()
-    }
 }
 
 fn reply(value: impl Serialize) -> Reply {

@@ -15,6 +15,7 @@ mod feed;
 mod flight;
 mod guard;
 mod http;
+mod json;
 mod linger;
 mod link;
 mod metrics;

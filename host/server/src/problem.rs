@@ -8,7 +8,7 @@ use serde::Serialize;
 use symbiote_service::{ErrorKind, SkippedRow};
 use tonic::Code;
 
-use crate::http::Json;
+use crate::json::Json;
 
 /// gRPC sends a message in a header, percent-encoded, and clients refuse headers past 8 KiB.
 const MOST_GRPC_MESSAGE_BYTES: usize = 2000;

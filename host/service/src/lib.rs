@@ -52,6 +52,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use graph::{Bottleneck, Counts, Graph, Operator, Place};
 pub use latency::Latency;
 pub use link::{Ear, Entry, Feedback, Inbox, LinkReader, LinkTicket, Meter, Tempo, Transport};
+pub use log::Visibility;
 pub use node::{
     CameraStatus, FragmentStatus, LinkState, LinkStatus, NodeFacts, NodeState, NodeStatus, Peer,
     Probe, Reply, Report,
@@ -66,6 +67,6 @@ pub use status::{
     CheckpointStatus, ColumnStatus, DeviceStatus, Explanation, LogStatus, QueryDetails, QueryState,
     QueryStatus, RejectedRow, SinkStatus, SourceStatus, StreamStatus, Submitted,
 };
-pub use subscription::{Next, Rows, Subscription, Visibility};
+pub use subscription::{Next, Rows, Subscription};
 pub use symbiote_video::Still;
 pub use timing::{LatencyStatus, PaceStatus, TimingStatus};

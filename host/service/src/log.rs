@@ -18,11 +18,11 @@ use std::sync::{Arc, Mutex};
 use event_listener::{Event, EventListener};
 use symbiote_model::Schema;
 
-pub use cursor::{Cursor, Record};
+pub use cursor::{Cursor, Record, Visibility};
 pub use record::Records;
 use segment::{Place, Segment};
 
-use crate::{Error, ErrorKind, LogStatus, Result, Start, Visibility, disk, lock, name};
+use crate::{Error, ErrorKind, LogStatus, Result, Start, disk, lock, name};
 
 const ID: &str = "id";
 

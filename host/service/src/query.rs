@@ -1,5 +1,6 @@
-//! A query: what is stored of it, and how its thread is started and stopped.
+//! A query, and how its thread is started and stopped.
 
+mod document;
 mod failure;
 mod feeds;
 mod fragments;
@@ -9,41 +10,32 @@ mod jam;
 mod journal;
 mod observer;
 mod overseer;
+mod parts;
 mod results;
 mod run;
 mod scheduler;
 mod spread;
 mod status;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use serde::{Deserialize, Serialize};
-
+pub use document::Document;
 pub use failure::failure;
 pub use fragments::describe;
+pub use parts::{Parts, Premises};
 pub use run::Launch;
 pub use spread::{Ends, Spread};
 
-use crate::camera::{NodeCamera, Outset};
-use crate::cores::Cores;
 use crate::folder::Folder;
-use crate::link::Network;
 use crate::log::Log;
-use crate::script::Script;
-use crate::stream::{Hold, Stream};
-use crate::violations::Violations;
-use crate::{
-    Error, ErrorKind, Limits, Offload, Operator, QueryState, Result, SinkStatus, SourceStatus,
-    TimingStatus, disk, lock,
-};
+use crate::stream::Hold;
+use crate::{Error, ErrorKind, Offload, QueryState, Result, lock};
 use jam::Jam;
 use journal::Journal;
 
-const DOCUMENT: &str = "query";
 const RESULTS: &str = "results";
 const CHECKPOINTS: &str = "checkpoints";
 
@@ -55,71 +47,6 @@ pub struct Query {
     life: Mutex<Life>,
     /// Tells that its thread has ended, or has news to look at.
     ended: Condvar,
-}
-
-pub struct Parts {
-    pub script: Script,
-    /// The streams that it reads, by the keys of their names.
-    pub streams: BTreeMap<String, Arc<Stream>>,
-    /// There is none if it only inserts.
-    pub results: Option<Arc<Log>>,
-    pub ends: Ends,
-    pub network: Arc<Network>,
-    pub camera: Option<Arc<NodeCamera>>,
-    pub cores: Arc<Cores>,
-    pub violations: Arc<Violations>,
-}
-
-/// What the queries of one service share.
-pub struct Premises {
-    pub limits: Limits,
-    pub network: Arc<Network>,
-    pub camera: Option<Arc<NodeCamera>>,
-    pub cores: Arc<Cores>,
-    pub violations: Arc<Violations>,
-}
-
-/// What is stored of a query, beside its checkpoints and results.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Document {
-    pub name: String,
-    pub sql: String,
-    pub device: String,
-    pub offload: Offload,
-    /// The offset from which it first read each stream, by the key of the stream's name.
-    pub starts: BTreeMap<String, u64>,
-    /// The keys of the bindings that it reads.
-    #[serde(default)]
-    pub bindings: BTreeSet<String>,
-    pub state: QueryState,
-    pub error: Option<String>,
-    /// These are as they were when it last started or ended.
-    pub plan: String,
-    pub sources: Vec<SourceStatus>,
-    pub sinks: Vec<SinkStatus>,
-    pub rows_out: u64,
-    pub committed_offset: u64,
-    /// What it has read of files, streams and videos of its own.
-    #[serde(default)]
-    pub source_bytes: u64,
-    /// There is none unless it reads the node's camera.
-    #[serde(default)]
-    pub outset: Option<Outset>,
-    /// There is none if it all runs here.
-    #[serde(default)]
-    pub spread: Option<Spread>,
-    /// As they were submitted, even if they leave it all here.
-    #[serde(default)]
-    pub pins: BTreeMap<String, String>,
-    /// Its operators here, as they were last placed. They have no counts.
-    #[serde(default)]
-    pub operators: Vec<Operator>,
-    /// That of its latest run here, if it keeps time.
-    #[serde(default)]
-    pub timing: Option<TimingStatus>,
-    /// It reads no violation that is earlier, in nanoseconds since 1970.
-    #[serde(default)]
-    pub violations_since: i64,
 }
 
 struct Life {
@@ -142,46 +69,6 @@ pub enum Halt {
     /// To go on elsewhere or later, so its folder still says that it runs.
     Suspend,
     Stop,
-}
-
-impl Document {
-    pub fn load(folder: &Path) -> Result<Self> {
-        disk::load(&folder.join(DOCUMENT))
-    }
-
-    /// Fills a new query's empty folder.
-    pub fn create(&self, folder: &Path) -> Result<()> {
-        disk::save(&folder.join(DOCUMENT), self)?;
-        Log::create(&folder.join(RESULTS))
-    }
-}
-
-impl Parts {
-    pub fn open(
-        (folder, document): (&Path, &Document),
-        script: Script,
-        streams: BTreeMap<String, Arc<Stream>>,
-        Premises { limits, network, camera, cores, violations }: &Premises,
-    ) -> Result<Self> {
-        let title = format!("the results of `{}`", document.name);
-        let open = |schema| Log::open(&folder.join(RESULTS), title, schema, limits.result_bytes);
-        let results = script.schema().map(open).transpose()?.map(Arc::new);
-        if let Some(results) = &results {
-            results.commit(document.committed_offset);
-            results.set_ending(results::ending(document));
-        }
-        let ends = Ends::open(folder, document, &script, limits.buffer_bytes)?;
-        Ok(Self {
-            script,
-            streams,
-            results,
-            ends,
-            network: network.clone(),
-            camera: camera.clone(),
-            cores: cores.clone(),
-            violations: violations.clone(),
-        })
-    }
 }
 
 impl Query {
@@ -323,6 +210,6 @@ impl Query {
     }
 
     fn save(&self, document: &Document) -> Result<()> {
-        disk::save(&self.folder.join(DOCUMENT), document)
+        document.save(&self.folder)
     }
 }

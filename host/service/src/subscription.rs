@@ -6,18 +6,8 @@ use std::time::Instant;
 use event_listener::Listener;
 use symbiote_model::{RowBatch, Schema};
 
-use crate::log::{Cursor, Log, Record};
+use crate::log::{Cursor, Log, Record, Visibility};
 use crate::{Error, ErrorKind, Result, Start, rows};
-
-/// Which of a query's results a subscriber sees.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Visibility {
-    /// All, at once. After a crash, those since the last checkpoint come again.
-    #[default]
-    Immediate,
-    /// Those that a checkpoint covers, so that resuming at an offset gives each row once.
-    Committed,
-}
 
 /// Reads rows from the disk at its own pace. While it is idle it holds none, and holds up nobody.
 ///

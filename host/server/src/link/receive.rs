@@ -192,9 +192,6 @@ impl From<Status> for Cut {
         let is_senders = std::error::Error::source(&status).is_none();
         match status.code() {
             Code::OutOfRange => Self::ForGood(status.message().into()),
-            Code::Unavailable if is_senders && status.message().contains("is stopping") => {
-                Self::ForNow("its sender is stopping".into())
-            }
             _ if is_senders => Self::ForNow(status.message().lines().take(1).collect()),
             _ => Self::ForNow(cause(status)),
         }

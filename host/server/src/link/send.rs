@@ -14,7 +14,7 @@ use tonic::Streaming;
 use super::datagram::{self, Datagram, Emitter};
 use super::parcel::{self, Timed};
 use super::{Request, feedback};
-use crate::problem::Problem;
+use crate::problem::{Kind, Problem};
 use crate::shared::{Place, Shared, blocking};
 
 /// A parcel takes whatever is ready, until it has this much.
@@ -71,7 +71,10 @@ impl Sender {
     async fn next(mut self) -> Result<Option<(Vec<FlightData>, Self)>, Problem> {
         while !self.has_ended {
             let ready = self.stopping.run_until_cancelled(self.reader.ready()).await;
-            ready.ok_or_else(Problem::stopping)?;
+            // The receiver tells its user these words, as why the link is down.
+            ready.ok_or_else(|| {
+                Kind::Unavailable.because("its sender is stopping", "try again when it is back")
+            })?;
             let load;
             (load, self) = blocking(move || Ok((self.load()?, self))).await?;
             if let Some(emitter) = &mut self.emitter {

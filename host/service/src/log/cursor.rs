@@ -6,7 +6,17 @@ use std::time::SystemTime;
 use symbiote_model::RowBatch;
 
 use super::{Log, Place, Segment, State};
-use crate::{Result, Visibility, lock};
+use crate::{Result, lock};
+
+/// Which of a query's results a subscriber sees.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Visibility {
+    /// All, at once. After a crash, those since the last checkpoint come again.
+    #[default]
+    Immediate,
+    /// Those that a checkpoint covers, so that resuming at an offset gives each row once.
+    Committed,
+}
 
 pub struct Cursor {
     pub log: Arc<Log>,
