@@ -13,7 +13,8 @@ const LONGEST_OPERATOR: usize = 16;
 /// `OPERATOR=SITE`, where the operator is a number that `explain` shows, a kind, or `all`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pin {
-    operator: String,
+    /// The number, the kind or `all`, in lower case.
+    pub operator: String,
     /// The name of a node, or `server`, in lower case.
     pub site: String,
 }

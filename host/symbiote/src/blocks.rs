@@ -56,6 +56,11 @@ pub trait Source: Send + 'static {
     ///
     /// It is called on the query's thread, so it should not wait. If the table is `'paced'`, it is
     /// called just in time for the query's slowest stage.
+    ///
+    /// # Errors
+    ///
+    /// Any stops the query with [`ErrorKind::Input`](crate::ErrorKind::Input), after the rows that
+    /// were added before it.
     fn poll(&mut self, rows: &mut Rows) -> Outcome<Next>;
 
     /// Where it stands, for a checkpoint. Without this, a run that resumes polls it as it finds it,
@@ -65,6 +70,10 @@ pub trait Source: Send + 'static {
     }
 
     /// Goes back, or on, to what it saved.
+    ///
+    /// # Errors
+    ///
+    /// Any stops the query with [`ErrorKind::Checkpoint`](crate::ErrorKind::Checkpoint).
     fn restore(&mut self, _saved: &[u8]) -> Outcome {
         Ok(())
     }
@@ -88,9 +97,17 @@ pub enum Next {
 /// After a crash it gets again the rows since the last checkpoint.
 pub trait Sink: Send + 'static {
     /// Takes a row, on the query's thread.
+    ///
+    /// # Errors
+    ///
+    /// Any stops the query with [`ErrorKind::Output`](crate::ErrorKind::Output).
     fn row(&mut self, row: &[Value]) -> Outcome;
 
     /// Lets out what it has kept back. It is called before each wait and each checkpoint.
+    ///
+    /// # Errors
+    ///
+    /// As for [`row`](Self::row).
     fn flush(&mut self) -> Outcome {
         Ok(())
     }
@@ -99,6 +116,10 @@ pub trait Sink: Send + 'static {
 /// The code of a `CREATE FUNCTION … LANGUAGE RUST`. A closure like `row` is one.
 pub trait Block: Send + 'static {
     /// Takes a row of its table, and adds any number of rows with the columns that it returns.
+    ///
+    /// # Errors
+    ///
+    /// Any stops the query with [`ErrorKind::Evaluation`](crate::ErrorKind::Evaluation).
     fn row(&mut self, row: &[Value], out: &mut Rows) -> Outcome;
 
     /// Its state, for a checkpoint. Without this, a run that takes checkpoints refuses the block.
@@ -107,6 +128,10 @@ pub trait Block: Send + 'static {
     }
 
     /// Takes back what it saved, before any row.
+    ///
+    /// # Errors
+    ///
+    /// Any stops the query with [`ErrorKind::Checkpoint`](crate::ErrorKind::Checkpoint).
     fn restore(&mut self, _saved: &[u8]) -> Outcome {
         Ok(())
     }

@@ -19,6 +19,12 @@ const UNITS: [(&str, i64); 5] = [
 
 /// A `CREATE TABLE` for a file, a folder or a glob, with the options and the watermark delay that
 /// its rows need. Comments say what is a guess. All rows are read, in constant memory.
+///
+/// # Errors
+///
+/// [`ErrorKind::Usage`](crate::ErrorKind::Usage) for `-` or a path that is not UTF-8, and
+/// [`ErrorKind::Input`](crate::ErrorKind::Input) if there is no such file, or it cannot be read as
+/// a table.
 pub fn describe(path: impl AsRef<Path>) -> Result<String> {
     let path = path.as_ref();
     let Some(written_path) = path.to_str().filter(|&it| it != "-") else {

@@ -82,6 +82,7 @@ impl Device {
     ///
     /// [`ErrorKind::Usage`](crate::ErrorKind::Usage) for any other name, or for a device whose
     /// cargo feature is off.
+    /// [`ErrorKind::Device`](crate::ErrorKind::Device) for a board that cannot be used.
     pub fn open(name: &str) -> Result<Self> {
         Self::open_with(name, None)
     }
@@ -89,6 +90,11 @@ impl Device {
     /// Opens a simulated device that writes a VCD waveform of every cycle to `file`.
     ///
     /// The file is complete once the device and all its clones are dropped.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`open`](Self::open), also for a device that is not simulated, or a file that
+    /// cannot be made.
     pub fn open_traced(name: &str, file: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(name, Some(file.as_ref()))
     }

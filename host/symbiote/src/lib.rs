@@ -46,11 +46,14 @@
 //! | `large` | The `sim:large` device | The same |
 //! | `vfio` (default) | `vfio:` devices | Linux |
 
+#![warn(clippy::missing_errors_doc)]
+
 mod advice;
 pub mod blocks;
 mod describe;
 mod device;
 mod error;
+mod pin;
 mod platform;
 mod profile;
 mod progress;
@@ -66,6 +69,7 @@ mod value;
 pub use describe::describe;
 pub use device::{Capacities, Device};
 pub use error::{Error, ErrorKind, Result};
+pub use pin::{Pin, PinError};
 pub use platform::Link;
 pub use profile::{Profile, ProfileOptions};
 pub use progress::Progress;
@@ -74,9 +78,8 @@ pub use run::{Format, Offload, Results, Run};
 #[cfg(feature = "service")]
 pub use service::Service;
 pub use statistics::{
-    DeviceStatistics, LatencyStatistics, OperatorStatistics, PaceStatistics, SinkStatistics,
-    SourceStatistics, Statistics, TimingStatistics, VideoStatistics, VisionStatistics,
+    DeviceStatistics, LatencyStatistics, OperatorStatistics, Overflows, PaceStatistics,
+    SinkStatistics, SourceStatistics, Statistics, TimingStatistics, VideoStatistics,
+    VisionStatistics,
 };
-pub use symbiote_fragment::Pin;
-pub use symbiote_offload::Overflows;
 pub use value::Value;

@@ -6,13 +6,13 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use symbiote_engine::fit_to_globs;
-use symbiote_fragment::{Pin, Rates, cut};
+use symbiote_fragment::{Rates, cut};
 use symbiote_model::plan::Plan;
 use symbiote_model::{Location, Schema, Table};
 use symbiote_offload::place;
 use symbiote_sql::{QueryError, Scans};
 
-use crate::{Device, Error, ErrorKind, Profile, ProfileOptions, Result, Run};
+use crate::{Device, Error, ErrorKind, Pin, Profile, ProfileOptions, Result, Run};
 
 /// The longest file that is read as a query. A longer one is most likely the data, by mistake.
 const MAX_FILE_BYTES: u64 = 4 << 20;
@@ -45,11 +45,20 @@ pub struct Query {
 
 impl Query {
     /// Plans a script.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::Query`] if it is wrong or is not supported. The message marks the place.
     pub fn new(sql: &str) -> Result<Self> {
         Self::planned(sql.into(), None)
     }
 
     /// Plans the script in a file. Its tables' paths stay relative to the working directory.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`new`](Self::new), also for a file that cannot be read, is not UTF-8, or is longer
+    /// than 4 MiB.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let sql = read_script(path).map_err(|why| {
@@ -129,8 +138,9 @@ impl Query {
     ///
     /// [`ErrorKind::Usage`] for a pin that names no operator, or one that cannot move.
     pub fn explain_sites(&self, pins: &[Pin]) -> Result<Option<String>> {
+        let pins: Vec<_> = pins.iter().map(Pin::inner).collect();
         let cut =
-            cut(&self.plan, pins).map_err(|it| Error::new(ErrorKind::Usage, it.to_string()))?;
+            cut(&self.plan, &pins).map_err(|it| Error::new(ErrorKind::Usage, it.to_string()))?;
         let is_plain = cut.is_local() && pins.is_empty();
         Ok((!is_plain).then(|| cut.explain(&Rates::default()).to_string()))
     }
@@ -149,6 +159,11 @@ impl Query {
     }
 
     /// As [`profile`](Self::profile), at another arrival rate, over another link, and so on.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`profile`](Self::profile), and [`ErrorKind::Usage`] for an option that is out of
+    /// range.
     pub fn profile_with(&self, device: &Device, options: &ProfileOptions) -> Result<Profile> {
         Profile::take(self, device, options)
     }

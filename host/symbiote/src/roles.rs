@@ -10,6 +10,9 @@ impl Query {
     /// Refuses files that the caller means to write, each beside its name for messages, if one is
     /// the query's script, an input, one of its sinks, or another of these. Every run checks the
     /// sinks themselves.
+    ///
+    /// It is for the command, whose flags name such files.
+    #[doc(hidden)]
     pub fn check_outputs(&self, outputs: &[(&str, &Path)]) -> Result<()> {
         let sinks =
             self.plan.written().filter_map(|table| Some((&*table.name, table.location.path()?)));

@@ -159,6 +159,12 @@ impl<'a> Run<'a> {
     }
 
     /// Runs the query, and writes its results as they come.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::Usage`] for options that are out of range or clash, and
+    /// [`ErrorKind::OutputClosed`] if the writer is a broken pipe. Any other [`ErrorKind`] may end
+    /// a run, and [`Error::statistics`] then tells how far it came.
     pub fn write(self, format: Format, writer: impl Write) -> Result<Statistics> {
         let Some(schema) = self.query.plan.result() else {
             return self.for_each(|_| ControlFlow::Continue(()));
@@ -176,6 +182,10 @@ impl<'a> Run<'a> {
 
     /// Runs the query, and calls `each` with every row as it comes. A break ends the run early,
     /// once its sinks are whole.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`write`](Self::write). A break is no error.
     pub fn for_each(self, mut each: impl FnMut(&[Value]) -> ControlFlow<()>) -> Result<Statistics> {
         let mut values = Vec::new();
         let ran = self.pour(&mut Batches(|batch: &Arc<RowBatch>| {
@@ -192,6 +202,10 @@ impl<'a> Run<'a> {
     }
 
     /// Runs the query, and keeps all its results in memory.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`write`](Self::write). The rows so far are then lost.
     pub fn collect(self) -> Result<Results> {
         let mut rows = Vec::new();
         let statistics = self.for_each(|row| {

@@ -44,6 +44,9 @@ pub use {arrow_array, arrow_schema};
 /// Streams and queries, kept in one folder. Each query runs on a thread of its own.
 ///
 /// Clones share the service, and it closes when the last is dropped. Names match in any case.
+///
+/// Beside the errors that each method names, it may fail with [`ErrorKind::Unavailable`] once the
+/// service is closed, and with [`ErrorKind::Storage`] if the folder cannot be used.
 #[derive(Clone)]
 pub struct Service(symbiote_service::Service);
 
@@ -54,16 +57,33 @@ impl Service {
     }
 
     /// Declares the streams of a script that has no query. Those that are there already stay.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::Query`] if the script is wrong or has a query, [`ErrorKind::Conflict`] if a
+    /// stream of that name is declared otherwise, and [`ErrorKind::Limit`] past a limit of the
+    /// [`Builder`].
     pub fn declare(&self, sql: &str) -> Result<()> {
         self.0.declare(sql).map(drop).map_err(Error::new)
     }
 
     /// Declares a script's streams, and starts its query. If it is refused, nothing has changed.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::Query`] if the script is wrong or cannot start, [`ErrorKind::Input`] for a bad
+    /// name, [`ErrorKind::Conflict`] for one that is taken, [`ErrorKind::Forbidden`] for a file,
+    /// broker or camera that is not allowed, and [`ErrorKind::Limit`] past a limit of the
+    /// [`Builder`].
     pub fn submit(&self, name: &str, sql: &str) -> Result<()> {
         self.submit_with(name, sql, &SubmitOptions::default())
     }
 
     /// As [`submit`](Self::submit), on a chosen device or from a chosen row.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`submit`](Self::submit), and [`ErrorKind::NotFound`] for an unknown device.
     pub fn submit_with(&self, name: &str, sql: &str, options: &SubmitOptions) -> Result<()> {
         let submission = Submission { name: Some(name.into()), ..options.submission(sql) };
         self.0.submit(&submission).map(drop).map_err(Error::new)
@@ -76,27 +96,50 @@ impl Service {
     }
 
     /// One query.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::NotFound`] if there is no such query.
     pub fn query(&self, name: &str) -> Result<QueryStatus> {
         self.0.query(name).map(QueryStatus::new).map_err(Error::new)
     }
 
     /// Stops a query with a checkpoint. It stays stopped when the service is next opened.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::NotFound`] if there is no such query, and [`ErrorKind::Unavailable`] if it is
+    /// slow to stop.
     pub fn stop(&self, name: &str) -> Result<()> {
         self.0.stop(name).map(drop).map_err(Error::new)
     }
 
     /// Starts a stopped or failed query from its last checkpoint.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::NotFound`] if there is no such query, [`ErrorKind::Conflict`] if it has
+    /// finished, and [`ErrorKind::Query`] if it cannot start.
+    /// After [`ErrorKind::Unavailable`] for a slow start, it is still trying.
     pub fn start(&self, name: &str) -> Result<()> {
         self.0.start(name, &Restart::default()).map(drop).map_err(Error::new)
     }
 
     /// The same on another device. A running query moves there, with all its state.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`start`](Self::start), and [`ErrorKind::NotFound`] for an unknown device.
     pub fn start_on(&self, name: &str, device: &str) -> Result<()> {
         let restart = Restart { device: Some(device.into()), offload: None };
         self.0.start(name, &restart).map(drop).map_err(Error::new)
     }
 
     /// Stops a query, and deletes its checkpoints and results. The files that it wrote stay.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`stop`](Self::stop).
     pub fn drop_query(&self, name: &str) -> Result<()> {
         self.0.drop_query(name).map_err(Error::new)
     }
@@ -107,6 +150,11 @@ impl Service {
     }
 
     /// Deletes a stream that no query reads.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::NotFound`] if there is no such stream, and [`ErrorKind::Conflict`] if a query
+    /// reads it.
     pub fn drop_stream(&self, name: &str) -> Result<()> {
         self.0.drop_stream(name).map_err(Error::new)
     }
@@ -115,17 +163,32 @@ impl Service {
     ///
     /// A row with a value that does not fit is skipped and counted, unless the stream has
     /// `'on-error' = 'fail'`, which refuses the batch. A full stream waits for slow queries.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::NotFound`] if there is no such stream, [`ErrorKind::Input`] if the batch does
+    /// not fit it, and [`ErrorKind::Limit`] if it is larger than [`Builder::max_push`] allows.
     pub fn push(&self, stream: &str, batch: &RecordBatch) -> Result<Receipt> {
         let receipt = self.0.pusher(stream).and_then(|pusher| pusher.push(Push::Arrow(batch)));
         receipt.map(Receipt::new).map_err(Error::new)
     }
 
     /// Reads a query's results, from the oldest that is kept.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::NotFound`] if there is no such query. A query that only inserts has no results,
+    /// and is refused too.
     pub fn subscribe(&self, query: &str) -> Result<Subscription> {
         self.subscribe_with(query, &SubscribeOptions::default())
     }
 
     /// As [`subscribe`](Self::subscribe), from a chosen row, or so that no row comes twice.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`subscribe`](Self::subscribe); [`ErrorKind::Gone`] for a row that is no longer
+    /// kept, and [`ErrorKind::Input`] for one past the next to come.
     pub fn subscribe_with(&self, query: &str, options: &SubscribeOptions) -> Result<Subscription> {
         let sees = if options.committed { Visibility::Committed } else { Visibility::Immediate };
         let subscription = self.0.subscribe(query, options.from.inner(), sees);
@@ -133,6 +196,10 @@ impl Service {
     }
 
     /// Stops all queries with a checkpoint, to resume when the folder is next opened.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::Unavailable`] if a query is slow to stop.
     pub fn close(&self) -> Result<()> {
         self.0.close().map_err(Error::new)
     }

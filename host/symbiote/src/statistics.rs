@@ -1,14 +1,16 @@
 //! What a run read, and what its device did.
 
+mod overflows;
 mod timing;
 
+pub use overflows::Overflows;
 pub use timing::{LatencyStatistics, PaceStatistics, TimingStatistics};
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 use symbiote_engine::{Report, SourceCounts};
-use symbiote_offload::{CoreKind, CoreUsage, Overflows, Usage};
+use symbiote_offload::{CoreKind, CoreUsage, Usage};
 use symbiote_video::{Counters, Facts};
 
 use crate::Device;
@@ -186,7 +188,7 @@ fn fabric(usage: &Usage) -> DeviceStatistics {
         rows_shed: usage.rows_shed,
         round_trips: usage.round_trips,
         operators: usage.operators.iter().map(operator).collect(),
-        overflows: usage.overflows,
+        overflows: Overflows::new(usage.overflows),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Times and counts, as people read them.
 
-pub use symbiote_engine::grouped;
+pub(crate) use symbiote_engine::grouped;
 
 /// A time to three digits, as in `52.4 µs`.
 pub fn duration(seconds: f64) -> String {

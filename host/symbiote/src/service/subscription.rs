@@ -52,6 +52,10 @@ impl Subscription {
     }
 
     /// Waits for the next batch, but no longer than `timeout`.
+    ///
+    /// # Errors
+    ///
+    /// Those with which the iterator ends.
     pub fn next_within(&mut self, timeout: Duration) -> Result<Next> {
         self.wait(Instant::now().checked_add(timeout))
     }

@@ -1,12 +1,13 @@
 //! The library, as a program that embeds it sees it.
 
+mod api;
 mod blocks;
 mod timing;
 
 use std::ops::ControlFlow;
 use std::thread;
 
-use symbiote::{Device, Error, ErrorKind, Profile, Query, Results, Run, Value};
+use symbiote::{Device, ErrorKind, Query, Value};
 use tempfile::NamedTempFile;
 
 fn query(columns: &str, csv: &str, select: &str) -> (Query, NamedTempFile) {
@@ -31,14 +32,6 @@ fn devices() -> Vec<Device> {
     ];
     names.map(|name| Device::open(name).unwrap()).into()
 }
-
-/// Losing one of these would break programs that use the library.
-const _: () = {
-    const fn is_shared<T: Send + Sync>() {}
-    const fn is_sent<T: Send>() {}
-    is_shared::<(Device, Query, Results, Profile, Error)>();
-    is_sent::<Run<'_>>();
-};
 
 #[test]
 fn every_type_has_its_value() {
