@@ -1,11 +1,12 @@
 //! Whole queries: sharing a device, going past its capacity, its failures, its cost, threads,
-//! load shedding and changes only.
+//! load shedding and changes only. And how the crates stand to each other.
 
 mod changes;
 mod cost;
 mod failures;
 mod flow;
 mod fragments;
+mod layers;
 mod node;
 mod overflow;
 mod overload;
