@@ -7,3 +7,4 @@ mod saved;
 mod sort;
 mod stateful;
 mod stateless;
+mod workers;

@@ -1,7 +1,7 @@
 //! Saving and restoring: however often an operator starts anew, it gives the same rows.
 
 pub mod lives;
-mod nodes;
+pub mod nodes;
 
 use rand::Rng;
 use symbiote_model::plan::{Node, Op};
@@ -19,7 +19,7 @@ fn every_operator_resumes_anywhere_in_any_number_of_shares() {
     for (index, node) in nodes::all().iter().enumerate() {
         for seed in 0..6 {
             let rng = &mut seeded(seed + 100 * index as u64);
-            let (steps, mut life) = (random_steps(rng, node), Life::new(node, 2));
+            let (steps, mut life) = (random_steps(rng, node, 120), Life::new(node, 2));
             for step in steps.chunks(1) {
                 life.feed(step);
                 let state = life.save();
@@ -73,8 +73,8 @@ fn assert_same_as_unbroken(node: &Node, steps: &[Step], resumed: Life) {
     }
 }
 
-fn random_steps(rng: &mut impl Rng, node: &Node) -> Vec<Step> {
-    let mut steps = two_streams(rng, 120);
+pub fn random_steps(rng: &mut impl Rng, node: &Node, rows: usize) -> Vec<Step> {
+    let mut steps = two_streams(rng, rows);
     steps.retain(|step| step.input < node.inputs.len());
     if !nodes::needs_order(node) {
         return steps;

@@ -1,6 +1,6 @@
 //! Changes, fusion and latest values. Each is stopped and resumed at random as it runs.
 
-mod naive;
+pub mod naive;
 
 use rand::Rng;
 use symbiote_model::plan::{Changes, Deadband, Fuse, Latest, Node, Op, Port, Tagged};
@@ -25,7 +25,7 @@ fn tagged(keys: &[usize], mandatory: usize) -> Tagged {
     Tagged { time: TIME, keys: keys.to_vec(), tag: TAG, ports }
 }
 
-fn node_of(op: Op) -> Node {
+pub fn node_of(op: Op) -> Node {
     let (Op::Fuse(Fuse { inputs, .. }) | Op::Latest(Latest { inputs, .. })) = &op else {
         return node(op, schema());
     };
@@ -34,7 +34,7 @@ fn node_of(op: Op) -> Node {
 }
 
 /// Rows as a sort by time, key and tag gives them, with several at most times.
-fn sorted_rows(rng: &mut impl Rng, keys: &[usize]) -> Vec<Values> {
+pub fn sorted_rows(rng: &mut impl Rng, keys: &[usize]) -> Vec<Values> {
     let mut rows = rows_of(&stream(rng, 0, 300), 0);
     for row in &mut rows {
         (row[TIME], row[TAG]) = (exact(number(&row[TIME]) / 3), exact(rng.random_range(0..3)));
@@ -45,7 +45,7 @@ fn sorted_rows(rng: &mut impl Rng, keys: &[usize]) -> Vec<Values> {
 }
 
 /// Batches that end anywhere, even within one time and key.
-fn in_steps(rows: &[Values], mut next_length: impl FnMut() -> usize) -> Vec<Step> {
+pub fn in_steps(rows: &[Values], mut next_length: impl FnMut() -> usize) -> Vec<Step> {
     let (mut rest, mut steps) = (rows, Vec::new());
     while !rest.is_empty() {
         let length = next_length().min(rest.len());
@@ -155,10 +155,14 @@ fn fuse_forgets_a_key_whose_rows_are_used_up_or_too_old() {
     assert!(held_after(2, None, 2000) > 10 * held_after(2, None, 100));
 }
 
-fn kinds() -> [Op; 3] {
-    let (inputs, values) = (tagged(&[TEXT], 2), vec![INT, DOUBLE]);
+pub fn kinds() -> [Op; 3] {
+    kinds_by(&[TEXT])
+}
+
+pub fn kinds_by(keys: &[usize]) -> [Op; 3] {
+    let (inputs, values) = (tagged(keys, 2), vec![INT, DOUBLE]);
     [
-        Op::Changes(Changes { keys: vec![TEXT], values: values.clone(), deadband: None }),
+        Op::Changes(Changes { keys: keys.into(), values: values.clone(), deadband: None }),
         Op::Fuse(Fuse { inputs: inputs.clone(), threshold: 0, tolerance: Some(Interval(2)) }),
         Op::Latest(Latest { inputs, values }),
     ]

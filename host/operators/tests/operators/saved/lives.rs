@@ -51,16 +51,21 @@ impl Life {
         Self { operator: next.operator, ..self }
     }
 
-    /// The rows of all lives. A variance's last bits depend on the order of its merges.
-    pub fn rows(mut self) -> Vec<Values> {
+    /// The rows of all lives.
+    pub fn rows(self) -> Vec<Values> {
         assert_eq!(self.reader.watermark, Watermark::END);
-        for value in self.reader.rows.iter_mut().flatten() {
-            if let Value::Float(value) = value {
-                *value = f64::from(*value as f32);
-            }
-        }
-        self.reader.rows
+        rounded(self.reader.rows)
     }
+}
+
+/// A variance's last bits depend on the order of its merges.
+pub fn rounded(mut rows: Vec<Values>) -> Vec<Values> {
+    for value in rows.iter_mut().flatten() {
+        if let Value::Float(value) = value {
+            *value = f64::from(*value as f32);
+        }
+    }
+    rows
 }
 
 /// The shares of a node, which take turns on one thread.
