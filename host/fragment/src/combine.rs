@@ -33,3 +33,39 @@ fn column(call: Call, input: &Schema) -> Column {
     };
     Column::new(spelt(call, input), data_type)
 }
+
+#[cfg(test)]
+mod tests {
+    use symbiote_model::nanoseconds::SECOND;
+    use symbiote_model::{Interval, Window};
+
+    use super::*;
+
+    /// The partial of some calls, over windows that last 6 seconds.
+    fn partial(calls: &str, slide: u32) -> Option<Node> {
+        let plan = symbiote_sql::plan(&format!(
+            "CREATE TABLE s (t TIMESTAMP, k INT, x DECIMAL(6, 2), y DOUBLE, WATERMARK FOR t AS t)
+               WITH ('path' = 's.csv');
+             SELECT k, {calls}
+             FROM TABLE(HOP(TABLE s, DESCRIPTOR(t), INTERVAL '{slide}' SECOND, INTERVAL '6' SECOND))
+             GROUP BY window_start, window_end, k"
+        ));
+        combinable(plan.unwrap().nodes.iter().find(|it| matches!(it.op, Op::Aggregate(_))).unwrap())
+    }
+
+    #[test]
+    fn a_partial_has_tumbling_panes_and_sums_that_cannot_overflow() {
+        let Node { op, schema, .. } = partial("AVG(x), SUM(x), SUM(y), MAX(x)", 4).unwrap();
+        let panes = Window::new(Interval(2 * SECOND), Interval(2 * SECOND));
+        assert!(matches!(op, Op::Aggregate(it) if it.window == panes));
+        let given = schema.columns()[3..].iter().map(|it| it.data_type);
+        let [sum, max] = [38, 6].map(|precision| DataType::Decimal { precision, scale: 2 });
+        assert_eq!(Vec::from_iter(given), [sum, DataType::BigInt, DataType::Double, max]);
+    }
+
+    #[test]
+    fn a_distinct_call_or_gaps_between_windows_leave_no_partial() {
+        assert_eq!(partial("COUNT(DISTINCT x)", 4), None);
+        assert_eq!(partial("COUNT(x)", 9), None);
+    }
+}

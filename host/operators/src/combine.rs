@@ -47,7 +47,8 @@ impl PartialLayout {
 
     /// Whether a call sums values so wide that a partial might overflow where the whole does not.
     pub fn might_overflow(call: Call, input: &Schema) -> bool {
-        matches!(call, Call::Sum(it) | Call::Avg(it) if input.data_type(it).storage() == Storage::Wide)
+        let is_wide = |column| input.data_type(column).storage() == Storage::Wide;
+        matches!(call, Call::Sum(it) | Call::Avg(it) if is_wide(it))
     }
 
     /// The column of a call, which is added if it is new.

@@ -49,7 +49,7 @@ impl Key {
         Schema::new(self.columns.iter().map(|&(column, _)| of.columns()[column].clone()))
     }
 
-    /// This key in rows of a `schema` that begins with the columns of `wider`, if that has them all.
+    /// This key in rows of a `schema` that begins with the columns of `wider`, if that has its own.
     pub fn within(&self, wider: &Self, schema: &Schema) -> Option<Self> {
         let place = |column| wider.columns.iter().position(|it| it == column);
         let places: Option<Vec<_>> = self.columns.iter().map(place).collect();

@@ -134,15 +134,30 @@ impl Routing {
     #[inline]
     pub fn each_row(&self, batch: &RowBatch, mut send: impl FnMut(u32, Owners)) {
         let (among, cells) = (self.among, |column| batch.cells(column, 0..batch.len()).enumerate());
-        let lone = if let Way::Key(key) = &self.way { key.lone_column() } else { None };
-        match (&self.way, lone) {
-            (_, Some(column)) => {
-                cells(column).for_each(|(at, it)| send(at as u32, Owners::One(among.owner(it))));
+        match self.way {
+            Way::Key(ref key) => match key.lone_column() {
+                Some(column) => {
+                    for (at, word) in cells(column) {
+                        send(at as u32, Owners::One(among.owner(word)));
+                    }
+                }
+                None => {
+                    for (at, row) in batch.rows().enumerate() {
+                        send(at as u32, Owners::One(among.owner(word(key, row))));
+                    }
+                }
+            },
+            Way::Stripes(stripes) => {
+                for (at, value) in cells(stripes.column) {
+                    send(at as u32, among.reached(stripes, value as i64));
+                }
             }
-            (&Way::Stripes(stripes), _) => cells(stripes.column)
-                .for_each(|(at, it)| send(at as u32, among.reached(stripes, it as i64))),
-            (Way::All, _) => (0..batch.len() as u32).for_each(|at| send(at, Owners::All)),
-            _ => batch.rows().enumerate().for_each(|(at, row)| send(at as u32, self.owners(row))),
+            Way::All => (0..batch.len() as u32).for_each(|at| send(at, Owners::All)),
+            Way::Dealt(_) | Way::Leader => {
+                for (at, row) in batch.rows().enumerate() {
+                    send(at as u32, self.owners(row));
+                }
+            }
         }
     }
 
