@@ -2,12 +2,13 @@
 
 SIZE ?= small
 BUILD_PROFILE ?= release
+IS_DEV := $(filter dev,$(BUILD_PROFILE))
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 BINARIES := $(TARGET)/$(BUILD_PROFILE:dev=debug)
 SYMBIOTE := $(BINARIES)/symbiote
 GENERATE := cargo run --quiet --package symbiote-cores --example verilog --
 # Naming the workspace gives each crate the features that it has in tests, so the two share a build.
-BUILD := cargo build --profile $(BUILD_PROFILE) $(if $(filter dev,$(BUILD_PROFILE)),--workspace)
+BUILD := cargo build --profile $(BUILD_PROFILE) $(if $(IS_DEV),--workspace)
 BUILD += --bin symbiote --example traffic --example nexmark-events --example realtime --example cruise
 SIZE_FEATURE := $(if $(filter large,$(SIZE)),--features large)
 
@@ -27,7 +28,20 @@ demo: build ## Run two traffic queries on the simulated FPGA, beside the CPU
 	$(SYMBIOTE) explain examples/traffic/underpaid_tolls.sql --device sim
 	$(SYMBIOTE) profile examples/traffic/underpaid_tolls.sql --device sim
 
-SCENES_IN := $(if $(filter dev,$(BUILD_PROFILE)),--workspace,--package symbiote-scenes)
+.PHONY: dist check-dist
+
+# The unoptimised archive takes the build that everything else shares.
+DIST_FEATURES := $(if $(IS_DEV),,--features large)
+
+dist: $(if $(IS_DEV),build) ## Pack the command with its manual, examples and licences into build/dist
+	@scripts/setup simulator archive
+	$(if $(IS_DEV),,cargo build --locked --profile $(BUILD_PROFILE) --bin symbiote $(DIST_FEATURES))
+	scripts/dist $(BINARIES) $(DIST_FEATURES)
+
+check-dist: dist ## Run that archive's example with no Verilator, Rust or checkout in reach
+	scripts/check-dist build/dist/*.tar.gz
+
+SCENES_IN := $(if $(IS_DEV),--workspace,--package symbiote-scenes)
 BUILD_SCENE := cargo build --profile $(BUILD_PROFILE) $(SCENES_IN) --example scene
 
 .PHONY: demo-traffic demo-console
