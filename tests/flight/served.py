@@ -14,6 +14,8 @@ SYMBIOTE = Path(os.environ["SYMBIOTE"]).resolve()
 # Far longer than anything takes, even on a busy machine.
 DEADLINE = 90
 OPTIONS = flight.FlightCallOptions(timeout=DEADLINE)
+TOKEN = "a-token-for-these-tests"
+SECURELY = ["--token-file=token", "--ca=cert.pem"]
 
 
 class ServedTest(unittest.TestCase):
@@ -39,6 +41,14 @@ class ServedTest(unittest.TestCase):
         self.address, self.url = entry["address"], entry["url"]
         self.client = flight.connect(f"grpc://{self.address}")
         self.addCleanup(self.client.close)
+
+    def serve_securely(self):
+        (self.folder / "token").write_text(TOKEN)
+        make = """openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes
+            -subj /CN=symbiote -addext subjectAltName=IP:127.0.0.1
+            -addext basicConstraints=critical,CA:FALSE -keyout key.pem -out cert.pem"""
+        subprocess.run(make.split(), cwd=self.folder, check=True, capture_output=True)
+        self.serve("--token-file=token", "--tls-cert=cert.pem", "--tls-key=key.pem")
 
     def eventually(self, find):
         start = time.monotonic()

@@ -9,11 +9,10 @@ from pathlib import Path
 
 import pyarrow as pa
 from pyarrow import flight
-from served import DEADLINE, OPTIONS, ServedTest
+from served import DEADLINE, OPTIONS, SECURELY, TOKEN, ServedTest
 
 IDS = "CREATE TABLE ids (id INT) WITH ('connector' = 'stream');"
 STRICT_IDS = IDS.replace("'stream'", "'stream', 'on-error' = 'fail'")
-TOKEN = "a-token-for-these-tests"
 
 
 def ids(values):
@@ -179,13 +178,8 @@ class Subscribing(ServedTest):
 
 class Access(ServedTest):
     def test_flight_needs_the_token_and_speaks_tls(self):
-        (self.folder / "token").write_text(TOKEN)
-        make = """openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes
-            -subj /CN=symbiote -addext subjectAltName=IP:127.0.0.1
-            -addext basicConstraints=critical,CA:FALSE -keyout key.pem -out cert.pem"""
-        subprocess.run(make.split(), cwd=self.folder, check=True, capture_output=True)
-        self.serve("--token-file=token", "--tls-cert=cert.pem", "--tls-key=key.pem")
-        self.symbiote("submit", "-e", IDS, "--token-file=token", "--ca=cert.pem")
+        self.serve_securely()
+        self.symbiote("submit", "-e", IDS, *SECURELY)
         certificate = (self.folder / "cert.pem").read_bytes()
         self.client = flight.connect(f"grpc+tls://{self.address}", tls_root_certs=certificate)
 
@@ -205,12 +199,35 @@ class Access(ServedTest):
         )
 
 
+def last_block(page, opening):
+    text = (Path(__file__).parents[2] / page).read_text()
+    return text.rsplit(f"```{opening}\n", 1)[1].split("```")[0]
+
+
 class Manual(ServedTest):
-    def test_the_example_runs(self):
-        page = (Path(__file__).parents[2] / "docs/service.md").read_text()
-        sql, python = (page.split(f"```{it}\n")[1].split("```")[0] for it in ["sql", "python"])
+    def printed_by(self, python, address):
+        self.assertIn(address, python)
+        command = [sys.executable, "-c", python.replace(address, self.address)]
+        return subprocess.check_output(command, cwd=self.folder, text=True, timeout=DEADLINE)
+
+    def test_the_example_with_a_token_and_tls_runs(self):
+        self.serve_securely()
+        script = IDS + "SELECT id FROM ids"
+        self.symbiote("submit", "--name=fastest", "-e", script, *SECURELY)
+        python = last_block("docs/http.md", "python")
+        self.assertIn("id: int32", self.printed_by(python, "streams.example:7420"))
+
+    def test_a_receipt_is_as_shown(self):
         self.serve()
-        self.submit("fastest", sql)
-        command = [sys.executable, "-c", python.replace("localhost:7420", self.address)]
-        printed = subprocess.check_output(command, text=True, timeout=DEADLINE)
-        self.assertIn("'fastest': 64", printed)
+        self.symbiote("submit", "-e", IDS)
+        writer, acknowledgements = self.put("ids", ids([]).schema)
+        with writer:
+            writer.write_table(ids(range(131072)), max_chunksize=65536)
+            receipts = [receipt(acknowledgements) for _ in range(2)]
+        self.assertEqual(receipts[1], json.loads(last_block("docs/http.md", "json")))
+
+    def test_the_example_runs(self):
+        self.serve()
+        self.submit("fastest", last_block("docs/service.md", "sql fastest.sql"))
+        python = last_block("docs/service.md", "python")
+        self.assertIn("'fastest': 64", self.printed_by(python, "localhost:7420"))

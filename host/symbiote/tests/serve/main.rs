@@ -5,6 +5,7 @@ mod check;
 mod clip;
 mod commands;
 mod console;
+#[cfg(feature = "sim")]
 mod docs;
 mod flight;
 mod graph;
