@@ -93,8 +93,8 @@ impl Device {
     ///
     /// # Errors
     ///
-    /// Those of [`open`](Self::open), also for a device that is not simulated, or a file that
-    /// cannot be made.
+    /// Those of [`open`](Self::open), also for a device that is not simulated, and
+    /// [`ErrorKind::Output`](crate::ErrorKind::Output) if the file cannot be made.
     pub fn open_traced(name: &str, file: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(name, Some(file.as_ref()))
     }

@@ -78,7 +78,7 @@ fn a_foreign_page_or_a_foreign_name_is_refused() {
     }
 }
 
-pub fn with_certificate() -> Folder {
+fn with_certificate() -> Folder {
     let folder = Folder::new();
     let made = folder.run(
         "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=symbiote \
@@ -87,6 +87,16 @@ pub fn with_certificate() -> Folder {
     );
     assert_eq!(made.status, Some(0), "{made:?}");
     folder
+}
+
+/// A folder with a certificate and a token, and the flags with which any site uses them.
+pub fn secured() -> (Folder, String) {
+    let folder = with_certificate();
+    folder.write("token", TOKEN);
+    let [token, cert, key] = ["token", "cert.pem", "key.pem"].map(|it| folder.path(it));
+    let [token, cert, key] = [&token, &cert, &key].map(|it| it.display());
+    let secure = format!("--tls-cert {cert} --tls-key {key} --ca {cert} --token-file {token}");
+    (folder, secure)
 }
 
 #[test]

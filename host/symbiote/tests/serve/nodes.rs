@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use crate::guards::with_certificate;
+use crate::eventually;
+use crate::guards::secured;
 use crate::proxy::{Proxy, Weather};
 use crate::served::{Folder, Served};
-use crate::{TOKEN, eventually};
 
 const QUICK: &str = "--checkpoint-every 40ms --allow-folder .";
 const STREAM: &str = "'connector' = 'stream'";
@@ -231,11 +231,7 @@ fn a_lossy_link_counts_the_rows_that_it_loses_and_still_ends() {
 
 #[test]
 fn nodes_speak_tls_and_demand_the_token() {
-    let folder = with_certificate();
-    folder.write("token", TOKEN);
-    let [token, cert, key] = ["token", "cert.pem", "key.pem"].map(|it| folder.path(it));
-    let [token, cert, key] = [&token, &cert, &key].map(|it| it.display());
-    let secure = format!("--tls-cert {cert} --tls-key {key} --ca {cert} --token-file {token}");
+    let (folder, secure) = secured();
     let server = folder.serve(&format!("{QUICK} {secure}"));
     let url = format!("--server https://{}", server.address);
 
@@ -306,4 +302,16 @@ fn a_script_with_no_node_is_explained_here_whatever_server_is_set() {
         .write("q.sql", "CREATE TABLE t (a INT) WITH ('path' = 't.csv'); SELECT a FROM t;");
     server.run("symbiote explain q.sql").output();
     server.run("symbiote explain q.sql --server $SYMBIOTE_SERVER").assert_failed(2, "t.csv");
+}
+
+#[test]
+fn a_link_says_that_its_sender_is_stopping() {
+    let server = Served::new(QUICK);
+    let mut north = server.join(Folder::new(), "north", "");
+    server.submit("all", &format!("{} SELECT id FROM north", table("north", true)));
+    north.push("north", &cars(0..3));
+    server.results("all", 3);
+    north.signal("TERM");
+    let is_told = || server.query("all")["warnings"].to_string().contains("its sender is stopping");
+    eventually("the server tells why the link is down", is_told);
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::guards::with_certificate;
+use crate::guards::secured;
 use crate::proxy::{Proxy, Weather};
 use crate::served::{Folder, Served};
 use crate::{CARS, FASTEST, ROWS, TOKEN, clip, eventually};
@@ -60,11 +60,7 @@ fn with_clip() -> Folder {
 
 #[test]
 fn a_frame_comes_through_the_server_with_its_token_and_tls() {
-    let folder = with_certificate();
-    folder.write("token", TOKEN);
-    let [token, cert, key] = ["token", "cert.pem", "key.pem"].map(|it| folder.path(it));
-    let [token, cert, key] = [&token, &cert, &key].map(|it| it.display());
-    let secure = format!("--tls-cert {cert} --tls-key {key} --ca {cert} --token-file {token}");
+    let (folder, secure) = secured();
     let server = folder.serve(&secure);
     let url = format!("https://{}", server.address);
     let north =
