@@ -10,7 +10,6 @@ use crate::emit::partial::{panes, spelt, sum_type};
 ///
 /// It is an ordinary aggregate, and takes no more of the core's lanes than the whole: a mean's
 /// count comes with its sum.
-#[allow(dead_code)]
 pub(crate) fn combinable(whole: &Node) -> Option<Node> {
     let PartialLayout { first_call, calls, .. } = PartialLayout::of(whole)?;
     let given = calls.iter().map(|&call| column(call, &whole.inputs[0].schema));

@@ -15,7 +15,12 @@ impl Share {
 
     /// Whether it reads the file or partition of this number.
     pub fn reads(self, part: usize) -> bool {
-        part % self.count == self.index
+        Self::reader(part, self.count) == self.index
+    }
+
+    /// Which of so many shares reads the file or partition of this number.
+    pub fn reader(part: usize, count: usize) -> usize {
+        part % count.max(1)
     }
 
     /// One list of what each share has listed by file or partition, with each entry from the share
@@ -23,7 +28,7 @@ impl Share {
     pub fn gather<T: Clone>(lists: &[Vec<T>]) -> Vec<T> {
         let entry = |part: usize| {
             let by_any = || lists.iter().find_map(|list| list.get(part));
-            lists.get(part % lists.len().max(1))?.get(part).or_else(by_any).cloned()
+            lists.get(Self::reader(part, lists.len()))?.get(part).or_else(by_any).cloned()
         };
         (0..).map_while(entry).collect()
     }
