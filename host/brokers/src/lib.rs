@@ -21,7 +21,7 @@ use std::sync::Arc;
 
 use symbiote_connect::{LiveSource, Overseer, Sink};
 use symbiote_model::broker::{Protocol, Topic};
-use symbiote_model::{Result, Stored, Table, lock};
+use symbiote_model::{Result, Share, Stored, Table, lock};
 
 use link::Refusal;
 /// The client itself, whose mock cluster tests use. A dev-dependency could not be optional, and
@@ -44,14 +44,19 @@ pub struct Resumption<'a> {
 }
 
 /// Starts to read a table's topic. A query that takes no checkpoints has no resumption.
+///
+/// Only Kafka's partitions can be shared: of any other topic, all is read.
 pub fn source(
     table: &Arc<Table>,
     topic: &Topic,
+    share: Share,
     resumption: Option<Resumption>,
 ) -> Result<Box<dyn LiveSource>> {
     match &topic.protocol {
         #[cfg(feature = "kafka")]
-        Protocol::Kafka(it) => Ok(Box::new(kafka::Source::open(table, topic, it, resumption)?)),
+        Protocol::Kafka(it) => {
+            Ok(Box::new(kafka::Source::open(table, topic, it, share, resumption)?))
+        }
         #[cfg(feature = "mqtt")]
         Protocol::Mqtt(it) => Ok(Box::new(mqtt::Source::open(table, topic, *it, resumption)?)),
         #[cfg(feature = "dds")]
@@ -59,6 +64,12 @@ pub fn source(
         #[cfg(not(all(feature = "dds", feature = "kafka", feature = "mqtt")))]
         other => Err(absent(other).error(link::Direction::Read, &topic.origin())),
     }
+}
+
+/// The bookmark of a whole Kafka topic, from those of the sources that share its partitions.
+pub fn merge_bookmarks(shares: &[Stored]) -> Result<Stored> {
+    let offsets: Vec<Vec<i64>> = shares.iter().map(Stored::read).collect::<Result<_>>()?;
+    Ok(Stored::of(&Share::gather(&offsets)))
 }
 
 /// Starts to write a table's topic. With no overseer, its warnings go to the log.

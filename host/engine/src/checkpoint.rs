@@ -1,14 +1,16 @@
-//! What a checkpoint holds. Nothing in it depends on the device, the threads or the batch size.
+//! What a checkpoint holds. Nothing in it depends on devices, workers, threads or batch sizes.
 
 mod folder;
+mod operators;
 
 pub use folder::Folder;
+pub use operators::{is_stateful, seal, unseal};
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
-use symbiote_model::{Error, Result, Stored};
+use symbiote_model::{Error, Result, Stored, Table};
 
 use crate::gate::Clock;
 use crate::inlet::Bookmark;
@@ -55,7 +57,7 @@ pub struct Checkpoint {
     pub rejects: Option<Stored>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct SourceState {
     pub bookmark: Bookmark,
     pub clock: Option<Clock>,
@@ -78,6 +80,21 @@ pub struct Cadence {
     next: Option<Instant>,
     has_changed: bool,
     pub counts: CheckpointCounts,
+}
+
+impl SourceState {
+    /// That of a whole table, from each worker's. All share it, unless it has one `reader`.
+    pub fn merge(table: &Table, reader: Option<usize>, mut shares: Vec<Self>) -> Result<Self> {
+        let mut tally = Tally::default();
+        shares.iter().for_each(|share| tally.add(&share.tally));
+        if let Some(reader) = reader {
+            return Ok(Self { tally, ..shares.swap_remove(reader) });
+        }
+        let clock = |it: &Self| Some((it.clock.clone()?, it.bookmark.has_ended));
+        let clock = shares.iter().map(clock).collect::<Option<_>>().map(Clock::merge);
+        let bookmark = Bookmark::merge(table, shares.into_iter().map(|it| it.bookmark).collect())?;
+        Ok(Self { bookmark, clock, tally })
+    }
 }
 
 impl Signature {

@@ -1,7 +1,10 @@
 //! A running query: read a batch, push it through, and settle before any wait.
 
+mod pause;
 mod recovery;
+mod start;
 mod step;
+mod together;
 
 use std::io::Write;
 use std::ops::ControlFlow;
@@ -11,19 +14,16 @@ use symbiote_connect::{Overseer, Sink};
 use symbiote_crew::Crew;
 use symbiote_model::plan::Plan;
 use symbiote_model::{Error, Location, Result, Table};
-use symbiote_offload::{Placement, UsageMeter};
-use symbiote_realtime::SystemClock;
+use symbiote_offload::UsageMeter;
 
-use crate::graph::{Exits, Graph, StageCounts};
-use crate::inlet::{Access, Inlet};
-use crate::ledger::{Ledger, Record};
-use crate::outlets::Outlets;
-use crate::pipeline::{Pipeline, open_inlets};
-use crate::scales::Scales;
-use crate::timing::{Cause, Timekeeper, Violations};
+use crate::graph::{Exits, StageCounts};
+use crate::inlet::Inlet;
+use crate::pipeline::Pipeline;
+use crate::team::{Part, Standing, Team};
+use crate::timing::Timekeeper;
 use crate::{
-    Front, Links, Natives, Progress, Recovery, Report, Samples, Scheduler, Settings, Streams,
-    Timeline, Watch,
+    Front, Links, Membership, Natives, Progress, Recovery, Report, Samples, Scheduler, Settings,
+    Streams, Timeline, Watch, WorkerReport,
 };
 use recovery::Checkpointer;
 
@@ -59,6 +59,8 @@ pub struct Surroundings<'a> {
     pub natives: Option<&'a dyn Natives>,
     /// The time that it keeps, if not the machine's.
     pub timeline: Option<Arc<dyn Timeline>>,
+    /// The cluster of which it is one worker. Only the leader has a `recovery`, and gives results.
+    pub membership: Option<Membership<'a>>,
 }
 
 /// A running query. Dropping it frees its share of the device, and discards unfinished files.
@@ -77,81 +79,6 @@ pub struct Engine<'a> {
 }
 
 impl<'a> Engine<'a> {
-    /// Opens the sources and starts the operators. Nothing is read yet.
-    pub fn start(placement: Placement, settings: Settings, outputs: Outputs<'a>) -> Result<Self> {
-        Self::start_with(placement, settings, outputs, Surroundings::default())
-    }
-
-    /// The same, but in a service, or where the query's last checkpoint left it.
-    pub fn start_with(
-        Placement { plan, stages, meter }: Placement,
-        settings: Settings,
-        Outputs { sink, rejects, warn }: Outputs<'a>,
-        around: Surroundings<'a>,
-    ) -> Result<Self> {
-        let Surroundings {
-            streams, links, samples, recovery, overseer, scheduler, natives, ..
-        } = around;
-        let settings = Settings { batch_rows: settings.batch_rows.max(1), ..settings };
-        let crew = start_crew(settings.threads)?;
-        let rejects_file = recovery.as_ref().and_then(|recovery| recovery.rejects.as_deref());
-        let records_rejects = rejects.is_some() || rejects_file.is_some();
-        let opened =
-            recovery.as_ref().map(|it| Checkpointer::open(it, &plan, records_rejects, warn));
-        let (checkpointer, checkpoint) = opened.transpose()?.unzip();
-        let (folder, checkpoint) =
-            (checkpointer.as_ref().map(|it| &it.folder), checkpoint.flatten());
-
-        // A sink that is written in place must not lose what it held to a source that is missing.
-        let timeline = around.timeline.unwrap_or_else(|| Arc::new(SystemClock));
-        let violations = Arc::<Violations>::default();
-        let access = Access {
-            settings: &settings,
-            crew: crew.as_ref(),
-            streams,
-            links,
-            samples,
-            natives,
-            timeline: &timeline,
-            violations: &violations,
-            identity: folder.map(|folder| folder.identity()),
-        };
-        let inlets = open_inlets(&plan, access, checkpoint.as_ref())?;
-
-        let marks = checkpoint.as_ref().map(|checkpoint| &*checkpoint.outlets);
-        let past = folder.map(|folder| (folder.path(), marks));
-        let mut outlets = Outlets::new(&plan, sink, access, past, overseer)?;
-        outlets.attach(&stages);
-        crew.iter().for_each(|crew| outlets.share_with(crew));
-        let mark = checkpoint.as_ref().and_then(|checkpoint| checkpoint.rejects.as_ref());
-        let mut ledger = Ledger::new(Record::open(rejects, rejects_file, mark)?, warn);
-        inlets.iter().for_each(|inlet| ledger.open_account(inlet, settings.rows_a_source));
-
-        let scales = Scales::new(settings.max_state_bytes, &stages);
-        let time = (timeline.clone(), violations.clone());
-        let mut keeper =
-            Timekeeper::new(plan.timing, &inlets, settings.batch_rows, time, scheduler);
-        keeper.attach(&plan, &stages);
-        let pipeline = Pipeline::new(&plan, inlets, Graph::new(stages, access, &outlets)?);
-        let exits =
-            Exits { outlets, ledger, scales, watch: None, failed: None, cause: Cause::default() };
-        let mut engine = Self {
-            pipeline,
-            exits,
-            plan,
-            meter,
-            settings,
-            crew,
-            streams,
-            links,
-            natives,
-            checkpointer,
-            keeper,
-        };
-        engine.resume(checkpoint.as_ref()).or_else(|failure| engine.survive(failure))?;
-        Ok(engine)
-    }
-
     /// Tells `watch` of each stage's work from now on.
     pub fn watch(&mut self, watch: &'a mut dyn Watch) {
         self.exits.watch = Some(watch);
@@ -167,12 +94,25 @@ impl<'a> Engine<'a> {
     /// That is the only end of a query whose input never ends, and so a success. Any other fails
     /// with [`Error::Stopped`]. Either way it takes a last checkpoint, if it takes any.
     pub fn run_while(&mut self, goes_on: &mut dyn FnMut(&Self) -> ControlFlow<()>) -> Result<()> {
+        if self.exits.team.is_some() {
+            let drained = self.drain_together(goes_on);
+            // A worker that has failed has sent its last counts and rejected rows first.
+            let heard = if self.follows() { Ok(()) } else { self.heed().map(drop) };
+            let ended =
+                if self.follows() { drained.map(drop) } else { self.end(drained).and(heard) };
+            return self.conclude(ended);
+        }
         let mut drained = self.drain(goes_on);
         if matches!(drained, Err(Error::Evaluation(_))) {
             self.pipeline.graph.salvage(&mut self.exits);
         } else if let Err(failure) = drained {
             drained = self.survive(failure).and_then(|()| self.drain(goes_on));
         }
+        self.end(drained)
+    }
+
+    /// Ends the outputs of a query that has stopped reading.
+    fn end(&mut self, drained: Result<ControlFlow<()>>) -> Result<()> {
         let flushed = self.exits.outlets.each(|sink| sink.flush());
         let closed = self.exits.ledger.close(&self.pipeline.inlets);
         let is_stopped = drained?.is_break();
@@ -217,7 +157,7 @@ impl<'a> Engine<'a> {
 
     /// Whether it has given all its rows.
     pub fn has_ended(&self) -> bool {
-        self.exits.outlets.are_done()
+        self.exits.outlets.are_done() && !self.follows()
     }
 
     /// How much of its input it has read.
@@ -249,18 +189,31 @@ impl<'a> Engine<'a> {
                 .map(|checkpointer| checkpointer.cadence.counts)
                 .unwrap_or_default(),
             punctuality: self.keeper.report(&self.pipeline.graph, self.settings.batch_rows),
+            workers: self.exits.team.iter().flat_map(|team| self.workers(team)).collect(),
             failover: checkpointer
                 .and_then(|checkpointer| Some(checkpointer.failover.as_ref()?.cause.clone())),
         }
+    }
+
+    fn workers(&self, team: &Team) -> Vec<WorkerReport> {
+        let rows = |it: &Standing| it.summaries.iter().map(|it| it.tally.counts.rows).sum();
+        let report = |(standing, part): (&Option<Standing>, &Option<Part>)| match standing {
+            None => WorkerReport {
+                rows: self.exits.ledger.rows_of_run(),
+                usage: self.meter.read(),
+                traffic: team.peers.traffic(),
+            },
+            Some(standing) => WorkerReport {
+                rows: rows(standing),
+                usage: part.iter().map(|it| it.usage.clone()).next().unwrap_or_default(),
+                traffic: part.as_ref().map(|it| it.traffic).unwrap_or_default(),
+            },
+        };
+        team.standings.iter().zip(&team.parts).filter(|_| team.leads()).map(report).collect()
     }
 
     /// What each stage has done so far.
     pub fn stage_counts(&self) -> Vec<StageCounts> {
         self.pipeline.graph.counts()
     }
-}
-
-fn start_crew(threads: usize) -> Result<Option<Crew>> {
-    let crew = (threads > 1).then(|| Crew::new(threads)).transpose();
-    crew.map_err(|why| Error::Machine(format!("cannot start {threads} threads: {why}")))
 }

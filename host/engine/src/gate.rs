@@ -9,7 +9,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use symbiote_model::{Interval, Result, RowBatch, Table, Watermark};
+use symbiote_model::{Interval, Result, RowBatch, Share, Table, Watermark};
 
 use crate::ledger::{Lateness, Leap, Ledger, Mark};
 use crate::scan::place;
@@ -166,6 +166,17 @@ impl Gate {
         let before = self.clock.reached;
         self.clock.reached = before.max(Some(time));
         self.clock.reached != before
+    }
+}
+
+impl Clock {
+    /// That of a whole source, from that of each worker, beside whether its share has ended.
+    pub fn merge(shares: Vec<(Self, bool)>) -> Self {
+        let reached = |(clock, _): &(Self, bool)| clock.reached;
+        let least = shares.iter().filter(|(_, has_ended)| !has_ended).map(reached).min();
+        let reached = least.or_else(|| shares.iter().map(reached).max()).flatten();
+        let courses: Vec<_> = shares.into_iter().map(|(clock, _)| clock.courses).collect();
+        Self { courses: Share::gather(&courses), reached }
     }
 }
 

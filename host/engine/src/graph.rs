@@ -1,5 +1,6 @@
 //! The stages of a query, and the ways out of it.
 
+mod exchange;
 mod fanout;
 mod flow;
 mod state;
@@ -20,6 +21,7 @@ use crate::natives::{self, Native};
 use crate::outlets::Outlets;
 use crate::partitioned::Partitioned;
 use crate::scales::Scales;
+use crate::team::Team;
 use crate::timing::Cause;
 use fanout::{Fanout, enter};
 use state::Keeper;
@@ -47,6 +49,13 @@ pub struct Exits<'a> {
     /// The last stage whose work has failed. Those that called it have failed with it.
     pub failed: Option<usize>,
     pub cause: Cause,
+    pub team: Option<Team<'a>>,
+}
+
+impl<'a> Exits<'a> {
+    pub fn team(&mut self) -> &mut Team<'a> {
+        self.team.as_mut().expect("only a worker of a cluster asks")
+    }
 }
 
 /// What a stage has done.
@@ -73,6 +82,8 @@ enum Work {
     /// It hands its input to its outlet.
     Write,
     Gate(Gate),
+    /// The exchange of this number.
+    Exchange(usize),
     Operator(Box<dyn Operator>),
     Station(Station),
 }
@@ -92,7 +103,7 @@ impl Graph {
         let batch_rows = access.settings.batch_rows;
         let mut graph = Self { vertices, scans, gates, keepers, bell };
         // For each stage, the source from which its first input descends.
-        let mut origins = Vec::new();
+        let (mut origins, mut exchanges) = (Vec::new(), 0);
         for (index, Stage { inputs, site, .. }) in stages.into_iter().enumerate() {
             for (input, &writer) in inputs.iter().enumerate() {
                 let skip = index - writer - 1;
@@ -105,11 +116,12 @@ impl Graph {
                 _ => None,
             };
             let is_partitioned = shared.is_some();
-            let work = match shared {
+            let mut work = match shared {
                 Some(operator) => Work::Operator(operator),
                 None => Work::new(site, source, access, &mut graph.bell)?,
             };
-            match work {
+            match &mut work {
+                Work::Exchange(number) => (*number, exchanges) = (exchanges, exchanges + 1),
                 Work::Scan => {
                     graph.scans.push(index);
                     graph.gates.push(None);
@@ -197,6 +209,7 @@ impl Work {
         Ok(match &node.op {
             Op::Scan(_) => Self::Scan,
             Op::Write(_) => Self::Write,
+            Op::Exchange(_) => Self::Exchange(0),
             Op::Watermark(table) => Self::Gate(Gate::new(source, table)),
             Op::Block(block) => {
                 match natives::required(access.natives, &block.name)?.block(block, &node)? {

@@ -1,20 +1,22 @@
 //! A source as the engine reads it: files, messages or a sample, under the `'timeout'` of a live one.
 
+mod bookmark;
 mod messages;
 mod replay;
 mod sampled;
 mod silence;
 mod timed;
 
+pub use bookmark::Bookmark;
 pub use messages::Streams;
 
+use std::ffi::OsString;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
 use symbiote_connect::{Bell, Poll, Source};
 use symbiote_crew::Crew;
-use symbiote_model::{Location, Result, RowBatch, Stored, Table, Watermark};
+use symbiote_model::{Location, Result, RowBatch, Share, Stored, Table, Watermark};
 use symbiote_video::Facts;
 
 use crate::gate::Turn;
@@ -44,6 +46,22 @@ enum Supply {
     Files(Scan),
     Messages(Inbox),
     Sample(Replay),
+    /// Another worker reads it, so here it is empty.
+    Elsewhere,
+}
+
+/// How much of a table is read here.
+pub enum Portion {
+    All,
+    Nothing,
+    /// Some of a topic's partitions, or of these files.
+    Share(Share, Option<Vec<OsString>>),
+}
+
+impl Portion {
+    pub fn share(&self) -> Share {
+        if let Self::Share(share, _) = self { *share } else { Share::WHOLE }
+    }
 }
 
 /// What it takes to open any table.
@@ -61,38 +79,35 @@ pub struct Access<'a> {
     pub identity: Option<&'a str>,
 }
 
-/// Where an inlet stands.
-#[derive(Serialize, Deserialize)]
-pub struct Bookmark {
-    supply: Stored,
-    slacks: Vec<Stored>,
-    has_ended: bool,
-}
-
 impl Inlet {
     /// Opens a table. `waits` says whether the query waits on its time.
     pub fn open(
         table: &Arc<Table>,
         waits: bool,
         access: Access,
+        portion: &Portion,
         bookmark: Option<&Bookmark>,
     ) -> Result<Self> {
+        let bookmark = bookmark.filter(|_| !matches!(portion, Portion::Nothing));
         let place = bookmark.map(|bookmark| &bookmark.supply);
         let supply = match access.samples.and_then(|samples| samples.of(table)) {
             Some(sample) => Supply::Sample(Replay::open(table, sample)?),
-            None if matches!(table.location, Location::File(_) | Location::Stdin) => {
-                Supply::Files(Scan::open(table, waits, access.settings, access.crew, place)?)
-            }
-            None => Supply::Messages(Inbox::open(table, access, place)?),
+            None if matches!(portion, Portion::Nothing) => Supply::Elsewhere,
+            None if matches!(table.location, Location::File(_) | Location::Stdin) => Supply::Files(
+                Scan::open(table, waits, access.settings, access.crew, portion, place)?,
+            ),
+            None => Supply::Messages(Inbox::open(table, access, portion.share(), place)?),
         };
         let has_ended = bookmark.is_some_and(|bookmark| bookmark.has_ended);
         let (table, slacks) = (table.clone(), Vec::new());
         let mut inlet = Self { table, supply, slacks, silence: None, partition: 0, has_ended };
         let timeout = inlet.table.reading.timeout.filter(|_| inlet.is_live());
         inlet.silence = timeout.map(|it| Silence::new(Duration::from_nanos(it.0.unsigned_abs())));
-        for stored in bookmark.iter().flat_map(|bookmark| &bookmark.slacks) {
+        for (partition, stored) in bookmark.iter().flat_map(|it| &it.slacks).enumerate() {
             let mut slack = slack_of_inlet(&inlet.table).ok_or_else(Stored::misfit)?;
-            slack.restore(stored)?;
+            if portion.share().reads(partition) {
+                slack.restore(stored)?;
+            }
             inlet.slacks.push(slack);
         }
         Ok(inlet)
@@ -118,19 +133,22 @@ impl Inlet {
     }
 
     pub fn is_live(&self) -> bool {
-        match self.table.location.video() {
-            _ if self.replay().is_some() => false,
-            Some(video) => video.is_live(),
-            None => self.scan().is_none_or(Scan::is_live),
+        match &self.supply {
+            Supply::Files(scan) => scan.is_live(),
+            Supply::Messages(_) => self.table.location.video().is_none_or(|it| it.is_live()),
+            Supply::Sample(_) | Supply::Elsewhere => false,
         }
     }
 
     /// The size of its files, if that can be known.
     pub fn bytes(&self) -> Option<u64> {
-        match self.table.location.video() {
-            _ if self.replay().is_some() => None,
-            Some(video) => Some(video.file()?.metadata().ok()?.len()),
-            None => self.scan()?.bytes(),
+        match &self.supply {
+            Supply::Files(scan) => scan.bytes(),
+            Supply::Messages(_) => {
+                Some(self.table.location.video()?.file()?.metadata().ok()?.len())
+            }
+            Supply::Sample(_) => None,
+            Supply::Elsewhere => Some(0),
         }
     }
 
@@ -143,9 +161,16 @@ impl Inlet {
         self.has_ended
     }
 
-    /// Whether every partition has been silent for its timeout.
+    /// Whether every partition has been silent for its timeout, or is another worker's.
     pub fn has_timed_out(&self) -> bool {
+        let is_vacant = |it: &Inbox| (1..=it.share.index).contains(&it.partitions());
         self.silence.as_ref().is_some_and(Silence::is_total)
+            || self.messages().is_some_and(is_vacant)
+    }
+
+    /// Whether it is a topic of which other workers read some partitions, or all.
+    pub fn is_shared_topic(&self) -> bool {
+        self.messages().is_some_and(|messages| messages.share != Share::WHOLE)
     }
 
     /// Whether it has ended or timed out, so that nothing waits for it.
@@ -163,7 +188,8 @@ impl Inlet {
         let is_silent = |partition| self.silence.iter().any(|it| it.has_timed_out(partition));
         let partitions = self.messages().map(Inbox::partitions);
         let partitions = partitions.or_else(|| self.replay()?.partitions())?;
-        Some((0..partitions).filter(move |&partition| !is_silent(partition)))
+        let share = self.messages().map_or(Share::WHOLE, |messages| messages.share);
+        Some((0..partitions).filter(move |&it| share.reads(it) && !is_silent(it)))
     }
 
     /// The time until a partition may time out, which the next read then finds.
@@ -174,14 +200,6 @@ impl Inlet {
     /// Gives each partition its whole timeout again, if all have timed out.
     pub fn rouse(&mut self) {
         self.silence.iter_mut().for_each(|silence| silence.rouse(Instant::now()));
-    }
-
-    pub fn can_go_back(&self) -> bool {
-        self.messages().is_none_or(|messages| messages.source.can_go_back())
-    }
-
-    pub fn wants_checkpoint(&self) -> bool {
-        self.messages().is_some_and(|messages| messages.source.wants_checkpoint())
     }
 
     /// The rows or messages that are known to wait for it.
@@ -221,23 +239,6 @@ impl Inlet {
         Source::wait_for_any(inlets.filter_map(|it| it.scan()?.source()), &bells, Some(timeout))
     }
 
-    pub fn bookmark(&mut self) -> Result<Bookmark> {
-        let supply = match &mut self.supply {
-            Supply::Files(scan) => scan.bookmark()?,
-            Supply::Messages(messages) => messages.bookmark(),
-            Supply::Sample(_) => return Err(Stored::misfit()),
-        };
-        let slacks = self.slacks.iter_mut().map(Slack::save).collect::<Result<_>>()?;
-        Ok(Bookmark { supply, slacks, has_ended: self.has_ended })
-    }
-
-    /// Hears that its last bookmark is durable.
-    pub fn checkpointed(&mut self) {
-        if let Supply::Messages(messages) = &mut self.supply {
-            messages.source.checkpointed();
-        }
-    }
-
     fn released(&mut self, rows: usize) -> Option<Poll> {
         let mut slacks = self.slacks.iter_mut().enumerate();
         let (partition, poll) = slacks.find_map(|(at, slack)| Some((at, slack.released(rows)?)))?;
@@ -251,6 +252,7 @@ impl Inlet {
             Supply::Files(scan) => (0, scan.read(rows, clerk)?),
             Supply::Messages(messages) => messages.read(rows, clerk)?,
             Supply::Sample(replay) => return Ok(replay.read(rows, clerk)),
+            Supply::Elsewhere => return Ok(Poll::End),
         };
         self.partition = partition;
         let partitions = self.messages().map_or(1, Inbox::partitions);

@@ -2,13 +2,13 @@
 
 mod account;
 mod lateness;
+mod others;
 mod record;
 
 pub use account::Tally;
 pub use lateness::{Lateness, Leap, Mark};
+pub use others::Summary;
 pub use record::Record;
-
-use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
 use symbiote_connect::{Malformed, Rejects, Tidings};
@@ -27,6 +27,18 @@ pub struct SourceCounts {
     pub late: u64,
     /// Rows that could not be read.
     pub malformed: u64,
+}
+
+impl std::ops::Add for SourceCounts {
+    type Output = Self;
+
+    fn add(self, more: Self) -> Self {
+        Self {
+            rows: self.rows + more.rows,
+            late: self.late + more.late,
+            malformed: self.malformed + more.malformed,
+        }
+    }
 }
 
 /// How far a query has come.
@@ -89,13 +101,7 @@ impl<'a> Ledger<'a> {
             false => row.int(account.table.scanned.len()) as u64,
         };
         account.tally.counts.late += 1;
-        // The files of a glob take turns by the batch, which must not decide the rows to name.
-        let (first, worst) = account.tally.late.get_or_insert((position, lateness));
-        *first = position.min(*first);
-        let harm = |it: &Lateness| (it.behind, Reverse(it.peak.position));
-        if harm(&lateness) > harm(worst) {
-            *worst = lateness;
-        }
+        account.tally.note_late(position, lateness);
         if account.tally.counts.late <= account.told.late {
             return Ok(());
         }
@@ -117,16 +123,16 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn counts(&self) -> Vec<(String, SourceCounts)> {
-        let named = |account: &Account| (account.table.name.clone(), account.tally.counts);
+        let named = |account: &Account| (account.table.name.clone(), account.counts_of_all());
         self.accounts.iter().map(named).collect()
     }
 
     pub fn progress(&self) -> Progress {
         let bytes = self.accounts.iter().try_fold((0.0, 0.0), |(read, all), account| {
-            account.bytes.map(|bytes| (read + bytes.0, all + bytes.1))
+            account.bytes_of_all().map(|bytes| (read + bytes.0, all + bytes.1))
         });
         Progress {
-            rows: self.accounts.iter().map(|account| account.tally.counts.rows).sum(),
+            rows: self.accounts.iter().map(|account| account.counts_of_all().rows).sum(),
             share: bytes.filter(|&(_, all)| all > 0.0).map(|(read, all)| (read / all).min(1.0)),
         }
     }
@@ -143,7 +149,8 @@ impl<'a> Ledger<'a> {
     pub fn close(&mut self, inlets: &[Inlet]) -> Result<()> {
         for (source, inlet) in inlets.iter().enumerate() {
             inlet.scan().into_iter().for_each(|scan| scan.close(&mut self.clerk(source)));
-            let account = &self.accounts[source];
+            let account = &mut self.accounts[source];
+            account.absorb_others();
             let is_news = |count| count > u64::from(account.is_live);
             let SourceCounts { late, malformed, .. } = account.tally.counts;
             let warnings = [

@@ -3,6 +3,7 @@
 //! The engine reads a batch from the source that is furthest behind in event time, and pushes it
 //! through the stages to the sinks by plain calls. On one thread there is no queue at all. With
 //! more, parsing, printing and the partitions of keyed operators are shared, behind bounded rings.
+//! In a cluster each worker has an engine, and rows pass between them at the plan's exchanges.
 
 mod checkpoint;
 mod engine;
@@ -16,6 +17,7 @@ mod links;
 mod natives;
 mod outlets;
 mod partitioned;
+mod peers;
 mod pipeline;
 mod report;
 mod sample;
@@ -24,6 +26,7 @@ mod scan;
 mod schedule;
 mod settings;
 mod size;
+mod team;
 mod timing;
 mod watch;
 
@@ -36,9 +39,11 @@ pub use ledger::{Progress, SourceCounts};
 pub use links::Links;
 pub use natives::{Native, Natives};
 pub use outlets::Echo;
-pub use report::{Front, Report};
+pub use peers::{Delivery, Peers, Traffic};
+pub use report::{Front, Report, WorkerReport};
 pub use sample::{Cutoff, Sample, Sampler, Samples};
 pub use settings::{DEFAULT_BATCH_ROWS, DEFAULT_MAX_STATE_BYTES, Settings};
 pub use size::{Size, grouped};
+pub use team::Membership;
 pub use timing::{Finished, Job, Lane, Punctuality, Scheduler, Timeline};
 pub use watch::Watch;

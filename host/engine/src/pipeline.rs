@@ -1,15 +1,20 @@
 //! The sources and operators of a query: all that is built anew when it leaves a failed device.
 
+mod timeout;
+
+pub use timeout::Reach;
+
 use std::sync::Arc;
 
 use symbiote_connect::Poll;
+use symbiote_fragment::States;
 use symbiote_model::plan::{Op, Plan};
-use symbiote_model::{Downstream, Location, Result, Stored, Table, Watermark};
+use symbiote_model::{Downstream, Location, Result, Table, Watermark};
 
-use crate::checkpoint::{Checkpoint, SourceState};
+use crate::checkpoint::SourceState;
 use crate::graph::{Exits, Graph};
 use crate::horizon::Horizon;
-use crate::inlet::{Access, Inlet};
+use crate::inlet::{Access, Inlet, Portion};
 use crate::schedule::Schedule;
 
 pub struct Pipeline {
@@ -21,13 +26,28 @@ pub struct Pipeline {
     pub watermarks: Vec<Option<i64>>,
     /// One for each source that can time out while the query waits on it.
     horizons: Vec<Option<Horizon>>,
+    /// How far each source has come on the other workers of a cluster.
+    elsewhere: Vec<Reach>,
 }
 
 /// Opens a plan's sources, where a checkpoint left them if there is one.
-pub fn open_inlets(plan: &Plan, access: Access, from: Option<&Checkpoint>) -> Result<Vec<Inlet>> {
+///
+/// A worker of a cluster has a portion of each. With none, all of every table is read.
+pub fn open_inlets(
+    plan: &Plan,
+    access: Access,
+    portions: &[Portion],
+    from: Option<&[SourceState]>,
+) -> Result<Vec<Inlet>> {
     let open = |(source, table): (usize, &Arc<Table>)| {
-        let bookmark = from.map(|it| &it.sources[source].bookmark);
-        Inlet::open(table, waits_on(plan, table), access, bookmark)
+        let (bookmark, portion) = (from.map(|it| &it[source].bookmark), portions.get(source));
+        Inlet::open(
+            table,
+            waits_on(plan, table),
+            access,
+            portion.unwrap_or(&Portion::All),
+            bookmark,
+        )
     };
     plan.scanned().enumerate().map(open).collect()
 }
@@ -51,17 +71,25 @@ impl Pipeline {
             && !inlets.iter().any(|inlet| inlet.table().reading.is_paced);
         let horizon = |(source, inlet): (usize, &Inlet)| {
             let Table { event_time, reading, .. } = **inlet.table();
-            let times_out = event_time.and(reading.timeout);
-            graph.gate(source).and(times_out).map(|_| Horizon::of(plan, source))
+            let may_rest = event_time.and(reading.timeout).is_some() || inlet.is_shared_topic();
+            graph.gate(source).filter(|_| may_rest).map(|_| Horizon::of(plan, source))
         };
         let horizons = inlets.iter().enumerate().map(horizon).collect();
-        Self { watermarks: vec![None; inlets.len()], inlets, schedule, graph, horizons }
+        let (watermarks, elsewhere) = (vec![None; inlets.len()], vec![Reach::NONE; inlets.len()]);
+        Self { watermarks, inlets, schedule, graph, horizons, elsewhere }
+    }
+
+    /// Makes it one of several workers, which have yet to say how far they have come.
+    pub fn join_others(&mut self) {
+        // Their news would end every wait before the grace did.
+        self.schedule.has_grace = false;
+        self.elsewhere.fill(Reach::START);
     }
 
     /// Gives the operators their state, and then tells them how far each source had come.
     pub fn restore(
         &mut self,
-        operators: &Stored,
+        operators: States,
         sources: &[SourceState],
         exits: &mut Exits,
     ) -> Result<()> {
@@ -137,43 +165,5 @@ impl Pipeline {
     fn end(&mut self, source: usize, exits: &mut Exits) -> Result<()> {
         self.schedule.ended(source);
         self.graph.scan(source, exits).watermark(Watermark::END)
-    }
-
-    /// Moves on a source that has timed out, but only just after it has had nothing to give, so that
-    /// no row that waits is made late. Says whether it has moved.
-    fn heed_silence(&mut self, source: usize, is_pending: bool) -> bool {
-        let Some(horizon) = &self.horizons[source] else { return false };
-        let has_timed_out = self.inlets[source].has_timed_out();
-        match (self.schedule.set_timed_out(source, has_timed_out), has_timed_out) {
-            (false, true) => self.schedule.retry_dry(),
-            (true, false) => {
-                // If all were silent, then rows may well be on their way to the others too.
-                let rests = |&peer: &usize| self.inlets[peer].rests();
-                if horizon.peers.iter().all(rests) {
-                    for &peer in &horizon.peers {
-                        self.inlets[peer].rouse();
-                        self.schedule.set_timed_out(peer, false);
-                    }
-                }
-            }
-            _ => {}
-        }
-        let target = (has_timed_out && is_pending).then(|| self.target(source)).flatten();
-        self.graph.gate(source).zip(target).is_some_and(|(gate, target)| gate.skip_to(target))
-    }
-
-    /// A silent source follows the others that its rows meet. If those are silent too, or have
-    /// ended, it goes just far enough to close what is open.
-    fn target(&mut self, source: usize) -> Option<Watermark> {
-        let horizon = self.horizons[source].as_ref()?;
-        let (mut followed, mut latest) = (None, None);
-        for &peer in horizon.peers.iter().chain([&source]) {
-            let Some(gate) = self.graph.gate(peer) else { continue };
-            latest = latest.max(gate.latest());
-            if !self.inlets[peer].rests() {
-                followed = Some(gate.watermark().min(followed.unwrap_or(Watermark::END)));
-            }
-        }
-        followed.or_else(|| Some(Watermark::at(horizon.after(latest?))))
     }
 }

@@ -3,7 +3,7 @@
 use symbiote_offload::Usage;
 use symbiote_video::Facts;
 
-use crate::{CheckpointCounts, Punctuality, SourceCounts};
+use crate::{CheckpointCounts, Punctuality, SourceCounts, Traffic};
 
 /// What a query has done so far. Counts of rows go on from those of its checkpoint.
 #[derive(Clone, Debug)]
@@ -24,6 +24,19 @@ pub struct Report {
     pub failover: Option<String>,
     /// How it has kept time.
     pub punctuality: Punctuality,
+    /// On the leader of a cluster, what each worker has done.
+    pub workers: Vec<WorkerReport>,
+}
+
+/// What one worker of a cluster has done in this run.
+#[derive(Clone, Debug, Default)]
+pub struct WorkerReport {
+    /// The rows that it has read.
+    pub rows: u64,
+    /// What its superboxes had used by the last pause.
+    pub usage: Usage,
+    /// What it had sent by then.
+    pub traffic: Traffic,
 }
 
 /// How far a source has come.

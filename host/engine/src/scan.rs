@@ -11,13 +11,16 @@ mod sorted;
 #[cfg(test)]
 mod tests;
 
+use std::ffi::OsString;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use symbiote_connect::{Malformed, Poll, Source};
 use symbiote_crew::Crew;
-use symbiote_model::{LINE_BITS, Result, Stored, Table};
+use symbiote_model::{LINE_BITS, Result, Share, Stored, Table};
 
 use crate::Settings;
+use crate::inlet::Portion;
 use account::Account;
 use file::File;
 use files::Files;
@@ -30,6 +33,26 @@ pub struct Scan {
     files: Arc<Files>,
     order: Box<dyn Order>,
     is_live: bool,
+    is_divided: bool,
+}
+
+/// The names of a glob's files. A bookmark starts with them, so that their numbers stay.
+#[derive(Serialize, Deserialize)]
+enum Listing {
+    /// The table is no glob.
+    None,
+    Glob(Vec<OsString>),
+    /// Several workers have read them, so any number may be half read, as [`InStep`] has them.
+    Divided(Vec<OsString>),
+}
+
+impl Listing {
+    fn names(self) -> Option<Vec<OsString>> {
+        match self {
+            Self::None => None,
+            Self::Glob(names) | Self::Divided(names) => Some(names),
+        }
+    }
 }
 
 /// An order in which to give the rows of some files.
@@ -90,20 +113,44 @@ impl Scan {
         waits: bool,
         settings: &Settings,
         crew: Option<&Crew>,
+        portion: &Portion,
         bookmark: Option<&Stored>,
     ) -> Result<Self> {
-        let (listing, bookmark) = bookmark.map(Stored::read::<(_, Stored)>).transpose()?.unzip();
-        let files = Arc::new(Files::find(table, listing.flatten(), crew)?);
+        let stored = bookmark.map(Stored::read::<(Listing, Stored)>).transpose()?;
+        let (listing, mut bookmark) = stored.unzip();
+        let was_divided = matches!(listing, Some(Listing::Divided(_)));
+        let (is_divided, known) = match portion {
+            Portion::Share(_, names) => (true, names.clone()),
+            _ => (was_divided, listing.and_then(Listing::names)),
+        };
+        let files = Arc::new(Files::find(table, known, portion.share(), crew)?);
+        if is_divided && !was_divided && !waits {
+            bookmark = bookmark.map(|it| InStep::bookmark_of_turns(&it)).transpose()?;
+        }
         let bookmark = bookmark.as_ref();
         let order: Box<dyn Order> = if table.reading.is_sorted {
             Box::new(Sorted::new(&files, settings, bookmark)?)
-        } else if waits && files.count() > 1 {
-            Box::new(InStep::new(&files, bookmark)?)
+        } else if is_divided || waits && files.count() > 1 {
+            Box::new(InStep::new(&files, waits, bookmark)?)
         } else {
             Box::new(InTurn::new(&files, bookmark)?)
         };
         let is_live = order.current().is_some_and(|file| file.source().is_live());
-        Ok(Self { files, order, is_live })
+        Ok(Self { files, order, is_live, is_divided })
+    }
+
+    /// The files that [`Scan::open`] would read, if the table is a glob.
+    pub fn listing(table: &Arc<Table>, bookmark: Option<&Stored>) -> Result<Option<Vec<OsString>>> {
+        let stored = bookmark.map(Stored::read::<(Listing, Stored)>).transpose()?;
+        let known = stored.and_then(|(listing, _)| listing.names());
+        Ok(Files::find(table, known, Share::WHOLE, None)?.listing)
+    }
+
+    /// The bookmark of a whole glob, from those of the workers that share its files.
+    pub fn merge(shares: &[Stored]) -> Result<Stored> {
+        let (listings, places): (Vec<Listing>, Vec<Stored>) =
+            shares.iter().map(Stored::read::<(_, _)>).collect::<Result<_>>()?;
+        Ok(Stored::of(&(&listings[0], InStep::merge(&places)?)))
     }
 
     /// What messages call each file.
@@ -111,9 +158,10 @@ impl Scan {
         self.files.names()
     }
 
-    /// The length of all its files, unless it is live.
+    /// The length of the files that it reads, unless it is live.
     pub fn bytes(&self) -> Option<u64> {
-        (0..self.files.count()).map(|file| self.files.bytes(file).filter(|_| !self.is_live)).sum()
+        let own = (0..self.files.count()).filter(|&file| self.files.share.reads(file));
+        own.map(|file| self.files.bytes(file).filter(|_| !self.is_live)).sum()
     }
 
     pub fn is_live(&self) -> bool {
@@ -138,7 +186,9 @@ impl Scan {
 
     /// The place after the last row that was given, and after all that the clerk has heard of.
     pub fn bookmark(&mut self) -> Result<Stored> {
-        Ok(Stored::of(&(&self.files.listing, self.order.bookmark()?)))
+        let listed = if self.is_divided { Listing::Divided } else { Listing::Glob };
+        let listing = self.files.listing.clone().map_or(Listing::None, listed);
+        Ok(Stored::of(&(listing, self.order.bookmark()?)))
     }
 
     /// Ends the reading, perhaps in the middle of a file.

@@ -10,6 +10,8 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 /// How long a live source may hold back other live sources after its last rows.
 const GRACE: Duration = Duration::from_millis(10);
 
@@ -23,6 +25,18 @@ pub enum Action {
         timeout: Option<Duration>,
     },
     Stop,
+}
+
+/// How far reading has come. Workers of a cluster keep in step by this.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Position {
+    /// Whether the tables that go first have ended.
+    is_past_tables: bool,
+    time: Option<i64>,
+}
+
+impl Position {
+    pub const START: Self = Self { is_past_tables: false, time: None };
 }
 
 pub struct Schedule {
@@ -106,6 +120,12 @@ impl Schedule {
             None if self.open.is_empty() => Action::Stop,
             None => wait(None),
         }
+    }
+
+    /// That of the source that is furthest behind, of those that others wait for.
+    pub fn position(&self) -> Option<Position> {
+        let times = self.open.iter().filter(|entry| entry.is_awaited()).map(|entry| entry.time);
+        Some(Position { is_past_tables: self.deferred.is_empty(), time: times.min()? })
     }
 
     /// A source has come as far as `time`.

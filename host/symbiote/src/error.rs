@@ -82,8 +82,8 @@ impl Error {
         Self::new(kind, error.to_string())
     }
 
-    pub(crate) fn after(mut self, statistics: Statistics) -> Self {
-        self.statistics = Some(Box::new(statistics));
+    pub(crate) fn after(mut self, statistics: Option<Statistics>) -> Self {
+        self.statistics = statistics.map(Box::new);
         self
     }
 }

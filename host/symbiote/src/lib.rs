@@ -39,6 +39,7 @@
 //! | `parquet` (default) | Tables in Parquet | The same |
 //! | `kafka`, `mqtt` (default) | Topics as tables | Make and a C++ compiler, for librdkafka |
 //! | `dds` (default) | DDS topics as tables | Nothing more |
+//! | `cluster` (default) | `Cluster`: one query on several processes | Nothing more |
 //! | `kafka-tls` | Kafka over TLS, and SCRAM | OpenSSL's headers and pkg-config |
 //! | `service` (default) | `Service`: queries on pushed Arrow batches | As `arrow` |
 //! | `server` (default) | `symbiote serve`, and the commands that talk to it | The same |
@@ -50,6 +51,8 @@
 
 mod advice;
 pub mod blocks;
+#[cfg(feature = "cluster")]
+mod cluster;
 mod describe;
 mod device;
 mod error;
@@ -66,6 +69,8 @@ mod statistics;
 mod units;
 mod value;
 
+#[cfg(feature = "cluster")]
+pub use cluster::Cluster;
 pub use describe::describe;
 pub use device::{Capacities, Device};
 pub use error::{Error, ErrorKind, Result};
@@ -79,7 +84,7 @@ pub use run::{Format, Offload, Results, Run};
 pub use service::Service;
 pub use statistics::{
     DeviceStatistics, LatencyStatistics, OperatorStatistics, Overflows, PaceStatistics,
-    SinkStatistics, SourceStatistics, Statistics, TimingStatistics, VideoStatistics,
-    VisionStatistics,
+    ProcessStatistics, SinkStatistics, SourceStatistics, Statistics, TimingStatistics,
+    VideoStatistics, VisionStatistics,
 };
 pub use value::Value;

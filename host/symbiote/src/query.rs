@@ -71,6 +71,11 @@ impl Query {
         Ok(Self { plan: plan(&sql, script.as_deref(), Scans::Narrow)?, sql, script })
     }
 
+    /// The script, as it was written.
+    pub fn sql(&self) -> &str {
+        &self.sql
+    }
+
     /// The names of the result's columns, in order. There are none if the script only inserts.
     pub fn columns(&self) -> impl ExactSizeIterator<Item = &str> {
         self.plan.result().map_or(&[][..], Schema::columns).iter().map(|column| &*column.name)

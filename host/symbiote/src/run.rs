@@ -2,6 +2,8 @@
 
 mod batches;
 mod choices;
+#[cfg(feature = "cluster")]
+mod cluster;
 mod natives;
 mod recovery;
 
@@ -19,6 +21,7 @@ use symbiote_connect::{LineSink, Sink, TableSink, columnar};
 use symbiote_engine::{Engine, Outputs, Settings, Surroundings};
 use symbiote_model::plan::Plan;
 use symbiote_model::{Format as Stored, RowBatch};
+use symbiote_offload::Placement;
 
 use crate::blocks::Registry;
 use crate::query::fitted;
@@ -65,6 +68,8 @@ pub struct Run<'a> {
     state: Option<PathBuf>,
     checkpoint_every: Duration,
     natives: Registry<'a>,
+    #[cfg(feature = "cluster")]
+    cluster: Option<crate::Cluster>,
     warn: Box<dyn FnMut(&str) + Send + 'a>,
     goes_on: Box<dyn FnMut(Progress) -> ControlFlow<()> + Send + 'a>,
 }
@@ -95,6 +100,8 @@ impl<'a> Run<'a> {
             state: None,
             checkpoint_every: symbiote_engine::DEFAULT_CHECKPOINT_INTERVAL,
             natives: Registry::default(),
+            #[cfg(feature = "cluster")]
+            cluster: None,
             warn: Box::new(|_| ()),
             goes_on: Box::new(|_| ControlFlow::Continue(())),
         }
@@ -131,7 +138,7 @@ impl<'a> Run<'a> {
     /// For that it runs the first rows of the query's files in software. It never reads a pipe.
     pub fn explain(self) -> String {
         let explain = |plan| self.device.explain(&plan, self.offload);
-        self.plan().map_or_else(|refusal| refusal.to_string(), explain)
+        self.plan_for(self.keeps_rejects()).map_or_else(|refusal| refusal.to_string(), explain)
     }
 
     /// Writes each late or malformed row, with its place and reason, as a line of JSON.
@@ -215,11 +222,12 @@ impl<'a> Run<'a> {
         Ok(Results { rows, statistics })
     }
 
-    fn plan(&self) -> Result<Plan> {
-        match self.rejects.is_some() || self.rejects_file.is_some() {
-            true => fitted(&self.query.whole_plan()?),
-            false => fitted(&self.query.plan),
-        }
+    fn keeps_rejects(&self) -> bool {
+        self.rejects.is_some() || self.rejects_file.is_some()
+    }
+
+    fn plan_for(&self, keeps_rejects: bool) -> Result<Plan> {
+        if keeps_rejects { fitted(&self.query.whole_plan()?) } else { fitted(&self.query.plan) }
     }
 
     fn pour(mut self, sink: &mut dyn Sink) -> Result<Statistics> {
@@ -229,27 +237,47 @@ impl<'a> Run<'a> {
             return Err(Error::usage(what, &format!("choose from 1 to {MAX_THREADS}")));
         }
         self.query.check_outputs(&[])?;
-        let (recovery, plan) = (self.recovery()?, self.plan()?);
+        #[cfg(feature = "cluster")]
+        if let Some(cluster) = self.cluster.take() {
+            return self.pour_among(cluster, sink);
+        }
+        let (recovery, plan) = (self.recovery()?, self.plan_for(self.keeps_rejects())?);
         self.natives.check(&plan)?;
         let placement = self.device.place(&plan, self.offload, &mut self.warn);
+        let around = Surroundings { recovery, ..Surroundings::default() };
+        let (ran, statistics) = self.drive(placement, sink, around);
+        outcome(ran, statistics)
+    }
+
+    /// Runs an engine to its end. There are statistics if it has started.
+    fn drive<'r>(
+        &'r mut self,
+        placement: Placement,
+        sink: &'r mut dyn Sink,
+        around: Surroundings<'r>,
+    ) -> (symbiote_model::Result<()>, Option<Statistics>) {
         let outputs = Outputs {
             sink,
             rejects: self.rejects.as_mut().map(|writer| writer as &mut dyn Write),
             warn: &mut self.warn,
         };
-        let surroundings =
-            Surroundings { recovery, natives: Some(&self.natives), ..Surroundings::default() };
-        let engine = Engine::start_with(placement, self.settings, outputs, surroundings);
-        let mut engine = engine.map_err(Error::running)?;
+        let around = Surroundings { natives: Some(&self.natives), ..around };
+        let mut engine = match Engine::start_with(placement, self.settings, outputs, around) {
+            Ok(engine) => engine,
+            Err(failure) => return (Err(failure), None),
+        };
         let ran = engine.run_while(&mut |engine| {
             let symbiote_engine::Progress { rows, share } = engine.progress();
             (self.goes_on)(Progress { rows, share })
         });
-        let statistics = Statistics::new(engine.report(), self.device);
-        match ran {
-            Ok(()) => Ok(statistics),
-            Err(error) => Err(Error::running(error).after(statistics)),
-        }
+        (ran, Some(Statistics::new(engine.report(), self.device)))
+    }
+}
+
+fn outcome(ran: symbiote_model::Result<()>, statistics: Option<Statistics>) -> Result<Statistics> {
+    match ran {
+        Ok(()) => Ok(statistics.expect("what has run has started")),
+        Err(failure) => Err(Error::running(failure).after(statistics)),
     }
 }
 

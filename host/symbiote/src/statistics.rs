@@ -1,8 +1,10 @@
 //! What a run read, and what its device did.
 
+mod cluster;
 mod overflows;
 mod timing;
 
+pub use cluster::ProcessStatistics;
 pub use overflows::Overflows;
 pub use timing::{LatencyStatistics, PaceStatistics, TimingStatistics};
 
@@ -37,6 +39,9 @@ pub struct Statistics {
     /// How it has kept time, if it sets a bound or has a paced source.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timing: Option<TimingStatistics>,
+    /// On the leader of a cluster, what each process did. The other fields count them all.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub processes: Vec<ProcessStatistics>,
 }
 
 /// What was read from a table.
@@ -142,17 +147,22 @@ impl Statistics {
     pub(crate) fn new(report: Report, device: &Device) -> Self {
         let sources = report.sources.into_iter().zip(report.fronts).zip(&report.punctuality.shed);
         let sinks = report.sinks.into_iter();
-        let usage = device.accelerator.as_ref().map(|_| &report.usage);
+        let usage = match &report.workers[..] {
+            [] => report.usage,
+            workers => cluster::usage_of_all(workers),
+        };
+        let has_device = device.accelerator.is_some() || !usage.operators.is_empty();
         Self {
             sources: sources
                 .map(|(((name, counts), front), &shed)| (name, source(counts, shed, front.video)))
                 .collect(),
             rows_out: report.rows_out,
             sinks: sinks.map(|(name, rows)| (name, SinkStatistics { rows })).collect(),
-            device: usage.map(fabric),
+            device: has_device.then(|| fabric(&usage)),
             checkpoints: report.checkpoints.taken,
             failover: report.failover,
             timing: TimingStatistics::new(report.punctuality),
+            processes: report.workers.iter().map(cluster::process).collect(),
         }
     }
 }

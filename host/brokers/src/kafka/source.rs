@@ -1,4 +1,4 @@
-//! Reads every partition of a topic, from offsets that are kept in checkpoints.
+//! Reads the partitions of a topic, or a worker's share of them, from offsets that are kept in checkpoints.
 //!
 //! It joins no consumer group, so nothing is rebalanced. A row's number is its message's offset.
 
@@ -9,7 +9,7 @@ use rdkafka::message::{BorrowedMessage, Message};
 use rdkafka::{Offset, TopicPartitionList};
 use symbiote_connect::{Bell, LiveSource, Malformed, Messages, Tidings};
 use symbiote_model::broker::{Kafka, Topic};
-use symbiote_model::{Error, LINE_BITS, Result, RowBatch, Schema, Stored, Table};
+use symbiote_model::{Error, LINE_BITS, Result, RowBatch, Schema, Share, Stored, Table};
 
 use super::client::{self, Listener};
 use super::consumer;
@@ -27,6 +27,8 @@ const CHECKPOINTS_KEPT: u8 = 2;
 pub struct Source {
     topic: String,
     kafka: Kafka,
+    /// Which partitions it reads. The others stay where they started.
+    share: Share,
     decoder: Messages,
     schema: Schema,
     time_column: Option<usize>,
@@ -53,6 +55,7 @@ impl Source {
         table: &Table,
         topic: &Topic,
         kafka: &Kafka,
+        share: Share,
         resumption: Option<Resumption>,
     ) -> Result<Self> {
         let marked = resumption.and_then(|it| it.bookmark).map(Stored::read).transpose()?;
@@ -70,6 +73,7 @@ impl Source {
         Ok(Self {
             topic: topic.name.clone(),
             kafka: kafka.clone(),
+            share,
             decoder: Messages::new(table, table.format)?,
             schema: table.scan_schema(),
             time_column: table.time_column(),
@@ -111,7 +115,7 @@ impl Source {
         if added.count() > 0 {
             self.consumer.incremental_assign(&added).map_err(client::misconfigured)?;
         }
-        Ok(added.count() > 0)
+        Ok(self.partitions.len() > known)
     }
 
     fn add(&mut self, number: usize, next: i64) -> Result<(), Refusal> {
@@ -122,8 +126,10 @@ impl Source {
         Ok(())
     }
 
+    /// Those of its own partitions.
     fn offsets(&self, offsets: impl Iterator<Item = (usize, i64)>) -> TopicPartitionList {
-        offsets.map(|(it, next)| (self.topic.clone(), it as i32, Offset::Offset(next))).collect()
+        let own = offsets.filter(|&(partition, _)| self.share.reads(partition));
+        own.map(|(it, next)| (self.topic.clone(), it as i32, Offset::Offset(next))).collect()
     }
 
     /// Moves past the markers of transactions that end a partition. A bookmark before one would
@@ -213,11 +219,14 @@ impl LiveSource for Source {
     }
 
     fn is_behind(&self, partition: usize) -> bool {
-        !self.link.is_up() || self.partitions.get(partition).is_none_or(Partition::is_behind)
+        let has_more = self.partitions.get(partition).is_none_or(Partition::is_behind);
+        self.share.reads(partition) && (has_more || !self.link.is_up())
     }
 
     fn backlog(&self) -> u64 {
-        self.partitions.iter().map(Partition::backlog).sum()
+        let own =
+            self.partitions.iter().enumerate().filter(|(number, _)| self.share.reads(*number));
+        own.map(|(_, partition)| partition.backlog()).sum()
     }
 
     fn wants_checkpoint(&self) -> bool {
@@ -236,7 +245,7 @@ impl LiveSource for Source {
         self.owed_checkpoints = self.owed_checkpoints.saturating_sub(1);
         if self.kafka.group.is_some() && !self.marked.is_empty() {
             let offsets = self.offsets(self.marked.iter().copied().enumerate());
-            lock(&self.notes).checkpointed = Some(offsets);
+            lock(&self.notes).checkpointed = Some(offsets).filter(|it| it.count() > 0);
         }
     }
 }

@@ -16,7 +16,8 @@ use symbiote_model::{Error, Result, Stored};
 use super::Checkpoint;
 
 const MAGIC: &[u8; 8] = b"SYMBCKPT";
-const VERSION: u32 = 1;
+/// Version 2 only adds a form of bookmark, so version 1 reads as it is.
+const VERSION: u32 = 2;
 const PREFIX: &str = "checkpoint-";
 const UNFINISHED: &str = "unfinished-checkpoint";
 
@@ -143,9 +144,9 @@ impl Folder {
             return Ok(None);
         };
         match u32::from_le_bytes(*version) {
-            VERSION => Stored(body.into()).read().map(Some),
+            1..=VERSION => Stored(body.into()).read().map(Some),
             version => Err(Error::Checkpoint(format!(
-                "{} has version {version} of the format, and this release knows only {VERSION}\n  \
+                "{} has version {version} of the format, and this release knows only up to {VERSION}\n  \
                  help: resume it with the release that wrote it, or a later one",
                 self.file(number).display()
             ))),

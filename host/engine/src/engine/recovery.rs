@@ -9,7 +9,7 @@ use symbiote_video::Vision;
 
 use super::Engine;
 use crate::Recovery;
-use crate::checkpoint::{Cadence, Checkpoint, Folder, Signature, SourceState};
+use crate::checkpoint::{Cadence, Checkpoint, Folder, Signature, SourceState, seal, unseal};
 use crate::graph::{Exits, Graph};
 use crate::inlet::{Access, Inlet};
 use crate::pipeline::{Pipeline, open_inlets};
@@ -68,23 +68,26 @@ impl Engine<'_> {
     pub(super) fn resume(&mut self, checkpoint: Option<&Checkpoint>) -> Result<()> {
         let Some(checkpoint) = checkpoint else { return self.checkpoint() };
         self.exits.ledger.restore(checkpoint.sources.iter().map(|source| &source.tally));
+        self.warn_if_ended(checkpoint);
+        self.keeper.resume(&self.exits);
+        let states = match &mut self.keeper.shedding {
+            None => unseal(&self.plan, &checkpoint.operators)?,
+            Some(shedding) => {
+                let (operators, sheds): (Stored, Stored) = checkpoint.operators.read()?;
+                shedding.restore(&sheds, &mut self.pipeline.graph, &mut self.exits)?;
+                unseal(&self.plan, &operators)?
+            }
+        };
+        self.pipeline.restore(states, &checkpoint.sources, &mut self.exits)
+    }
+
+    pub(super) fn warn_if_ended(&mut self, checkpoint: &Checkpoint) {
         if checkpoint.outlets.iter().all(|mark| mark.has_ended) {
             self.exits.ledger.warn(
                 "the query had ended by its last checkpoint, so it gives no more rows\n  \
                  help: to run it again, remove its state",
             );
         }
-        self.keeper.resume(&self.exits);
-        let Some(shedding) = &mut self.keeper.shedding else {
-            return self.pipeline.restore(
-                &checkpoint.operators,
-                &checkpoint.sources,
-                &mut self.exits,
-            );
-        };
-        let (operators, sheds): (Stored, Stored) = checkpoint.operators.read()?;
-        shedding.restore(&sheds, &mut self.pipeline.graph, &mut self.exits)?;
-        self.pipeline.restore(&operators, &checkpoint.sources, &mut self.exits)
     }
 
     pub(super) fn checkpoint_if_due(&mut self) -> Result<()> {
@@ -103,7 +106,9 @@ impl Engine<'_> {
 
     /// Takes the checkpoint that a source wants, unless software has yet to catch up.
     pub(super) fn checkpoint_on_request(&mut self, source: usize) -> Result<()> {
-        if self.checkpointer.is_none() || self.exits.outlets.await_echo() {
+        let Exits { outlets, team, .. } = &self.exits;
+        // In a cluster the leader hears of the wish, and calls a pause.
+        if self.checkpointer.is_none() || outlets.await_echo() || team.is_some() {
             return Ok(());
         }
         self.checkpoint()?;
@@ -130,21 +135,39 @@ impl Engine<'_> {
     }
 
     fn checkpoint(&mut self) -> Result<()> {
-        let Some(checkpointer) = &mut self.checkpointer else { return Ok(()) };
-        let (start, Pipeline { inlets, graph, .. }) = (Instant::now(), &mut self.pipeline);
+        if self.checkpointer.is_none() {
+            return Ok(());
+        }
+        let (start, graph) = (Instant::now(), &mut self.pipeline.graph);
         // Saving lets out the last rows, so the sinks come after it.
-        let mut operators = graph.save(&mut self.exits)?;
+        let mut operators = seal(&self.plan, graph.save(&mut self.exits)?);
         if let Some(shedding) = &self.keeper.shedding {
             operators = Stored::of(&(operators, shedding.save(graph)));
         }
-        let mut sources = Vec::new();
-        for (source, inlet) in inlets.iter_mut().enumerate() {
-            sources.push(SourceState {
+        let sources = self.source_states()?;
+        self.store(operators, sources, start)
+    }
+
+    pub(super) fn source_states(&mut self) -> Result<Vec<SourceState>> {
+        let Pipeline { inlets, graph, .. } = &mut self.pipeline;
+        let state = |(source, inlet): (usize, &mut Inlet)| {
+            Ok(SourceState {
                 bookmark: inlet.bookmark()?,
                 clock: graph.gate(source).map(|gate| gate.clock.clone()),
                 tally: self.exits.ledger.tally(source),
-            });
-        }
+            })
+        };
+        inlets.iter_mut().enumerate().map(state).collect()
+    }
+
+    /// Secures the sinks, and writes the checkpoint for which the query has paused since `start`.
+    pub(super) fn store(
+        &mut self,
+        operators: Stored,
+        sources: Vec<SourceState>,
+        start: Instant,
+    ) -> Result<()> {
+        let Some(checkpointer) = &mut self.checkpointer else { return Ok(()) };
         let (outlets, rejects) = (self.exits.outlets.secure()?, self.exits.ledger.secure()?);
         let signature = checkpointer.signature;
         let bytes = checkpointer.folder.add(&Checkpoint {
@@ -155,7 +178,7 @@ impl Engine<'_> {
             rejects,
         })?;
         checkpointer.cadence.took(start, bytes);
-        inlets.iter_mut().for_each(Inlet::checkpointed);
+        self.pipeline.inlets.iter_mut().for_each(Inlet::checkpointed);
         self.exits.outlets.checkpointed()
     }
 
@@ -201,7 +224,8 @@ impl Engine<'_> {
             violations: &self.keeper.violations,
             identity: Some(checkpointer.folder.identity()),
         };
-        let inlets = open_inlets(&self.plan, access, checkpoint.as_ref())?;
+        let inlets =
+            open_inlets(&self.plan, access, &[], checkpoint.as_ref().map(|it| &*it.sources))?;
         let graph = Graph::new(stages, access, &self.exits.outlets)?;
         self.pipeline = Pipeline::new(&self.plan, inlets, graph);
         self.resume(checkpoint.as_ref())

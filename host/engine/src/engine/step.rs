@@ -38,17 +38,17 @@ impl Engine<'_> {
     }
 
     /// The same, but for those that blocks on other threads are still working on.
-    fn hasten(&mut self) -> Result<()> {
+    pub(super) fn hasten(&mut self) -> Result<()> {
         self.pipeline.graph.hasten(&mut self.exits)?;
         self.flush()
     }
 
-    fn flush(&mut self) -> Result<()> {
+    pub(super) fn flush(&mut self) -> Result<()> {
         self.exits.outlets.each(|sink| sink.flush())?;
         self.exits.ledger.flush()
     }
 
-    fn read(&mut self, source: usize, rows: usize) -> Result<usize> {
+    pub(super) fn read(&mut self, source: usize, rows: usize) -> Result<usize> {
         let Some(rows) = self.keeper.allowance(source, rows, &mut self.pipeline, &self.exits)
         else {
             self.pipeline.schedule.ran_dry(source);
@@ -99,12 +99,14 @@ impl Engine<'_> {
         Ok(())
     }
 
-    /// Sleeps until one of these sources has input, is due or may time out, or a station is done.
     fn wait(&mut self, sources: &[usize], timeout: Option<Duration>) -> Result<()> {
         self.hasten()?;
-        if self.has_ended() {
-            return Ok(());
-        }
+        if self.has_ended() { Ok(()) } else { self.sleep(sources, timeout) }
+    }
+
+    /// Sleeps until one of these sources has input, is due or may time out, or until a station or
+    /// another worker has news.
+    pub(super) fn sleep(&mut self, sources: &[usize], timeout: Option<Duration>) -> Result<()> {
         let (keeper, pipeline, now) = (&self.keeper, &self.pipeline, self.keeper.timeline.now());
         let heeded = sources.iter().copied().filter(|&source| keeper.hold(source).is_none());
         let inlets = heeded.clone().map(|source| &pipeline.inlets[source]);
@@ -120,7 +122,8 @@ impl Engine<'_> {
         let limits = limits.chain(keeper.next_review().map(|at| at.since(now)));
         let longest = limits.fold(LONGEST_WAIT, Duration::min);
         let alarm = alarms.min().filter(|alarm| *alarm <= longest);
-        let listen = |time| Inlet::wait_for_any(inlets.clone(), pipeline.graph.bell(), time);
+        let bell = self.exits.team.as_ref().map(|team| team.peers.bell()).or(pipeline.graph.bell());
+        let listen = |time| Inlet::wait_for_any(inlets.clone(), bell, time);
         // What is there already has come at some time since the source ran dry, and not just now.
         if self.plan.timing.deadline.is_some() && listen(Duration::ZERO)? {
             self.pipeline.schedule.waited(true);

@@ -5,18 +5,19 @@ use std::sync::Arc;
 use symbiote_model::{Downstream, Phase, Result, RowBatch, Watermark};
 
 use super::{Edge, Exits, Vertex, Work};
+use crate::Delivery;
 use crate::ledger::Ledger;
 use crate::timing::Cause;
 
 /// Hands one vertex's results to its readers, or to its outlet.
 pub struct Fanout<'a, 'exits> {
     /// The vertex's number.
-    stage: usize,
+    pub(super) stage: usize,
     outlet: Option<usize>,
     rows_out: &'a mut u64,
     readers: &'a [Edge],
-    later: &'a mut [Vertex],
-    exits: &'a mut Exits<'exits>,
+    pub(super) later: &'a mut [Vertex],
+    pub(super) exits: &'a mut Exits<'exits>,
 }
 
 /// A vertex's work, and where its results go. `vertices` start at the stage `first`.
@@ -105,6 +106,7 @@ impl Downstream for Fanout<'_, '_> {
                     gate.advance().map_or(Ok(()), |watermark| out.watermark(watermark))
                 }
                 Work::Station(station) => station.rows(batch.clone(), out),
+                Work::Exchange(exchange) => out.exchange(*exchange, Delivery::Rows(batch.clone())),
                 Work::Write => out.rows(batch.clone()),
                 Work::Scan => unreachable!("a scan has no inputs"),
             })?;
@@ -123,6 +125,9 @@ impl Downstream for Fanout<'_, '_> {
                 }
                 (Work::Station(station), mut out) => {
                     out.watched(0, |out| station.watermark(watermark, out))?;
+                }
+                (Work::Exchange(exchange), mut out) => {
+                    out.exchange(*exchange, Delivery::Watermark(watermark))?;
                 }
                 (Work::Write, mut out) => out.watermark(watermark)?,
                 (_, mut out) if watermark == Watermark::END => out.watermark(watermark)?,

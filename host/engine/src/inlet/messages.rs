@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use symbiote_brokers::Resumption;
 use symbiote_connect::{JumpLimit, LiveSource, Poll};
-use symbiote_model::{Error, Location, PARTITION_BITS, Result, Stored, Table, Watermark};
+use symbiote_model::{Error, Location, PARTITION_BITS, Result, Share, Stored, Table, Watermark};
 use symbiote_video::{Gauge, VideoSource};
 
 use super::Access;
@@ -21,6 +21,8 @@ pub trait Streams {
 pub struct Inbox {
     table: Arc<Table>,
     pub source: Box<dyn LiveSource>,
+    /// Which partitions it reads. It knows of the others too.
+    pub share: Share,
     /// The source's own watermark after the last read, if it gives those.
     pub promise: Option<Watermark>,
     /// What has been read of its video, if it watches one itself.
@@ -32,7 +34,12 @@ pub struct Inbox {
 }
 
 impl Inbox {
-    pub fn open(table: &Arc<Table>, access: Access, bookmark: Option<&Stored>) -> Result<Self> {
+    pub fn open(
+        table: &Arc<Table>,
+        access: Access,
+        share: Share,
+        bookmark: Option<&Stored>,
+    ) -> Result<Self> {
         let stored: Option<(Stored, Vec<Stored>)> = bookmark.map(Stored::read).transpose()?;
         let (bookmark, saved_limits) = stored.unzip();
         let mut jump_limits = Vec::new();
@@ -56,7 +63,7 @@ impl Inbox {
             },
             (Location::Topic(topic), _) => {
                 let resumption = access.identity.map(|identity| Resumption { identity, bookmark });
-                symbiote_brokers::source(table, topic, resumption)?
+                symbiote_brokers::source(table, topic, share, resumption)?
             }
             (Location::Generator(generator), _) => {
                 symbiote_connect::generator(table, generator, access.timeline.clone(), bookmark)?
@@ -80,7 +87,7 @@ impl Inbox {
             }
         };
         let promise = source.watermark().map(|_| Watermark::START);
-        Ok(Self { table: table.clone(), source, promise, gauge, jump_limits, failure: None })
+        Ok(Self { table: table.clone(), source, share, promise, gauge, jump_limits, failure: None })
     }
 
     pub fn partitions(&self) -> usize {
@@ -90,6 +97,13 @@ impl Inbox {
     pub fn bookmark(&mut self) -> Stored {
         let jump_limits: Vec<_> = self.jump_limits.iter().map(JumpLimit::save).collect();
         Stored::of(&(self.source.bookmark(), jump_limits))
+    }
+
+    /// The bookmark of a whole topic, from those of the workers that share its partitions.
+    pub fn merge(shares: &[Stored]) -> Result<Stored> {
+        let (places, jump_limits): (Vec<Stored>, Vec<Vec<Stored>>) =
+            shares.iter().map(Stored::read::<(_, _)>).collect::<Result<_>>()?;
+        Ok(Stored::of(&(symbiote_brokers::merge_bookmarks(&places)?, Share::gather(&jump_limits))))
     }
 
     fn video_bytes(&self) -> u64 {

@@ -18,6 +18,7 @@ impl Inlet {
             Supply::Files(scan) => scan.origins(),
             Supply::Messages(messages) => messages.source.partitions().into(),
             Supply::Sample(replay) => replay.origins.clone(),
+            Supply::Elsewhere => vec![self.table.location.origin()],
         }
     }
 

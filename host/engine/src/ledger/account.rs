@@ -1,5 +1,6 @@
 //! What was read from one table, and the warnings of what was left out.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -7,7 +8,7 @@ use symbiote_connect::Reject;
 use symbiote_model::Table;
 use symbiote_model::text::print_timestamp;
 
-use super::{Lateness, SourceCounts};
+use super::{Lateness, SourceCounts, Summary};
 use crate::inlet::Inlet;
 use crate::scan::place;
 
@@ -27,6 +28,10 @@ pub struct Account {
     pub bytes: Option<(f64, f64)>,
     /// The first file in which no row had some columns, and those.
     pub absent: Option<(usize, String)>,
+    /// On the leader of a cluster, what the other workers have read.
+    pub others: Option<Summary>,
+    /// The rows of the tally that an earlier run or another worker has read.
+    pub inherited_rows: u64,
 }
 
 /// The part of an account that a checkpoint holds.
@@ -37,6 +42,27 @@ pub struct Tally {
     pub late: Option<(u64, Lateness)>,
     /// The position of the first skipped row, and its fault.
     pub first_skipped: Option<(u64, String)>,
+}
+
+impl Tally {
+    /// Notes a late row's position and cause, if it is the first or the furthest behind.
+    ///
+    /// The files of a glob take turns by the batch, which must not decide the rows to name.
+    pub fn note_late(&mut self, position: u64, lateness: Lateness) {
+        let (first, worst) = self.late.get_or_insert((position, lateness));
+        *first = position.min(*first);
+        let harm = |it: &Lateness| (it.behind, Reverse(it.peak.position));
+        if harm(&lateness) > harm(worst) {
+            *worst = lateness;
+        }
+    }
+
+    /// Adds that of other rows of the same table.
+    pub fn add(&mut self, other: &Self) {
+        self.counts = self.counts + other.counts;
+        other.late.into_iter().for_each(|(position, lateness)| self.note_late(position, lateness));
+        self.first_skipped = self.first_skipped.iter().chain(&other.first_skipped).min().cloned();
+    }
 }
 
 impl Account {
@@ -51,11 +77,14 @@ impl Account {
             most_rows,
             bytes: inlet.bytes().map(|bytes| (0.0, bytes as f64)),
             absent: None,
+            others: None,
+            inherited_rows: 0,
         }
     }
 
     pub fn restore(&mut self, tally: &Tally) {
         self.told = std::mem::replace(&mut self.tally, tally.clone()).counts;
+        self.inherited_rows = tally.counts.rows;
         self.bytes = self.bytes.map(|(_, all)| (0.0, all));
     }
 

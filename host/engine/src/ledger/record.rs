@@ -10,6 +10,8 @@ pub enum Record<'a> {
     Writer(&'a mut dyn Write),
     /// It takes back what came after a checkpoint.
     File(DurableFile),
+    /// They wait to be sent to the leader of a cluster.
+    Unsent(Vec<u8>),
 }
 
 impl<'a> Record<'a> {
@@ -26,7 +28,7 @@ impl<'a> Record<'a> {
     /// Makes a file durable, and gives its mark.
     pub fn secure(&mut self) -> Result<Option<Stored>> {
         match self {
-            Self::Writer(_) => Ok(None),
+            Self::Writer(_) | Self::Unsent(_) => Ok(None),
             Self::File(file) => file.secure().map(Some),
         }
     }
@@ -35,6 +37,7 @@ impl<'a> Record<'a> {
         match self {
             Self::Writer(writer) => writer,
             Self::File(file) => file,
+            Self::Unsent(lines) => lines,
         }
     }
 }

@@ -12,7 +12,7 @@ use symbiote_realtime::SystemClock;
 use super::{Cutoff, Sample};
 use crate::gate::Turn;
 use crate::globs::slack_of_inlet;
-use crate::inlet::{Access, Inlet};
+use crate::inlet::{Access, Inlet, Portion};
 use crate::ledger::Ledger;
 use crate::pipeline::waits_on;
 use crate::timing::Violations;
@@ -57,7 +57,8 @@ impl Sampler<'_> {
             violations: &Violations::default(),
             identity: None,
         };
-        let mut inlet = Inlet::open(&from_oldest(table), waits_on(plan, table), access, None)?;
+        let mut inlet =
+            Inlet::open(&from_oldest(table), waits_on(plan, table), access, &Portion::All, None)?;
         let (mut taken, mut warnings) = (Taken::default(), Vec::new());
         let mut warn = |warning: &str| warnings.push(warning.to_owned());
         let mut ledger = Ledger::new(None, &mut warn);

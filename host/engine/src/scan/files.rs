@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use symbiote_connect::{Glob, Poll, Source};
 use symbiote_crew::Crew;
-use symbiote_model::{Location, Result, RowBatch, Schema, Stored, Table};
+use symbiote_model::{Location, Result, RowBatch, Schema, Share, Stored, Table};
 
 use super::Account;
 use super::slack::Slack;
@@ -15,7 +15,9 @@ pub struct Files {
     pub table: Arc<Table>,
     pub schema: Schema,
     locations: Vec<Location>,
-    /// The names of the files of a glob. A bookmark holds them, so that their numbers stay.
+    /// Which of them are read here.
+    pub share: Share,
+    /// The names of the files of a glob.
     pub listing: Option<Vec<OsString>>,
     crew: Option<Crew>,
 }
@@ -25,6 +27,7 @@ impl Files {
     pub fn find(
         table: &Arc<Table>,
         known: Option<Vec<OsString>>,
+        share: Share,
         crew: Option<&Crew>,
     ) -> Result<Self> {
         let listing = match Glob::of(&table.location) {
@@ -38,7 +41,7 @@ impl Files {
             None => vec![table.location.clone()],
         };
         let (schema, table) = (table.scan_schema(), table.clone());
-        Ok(Self { schema, table, locations, listing, crew: crew.cloned() })
+        Ok(Self { schema, table, locations, share, listing, crew: crew.cloned() })
     }
 
     pub fn count(&self) -> usize {

@@ -4,6 +4,9 @@
 //! delay, so the file can stay closed until its turn: of a file for each day, one or two are open.
 //! Of a file for each device, all are due at once. Those that find too many open are *parked*: read
 //! whole into a spill, from which they are given at no cost in descriptors or buffers.
+//!
+//! A worker of a cluster reads its share of a glob so too, and with no time to go by, one file after
+//! another. To it, the others' files have ended.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -11,7 +14,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use symbiote_connect::{Poll, Spill};
-use symbiote_model::{Result, RowBatch, Stored};
+use symbiote_model::{Result, RowBatch, Share, Stored};
 
 use super::parked::Parked;
 use super::{Account, Clerk, File, Files, Order};
@@ -28,6 +31,8 @@ const FEWEST_ROWS: usize = 16;
 
 pub struct InStep {
     files: Arc<Files>,
+    /// The place of the event time, if the query waits on that.
+    time: Option<usize>,
     /// One for each file that has been looked at.
     states: Vec<State>,
     /// The files that have not ended, by the greatest time that each has given, or its first.
@@ -44,7 +49,7 @@ enum State {
 }
 
 /// A [`State`], as a bookmark holds it.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 enum Saved {
     Closed,
     Open { file: Stored, reads_ahead: bool },
@@ -52,15 +57,17 @@ enum Saved {
     Ended(Account),
 }
 
+/// The state of each file that has been looked at, and the queue.
+type Bookmark = (Vec<Saved>, Vec<(i64, usize)>);
+
 /// Hears of the rows that are only looked at. They are counted when they are read again.
 struct Unheeded;
 
 impl Clerk for Unheeded {}
 
 impl InStep {
-    pub fn new(files: &Arc<Files>, bookmark: Option<&Stored>) -> Result<Self> {
-        let (saved, queue): (Vec<Saved>, Vec<(i64, usize)>) =
-            bookmark.map(Stored::read).transpose()?.unwrap_or_default();
+    pub fn new(files: &Arc<Files>, waits: bool, bookmark: Option<&Stored>) -> Result<Self> {
+        let (saved, queue): Bookmark = bookmark.map(Stored::read).transpose()?.unwrap_or_default();
         if saved.len() > files.count() || queue.iter().any(|&(_, number)| number >= saved.len()) {
             return Err(Stored::misfit());
         }
@@ -68,27 +75,60 @@ impl InStep {
         let states: Vec<_> = saved.into_iter().enumerate().map(restore).collect::<Result<_>>()?;
         Ok(Self {
             files: files.clone(),
+            time: waits.then(|| files.time()),
             open: states.iter().filter(|state| matches!(state, State::Open { .. })).count(),
             states,
-            queue: queue.into_iter().map(Reverse).collect(),
+            queue: queue.into_iter().filter(|it| files.share.reads(it.1)).map(Reverse).collect(),
             spill: Spill::new(&files.schema),
         })
     }
 
-    /// Queues the next file. If it has no row or fails, it goes first, and is accounted for then.
+    /// One bookmark for those of the workers that share a glob.
+    pub fn merge(shares: &[Stored]) -> Result<Stored> {
+        let shares: Vec<Bookmark> = shares.iter().map(Stored::read).collect::<Result<_>>()?;
+        let (mut saved, mut queue): Bookmark = Default::default();
+        for number in 0..shares.iter().map(|(saved, _)| saved.len()).max().unwrap_or(0) {
+            let own = shares[Share::reader(number, shares.len())].0.get(number);
+            // One that its reader has yet to look at goes first.
+            queue.extend(own.is_none().then_some((i64::MIN, number)));
+            saved.push(own.cloned().unwrap_or(Saved::Closed));
+        }
+        queue.extend(shares.into_iter().flat_map(|(_, queue)| queue));
+        Ok(Stored::of(&(saved, queue)))
+    }
+
+    /// A bookmark for the place at which one of [`InTurn`](super::InTurn) stands.
+    pub fn bookmark_of_turns(bookmark: &Stored) -> Result<Stored> {
+        let (left, file): (Vec<Account>, Stored) = bookmark.read()?;
+        let (queue, current) =
+            (vec![(i64::MIN, left.len())], Saved::Open { file, reads_ahead: true });
+        let saved: Vec<_> = left.into_iter().map(Saved::Ended).chain([current]).collect();
+        Ok(Stored::of(&(saved, queue)))
+    }
+
+    /// Queues the next file, if it is read here.
     fn look_at_next(&mut self) -> Result<()> {
         let number = self.states.len();
+        if !self.files.share.reads(number) {
+            self.states.push(State::Ended(Account::default()));
+            return Ok(());
+        }
+        self.queue.push(Reverse((self.first_time(number)?, number)));
+        self.states.push(State::Closed);
+        Ok(())
+    }
+
+    /// If a file has no row or fails, it goes first, and is accounted for then.
+    fn first_time(&self, number: usize) -> Result<i64> {
+        let Some(time) = self.time else { return Ok(i64::MIN) };
         let mut file = File::open(&self.files, number, false, Account::default())?;
-        let first = loop {
+        loop {
             match file.read(FEWEST_ROWS, &mut Unheeded) {
                 Ok(Poll::Rows(batch)) if batch.is_empty() => {}
-                Ok(Poll::Rows(batch)) => break batch.row(0).int(self.files.time()),
-                _ => break i64::MIN,
+                Ok(Poll::Rows(batch)) => return Ok(batch.row(0).int(time)),
+                _ => return Ok(i64::MIN),
             }
-        };
-        self.states.push(State::Closed);
-        self.queue.push(Reverse((first, number)));
-        Ok(())
+        }
     }
 
     /// The next rows of one file.
@@ -123,8 +163,8 @@ impl InStep {
         Ok(self.files.no_rows())
     }
 
-    fn times(&self, batch: &RowBatch) -> impl Iterator<Item = i64> {
-        batch.cells(self.files.time(), 0..batch.len()).map(|cell| cell as i64)
+    fn latest(&self, batch: &RowBatch) -> Option<i64> {
+        batch.cells(self.time?, 0..batch.len()).map(|cell| cell as i64).max()
     }
 }
 
@@ -137,7 +177,7 @@ impl Order for InStep {
         let Poll::Rows(batch) = self.read_file(number, rows, clerk)? else {
             return Ok(self.files.no_rows());
         };
-        self.queue.push(Reverse((self.times(&batch).fold(time, i64::max), number)));
+        self.queue.push(Reverse((self.latest(&batch).map_or(time, |it| it.max(time)), number)));
         Ok(Poll::Rows(batch))
     }
 
@@ -165,6 +205,9 @@ impl State {
     }
 
     fn restore(files: &Files, number: usize, saved: Saved) -> Result<Self> {
+        if !files.share.reads(number) {
+            return Ok(Self::Ended(Account::default()));
+        }
         if let Saved::Parked(account, _) | Saved::Ended(account) = &saved {
             files.check(number, account)?;
         }

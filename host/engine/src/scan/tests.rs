@@ -86,7 +86,7 @@ impl Case {
     fn open(&self, crew: Option<&Crew>, bookmark: Option<&Stored>) -> Result<Scan> {
         // A sort of some thousand rows spills.
         let settings = Settings { max_state_bytes: 0, ..Settings::default() };
-        Scan::open(&self.0, self.1, &settings, crew, bookmark)
+        Scan::open(&self.0, self.1, &settings, crew, &crate::inlet::Portion::All, bookmark)
     }
 
     /// Reads two rows at a time until it has given `rows`.

@@ -19,8 +19,17 @@ const NANOSECONDS_A_MILLISECOND: i64 = 1_000_000;
 impl Life {
     /// Takes the engine's latest counts.
     pub(super) fn note(&mut self, script: &Script, report: Report, stages: Vec<StageCounts>) {
-        let Report { sources, fronts, rows_out, sinks, usage, checkpoints, failover, punctuality } =
-            report;
+        let Report {
+            sources,
+            fronts,
+            rows_out,
+            sinks,
+            usage,
+            checkpoints,
+            failover,
+            punctuality,
+            ..
+        } = report;
         let Self { document, journal, .. } = self;
         if let Some(gauge) = &mut journal.gauge {
             gauge.note(stages, &fronts);

@@ -95,6 +95,29 @@ pub struct Run {
     /// The time between checkpoints, such as 200ms or 5s
     #[arg(long, value_name = "TIME", requires = "state", value_parser = period)]
     pub checkpoint_every: Option<Duration>,
+    #[cfg(feature = "cluster")]
+    #[command(flatten)]
+    pub members: Members,
+}
+
+#[cfg(feature = "cluster")]
+#[derive(Args)]
+#[command(next_help_heading = "Cluster")]
+pub struct Members {
+    /// Share the query among so many processes on this machine. `--device` may then name one for
+    /// each, with commas between
+    #[arg(long, value_name = "N")]
+    pub processes: Option<usize>,
+    /// Join the cluster in this file, which has a line HOST:PORT for each process. Its network must
+    /// be a trusted one
+    #[arg(long, value_name = "FILE", requires = "process")]
+    pub hosts: Option<PathBuf>,
+    /// Which of those this is, from 0. Process 0 gives the results, and keeps the state
+    #[arg(long, value_name = "I", requires = "hosts")]
+    pub process: Option<usize>,
+    /// The leader whose `--processes` has started it, and which reports for it
+    #[arg(long, value_name = "PID", hide = true, requires = "hosts")]
+    pub child_of: Option<u32>,
 }
 
 #[derive(Args)]
@@ -107,6 +130,10 @@ pub struct Explain {
     /// Which operators go to the device [default: cost on a board, otherwise all]
     #[arg(long, value_enum)]
     pub offload: Option<Offload>,
+    /// Show the plan for a cluster of so many processes
+    #[cfg(feature = "cluster")]
+    #[arg(long, value_name = "N")]
+    pub processes: Option<usize>,
     #[cfg(feature = "server")]
     #[command(flatten)]
     pub elsewhere: crate::client::elsewhere::Elsewhere,

@@ -12,7 +12,7 @@ pub enum Failure {
     Running(String),
     /// The reader of the results has all that it wants, as `head` has.
     OutputClosed,
-    /// A signal has stopped the run, which says enough.
+    /// A signal has stopped the run, or the leader of its cluster reports. Either says enough.
     Stopped,
 }
 

@@ -3,6 +3,8 @@
 mod arguments;
 #[cfg(feature = "server")]
 mod client;
+#[cfg(feature = "cluster")]
+mod cluster;
 mod devices;
 mod failure;
 mod meter;
@@ -48,6 +50,12 @@ fn main() -> ExitCode {
 }
 
 fn explain(arguments: &Explain) -> Result<(), Failure> {
+    let device = || Device::open(arguments.device.as_deref().unwrap_or("cpu"));
+    #[cfg(feature = "cluster")]
+    if let Some(processes) = arguments.processes {
+        let query = arguments.script.plan()?;
+        return print(&query.explain_cluster(&device()?.shared_by(1), processes)?);
+    }
     #[cfg(feature = "server")]
     if let Some(done) = client::elsewhere::explain(arguments) {
         return done;
@@ -61,7 +69,7 @@ fn explain(arguments: &Explain) -> Result<(), Failure> {
         }
         print(&format!("{}\n\nIn one process, as `run` has it:", sites.trim_end()))?;
     }
-    let device = Device::open(arguments.device.as_deref().unwrap_or("cpu"))?.shared_by(1);
+    let device = device()?.shared_by(1);
     print(&query.on(&device).offload(arguments::offload_on(&device, arguments.offload)).explain())
 }
 

@@ -17,15 +17,29 @@ use crate::signals::Stop;
 
 pub fn run(arguments: &Run, stop: &Stop) -> Result<(), Failure> {
     let query = arguments.script.plan()?;
+    #[cfg(feature = "cluster")]
+    if let Some(cluster) = crate::cluster::cluster(arguments, &query)? {
+        let (members, device) = (&arguments.members, crate::cluster::device(arguments, &cluster)?);
+        return match members.process.unwrap_or(0) {
+            0 => lead(arguments, (&query, device), stop, |run| run.cluster(cluster)),
+            _ => follow(arguments, (&query, device), stop, cluster),
+        };
+    }
+    lead(arguments, (&query, &arguments.device), stop, |run| run)
+}
+
+/// Runs a query as the process that gives its results.
+fn lead(
+    arguments: &Run,
+    (query, device): (&Query, &str),
+    stop: &Stop,
+    among: impl FnOnce(symbiote::Run<'_>) -> symbiote::Run<'_>,
+) -> Result<(), Failure> {
     let Run { stats, rejects, trace, .. } = arguments;
     let flags = [("--stats", stats), ("--rejects", rejects), ("--trace", trace)];
-    outputs::check(&query, &flags.map(|(flag, path)| (flag, path.as_ref())))?;
+    outputs::check(query, &flags.map(|(flag, path)| (flag, path.as_ref())))?;
     let format = format(arguments.format)?;
-    let device = match trace {
-        Some(file) => Device::open_traced(&arguments.device, file)?,
-        None => Device::open(&arguments.device)?,
-    };
-    let device = device.shared_by(1);
+    let device = open(device, arguments)?;
     // A live query may never end, and its rejects are wanted before then.
     let start = if query.is_live() { StagedFile::in_place } else { StagedFile::create };
     let (rejects, durable_rejects) = match &arguments.state {
@@ -34,14 +48,14 @@ pub fn run(arguments: &Run, stop: &Stop) -> Result<(), Failure> {
     };
     let mut rejects = rejects.map(start).transpose().map_err(outputs::unwritable)?;
     let stats = outputs::start(stats.as_ref())?;
-    let shows_progress = shows_progress(&query);
+    let shows_progress = shows_progress(query);
     // Files and topics need ending, a stop takes a checkpoint, and a line of progress needs wiping.
     let writes = stats.is_some() || rejects.is_some() || query.inserts();
     if writes || arguments.state.is_some() || shows_progress {
-        stop.listen().map_err(|why| Failure::Running(format!("cannot catch signals: {why}")))?;
+        listen(stop)?;
     }
 
-    let mut run = with_flags(&query, &device, arguments);
+    let mut run = among(with_flags(query, &device, arguments));
     if let Some(file) = &mut rejects {
         run = run.rejects(file);
     } else if let Some(file) = durable_rejects {
@@ -56,6 +70,43 @@ pub fn run(arguments: &Run, stop: &Stop) -> Result<(), Failure> {
         Ok(_) | Err(Failure::OutputClosed) => saved,
         Err(failure) => Err(failure),
     }
+}
+
+/// Runs a query as another process of a cluster, which writes none of the flags' files.
+#[cfg(feature = "cluster")]
+fn follow(
+    arguments: &Run,
+    (query, device): (&Query, &str),
+    stop: &Stop,
+    cluster: symbiote::Cluster,
+) -> Result<(), Failure> {
+    outputs::check(query, &[("--trace", arguments.trace.as_ref())])?;
+    let device = open(device, arguments)?;
+    listen(stop)?;
+    let parent = arguments.members.child_of;
+    // Until they have met, no connection tells a child that its leader has died.
+    let is_orphan = || parent.is_some_and(|parent| parent != std::os::unix::process::parent_id());
+    let goes_on = |_| match stop.is_asked() || is_orphan() {
+        true => ControlFlow::Break(()),
+        false => ControlFlow::Continue(()),
+    };
+    let run = with_flags(query, &device, arguments).cluster(cluster);
+    match run.on_warning(failure::warn).on_progress(goes_on).collect() {
+        Err(_) if parent.is_some() => Err(Failure::Stopped),
+        ran => Ok(ran.map(drop)?),
+    }
+}
+
+fn open(name: &str, arguments: &Run) -> Result<Device, Failure> {
+    let device = match &arguments.trace {
+        Some(file) => Device::open_traced(name, file)?,
+        None => Device::open(name)?,
+    };
+    Ok(device.shared_by(1))
+}
+
+fn listen(stop: &Stop) -> Result<(), Failure> {
+    stop.listen().map_err(|why| Failure::Running(format!("cannot catch signals: {why}")))
 }
 
 fn with_flags<'a>(query: &'a Query, device: &'a Device, arguments: &Run) -> symbiote::Run<'a> {

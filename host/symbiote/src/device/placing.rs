@@ -14,7 +14,17 @@ impl Device {
         offload: Offload,
         warn: &mut dyn FnMut(&str),
     ) -> Placement {
-        let advice = (offload == Offload::Cost).then(|| self.advice(plan)).flatten();
+        self.place_like([plan, plan], offload, warn)
+    }
+
+    /// The same for one worker's plan, whose costs are taken to be those of the plan beside it.
+    pub(crate) fn place_like(
+        &self,
+        [plan, model]: [&Plan; 2],
+        offload: Offload,
+        warn: &mut dyn FnMut(&str),
+    ) -> Placement {
+        let advice = (offload == Offload::Cost).then(|| self.advice(model)).flatten();
         if let Some(warning) = advice.as_ref().and_then(Advice::warning) {
             warn(&warning);
         }

@@ -24,7 +24,13 @@ fn table(options: &str) -> (Arc<Table>, Topic) {
 /// The source of a query that takes checkpoints.
 pub fn source(options: &str, bookmark: Option<&Stored>) -> Box<dyn LiveSource> {
     let (table, topic) = table(options);
-    symbiote_brokers::source(&table, &topic, Some(Resumption { identity: "", bookmark })).unwrap()
+    symbiote_brokers::source(
+        &table,
+        &topic,
+        symbiote_model::Share::WHOLE,
+        Some(Resumption { identity: "", bookmark }),
+    )
+    .unwrap()
 }
 
 pub struct Unexpected;

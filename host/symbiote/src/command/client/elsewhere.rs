@@ -76,7 +76,7 @@ fn names_a_node(script: &Script) -> bool {
 
 /// Gives nothing if the command is for this process.
 pub fn explain(arguments: &Explain) -> Option<Result<(), Failure>> {
-    let Explain { script, device, offload, elsewhere } = arguments;
+    let Explain { script, device, offload, elsewhere, .. } = arguments;
     let placement = Placement { device: device.clone(), offload: *offload };
     let route = placement.added_to(Route::of("explain")).pinned(&elsewhere.pin);
     let connection = elsewhere.connection(script, None, false)?;

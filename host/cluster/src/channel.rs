@@ -1,0 +1,99 @@
+//! One timely dataflow: an input on each worker, an exchange, and an inbox on each.
+
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use symbiote_model::Watermark;
+use timely::ExchangeData;
+use timely::container::CapacityContainerBuilder;
+use timely::dataflow::channels::pact::Exchange;
+use timely::dataflow::operators::core::UnorderedInput;
+use timely::dataflow::operators::core::unordered_input::UnorderedHandle;
+use timely::dataflow::operators::{ActivateCapability, Operator};
+use timely::order::Product;
+use timely::worker::Worker;
+
+/// The rounds that a worker has closed, and its watermark. Each moves without the other.
+type Time = Product<u64, i64>;
+
+/// To whom, from whom, and what.
+type Letter<T> = (u64, usize, T);
+
+pub struct Channel<T: ExchangeData + Clone> {
+    worker: usize,
+    input: UnorderedHandle<Time, CapacityContainerBuilder<Vec<Letter<T>>>>,
+    capability: ActivateCapability<Time>,
+    inbox: Rc<RefCell<VecDeque<(usize, T)>>>,
+    frontier: Rc<Cell<Point>>,
+}
+
+/// How far a worker has come, or the least of that over all workers and the messages on their way.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Point {
+    pub round: u64,
+    pub watermark: Watermark,
+}
+
+impl<T: ExchangeData + Clone> Channel<T> {
+    pub fn new(worker: &mut Worker, news: Rc<Cell<bool>>) -> Self {
+        let inbox = Rc::<RefCell<VecDeque<_>>>::default();
+        let frontier = Rc::new(Cell::new(Point { round: 0, watermark: Watermark::START }));
+        let (letters, least) = (inbox.clone(), frontier.clone());
+        let (input, capability) = worker.dataflow::<u64, _, _>(|rounds| {
+            rounds.iterative::<i64, _, _>(|scope| {
+                let (input, stream) = scope.new_unordered_input();
+                let addressee = Exchange::new(|letter: &Letter<T>| letter.0);
+                stream.sink(addressee, "inbox", move |(arrivals, frontier)| {
+                    arrivals.for_each(|_, arrived| {
+                        letters.borrow_mut().extend(arrived.drain(..).map(|it| (it.1, it.2)));
+                        news.set(true);
+                    });
+                    if let Some(point) = Point::least(&frontier.frontier()) {
+                        news.set(least.replace(point) != point || news.get());
+                    }
+                });
+                input
+            })
+        });
+        Self { worker: worker.index(), input, capability, inbox, frontier }
+    }
+
+    pub fn send(&mut self, to: usize, message: T) {
+        self.input.activate().session(&self.capability).give((to as u64, self.worker, message));
+    }
+
+    /// The next message, and who sent it.
+    pub fn take(&mut self) -> Option<(usize, T)> {
+        self.inbox.borrow_mut().pop_front()
+    }
+
+    /// How far this worker has come.
+    pub fn own(&self) -> Point {
+        Point::of(self.capability.time())
+    }
+
+    /// Promises that all later messages come after this point.
+    pub fn advance_to(&mut self, Point { round, watermark }: Point) {
+        self.capability.downgrade(&Product::new(round, watermark.time()));
+    }
+
+    /// All messages from before this point have come.
+    pub fn frontier(&self) -> Point {
+        self.frontier.get()
+    }
+}
+
+impl Point {
+    fn of(&Product { outer: round, inner: time }: &Time) -> Self {
+        let is_end = time == Watermark::END.time();
+        Self { round, watermark: if is_end { Watermark::END } else { Watermark::at(time) } }
+    }
+
+    fn least(frontier: &[Time]) -> Option<Self> {
+        frontier.iter().map(Self::of).reduce(|one, other| Self {
+            round: one.round.min(other.round),
+            watermark: one.watermark.min(other.watermark),
+        })
+    }
+}

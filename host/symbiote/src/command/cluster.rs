@@ -1,0 +1,88 @@
+//! The flags of `symbiote run` that make it one process of a cluster.
+
+use std::env;
+use std::io::{self, Write};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use clap::ValueEnum;
+use symbiote::{Cluster, Query};
+
+use crate::arguments::{Members, Run};
+use crate::failure::Failure;
+
+/// The cluster that the flags ask for, if any.
+pub fn cluster(arguments: &Run, query: &Query) -> Result<Option<Cluster>, Failure> {
+    let Members { processes, hosts, process, .. } = &arguments.members;
+    let cluster = match (processes, hosts.as_ref().zip(*process)) {
+        (_, Some((hosts, process))) => Cluster::join(hosts, process)?,
+        (&Some(processes), None) => {
+            let (flags, sql) = (flags(arguments), query.sql().to_owned());
+            let devices = Vec::from_iter(arguments.device.split(',').map(String::from));
+            Cluster::local(processes, move |hosts, process| {
+                let device = devices.get(process).unwrap_or(&devices[0]);
+                start(hosts, process, device, (&flags, &sql))
+            })?
+        }
+        (None, None) => return Ok(None),
+    };
+    match processes.filter(|&processes| processes != cluster.processes()) {
+        Some(processes) => Err(Failure::Usage(format!(
+            "`--processes` is {processes}, but the file of hosts lists {}\n  \
+             help: leave out `--processes`",
+            cluster.processes()
+        ))),
+        None => Ok(Some(cluster)),
+    }
+}
+
+/// This process's device, of those that `--device` lists.
+pub fn device<'a>(arguments: &'a Run, cluster: &Cluster) -> Result<&'a str, Failure> {
+    let (names, processes) = (Vec::from_iter(arguments.device.split(',')), cluster.processes());
+    let is_board = |name: &str| name.contains(':') && !name.starts_with("sim");
+    let shared = (0..processes)
+        .map(|it| names[it % names.len()])
+        .enumerate()
+        .find(|&(at, name)| is_board(name) && (at >= names.len() || names[..at].contains(&name)));
+    let what = match shared.filter(|_| arguments.members.hosts.is_none()) {
+        _ if ![1, processes].contains(&names.len()) => {
+            format!("`--device` names {} devices for {processes} processes", names.len())
+        }
+        Some((_, board)) => format!("two processes cannot share the board {board}"),
+        None => return Ok(names[arguments.members.process.unwrap_or(0) % names.len()]),
+    };
+    let help =
+        "help: name a device for each process, with commas between, as in `--device sim,cpu`";
+    Err(Failure::Usage(format!("{what}\n  {help}")))
+}
+
+/// Those that every process of a local cluster is given.
+fn flags(arguments: &Run) -> Vec<String> {
+    let offload = arguments.offload.and_then(|it| it.to_possible_value());
+    let offload = offload.map(|it| format!("--offload={}", it.get_name()));
+    let settings = [
+        format!("--threads={}", arguments.threads),
+        format!("--batch-rows={}", arguments.batch_rows),
+        format!("--max-state={}", arguments.max_state.0),
+    ];
+    settings.into_iter().chain(offload).collect()
+}
+
+/// The script goes through a pipe: its file may be one too, and arguments are for all to see.
+fn start(
+    hosts: &Path,
+    process: usize,
+    device: &str,
+    (flags, sql): (&[String], &str),
+) -> io::Result<Child> {
+    let mut command = Command::new(env::current_exe()?);
+    command.args(["run", "/dev/stdin", "--device", device, "--hosts"]).arg(hosts);
+    command.args([format!("--process={process}"), format!("--child-of={}", std::process::id())]);
+    command.args(flags);
+    // Ctrl-C reaches the leader alone, which stops the others in good order.
+    let mut child = command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::null()).spawn()?;
+    // One that does not take it has ended, which the leader finds.
+    let _ = child.stdin.take().map(|mut pipe| pipe.write_all(sql.as_bytes()));
+    Ok(child)
+}
