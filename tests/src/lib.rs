@@ -5,6 +5,7 @@ pub mod rig;
 pub mod script;
 pub mod sites;
 pub mod wires;
+pub mod workers;
 
 use symbiote::Device;
 use symbiote_abi::Size;

@@ -1,7 +1,8 @@
 //! Seeded queries over seeded streams: every device gives what a naive batch evaluator gives.
 //!
 //! One campaign draws on the operators that have cores, and another adds those that have none.
-//! Each also has queries that stop, and resume from their checkpoints on another device.
+//! Each also has queries that stop, and resume from their checkpoints on another device, and
+//! queries that run on clusters of changing size.
 //!
 //! `SYMBIOTE_SEEDS=1000..3000` runs other seeds, and `--nocapture` shows what they reached. A case
 //! that goes wrong is shrunk and printed, and its files are kept.
@@ -28,6 +29,7 @@ use generate::Repertoire::{self, Cores, Software};
 use symbiote::Device;
 use symbiote_sim::{Simulator, Size};
 use symbiote_tests::relay::Relay;
+use symbiote_tests::workers::Workers;
 use trial::Trial;
 
 /// The chance of a gap and of a stall, in percent.
@@ -79,13 +81,33 @@ fn software_operators_resume_on_any_device() {
     run_in_legs(Software, 710..810).assert_cores_ran_beside_software();
 }
 
+#[test]
+fn clusters_of_any_size_agree_and_resume_from_each_other() {
+    on_workers(Cores, &[Device::cpu()], 0..80).assert_telling_cases();
+    on_workers(Software, &[Device::cpu()], 0..160).assert_telling_cases();
+}
+
+#[test]
+fn the_workers_of_a_cluster_may_each_have_another_device() {
+    on_workers(Cores, &every_device(), 150..210).assert_every_core_ran();
+}
+
+fn on_workers(repertoire: Repertoire, devices: &[Device], seeds: Range<u64>) -> Coverage {
+    let workers = |seed| Workers { devices, seed, stops: [0, 3][seed as usize % 2] };
+    cover(repertoire, |seed| Trial::OnWorkers(workers(seed)), seeds)
+}
+
+fn every_device() -> [Device; 3] {
+    let fabric = |size| symbiote_tests::device(size).shared_by(1);
+    [fabric(Size::Small), fabric(Size::Tiny), Device::cpu()]
+}
+
 fn run(repertoire: Repertoire, devices: &[Device], seeds: Range<u64>) -> Coverage {
     cover(repertoire, |seed| campaign::unbroken(devices, seed), seeds)
 }
 
 fn run_in_legs(repertoire: Repertoire, seeds: Range<u64>) -> Coverage {
-    let fabric = |size| symbiote_tests::device(size).shared_by(1);
-    let devices = &[fabric(Size::Small), fabric(Size::Tiny), Device::cpu()];
+    let devices = &every_device();
     cover(repertoire, |seed| Trial::InLegs(Relay { devices, seed }), seeds)
 }
 

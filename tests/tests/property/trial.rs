@@ -8,6 +8,7 @@ use std::path::Path;
 use symbiote::{Device, ErrorKind, Query, Statistics, Value};
 use symbiote_tests::relay::Relay;
 use symbiote_tests::sites::Sites;
+use symbiote_tests::workers::Workers;
 
 use crate::naive::{self, Answer, Failure};
 use crate::tree::{Case, Operator};
@@ -18,6 +19,7 @@ pub enum Trial<'a> {
     Unbroken { device: &'a Device, batch_rows: usize, threads: usize },
     InLegs(Relay<'a>),
     OnSites(Sites<'a>),
+    OnWorkers(Workers<'a>),
 }
 
 impl fmt::Display for Trial<'_> {
@@ -28,6 +30,7 @@ impl fmt::Display for Trial<'_> {
             }
             Self::InLegs(_) => write!(f, "when it stops and resumes"),
             Self::OnSites(_) => write!(f, "when it is cut into fragments"),
+            Self::OnWorkers(it) => write!(f, "on a cluster that stops {} times", it.stops),
         }
     }
 }
@@ -53,7 +56,9 @@ impl Trial<'_> {
             let query = Query::new(&script).map_err(|error| format!("refused: {error}"))?;
             explained = query.explain(match self {
                 Self::Unbroken { device, .. } => device,
-                Self::InLegs(relay) => &relay.devices[0],
+                Self::InLegs(Relay { devices, .. }) | Self::OnWorkers(Workers { devices, .. }) => {
+                    &devices[0]
+                }
                 Self::OnSites(on) => {
                     return sites::judge(on, case, &script, &answer, &mut explained);
                 }
@@ -105,15 +110,14 @@ impl Trial<'_> {
             rows.push(row.to_vec());
             ControlFlow::Continue(())
         };
+        let read = (0..case.tables.len()).filter(|&table| case.query.reads(table));
+        let read = read.flat_map(|table| &case.tables[table].files).map(Vec::len).sum();
         match *self {
             Self::Unbroken { device, batch_rows, threads } => {
                 query.on(device).batch_rows(batch_rows).threads(threads).for_each(keep)
             }
-            Self::InLegs(relay) => {
-                let read = (0..case.tables.len()).filter(|&table| case.query.reads(table));
-                let files = read.flat_map(|table| &case.tables[table].files);
-                relay.run(query, files.map(Vec::len).sum(), |run| run.for_each(&mut keep))
-            }
+            Self::InLegs(relay) => relay.run(query, read, |run| run.for_each(&mut keep)),
+            Self::OnWorkers(workers) => workers.run(query, read, |run| run.for_each(&mut keep)),
             Self::OnSites(_) => unreachable!("fragments are judged on their own"),
         }
     }

@@ -10,7 +10,7 @@ use crate::embedded::{Unexpected, source};
 use crate::{Folder, OFTEN, SELDOM, comes, messages, numbers};
 
 /// Counts the rows of each minute.
-fn counting(topic: &str) -> Folder {
+pub fn counting(topic: &str) -> Folder {
     Folder::new(&format!(
         "CREATE TABLE t (at TIMESTAMP, WATERMARK FOR at AS at) WITH ({topic}, 'format' = 'csv');
          SELECT COUNT(*) AS n FROM TUMBLE(TABLE t, DESCRIPTOR(at), INTERVAL '1' MINUTE)
@@ -18,7 +18,7 @@ fn counting(topic: &str) -> Folder {
     ))
 }
 
-fn times(seconds: impl IntoIterator<Item = u32>) -> Vec<String> {
+pub fn times(seconds: impl IntoIterator<Item = u32>) -> Vec<String> {
     let time = |s| format!("2024-03-01 {:02}:{:02}:{:02}", s / 3600, s / 60 % 60, s % 60);
     seconds.into_iter().map(time).collect()
 }

@@ -4,6 +4,8 @@ mod cluster;
 #[cfg(feature = "dds")]
 mod dds;
 mod embedded;
+#[cfg(feature = "cluster")]
+mod kafka_shared;
 mod kafka_sink;
 mod kafka_source;
 mod mosquitto;

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 use std::os::unix::process::ExitStatusExt;
+use std::process::{Child, Command};
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -17,9 +18,9 @@ const ROWS: u64 = 4_000;
 /// It has every core that holds state, and operators that stay on the host.
 const SCRIPT: &str = "
 CREATE TABLE entries (at TIMESTAMP, plate STRING, speed INT, WATERMARK FOR at AS at - INTERVAL '1' SECOND)
-WITH ('path' = 'entries.csv', 'epoch-unit' = 'ms', 'on-error' = 'skip', 'slack' = '4');
+WITH ('path' = 'entries-N.csv', 'epoch-unit' = 'ms', 'on-error' = 'skip', 'slack' = '4');
 CREATE TABLE exits (at TIMESTAMP, plate STRING, speed INT, WATERMARK FOR at AS at - INTERVAL '1' SECOND)
-WITH ('path' = 'exits.jsonl', 'epoch-unit' = 'ms', 'on-error' = 'skip');
+WITH ('path' = 'exits-N.jsonl', 'epoch-unit' = 'ms', 'on-error' = 'skip');
 CREATE TABLE trips (plate STRING, entered TIMESTAMP, exited TIMESTAMP) WITH ('path' = 'trips.csv');
 CREATE TABLE flows (at TIMESTAMP, plate STRING, cars BIGINT, top INT) WITH ('path' = 'flows.jsonl');
 CREATE TABLE bursts (at TIMESTAMP, plate STRING, speeds BIGINT) WITH ('path' = 'bursts.csv');
@@ -39,7 +40,9 @@ GROUP BY window_start, window_end, plate;
 const OUTPUTS: [&str; 4] = ["trips.csv", "flows.jsonl", "bursts.csv", "rejects.jsonl"];
 
 /// A folder with the script and its inputs, some of whose rows are late or malformed.
-fn traffic() -> Folder {
+///
+/// Each table has so many `files`, which take turns with its rows.
+pub fn traffic(files: usize) -> Folder {
     let (folder, mut random) = (Folder::new(""), ChaCha8Rng::seed_from_u64(7));
     let mut row = |number: u64| {
         let delay = if random.random_ratio(1, 100) { 5_000 } else { random.random_range(0..300) };
@@ -48,21 +51,24 @@ fn traffic() -> Folder {
         let speed = if speed == 0 { "fast".into() } else { speed.to_string() };
         (at, random.random_range(0..20), speed)
     };
-    let (mut entries, mut exits) = ("at,plate,speed\n".to_owned(), String::new());
+    let mut texts = vec![("at,plate,speed\n".to_owned(), String::new()); files];
     for number in 0..ROWS {
+        let (entries, exits) = &mut texts[number as usize % files];
         let (at, plate, speed) = row(number);
         writeln!(entries, "{at},P{plate},{speed}").unwrap();
         let (at, plate, speed) = row(number);
         writeln!(exits, r#"{{"at":{at},"plate":"P{plate}","speed":"{speed}"}}"#).unwrap();
     }
-    folder.write("entries.csv", &entries);
-    folder.write("exits.jsonl", &exits);
-    folder.write("q.sql", SCRIPT);
+    for (file, (entries, exits)) in texts.iter().enumerate() {
+        folder.write(&format!("entries-{file}.csv"), entries);
+        folder.write(&format!("exits-{file}.jsonl"), exits);
+    }
+    folder.write("q.sql", &SCRIPT.replace("-N.", if files == 1 { "-0." } else { "-*." }));
     folder
 }
 
 /// The sorted lines of each output, and the counts of rows. It removes what the run has left.
-fn take_outcome(folder: &Folder) -> (Vec<Vec<String>>, [serde_json::Value; 2]) {
+pub fn take_outcome(folder: &Folder) -> (Vec<Vec<String>>, [serde_json::Value; 2]) {
     let lines = |name| {
         let mut lines: Vec<_> = folder.read(name).lines().map(String::from).collect();
         std::fs::remove_file(folder.0.path().join(name)).unwrap();
@@ -75,7 +81,7 @@ fn take_outcome(folder: &Folder) -> (Vec<Vec<String>>, [serde_json::Value; 2]) {
 }
 
 /// Runs until the process has taken a few more checkpoints, and a random moment longer. Says
-/// whether it was killed, or had ended by then.
+/// whether it was killed, or had ended by then. Of a cluster, any one process is killed.
 fn run_and_kill(folder: &Folder, flags: &str, random: &mut ChaCha8Rng) -> bool {
     let more = random.random_range(0..4);
     let goal = folder.last_checkpoint().map_or(more, |last| last + 1 + more);
@@ -90,16 +96,39 @@ fn run_and_kill(folder: &Folder, flags: &str, random: &mut ChaCha8Rng) -> bool {
         sleep(Duration::from_micros(200));
     }
     sleep(moment);
-    child.kill().unwrap();
+    let followers = children(&child);
+    let follower = followers.get(random.random_range(0..=followers.len()));
+    follower.map_or_else(|| child.kill().unwrap(), |follower| signal(follower, "KILL"));
+    // The others have the leader's standard error, so this waits for them too.
     let ended = child.wait_with_output().unwrap();
-    let is_killed = ended.status.signal() == Some(SIGKILL);
-    assert!(is_killed || ended.status.success(), "{}", String::from_utf8_lossy(&ended.stderr));
+    let stderr = String::from_utf8_lossy(&ended.stderr);
+    let is_killed = match follower {
+        Some(_) => ended.status.code() == Some(1) && stderr.contains("error: process "),
+        None => ended.status.signal() == Some(SIGKILL),
+    };
+    assert!(is_killed || ended.status.success(), "{stderr}");
     is_killed
 }
 
+/// The ids of the processes that one has started, and has not yet waited for.
+pub fn children(parent: &Child) -> Vec<String> {
+    let has_parent = |stat: &String| {
+        let after_name = stat.rsplit_once(") ").map_or("", |(_, rest)| rest);
+        after_name.split(' ').nth(1) == Some(&parent.id().to_string())
+    };
+    let processes = std::fs::read_dir("/proc").unwrap().flatten();
+    let stats = processes.filter_map(|it| std::fs::read_to_string(it.path().join("stat")).ok());
+    stats.filter(has_parent).filter_map(|stat| Some(stat.split_once(' ')?.0.into())).collect()
+}
+
+/// It does nothing if the process has just ended.
+pub fn signal(id: &str, name: &str) {
+    Command::new("sh").args(["-c", "kill -s $0 $1", name, id]).output().unwrap();
+}
+
 /// Each run takes the next of `places`, which are flags.
-fn assert_kills_change_nothing(places: &[&str], seed: u64) -> serde_json::Value {
-    let (folder, mut random) = (traffic(), ChaCha8Rng::seed_from_u64(seed));
+fn assert_kills_change_nothing(places: &[&str], files: usize, seed: u64) -> serde_json::Value {
+    let (folder, mut random) = (traffic(files), ChaCha8Rng::seed_from_u64(seed));
     let common = "--rejects rejects.jsonl --stats stats.json";
     let first = folder.symbiote(&format!("run q.sql {common} {}", places[0]));
     assert_eq!(first.status, Some(0), "{}", first.stderr);
@@ -123,13 +152,13 @@ fn assert_kills_change_nothing(places: &[&str], seed: u64) -> serde_json::Value 
 
 #[test]
 fn fifty_kills_on_the_cpu_lose_and_repeat_no_row() {
-    assert_kills_change_nothing(&["--batch-rows 40"], 1);
+    assert_kills_change_nothing(&["--batch-rows 40"], 1, 1);
 }
 
 #[cfg(feature = "sim")]
 #[test]
 fn fifty_kills_on_the_simulator_lose_and_repeat_no_row() {
-    let device = assert_kills_change_nothing(&["--device sim --batch-rows 100"], 2);
+    let device = assert_kills_change_nothing(&["--device sim --batch-rows 100"], 1, 2);
     let kinds: Vec<_> =
         device["operators"].as_array().unwrap().iter().map(|it| &it["kind"]).collect();
     assert!(["bsort", "join", "aggregate"].iter().all(|kind| kinds.iter().any(|it| it == kind)));
@@ -139,5 +168,17 @@ fn fifty_kills_on_the_simulator_lose_and_repeat_no_row() {
 #[test]
 fn each_run_may_resume_on_another_device() {
     let places = ["--device sim --batch-rows 64", "--batch-rows 30", "--threads 2 --batch-rows 90"];
-    assert_kills_change_nothing(&places, 3);
+    assert_kills_change_nothing(&places, 1, 3);
+}
+
+#[cfg(all(feature = "cluster", feature = "sim"))]
+#[test]
+fn any_process_of_a_cluster_may_be_killed_and_each_run_may_have_another_number() {
+    let places = [
+        "--batch-rows 30",
+        "--processes 2 --batch-rows 20",
+        "--processes 3 --batch-rows 16 --device cpu,sim,cpu",
+        "--processes 6 --batch-rows 10 --threads 2",
+    ];
+    assert_kills_change_nothing(&places, 5, 4);
 }

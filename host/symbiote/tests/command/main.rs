@@ -1,5 +1,7 @@
 //! Runs the `symbiote` command as a user does, each test in a folder of its own.
 
+#[cfg(feature = "cluster")]
+mod cluster;
 mod crashes;
 mod describe;
 mod devices;

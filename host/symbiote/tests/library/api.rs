@@ -31,6 +31,8 @@ macro_rules! variants {
 }
 
 mod blocks;
+#[cfg(feature = "cluster")]
+mod cluster;
 mod queries;
 #[cfg(feature = "service")]
 mod service;

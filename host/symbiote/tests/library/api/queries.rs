@@ -27,6 +27,7 @@ const _: fn(&Query) -> Box<dyn ExactSizeIterator<Item = &str> + '_> = |it| Box::
 const _: fn(&Query) -> Vec<&Path> = |it| it.files().chain(it.sinks()).collect();
 const _: [fn(&Query) -> bool; 3] = [Query::inserts, Query::reads_stdin, Query::is_live];
 const _: for<'a> fn(&'a Query, &'a Device) -> Run<'a> = Query::on;
+const _: fn(&Query) -> &str = Query::sql;
 const _: fn(&Query, &Device) -> String = Query::explain;
 const _: fn(&Query, &[Pin]) -> Result<Option<String>> = Query::explain_sites;
 const _: fn(&Query, &Device) -> Result<Profile> = Query::profile;

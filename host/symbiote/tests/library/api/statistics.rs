@@ -9,14 +9,14 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use symbiote::{
     DeviceStatistics, LatencyStatistics, OperatorStatistics, Overflows, PaceStatistics,
-    SinkStatistics, SourceStatistics, Statistics, TimingStatistics, VideoStatistics,
-    VisionStatistics,
+    ProcessStatistics, SinkStatistics, SourceStatistics, Statistics, TimingStatistics,
+    VideoStatistics, VisionStatistics,
 };
 
 traits!(
     Statistics, SourceStatistics, SinkStatistics, VideoStatistics, VisionStatistics,
     DeviceStatistics, OperatorStatistics, Overflows, TimingStatistics, LatencyStatistics,
-    PaceStatistics => Clone + Debug + Eq + Serialize + Send + Sync
+    PaceStatistics, ProcessStatistics => Clone + Debug + Eq + Serialize + Send + Sync
 );
 traits!(Overflows => Copy + Default + AddAssign + DeserializeOwned);
 
@@ -28,7 +28,9 @@ fields!(Statistics {
     checkpoints: u64,
     failover: Option<String>,
     timing: Option<TimingStatistics>,
+    processes: Vec<ProcessStatistics>,
 });
+fields!(ProcessStatistics { rows_read: u64, rows_sent: u64, bytes_sent: u64, device_cycles: u64 });
 fields!(SourceStatistics {
     rows: u64,
     late: u64,
