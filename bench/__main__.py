@@ -8,13 +8,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import hardware, live, nexmark, software
+from bench import cluster, hardware, live, nexmark, software
 from bench.command import Symbiote
 from bench.data import Tables
 from bench.report import Report
 from bench.workloads import WORKLOADS
 
-PARTS = ["peers", "threads", "memory", "live", "split-merge", "offload", "nexmark"]
+PARTS = ["peers", "threads", "cluster", "memory", "live", "split-merge", "offload", "nexmark"]
 
 
 def arguments() -> argparse.Namespace:
@@ -47,6 +47,7 @@ def main() -> None:
         parts = {
             "peers": lambda: software.peers(symbiote, tables, workloads, chosen.peers, report),
             "threads": lambda: software.threads(symbiote, tables, workloads, report),
+            "cluster": lambda: cluster.processes(symbiote, tables, workloads, report),
             "memory": lambda: software.memory(symbiote, tables, workloads, report),
             "live": lambda: live.latency(symbiote, report),
             "split-merge": lambda: hardware.split_and_merge(symbiote, tables, report),

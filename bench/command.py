@@ -32,15 +32,16 @@ class Symbiote:
         return str(path)
 
     def run(self, sql: str, result: Path, threads: int = 1, device: str = "cpu") -> Timing:
+        return self.timed(sql, result, threads, f"--threads={threads}", f"--device={device}")
+
+    def run_shared(self, sql: str, result: Path, stats: Path) -> Timing:
+        """On two processes."""
+        return self.timed(sql, result, 2, "--processes=2", f"--stats={stats}")
+
+    def timed(self, sql: str, result: Path, cores: int, *flags: str) -> Timing:
         peak = self.scratch / "peak"
-        command = [*on_cores(threads), "/usr/bin/time", "--format=%M", f"--output={peak}"]
-        command += [
-            self.path,
-            "run",
-            self.script(sql),
-            f"--threads={threads}",
-            f"--device={device}",
-        ]
+        command = [*on_cores(cores), "/usr/bin/time", "--format=%M", f"--output={peak}"]
+        command += [self.path, "run", self.script(sql), *flags]
         with open(result, "wb") as rows:
             start = time.perf_counter()
             subprocess.run(command, stdout=rows, check=True)

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 START_MS = 1_709_280_000_000
 DISORDER_MS = 20
 RECORD_BATCH_ROWS = 65_536
+PARTITIONS = 4
 KINDS = pa.array(["car", "van", "truck", "bus"])
 
 
@@ -64,13 +65,26 @@ def tables(rows: int) -> dict[str, dict[str, object]]:
     }
 
 
+def write_csv(table: pa.Table, path: Path) -> None:
+    with open(path, "wb") as file:
+        file.write(",".join(table.column_names).encode() + b"\n")
+        options = pyarrow.csv.WriteOptions(include_header=False, quoting_style="none")
+        pyarrow.csv.write_csv(table, file, options)
+
+
+def write_partitions(folder: Path, rows: int) -> None:
+    """A table's files take turns with its rows, so each spans the whole time."""
+    for name, columns in tables(rows).items():
+        table = pa.table(columns)
+        for number in range(PARTITIONS):
+            part = table.take(np.arange(number, len(table), PARTITIONS))
+            write_csv(part, folder / f"{name}.{number}.csv")
+
+
 def write(folder: Path, rows: int) -> None:
     for name, columns in tables(rows).items():
         table = pa.table(columns)
-        with open(folder / f"{name}.csv", "wb") as file:
-            file.write(",".join(columns).encode() + b"\n")
-            options = pyarrow.csv.WriteOptions(include_header=False, quoting_style="none")
-            pyarrow.csv.write_csv(table, file, options)
+        write_csv(table, folder / f"{name}.csv")
         with pa.ipc.new_file(folder / f"{name}.arrow", table.schema) as writer:
             writer.write_table(table, RECORD_BATCH_ROWS)
 
@@ -90,6 +104,12 @@ class Tables:
         """The folder of tables that are `scale` times as long. It is written if it is not there."""
         rows = round(self.rows * scale)
         return self.written(f"{rows}-rows", lambda folder: write(folder, rows))
+
+    def partitioned(self) -> Path:
+        """The same tables, each as several files `NAME.N.csv`."""
+        return self.written(
+            f"{self.rows}-rows-in-parts", lambda it: write_partitions(it, self.rows)
+        )
 
     def written(self, name: str, fill: Callable[[Path], object]) -> Path:
         """A folder that is filled once, and kept for later runs."""
