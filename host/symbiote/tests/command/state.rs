@@ -137,10 +137,10 @@ fn with_no_sound_checkpoint_nothing_is_overwritten() {
 fn a_later_version_is_refused() {
     let folder = Folder::new(FASTEST);
     folder.symbiote(RUN).output();
-    let version = 2_u32.to_le_bytes();
+    let version = 3_u32.to_le_bytes();
     let bytes = [&b"SYMBCKPT"[..], &crc32fast::hash(&version).to_le_bytes(), &version].concat();
     fs::write(folder.checkpoint(99), bytes).unwrap();
-    folder.symbiote(RUN).assert_failed(1, "has version 2 of the format");
+    folder.symbiote(RUN).assert_failed(1, "has version 3 of the format");
 }
 
 #[test]
@@ -179,20 +179,16 @@ fn another_query_or_input_is_refused() {
 }
 
 #[test]
-fn a_checkpoint_of_version_1_resumes() {
-    let devices =
-        ["cpu", "cpu --threads 2"].into_iter().chain(cfg!(feature = "sim").then_some("sim"));
-    for device in devices {
+fn a_checkpoint_of_each_version_resumes() {
+    let places = ["", "--threads 2"].into_iter();
+    let places = places.chain(cfg!(feature = "sim").then_some("--device sim"));
+    let places = places.chain(cfg!(feature = "cluster").then_some("--processes 3"));
+    for (place, version) in places.flat_map(|place| [(place, 1), (place, 2)]) {
         let folder = Folder::new("");
-        let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/checkpoint-1/.");
-        assert!(
-            Command::new("cp")
-                .args(["-R", fixture])
-                .arg(folder.0.path())
-                .status()
-                .unwrap()
-                .success()
-        );
+        let fixture =
+            format!("{}/tests/fixtures/checkpoint-{version}/.", env!("CARGO_MANIFEST_DIR"));
+        let copied = Command::new("cp").args(["-R", &fixture]).arg(folder.0.path()).status();
+        assert!(copied.unwrap().success());
         let facts = |flags: &str| {
             folder.symbiote(&format!("run q.sql {flags}")).output();
             let mut facts: Vec<_> = folder.read("facts.csv").lines().map(String::from).collect();
@@ -200,6 +196,6 @@ fn a_checkpoint_of_version_1_resumes() {
             facts
         };
         assert_eq!(folder.last_checkpoint(), Some(1));
-        assert_eq!(facts(&format!("--state state --device {device}")), facts(""));
+        assert_eq!(facts(&format!("--state state {place}")), facts(""));
     }
 }

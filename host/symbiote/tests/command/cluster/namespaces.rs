@@ -64,6 +64,9 @@ fn a_cut_cable_stops_both_hosts() {
         wait $! || echo $?
         wait $follower || echo $?";
     assert_eq!(on_two_hosts(&folder, script).output(), "1\n1\n");
-    assert!(folder.read("near").starts_with("error: process 1 (192.0.2.2:7430) is lost"));
+    let (near, page) = (folder.read("near"), include_str!("../../../../../docs/cluster.md"));
+    // The cause is the kernel's, and may also be that the host is unreachable.
+    let (what, help) = (near.split_once("stopped: ").map(|it| it.0), near.lines().last().unwrap());
+    assert!(what.is_some_and(|what| page.contains(what)) && page.contains(help), "{near}");
     assert!(folder.read("far").starts_with("error: process 0 (192.0.2.1:7430) is lost"));
 }
