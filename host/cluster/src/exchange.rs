@@ -72,7 +72,11 @@ impl Exchange {
 
     pub fn send_rows(&mut self, batch: &Arc<RowBatch>, traffic: &mut Traffic) {
         let stamp = self.channel.own().watermark;
-        for (worker, batch) in self.router.split(batch) {
+        let parts = match self.plan.keeps_rows {
+            true => vec![(self.share.index, batch.clone())],
+            false => self.router.split(batch),
+        };
+        for (worker, batch) in parts {
             traffic.given += batch.used_bytes() as u64;
             self.credit.lend(worker, cost(batch.used_bytes()));
             if worker == self.share.index {

@@ -16,6 +16,7 @@ mod exchange;
 mod hosts;
 mod meeting;
 mod network;
+mod post;
 mod wire;
 mod worker;
 

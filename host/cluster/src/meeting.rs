@@ -20,7 +20,7 @@ const PATIENCE: Duration = Duration::from_secs(60);
 /// How long a caller may take to say who it is.
 const GREETING: Duration = Duration::from_secs(2);
 const GLANCE: Duration = Duration::from_millis(50);
-/// A host that answers nothing for so long is lost. A busy process is not: its kernel answers.
+/// A host that takes nothing for so long is lost. A busy process is not: timely's threads take all.
 const SILENCE: Duration = Duration::from_secs(10);
 
 /// What the leader decides for all.

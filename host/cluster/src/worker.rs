@@ -1,40 +1,25 @@
 //! This process as a worker of its cluster: its exchanges, and its notes to the others.
 
-use std::collections::VecDeque;
-
-use serde::{Deserialize, Serialize};
 use symbiote_connect::Bell;
 use symbiote_engine::{Delivery, Peers, Settings, Traffic};
 use symbiote_model::plan::{Op, Plan};
 use symbiote_model::{Error, Result, Share, Stored, Watermark};
 
-use crate::channel::Channel;
-use crate::credit::{Credit, cost};
 use crate::exchange::Exchange;
 use crate::network::Network;
+use crate::post::Post;
 use crate::{Meeting, Terms};
-
-const UNHEARD_BYTES: usize = 1 << 20;
 
 /// One worker of a cluster. Dropping it takes leave of the others.
 pub struct Worker {
     exchanges: Vec<Exchange>,
     /// Whether rows may wait for each other, as they need not come out promptly.
     keeps_step: bool,
-    post: Channel<Letter>,
-    notes: VecDeque<(usize, Stored)>,
-    credit: Credit,
+    post: Post,
     traffic: Traffic,
     /// The first failure of another worker, or its loss.
     failure: Option<Error>,
     network: Network,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-enum Letter {
-    Note(Stored),
-    Repayment(usize),
-    Failure(Error),
 }
 
 impl Worker {
@@ -44,7 +29,7 @@ impl Worker {
         let settings = Settings { batch_rows, ..settings };
         let mut network = Network::start(meeting)?;
         // It comes first, so that even workers whose plans differ can tell each other so.
-        let post = network.channel();
+        let post = Post::new(&mut network);
         let exchanges = plan.nodes.iter().filter_map(|node| match &node.op {
             Op::Exchange(exchange) => Some(Exchange::new(exchange, node, &mut network, settings)),
             _ => None,
@@ -53,8 +38,6 @@ impl Worker {
             exchanges: exchanges.collect(),
             keeps_step: !is_live,
             post,
-            notes: VecDeque::new(),
-            credit: Credit::new(network.share.count, UNHEARD_BYTES),
             traffic: Traffic::default(),
             failure: None,
             network,
@@ -65,7 +48,7 @@ impl Worker {
     pub fn fail(&mut self, failure: &Error) {
         let Share { index, count } = self.network.share;
         for worker in (0..count).filter(|&worker| worker != index) {
-            self.post.send(worker, Letter::Failure(failure.clone()));
+            self.post.tell_of_failure(worker, failure);
         }
     }
 
@@ -78,16 +61,6 @@ impl Worker {
         let partner = exchange.plan.partner.map(|partner| self.exchanges[partner].frontier());
         let step = exchange.frontier().min(partner.unwrap_or(Watermark::END));
         if self.keeps_step { step } else { Watermark::END }
-    }
-
-    fn collect_letters(&mut self) {
-        while let Some((sender, letter)) = self.post.take() {
-            match letter {
-                Letter::Note(note) => self.notes.push_back((sender, note)),
-                Letter::Repayment(cost) => self.credit.be_repaid(sender, cost),
-                Letter::Failure(failure) => drop(self.failure.get_or_insert(failure)),
-            }
-        }
     }
 }
 
@@ -130,27 +103,21 @@ impl Peers for Worker {
     }
 
     fn tell(&mut self, worker: usize, note: Stored) {
-        self.credit.lend(worker, cost(note.0.len()));
-        self.post.send(worker, Letter::Note(note));
+        self.post.tell(worker, note);
     }
 
     fn is_heard(&self) -> bool {
-        self.credit.is_good()
+        self.post.is_heard()
     }
 
     fn hear(&mut self) -> Option<(usize, Stored)> {
-        let (sender, note) = self.notes.pop_front()?;
-        self.credit.take(sender, cost(note.0.len()));
-        if let Some((sender, cost)) = self.credit.repayment() {
-            self.post.send(sender, Letter::Repayment(cost));
-        }
-        Some((sender, note))
+        self.post.hear()
     }
 
     fn pump(&mut self) -> Result<bool> {
         // A worker's last word counts before its going, and may be that all is well.
         let (loss, mut has_news) = (self.network.loss(), self.network.step());
-        self.collect_letters();
+        self.failure = self.failure.take().or(self.post.collect());
         for exchange in &mut self.exchanges {
             exchange.collect()?;
         }

@@ -1,5 +1,6 @@
 //! A running query: read a batch, push it through, and settle before any wait.
 
+mod account;
 mod pause;
 mod recovery;
 mod start;
@@ -16,14 +17,11 @@ use symbiote_model::plan::Plan;
 use symbiote_model::{Error, Location, Result, Table};
 use symbiote_offload::UsageMeter;
 
-use crate::graph::{Exits, StageCounts};
-use crate::inlet::Inlet;
+use crate::graph::Exits;
 use crate::pipeline::Pipeline;
-use crate::team::{Part, Standing, Team};
 use crate::timing::Timekeeper;
 use crate::{
-    Front, Links, Membership, Natives, Progress, Recovery, Report, Samples, Scheduler, Settings,
-    Streams, Timeline, Watch, WorkerReport,
+    Links, Membership, Natives, Recovery, Samples, Scheduler, Settings, Streams, Timeline, Watch,
 };
 use recovery::Checkpointer;
 
@@ -95,12 +93,7 @@ impl<'a> Engine<'a> {
     /// with [`Error::Stopped`]. Either way it takes a last checkpoint, if it takes any.
     pub fn run_while(&mut self, goes_on: &mut dyn FnMut(&Self) -> ControlFlow<()>) -> Result<()> {
         if self.exits.team.is_some() {
-            let drained = self.drain_together(goes_on);
-            // A worker that has failed has sent its last counts and rejected rows first.
-            let heard = if self.follows() { Ok(()) } else { self.heed().map(drop) };
-            let ended =
-                if self.follows() { drained.map(drop) } else { self.end(drained).and(heard) };
-            return self.conclude(ended);
+            return self.run_together(goes_on);
         }
         let mut drained = self.drain(goes_on);
         if matches!(drained, Err(Error::Evaluation(_))) {
@@ -158,62 +151,5 @@ impl<'a> Engine<'a> {
     /// Whether it has given all its rows.
     pub fn has_ended(&self) -> bool {
         self.exits.outlets.are_done() && !self.follows()
-    }
-
-    /// How much of its input it has read.
-    pub fn progress(&self) -> Progress {
-        self.exits.ledger.progress()
-    }
-
-    /// The bytes that this run has read of files whose size is known.
-    pub fn file_bytes(&self) -> u64 {
-        self.exits.ledger.file_bytes()
-    }
-
-    /// The counts so far. They stand after a failure too.
-    pub fn report(&self) -> Report {
-        let front = |(source, inlet): (usize, &Inlet)| Front {
-            watermark: self.pipeline.watermarks[source],
-            backlog: inlet.backlog(),
-            has_timed_out: inlet.has_timed_out(),
-            video: inlet.video(),
-        };
-        let checkpointer = self.checkpointer.as_ref();
-        Report {
-            sources: self.exits.ledger.counts(),
-            fronts: self.pipeline.inlets.iter().enumerate().map(front).collect(),
-            rows_out: self.exits.outlets.rows_out(),
-            sinks: self.exits.outlets.written(),
-            usage: self.meter.read(),
-            checkpoints: checkpointer
-                .map(|checkpointer| checkpointer.cadence.counts)
-                .unwrap_or_default(),
-            punctuality: self.keeper.report(&self.pipeline.graph, self.settings.batch_rows),
-            workers: self.exits.team.iter().flat_map(|team| self.workers(team)).collect(),
-            failover: checkpointer
-                .and_then(|checkpointer| Some(checkpointer.failover.as_ref()?.cause.clone())),
-        }
-    }
-
-    fn workers(&self, team: &Team) -> Vec<WorkerReport> {
-        let rows = |it: &Standing| it.summaries.iter().map(|it| it.tally.counts.rows).sum();
-        let report = |(standing, part): (&Option<Standing>, &Option<Part>)| match standing {
-            None => WorkerReport {
-                rows: self.exits.ledger.rows_of_run(),
-                usage: self.meter.read(),
-                traffic: team.peers.traffic(),
-            },
-            Some(standing) => WorkerReport {
-                rows: rows(standing),
-                usage: part.iter().map(|it| it.usage.clone()).next().unwrap_or_default(),
-                traffic: part.as_ref().map(|it| it.traffic).unwrap_or_default(),
-            },
-        };
-        team.standings.iter().zip(&team.parts).filter(|_| team.leads()).map(report).collect()
-    }
-
-    /// What each stage has done so far.
-    pub fn stage_counts(&self) -> Vec<StageCounts> {
-        self.pipeline.graph.counts()
     }
 }

@@ -99,11 +99,15 @@ impl Pipeline {
                 gate.clock = clock.clone();
             }
             self.announce(source, exits)?;
-            if self.inlets[source].has_ended() {
-                self.end(source, exits)?;
-            }
         }
-        Ok(())
+        self.announce_ends(exits)
+    }
+
+    /// Tells the operators of each source that had ended before this run, or that is read elsewhere.
+    pub fn announce_ends(&mut self, exits: &mut Exits) -> Result<()> {
+        let ended =
+            Vec::from_iter((0..self.inlets.len()).filter(|&it| self.inlets[it].has_ended()));
+        ended.into_iter().try_for_each(|source| self.end(source, exits))
     }
 
     /// Reads a batch of a source. An error comes only after the rows before it.

@@ -1,6 +1,6 @@
 //! This worker's place in a cluster: what it has heard from the others, and what it owes them.
 
-mod lead;
+mod headstart;
 mod note;
 mod opening;
 
@@ -17,7 +17,7 @@ use symbiote_offload::{Site, Stage};
 
 use crate::Peers;
 use crate::schedule::Position;
-use lead::Lead;
+use headstart::Headstart;
 
 /// How long a busy worker goes without a word to the others. Each word wakes their threads.
 const QUIET: Duration = Duration::from_millis(2);
@@ -50,7 +50,9 @@ pub struct Team<'a> {
     /// Why this worker reads no more: it was stopped, or a source has failed.
     pub halt: Option<Error>,
     pub is_idle: bool,
-    lead: Lead,
+    headstart: Headstart,
+    /// Whether anything has come that the engine may not have seen, as it does deep in a stage.
+    has_news: bool,
     told: Stored,
     last_word: Instant,
 }
@@ -75,7 +77,8 @@ impl<'a> Team<'a> {
             is_live,
             halt: None,
             is_idle: false,
-            lead: Lead::new(batch_rows),
+            headstart: Headstart::new(batch_rows),
+            has_news: false,
             told: Stored::default(),
             last_word: Instant::now(),
         }
@@ -122,9 +125,19 @@ impl<'a> Team<'a> {
         self.peers.hear().map(|(from, note)| Ok((from, note.read()?))).transpose()
     }
 
+    /// As [`Peers::pump`].
+    pub fn pump(&mut self) -> Result<bool> {
+        self.peers.pump().inspect(|has_news| self.has_news |= has_news)
+    }
+
+    /// Whether any pump has had news since this was last asked.
+    pub fn take_news(&mut self) -> bool {
+        std::mem::take(&mut self.has_news)
+    }
+
     /// Sleeps until there is news from another worker.
     pub fn wait(&mut self) -> Result<()> {
-        if !self.peers.pump()? {
+        if !self.pump()? {
             Source::wait_for_any([], &[self.peers.bell()], None)?;
         }
         Ok(())
@@ -136,12 +149,12 @@ impl<'a> Team<'a> {
     pub fn may_read(&mut self, is_live: bool) -> bool {
         let awaited = self.others().filter(|other| !(is_live && other.is_idle));
         let slowest = awaited.filter_map(|other| other.position).min();
-        self.lead.is_short(slowest) && self.peers.is_heard() && self.halt.is_none()
+        self.headstart.is_short(slowest) && self.peers.is_heard() && self.halt.is_none()
     }
 
     /// Hears that a batch from this position has put so many bytes into the exchanges.
     pub fn has_read(&mut self, position: Option<Position>, bytes: u64) {
         self.is_idle = false;
-        position.into_iter().for_each(|position| self.lead.add(position, bytes));
+        position.into_iter().for_each(|position| self.headstart.add(position, bytes));
     }
 }

@@ -5,10 +5,12 @@ mod choices;
 #[cfg(feature = "cluster")]
 mod cluster;
 mod natives;
+mod pour;
 mod recovery;
 
 pub(crate) use batches::Batches;
 pub use choices::{Format, Offload};
+pub(crate) use pour::check_batch_rows;
 
 use std::fmt;
 use std::io::Write;
@@ -17,18 +19,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use symbiote_connect::{LineSink, Sink, TableSink, columnar};
-use symbiote_engine::{Engine, Outputs, Settings, Surroundings};
-use symbiote_model::plan::Plan;
+use symbiote_connect::{LineSink, TableSink, columnar};
+use symbiote_engine::Settings;
 use symbiote_model::{Format as Stored, RowBatch};
-use symbiote_offload::Placement;
 
 use crate::blocks::Registry;
-use crate::query::fitted;
 use crate::{Device, Error, ErrorKind, Progress, Query, Result, Statistics, Value};
-
-const MAX_BATCH_ROWS: usize = 1 << 20;
-const MAX_THREADS: usize = 256;
 
 /// A run that has yet to start. [`Query::on`] makes one.
 ///
@@ -221,74 +217,6 @@ impl<'a> Run<'a> {
         })?;
         Ok(Results { rows, statistics })
     }
-
-    fn keeps_rejects(&self) -> bool {
-        self.rejects.is_some() || self.rejects_file.is_some()
-    }
-
-    fn plan_for(&self, keeps_rejects: bool) -> Result<Plan> {
-        if keeps_rejects { fitted(&self.query.whole_plan()?) } else { fitted(&self.query.plan) }
-    }
-
-    fn pour(mut self, sink: &mut dyn Sink) -> Result<Statistics> {
-        check_batch_rows(self.settings.batch_rows)?;
-        if !(1..=MAX_THREADS).contains(&self.settings.threads) {
-            let what = format!("a query cannot run on {} threads", self.settings.threads);
-            return Err(Error::usage(what, &format!("choose from 1 to {MAX_THREADS}")));
-        }
-        self.query.check_outputs(&[])?;
-        #[cfg(feature = "cluster")]
-        if let Some(cluster) = self.cluster.take() {
-            return self.pour_among(cluster, sink);
-        }
-        let (recovery, plan) = (self.recovery()?, self.plan_for(self.keeps_rejects())?);
-        self.natives.check(&plan)?;
-        let placement = self.device.place(&plan, self.offload, &mut self.warn);
-        let around = Surroundings { recovery, ..Surroundings::default() };
-        let (ran, statistics) = self.drive(placement, sink, around);
-        outcome(ran, statistics)
-    }
-
-    /// Runs an engine to its end. There are statistics if it has started.
-    fn drive<'r>(
-        &'r mut self,
-        placement: Placement,
-        sink: &'r mut dyn Sink,
-        around: Surroundings<'r>,
-    ) -> (symbiote_model::Result<()>, Option<Statistics>) {
-        let outputs = Outputs {
-            sink,
-            rejects: self.rejects.as_mut().map(|writer| writer as &mut dyn Write),
-            warn: &mut self.warn,
-        };
-        let around = Surroundings { natives: Some(&self.natives), ..around };
-        let mut engine = match Engine::start_with(placement, self.settings, outputs, around) {
-            Ok(engine) => engine,
-            Err(failure) => return (Err(failure), None),
-        };
-        let ran = engine.run_while(&mut |engine| {
-            let symbiote_engine::Progress { rows, share } = engine.progress();
-            (self.goes_on)(Progress { rows, share })
-        });
-        (ran, Some(Statistics::new(engine.report(), self.device)))
-    }
-}
-
-fn outcome(ran: symbiote_model::Result<()>, statistics: Option<Statistics>) -> Result<Statistics> {
-    match ran {
-        Ok(()) => Ok(statistics.expect("what has run has started")),
-        Err(failure) => Err(Error::running(failure).after(statistics)),
-    }
-}
-
-pub(crate) fn check_batch_rows(rows: usize) -> Result<()> {
-    if (1..=MAX_BATCH_ROWS).contains(&rows) {
-        return Ok(());
-    }
-    Err(Error::usage(
-        format!("a batch cannot hold {rows} rows"),
-        &format!("choose from 1 to {MAX_BATCH_ROWS}"),
-    ))
 }
 
 impl fmt::Debug for Run<'_> {

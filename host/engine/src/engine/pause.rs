@@ -25,6 +25,8 @@ impl Engine<'_> {
         if let Some((sources, states)) = opening.past {
             self.exits.ledger.restore(sources.iter().map(|source| &source.tally));
             self.pipeline.restore(states, &sources, &mut self.exits)?;
+        } else {
+            self.pipeline.announce_ends(&mut self.exits)?;
         }
         // Operators hear their last watermarks again before any new row.
         let pause = match self.follows() {
@@ -74,7 +76,7 @@ impl Engine<'_> {
             standing.wants_checkpoint = false;
         }
         self.team().tell_all(&Note::GoOn { has_saved });
-        self.team().peers.pump().map(drop)
+        self.team().pump().map(drop)
     }
 
     fn come_to_rest(&mut self, pause: Pause) -> Result<Part> {

@@ -20,8 +20,25 @@ impl<'a> Engine<'a> {
         self.exits.team.as_ref().is_some_and(|team| !team.leads())
     }
 
+    /// As [`Engine::run_while`]. Only the leader ends the outputs, and knows whether all is well.
+    pub(super) fn run_together(
+        &mut self,
+        goes_on: &mut dyn FnMut(&Self) -> ControlFlow<()>,
+    ) -> Result<()> {
+        let drained = self.drain_together(goes_on);
+        if self.follows() {
+            // The leader is to have its last counts and rejected rows, even after a failure.
+            let announced = self.announce();
+            return drained
+                .and(announced)
+                .and_then(|()| self.await_note(|it| matches!(it, Note::End).then_some(())));
+        }
+        let heard = self.heed();
+        self.end(drained).and(heard).map(|_| self.team().tell_all(&Note::End))
+    }
+
     /// Works until the leader has called the last pause. Says whether that was for a stop.
-    pub(super) fn drain_together(
+    fn drain_together(
         &mut self,
         goes_on: &mut dyn FnMut(&Self) -> ControlFlow<()>,
     ) -> Result<ControlFlow<()>> {
@@ -46,23 +63,11 @@ impl<'a> Engine<'a> {
         }
     }
 
-    /// The leader tells of success. Any other worker waits for that, or hands in its last counts.
-    pub(super) fn conclude(&mut self, outcome: Result<()>) -> Result<()> {
-        match (outcome, self.follows()) {
-            (Ok(()), true) => self.await_note(|note| matches!(note, Note::End).then_some(())),
-            (Ok(()), false) => {
-                self.team().tell_all(&Note::End);
-                Ok(())
-            }
-            (failure, _) => self.announce().and(failure),
-        }
-    }
-
     /// Takes what the others have sent, and then reads a batch or waits.
     fn work(&mut self) -> Result<()> {
         if self.team().has_been_quiet() {
             self.announce()?;
-            self.team().peers.pump()?;
+            self.team().pump()?;
         }
         self.pipeline.graph.receive(&mut self.exits)?;
         let (position, action) = (self.pipeline.schedule.position(), self.pipeline.schedule.next());
@@ -94,7 +99,8 @@ impl<'a> Engine<'a> {
         if self.team().is_live { self.hasten() } else { self.flush() }?;
         self.team().is_idle = true;
         self.announce()?;
-        if self.team().peers.pump()? || self.due_pause().is_some() {
+        self.team().pump()?;
+        if self.team().take_news() || self.due_pause().is_some() {
             self.pipeline.schedule.retry_dry();
             return Ok(());
         }

@@ -84,7 +84,7 @@ impl Team<'_> {
             let sources = from.map(|it| it.sources.iter().map(uncounted).collect());
             self.tell(worker, &Note::Opening(opening(sources)));
         }
-        self.peers.pump().map(|_| own)
+        self.pump().map(|_| own)
     }
 
     fn await_opening(&mut self) -> Result<Opening> {

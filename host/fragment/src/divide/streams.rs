@@ -171,15 +171,10 @@ impl Divider<'_> {
     fn join(&mut self, index: usize, inputs: Vec<Stream>) -> Stream {
         let node = &self.whole.nodes[index];
         let Some(routes) = routes(node) else { return self.on_leader(index, inputs) };
-        let stays = |side: usize| routes[side] == Route::Dealt && inputs[side].home.is_none();
         let first = self.exchanges;
-        let are_partners = matches!(node.op, Op::Join(_)) && !stays(0) && !stays(1);
-        let inputs = [0, 1].map(|side| match stays(side) {
-            true => inputs[side].clone(),
-            false => {
-                let partner = are_partners.then_some(first + 1 - side);
-                self.exchange(&inputs[side], routes[side].clone(), partner)
-            }
+        let inputs = [0, 1].map(|side| {
+            let partner = matches!(node.op, Op::Join(_)).then_some(first + 1 - side);
+            self.exchange(&inputs[side], routes[side].clone(), partner)
         });
         self.copy(index, inputs.into(), None, Duty::Share(routes))
     }
@@ -200,7 +195,8 @@ impl Divider<'_> {
     fn exchange(&mut self, rows: &Stream, route: Route, partner: Option<usize>) -> Stream {
         let home = LEADER.filter(|_| route == Route::Leader);
         let merges_by = rows.sorted_by.filter(|_| home.is_some() && rows.home.is_none());
-        let op = Op::Exchange(Exchange { route, merges_by, partner });
+        let keeps_rows = route == Route::Dealt && rows.home.is_none();
+        let op = Op::Exchange(Exchange { route, keeps_rows, merges_by, partner });
         let node = Node { op, inputs: Vec::new(), schema: self.nodes[rows.node].schema.clone() };
         self.exchanges += 1;
         self.push(node, std::slice::from_ref(rows), Seat { home, duty: None })

@@ -7,6 +7,9 @@
 pub struct Exchange {
     /// Who gets a row.
     pub route: Route,
+    /// Whether rows stay with their worker, as they have been dealt already. The workers' shares
+    /// of a join must still have the same watermarks, or they would not hold the same copies.
+    pub keeps_rows: bool,
     /// The time by which rows from several workers are put in order, as the watermark allows.
     pub merges_by: Option<usize>,
     /// The exchange, by its number among the plan's, with which it keeps in step by event time.

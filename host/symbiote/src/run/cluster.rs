@@ -62,7 +62,7 @@ impl Run<'_> {
         if let Err(failure) = &ran {
             worker.fail(failure);
         }
-        super::outcome(ran, statistics)
+        super::pour::outcome(ran, statistics)
     }
 }
 

@@ -60,10 +60,12 @@ pub fn describe(node: &Node) -> String {
     }
 }
 
-fn describe_exchange(Exchange { route, merges_by, .. }: &Exchange, input: &Schema) -> String {
+fn describe_exchange(exchange: &Exchange, input: &Schema) -> String {
+    let Exchange { route, keeps_rows, merges_by, .. } = exchange;
     let route = match route {
         Route::Key(key) => format!("by {}", list(key.iter().map(|&it| name(input, it).into()))),
         Route::Stripes(stripes) => format!("by stripes of {}", name(input, stripes.column)),
+        Route::Dealt if *keeps_rows => "watermarks only".into(),
         Route::Dealt => "in turn".into(),
         Route::All => "to all".into(),
         Route::Leader => "to process 0".into(),
