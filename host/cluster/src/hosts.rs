@@ -73,10 +73,14 @@ impl Hosts {
 
     /// What messages call a process.
     pub(crate) fn name(&self, process: usize) -> String {
-        match &self.0[process] {
-            local if local.starts_with(UNIX) => format!("process {process}"),
-            address => format!("process {process} ({address})"),
+        match self.is_local(process) {
+            true => format!("process {process}"),
+            false => format!("process {process} ({})", self.0[process]),
         }
+    }
+
+    pub(crate) fn is_local(&self, process: usize) -> bool {
+        self.0[process].starts_with(UNIX)
     }
 
     pub(crate) fn resolve(&self, process: usize) -> io::Result<Vec<SockAddr>> {

@@ -17,6 +17,7 @@ mod hosts;
 mod meeting;
 mod network;
 mod post;
+mod socket;
 mod wire;
 mod worker;
 

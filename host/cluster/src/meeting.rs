@@ -3,15 +3,16 @@
 //! A process calls those before it in the list, and answers those after. timely could do that
 //! itself, but it would wait for ever, print to standard output, and let anyone in.
 
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, Read, Write};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
-use socket2::{SockAddr, Socket, TcpKeepalive, Type};
+use socket2::Socket;
 use symbiote_model::{Error, Result, Share, Stored};
 
 use crate::Hosts;
+use crate::socket::{Listener, connect, tune};
 
 const MAGIC: &[u8; 8] = b"SYMBCLUS";
 
@@ -20,8 +21,8 @@ const PATIENCE: Duration = Duration::from_secs(60);
 /// How long a caller may take to say who it is.
 const GREETING: Duration = Duration::from_secs(2);
 const GLANCE: Duration = Duration::from_millis(50);
-/// A host that takes nothing for so long is lost. A busy process is not: timely's threads take all.
-const SILENCE: Duration = Duration::from_secs(10);
+/// How long it waits before it says for whom.
+const REMARK: Duration = Duration::from_secs(3);
 
 /// What the leader decides for all.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -44,29 +45,33 @@ struct Hello {
     terms: Terms,
 }
 
+/// It is asked now and then during the wait, once with a warning, and may end it.
+type Check<'a> = &'a mut dyn FnMut(Option<&str>) -> Result<()>;
+
 /// The processes of a cluster, connected.
 pub struct Meeting {
     pub(crate) hosts: Hosts,
     /// One for each other process.
     pub(crate) sockets: Vec<Option<Socket>>,
     own: Hello,
-    deadline: Instant,
+    start: Instant,
+    has_warned: bool,
 }
 
 impl Meeting {
     /// Waits for all other processes. `query` is what they must agree on, and only the leader's
-    /// `terms` count. `check` is asked now and then, and may end the wait.
+    /// `terms` count.
     pub fn hold(
         hosts: Hosts,
         process: usize,
         (query, terms): (&str, Terms),
-        check: &mut dyn FnMut() -> Result<()>,
+        check: Check,
     ) -> Result<Self> {
         let (release, processes) = (env!("CARGO_PKG_VERSION").into(), hosts.count());
         let query = crc32fast::hash(query.as_bytes());
         let own = Hello { release, query, process, processes, terms };
         let sockets = (0..processes).map(|_| None).collect();
-        let mut meeting = Self { hosts, sockets, own, deadline: Instant::now() + PATIENCE };
+        let mut meeting = Self { hosts, sockets, own, start: Instant::now(), has_warned: false };
         let listener = (process + 1 < processes).then(|| meeting.listen()).transpose()?;
         // The leader is called last, so once all have called it, all have met.
         (0..process).rev().try_for_each(|earlier| meeting.call(earlier, check))?;
@@ -74,7 +79,7 @@ impl Meeting {
         {
             meeting.answer(listener.as_ref().expect("it is not the last"))?;
             if meeting.sockets[absent].is_none() {
-                check().and_then(|()| meeting.be_patient(absent, "it has not called"))?;
+                meeting.be_patient(absent, "it has not called", check)?;
             }
         }
         Ok(meeting)
@@ -90,37 +95,30 @@ impl Meeting {
         self.own.terms
     }
 
-    fn listen(&self) -> Result<Socket> {
-        let listen = |address: &SockAddr| {
-            let socket = Socket::new(address.domain(), Type::STREAM, None)?;
-            socket.set_reuse_address(true)?;
-            socket.bind(address).and_then(|()| socket.listen(self.own.processes as i32))?;
-            socket.set_read_timeout(Some(GLANCE)).map(|()| socket)
-        };
-        self.at_any_address(self.own.process, listen).map_err(|why| {
+    fn listen(&self) -> Result<Listener> {
+        let addresses = self.hosts.resolve(self.own.process);
+        addresses.and_then(|it| Listener::open(&it, self.own.processes, GLANCE)).map_err(|why| {
             Error::Cluster(format!(
                 "{} cannot listen: {why}\n  \
-                 help: its line must name an address of this host, and a port that is free",
+                 help: its line must name an address of this host that nothing else uses",
                 self.hosts.name(self.own.process)
             ))
         })
     }
 
-    fn call(&mut self, other: usize, check: &mut dyn FnMut() -> Result<()>) -> Result<()> {
+    fn call(&mut self, other: usize, check: Check) -> Result<()> {
         let mut pause = Duration::from_millis(1);
         loop {
-            let connect = |address: &SockAddr| {
-                let socket = Socket::new(address.domain(), Type::STREAM, None)?;
-                socket.connect_timeout(address, GREETING).map(|()| socket)
-            };
             // It answers only once it has reached those before it.
-            let patience = self.deadline.saturating_duration_since(Instant::now()).max(GREETING);
+            let patience = PATIENCE.saturating_sub(self.start.elapsed()).max(GREETING);
             let greeted = self
-                .at_any_address(other, connect)
+                .hosts
+                .resolve(other)
+                .and_then(|it| connect(&it, GREETING))
                 .and_then(|socket| self.greet(&socket, patience).map(|hello| (socket, hello)));
             match greeted {
                 Ok((socket, hello)) => return self.admit(socket, &hello, hello.process == other),
-                Err(why) => check().and_then(|()| self.be_patient(other, &why.to_string()))?,
+                Err(why) => self.be_patient(other, &why.to_string(), check)?,
             }
             sleep(pause);
             pause = GLANCE.min(pause * 2);
@@ -128,8 +126,8 @@ impl Meeting {
     }
 
     /// Takes a call, if one comes soon. One that is not from a process of a cluster is dropped.
-    fn answer(&mut self, listener: &Socket) -> Result<()> {
-        let Ok((socket, _)) = listener.accept() else { return Ok(()) };
+    fn answer(&mut self, listener: &Listener) -> Result<()> {
+        let Some(socket) = listener.accept() else { return Ok(()) };
         let Ok(hello) = self.greet(&socket, GREETING) else { return Ok(()) };
         let is_absent = self.sockets.get(hello.process).is_some_and(Option::is_none);
         self.admit(socket, &hello, is_absent && hello.process > self.own.process)
@@ -168,9 +166,12 @@ impl Meeting {
         Err(Error::Cluster(format!("process {process} {what}\n  help: {help}")))
     }
 
-    fn be_patient(&self, other: usize, why: &str) -> Result<()> {
-        if Instant::now() < self.deadline {
-            return Ok(());
+    fn be_patient(&mut self, other: usize, why: &str, check: Check) -> Result<()> {
+        let waited = self.start.elapsed();
+        if waited < PATIENCE {
+            let warns = waited >= REMARK && !std::mem::replace(&mut self.has_warned, true);
+            let warning = warns.then(|| format!("waiting for {}: {why}", self.hosts.name(other)));
+            return check(warning.as_deref());
         }
         Err(Error::Cluster(format!(
             "{} has not joined within {} s: {why}\n  \
@@ -179,24 +180,4 @@ impl Meeting {
             PATIENCE.as_secs()
         )))
     }
-
-    fn at_any_address(
-        &self,
-        process: usize,
-        open: impl Fn(&SockAddr) -> io::Result<Socket>,
-    ) -> io::Result<Socket> {
-        let none = Err(ErrorKind::AddrNotAvailable.into());
-        self.hosts.resolve(process)?.iter().fold(none, |last, it| last.or_else(|_| open(it)))
-    }
-}
-
-fn tune(socket: &Socket) -> io::Result<()> {
-    socket.set_read_timeout(None)?;
-    if socket.local_addr()?.is_unix() {
-        return Ok(());
-    }
-    #[cfg(target_os = "linux")]
-    socket.set_tcp_user_timeout(Some(SILENCE))?;
-    let probes = TcpKeepalive::new().with_time(SILENCE / 5).with_interval(SILENCE / 10);
-    socket.set_tcp_keepalive(&probes).and_then(|()| socket.set_tcp_nodelay(true))
 }

@@ -92,6 +92,10 @@ impl Network {
         )))
     }
 
+    pub fn hosts(&self) -> &Hosts {
+        &self.lines.hosts
+    }
+
     pub fn bytes_sent(&self) -> u64 {
         self.lines.lines.iter().flatten().map(|line| line.bytes_sent.load(Relaxed)).sum()
     }

@@ -47,6 +47,8 @@ impl Worker {
     /// Tells the others why the query has failed here, so that they stop too.
     pub fn fail(&mut self, failure: &Error) {
         let Share { index, count } = self.network.share;
+        let is_own = self.failure.is_none();
+        let failure = &if is_own { self.located(failure.clone()) } else { failure.clone() };
         for worker in (0..count).filter(|&worker| worker != index) {
             self.post.tell_of_failure(worker, failure);
         }
@@ -67,6 +69,14 @@ impl Worker {
 impl Peers for Worker {
     fn share(&self) -> Share {
         self.network.share
+    }
+
+    fn located(&self, failure: Error) -> Error {
+        let Share { index, .. } = self.network.share;
+        match self.network.hosts().is_local(index) || index == 0 {
+            true => failure,
+            false => failure.with_note(&format!("in {}", self.network.hosts().name(index))),
+        }
     }
 
     fn send(&mut self, exchange: usize, delivery: Delivery) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use symbiote_connect::Bell;
-use symbiote_model::{Result, RowBatch, Share, Stored, Watermark};
+use symbiote_model::{Error, Result, RowBatch, Share, Stored, Watermark};
 
 /// The exchanges of a divided plan, numbered in its order, and notes between its workers.
 ///
@@ -12,6 +12,9 @@ use symbiote_model::{Result, RowBatch, Share, Stored, Watermark};
 pub trait Peers {
     /// Which worker this is. The first leads.
     fn share(&self) -> Share;
+
+    /// A failure of this worker, with its host if the leader's user could not tell that.
+    fn located(&self, failure: Error) -> Error;
 
     /// Gives an exchange this worker's rows or watermark.
     fn send(&mut self, exchange: usize, delivery: Delivery);

@@ -37,5 +37,18 @@ pub enum Error {
     Cluster(String),
 }
 
+impl Error {
+    /// Adds a line to its text, if that is its own.
+    pub fn with_note(mut self, note: &str) -> Self {
+        use Error::{Checkpoint, Cluster, Device, Evaluation, Input, Limit, Machine, Output};
+        if let Evaluation(text) | Input(text) | Output(text) | Limit(text) | Machine(text)
+        | Checkpoint(text) | Device(text) | Cluster(text) = &mut self
+        {
+            *text += &format!("\n  note: {note}");
+        }
+        self
+    }
+}
+
 /// The result of a step of a running query.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -101,13 +101,13 @@ impl Cluster {
     pub(crate) fn meet(
         self,
         query: (&str, Terms),
-        goes_on: &mut dyn FnMut() -> symbiote_model::Result<()>,
+        goes_on: &mut dyn FnMut(Option<&str>) -> symbiote_model::Result<()>,
     ) -> symbiote_model::Result<(Meeting, Children)> {
         let (hosts, mut children) = match self.members {
             Members::Listed(hosts) => (hosts, Children::default()),
             Members::Local(processes, start) => Children::start(processes, start)?,
         };
-        let mut check = || children.check().and_then(|()| goes_on());
+        let mut check = |warning: Option<&str>| children.check().and_then(|()| goes_on(warning));
         let meeting = Meeting::hold(hosts, self.process, query, &mut check);
         children.have_met(meeting.is_ok());
         Ok((meeting?, children))

@@ -1,7 +1,8 @@
 //! Whole queries: sharing a device, going past its capacity, its failures, its cost, threads,
-//! load shedding and changes only. And how the crates stand to each other.
+//! clusters, load shedding and changes only. And how the crates stand to each other.
 
 mod changes;
+mod cluster;
 mod cost;
 mod failures;
 mod flow;

@@ -54,6 +54,7 @@ impl<'a> Engine<'a> {
             let Some(pause) = called else { continue };
             self.pause(pause)?;
             if pause.is_last {
+                self.warn_of_stop();
                 return match self.halt().filter(|_| !self.follows()) {
                     Some(Error::Stopped) => Ok(ControlFlow::Break(())),
                     Some(failure) if !self.has_ended() => Err(failure),
@@ -82,7 +83,9 @@ impl<'a> Engine<'a> {
         let given = self.team().peers.traffic().given;
         match self.read(source, self.settings.batch_rows) {
             // The operators are sound, so the rows before the bad one still get their results.
-            Err(failure @ Error::Input(_)) => self.team().halt = Some(failure),
+            Err(failure @ Error::Input(_)) => {
+                self.team().halt = Some(self.team().peers.located(failure))
+            }
             read => {
                 let (rows, bytes) = (read?, self.team().peers.traffic().given - given);
                 if rows > 0 {
@@ -159,6 +162,16 @@ impl<'a> Engine<'a> {
         self.pipeline.hear_of_others(sources.map(reach).collect());
         if team.leads() {
             ledger.hear_of_others(team.others().map(|it| &*it.summaries));
+        }
+    }
+
+    /// A stop is no failure, but the leader's user has not asked for it.
+    fn warn_of_stop(&mut self) {
+        let Exits { team: Some(team), ledger, .. } = &mut self.exits else { return };
+        let is_stopped = |it: &Standing| matches!(it.halt, Some(Error::Stopped));
+        let first = team.standings.iter().position(|it| it.as_ref().is_some_and(is_stopped));
+        if let Some(process) = first.filter(|_| team.leads() && team.halt.is_none()) {
+            ledger.warn(&format!("process {process} was told to stop, so the query stops"));
         }
     }
 

@@ -44,6 +44,10 @@ fn reader(
     let has_sort = scan + 1 < whole.nodes.len() && Kind::of(whole, scan + 1) == Kind::Slack;
     match (table.may_have_partitions(), &table.location) {
         (true, _) if !table.reading.is_sorted && !has_sort => None,
+        // Such as `/dev/stdin`, which is another file to each process.
+        (_, Location::File(path)) if path.starts_with("/dev") || path.starts_with("/proc") => {
+            LEADER
+        }
         (false, Location::File(_)) => turns.next(),
         _ => LEADER,
     }

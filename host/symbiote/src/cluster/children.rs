@@ -1,5 +1,6 @@
 //! The other processes of a cluster on one machine.
 
+use std::env;
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::process::Child;
@@ -14,6 +15,8 @@ use super::Start;
 
 /// How long they may take to leave their brokers and devices, once the query has ended.
 const GRACE: Duration = Duration::from_secs(3);
+/// A socket's whole path has room for about a hundred bytes.
+const LONGEST_PARENT: usize = 80;
 const GLANCE: Duration = Duration::from_micros(500);
 
 /// Dropping it ends them.
@@ -31,7 +34,8 @@ impl Children {
         let failed = |why| Error::Machine(format!("cannot start {processes} processes: {why}"));
         let mut private = tempfile::Builder::new();
         let folder = private.prefix("symbiote-").permissions(Permissions::from_mode(0o700));
-        let folder = folder.tempdir().map_err(failed)?;
+        let parent = Some(env::temp_dir()).filter(|it| it.as_os_str().len() <= LONGEST_PARENT);
+        let folder = folder.tempdir_in(parent.unwrap_or("/tmp".into())).map_err(failed)?;
         let (hosts, file) = (Hosts::within(folder.path(), processes), folder.path().join("hosts"));
         fs::write(&file, hosts.text()).map_err(failed)?;
         let mut children = Self::default();

@@ -8,6 +8,7 @@ use std::process::{Child, Command, Stdio};
 
 use clap::ValueEnum;
 use symbiote::{Cluster, Query};
+use symbiote_connect::is_same_file;
 
 use crate::arguments::{Members, Run};
 use crate::failure::Failure;
@@ -16,7 +17,10 @@ use crate::failure::Failure;
 pub fn cluster(arguments: &Run, query: &Query) -> Result<Option<Cluster>, Failure> {
     let Members { processes, hosts, process, .. } = &arguments.members;
     let cluster = match (processes, hosts.as_ref().zip(*process)) {
-        (_, Some((hosts, process))) => Cluster::join(hosts, process)?,
+        (_, Some((hosts, process))) => {
+            check_hosts_are_kept(hosts, arguments, query)?;
+            Cluster::join(hosts, process)?
+        }
         (&Some(processes), None) => {
             let (flags, sql) = (flags(arguments), query.sql().to_owned());
             let devices = Vec::from_iter(arguments.device.split(',').map(String::from));
@@ -34,6 +38,18 @@ pub fn cluster(arguments: &Run, query: &Query) -> Result<Option<Cluster>, Failur
             cluster.processes()
         ))),
         None => Ok(Some(cluster)),
+    }
+}
+
+fn check_hosts_are_kept(hosts: &Path, arguments: &Run, query: &Query) -> Result<(), Failure> {
+    let Run { stats, rejects, trace, .. } = arguments;
+    let flagged = [stats, rejects, trace].into_iter().filter_map(Option::as_deref);
+    match flagged.chain(query.sinks()).find(|output| is_same_file(output, hosts)) {
+        Some(output) => Err(Failure::Usage(format!(
+            "an output would overwrite {}, which lists the hosts\n  help: name another file",
+            output.display()
+        ))),
+        None => Ok(()),
     }
 }
 

@@ -50,11 +50,12 @@ fn main() -> ExitCode {
 }
 
 fn explain(arguments: &Explain) -> Result<(), Failure> {
-    let device = || Device::open(arguments.device.as_deref().unwrap_or("cpu"));
+    let name = arguments.device.as_deref().unwrap_or("cpu");
     #[cfg(feature = "cluster")]
     if let Some(processes) = arguments.processes {
         let query = arguments.script.plan()?;
-        return print(&query.explain_cluster(&device()?.shared_by(1), processes)?);
+        let first = Device::open(name.split(',').next().unwrap_or(name))?.shared_by(1);
+        return print(&query.explain_cluster(&first, processes)?);
     }
     #[cfg(feature = "server")]
     if let Some(done) = client::elsewhere::explain(arguments) {
@@ -69,7 +70,7 @@ fn explain(arguments: &Explain) -> Result<(), Failure> {
         }
         print(&format!("{}\n\nIn one process, as `run` has it:", sites.trim_end()))?;
     }
-    let device = device()?.shared_by(1);
+    let device = Device::open(name)?.shared_by(1);
     print(&query.on(&device).offload(arguments::offload_on(&device, arguments.offload)).explain())
 }
 

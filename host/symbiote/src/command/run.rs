@@ -21,7 +21,11 @@ pub fn run(arguments: &Run, stop: &Stop) -> Result<(), Failure> {
     if let Some(cluster) = crate::cluster::cluster(arguments, &query)? {
         let (members, device) = (&arguments.members, crate::cluster::device(arguments, &cluster)?);
         return match members.process.unwrap_or(0) {
-            0 => lead(arguments, (&query, device), stop, |run| run.cluster(cluster)),
+            0 => {
+                // The others would take its sudden end for a loss.
+                listen(stop)?;
+                lead(arguments, (&query, device), stop, |run| run.cluster(cluster))
+            }
             _ => follow(arguments, (&query, device), stop, cluster),
         };
     }

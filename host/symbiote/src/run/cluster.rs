@@ -40,9 +40,12 @@ impl Run<'_> {
         let own = Terms { keeps_rejects, is_live: self.query.is_live(), batch_rows };
         fitted(&self.query.plan)?;
 
-        let mut goes_on = || match (self.goes_on)(Progress { rows: 0, share: None }) {
-            ControlFlow::Continue(()) => Ok(()),
-            ControlFlow::Break(()) => Err(symbiote_model::Error::Stopped),
+        let mut goes_on = |warning: Option<&str>| {
+            warning.into_iter().for_each(&mut self.warn);
+            match (self.goes_on)(Progress { rows: 0, share: None }) {
+                ControlFlow::Continue(()) => Ok(()),
+                ControlFlow::Break(()) => Err(symbiote_model::Error::Stopped),
+            }
         };
         let met = cluster.meet((&self.query.essence()?, own), &mut goes_on);
         let (meeting, _children) = met.map_err(Error::running)?;

@@ -4,6 +4,7 @@ mod namespaces;
 
 use std::fmt::Write as _;
 use std::io::{BufRead, BufReader, Write};
+use std::os::unix::net::UnixListener;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Stdio};
 
@@ -144,9 +145,11 @@ fn processes_with_different_scripts_refuse_each_other() {
     let folder = Folder::new(FASTEST);
     folder.write("other.sql", &folder.read("q.sql").replace("MAX", "MIN"));
     folder.write("hosts", "unix:first\nunix:second\n");
+    // What a killed process leaves is no obstacle.
+    drop(UnixListener::bind(folder.0.path().join("first")).unwrap());
     let other = folder.command("run other.sql --hosts hosts --process 1").spawn().unwrap();
     let leader = folder.symbiote("run q.sql --hosts hosts --process 0");
-    leader.assert_failed(1, "process 1 runs another query");
+    assert!(leader.status == Some(1) && leader.stderr.contains("process 1 runs another query"));
     let other = other.wait_with_output().unwrap();
     assert!(String::from_utf8_lossy(&other.stderr).contains("process 0 runs another query"));
 }
@@ -165,6 +168,7 @@ fn what_a_cluster_cannot_do_is_refused_at_once() {
         ("q.sql --hosts hosts --process 2", "hosts has no process 2"),
         ("q.sql --hosts hosts --process 0 --processes 3", "the file of hosts lists 2"),
         ("q.sql --hosts bad --process 0", "bad:2: `second` is not an address"),
+        ("q.sql --hosts hosts --process 0 --stats hosts", "which lists the hosts"),
         ("q.sql --hosts none --process 0", "cannot read none"),
         ("q.sql --processes 3 --device cpu,cpu", "2 devices for 3 processes"),
         ("q.sql --processes 2 --device vfio:none", "cannot share the board vfio:none"),
@@ -178,4 +182,24 @@ fn a_process_that_cannot_start_says_why() {
     let ended = Folder::new(FASTEST).symbiote("run q.sql --processes 2 --device cpu,gpu");
     ended.assert_failed(1, "process 1 has ended before it joined");
     assert!(ended.stderr.contains("`gpu`"), "{}", ended.stderr);
+}
+
+#[test]
+fn a_stop_of_another_process_is_told() {
+    let folder = Folder::reading_stdin(FASTEST);
+    let mut leader = under_way(&folder, "--processes 2");
+    let _still_open = leader.stdin.take();
+    signal(&children(&leader)[0], "TERM");
+    let ended = leader.wait_with_output().unwrap();
+    assert!(String::from_utf8_lossy(&ended.stderr).contains("process 1 was told to stop"));
+    assert_eq!(ended.status.code(), Some(1));
+}
+
+#[test]
+fn a_file_that_is_the_leaders_standard_input_is_read_by_the_leader() {
+    let folder = Folder::new(
+        "CREATE TABLE again (speed INT) WITH ('path' = '/dev/stdin');
+         SELECT COUNT(*) AS n FROM cars JOIN again USING (speed)",
+    );
+    assert_eq!(folder.in_shell("symbiote run q.sql --processes 2 <cars.csv").output(), "n\n3\n");
 }

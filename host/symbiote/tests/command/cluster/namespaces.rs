@@ -70,3 +70,14 @@ fn a_cut_cable_stops_both_hosts() {
     assert!(what.is_some_and(|what| page.contains(what)) && page.contains(help), "{near}");
     assert!(folder.read("far").starts_with("error: process 0 (192.0.2.1:7430) is lost"));
 }
+
+#[test]
+fn a_file_that_one_host_lacks_is_told_with_that_host() {
+    let folder = partitioned(100, "SELECT k FROM t");
+    let script = "mkdir empty; cd empty
+        far $symbiote run ../q.sql --hosts ../hosts --process 1 2>/dev/null &
+        cd ..; $symbiote run q.sql --hosts hosts --process 0";
+    let ended = on_two_hosts(&folder, script);
+    ended.assert_failed(1, "cannot read t1.csv");
+    assert!(ended.stderr.ends_with("note: in process 1 (192.0.2.2:7430)\n"), "{}", ended.stderr);
+}
