@@ -43,7 +43,7 @@ class Pair:
 
 
 def race(symbiote: Symbiote, tables: Tables, workload: Workload) -> tuple[float, Pair]:
-    """The rate of one process on one core, and two on two."""
+    """The rate of one process on one core, and what two do on two."""
     script, stats = workload.script(tables.partitioned(), "*.csv"), symbiote.scratch / "stats.json"
     one, two = (emptied(symbiote.scratch / name) for name in ("one", "two"))
     # They take turns, so that both meet the same machine.

@@ -24,6 +24,9 @@ pub struct Channel<T: ExchangeData + Clone> {
     worker: usize,
     input: UnorderedHandle<Time, CapacityContainerBuilder<Vec<Letter<T>>>>,
     capability: ActivateCapability<Time>,
+    /// What has been sent since the last flush, and the point to which that will advance.
+    outbox: Vec<Letter<T>>,
+    own: Point,
     inbox: Rc<RefCell<VecDeque<(usize, T)>>>,
     frontier: Rc<Cell<Point>>,
 }
@@ -56,11 +59,22 @@ impl<T: ExchangeData + Clone> Channel<T> {
                 input
             })
         });
-        Self { worker: worker.index(), input, capability, inbox, frontier }
+        let (worker, own) = (worker.index(), frontier.get());
+        Self { worker, input, capability, outbox: Vec::new(), own, inbox, frontier }
     }
 
     pub fn send(&mut self, to: usize, message: T) {
-        self.input.activate().session(&self.capability).give((to as u64, self.worker, message));
+        self.outbox.push((to as u64, self.worker, message));
+    }
+
+    /// Hands timely all that waits, at once, as each message of its own wakes two threads.
+    pub fn flush(&mut self) {
+        if !self.outbox.is_empty() {
+            self.input.activate().session(&self.capability).give_iterator(self.outbox.drain(..));
+        }
+        if Point::of(self.capability.time()) != self.own {
+            self.capability.downgrade(&Product::new(self.own.round, self.own.watermark.time()));
+        }
     }
 
     /// The next message, and who sent it.
@@ -70,12 +84,12 @@ impl<T: ExchangeData + Clone> Channel<T> {
 
     /// How far this worker has come.
     pub fn own(&self) -> Point {
-        Point::of(self.capability.time())
+        self.own
     }
 
     /// Promises that all later messages come after this point.
-    pub fn advance_to(&mut self, Point { round, watermark }: Point) {
-        self.capability.downgrade(&Product::new(round, watermark.time()));
+    pub fn advance_to(&mut self, point: Point) {
+        self.own = point;
     }
 
     /// All messages from before this point have come.

@@ -111,6 +111,10 @@ impl Exchange {
         !self.is_draining
     }
 
+    pub fn flush(&mut self) {
+        self.channel.flush();
+    }
+
     /// Queues what timely has brought.
     pub fn collect(&mut self) -> Result<()> {
         while let Some((sender, message)) = self.channel.take() {

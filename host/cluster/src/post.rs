@@ -43,6 +43,10 @@ impl Post {
         self.credit.is_good()
     }
 
+    pub fn flush(&mut self) {
+        self.channel.flush();
+    }
+
     /// Queues what timely has brought. Gives the first failure in it.
     pub fn collect(&mut self) -> Option<Error> {
         let mut first = None;

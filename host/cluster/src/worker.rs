@@ -54,6 +54,12 @@ impl Worker {
         }
     }
 
+    fn step(&mut self) -> bool {
+        self.exchanges.iter_mut().for_each(Exchange::flush);
+        self.post.flush();
+        self.network.step()
+    }
+
     fn check(&self) -> Result<()> {
         self.failure.clone().map_or(Ok(()), Err)
     }
@@ -126,7 +132,7 @@ impl Peers for Worker {
 
     fn pump(&mut self) -> Result<bool> {
         // A worker's last word counts before its going, and may be that all is well.
-        let (loss, mut has_news) = (self.network.loss(), self.network.step());
+        let (loss, mut has_news) = (self.network.loss(), self.step());
         self.failure = self.failure.take().or(self.post.collect());
         for exchange in &mut self.exchanges {
             exchange.collect()?;
@@ -153,6 +159,6 @@ impl Peers for Worker {
 impl Drop for Worker {
     /// Its last letters leave while it still has its capabilities, whose loss would end its streams.
     fn drop(&mut self) {
-        self.network.step();
+        self.step();
     }
 }

@@ -23,7 +23,7 @@ impl Engine<'_> {
         }
         let read = match self.pipeline.schedule.next() {
             _ if self.has_ended() => return Ok(None),
-            Action::Read(source) => self.read(source, rows.clamp(1, self.settings.batch_rows))?,
+            Action::Read(source) => self.read(source, rows)?,
             Action::Wait { sources, timeout } => self.wait(&sources, timeout).map(|()| 0)?,
             Action::Stop => return Ok(None),
         };
@@ -49,6 +49,7 @@ impl Engine<'_> {
     }
 
     pub(super) fn read(&mut self, source: usize, rows: usize) -> Result<usize> {
+        let rows = rows.clamp(1, self.pipeline.graph.most_rows);
         let Some(rows) = self.keeper.allowance(source, rows, &mut self.pipeline, &self.exits)
         else {
             self.pipeline.schedule.ran_dry(source);

@@ -100,6 +100,16 @@ pub struct Run {
     pub members: Members,
 }
 
+impl Run {
+    /// Whether it may be one process of a cluster.
+    pub fn has_peers(&self) -> bool {
+        #[cfg(feature = "cluster")]
+        return self.members.processes.is_some() || self.members.hosts.is_some();
+        #[cfg(not(feature = "cluster"))]
+        false
+    }
+}
+
 #[cfg(feature = "cluster")]
 #[derive(Args)]
 #[command(next_help_heading = "Cluster")]

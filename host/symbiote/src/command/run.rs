@@ -21,11 +21,7 @@ pub fn run(arguments: &Run, stop: &Stop) -> Result<(), Failure> {
     if let Some(cluster) = crate::cluster::cluster(arguments, &query)? {
         let (members, device) = (&arguments.members, crate::cluster::device(arguments, &cluster)?);
         return match members.process.unwrap_or(0) {
-            0 => {
-                // The others would take its sudden end for a loss.
-                listen(stop)?;
-                lead(arguments, (&query, device), stop, |run| run.cluster(cluster))
-            }
+            0 => lead(arguments, (&query, device), stop, |run| run.cluster(cluster)),
             _ => follow(arguments, (&query, device), stop, cluster),
         };
     }
@@ -53,9 +49,10 @@ fn lead(
     let mut rejects = rejects.map(start).transpose().map_err(outputs::unwritable)?;
     let stats = outputs::start(stats.as_ref())?;
     let shows_progress = shows_progress(query);
-    // Files and topics need ending, a stop takes a checkpoint, and a line of progress needs wiping.
+    // Files and topics need ending, a stop takes a checkpoint, a line of progress needs wiping, and
+    // other processes would take a sudden end for a loss.
     let writes = stats.is_some() || rejects.is_some() || query.inserts();
-    if writes || arguments.state.is_some() || shows_progress {
+    if writes || arguments.state.is_some() || shows_progress || arguments.has_peers() {
         listen(stop)?;
     }
 
