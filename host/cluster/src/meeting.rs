@@ -1,7 +1,7 @@
 //! Connects each process to each other one, and checks that they all run the same query.
 //!
 //! A process calls those before it in the list, and answers those after. timely could do that
-//! itself, but it would wait for ever, print to standard output, and let anyone in.
+//! itself, but it would wait for ever, print to standard output, and take any caller for a peer.
 
 use std::io::{self, Read, Write};
 use std::thread::sleep;

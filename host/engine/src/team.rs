@@ -21,6 +21,9 @@ use headstart::Headstart;
 
 /// How long a busy worker goes without a word to the others. Each word wakes their threads.
 const QUIET: Duration = Duration::from_millis(2);
+/// A word goes to all, so in a cluster of more than four each further worker adds this to the time
+/// between any two.
+const QUIET_A_WORKER: Duration = Duration::from_micros(500);
 
 /// What makes an engine one worker of a cluster. Its placement must be of [`Division::plan_of`].
 pub struct Membership<'a> {
@@ -118,7 +121,16 @@ impl<'a> Team<'a> {
     }
 
     pub fn has_been_quiet(&self) -> bool {
-        self.last_word.elapsed() >= QUIET
+        self.last_word.elapsed() >= QUIET + self.restraint()
+    }
+
+    /// Waits until an idle worker may speak again.
+    pub fn hold_back(&self) {
+        std::thread::sleep(self.restraint().saturating_sub(self.last_word.elapsed()));
+    }
+
+    fn restraint(&self) -> Duration {
+        (QUIET_A_WORKER * self.peers.share().count as u32).saturating_sub(QUIET)
     }
 
     pub fn hear(&mut self) -> Result<Option<(usize, Note)>> {

@@ -34,7 +34,8 @@ impl<'a> Engine<'a> {
                 .and_then(|()| self.await_note(|it| matches!(it, Note::End).then_some(())));
         }
         let heard = self.heed();
-        self.end(drained).and(heard).map(|_| self.team().tell_all(&Note::End))
+        self.end(drained.and_then(|it| heard.map(|_| it)))
+            .map(|()| self.team().tell_all(&Note::End))
     }
 
     /// Works until the leader has called the last pause. Says whether that was for a stop.
@@ -101,6 +102,7 @@ impl<'a> Engine<'a> {
         // Hastening makes a superbox take rows out of step, which costs the fabric its memory.
         if self.team().is_live { self.hasten() } else { self.flush() }?;
         self.team().is_idle = true;
+        self.team().hold_back();
         self.announce()?;
         self.team().pump()?;
         if self.team().take_news() || self.due_pause().is_some() {
