@@ -9,19 +9,24 @@ SYMBIOTE := $(BINARIES)/symbiote
 GENERATE := cargo run --quiet --package symbiote-cores --example verilog --
 # Naming the workspace gives each crate the features that it has in tests, so the two share a build.
 BUILD := cargo build --profile $(BUILD_PROFILE) $(if $(IS_DEV),--workspace)
-BUILD += --bin symbiote --example traffic --example nexmark-events --example realtime --example cruise
+# An example that runs queries takes minutes to optimise, so each target builds only its own.
+BUILD += --bin symbiote --example traffic
 SIZE_FEATURE := $(if $(filter large,$(SIZE)),--features large)
 
-.PHONY: help build demo test prove lint bench bench-fabric bench-cpu bench-service bench-vision faults verilog area timing abi-reference
+.PHONY: help build command demo test prove lint bench bench-fabric bench-cpu bench-service bench-vision faults verilog area timing abi-reference
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 16
 
 build: ## Build the command, and the programs of the examples and benchmarks
 	@scripts/setup simulator
+	$(BUILD) --example nexmark-events --example realtime --example cruise
+
+command:
+	@scripts/setup simulator
 	$(BUILD)
 
-demo: build ## Run two traffic queries on the simulated FPGA, beside the CPU
+demo: command ## Run two traffic queries on the simulated FPGA, beside the CPU
 	$(BINARIES)/examples/traffic
 	$(SYMBIOTE) run examples/traffic/mid_size_cars.sql --device sim --format table
 	$(SYMBIOTE) run examples/traffic/underpaid_tolls.sql --device sim --format table
@@ -33,7 +38,7 @@ demo: build ## Run two traffic queries on the simulated FPGA, beside the CPU
 # The unoptimised archive takes the build that everything else shares.
 DIST_FEATURES := $(if $(IS_DEV),,--features large)
 
-dist: $(if $(IS_DEV),build) ## Pack the command with its manual, examples and licences into build/dist
+dist: $(if $(IS_DEV),command) ## Pack the command with its manual, examples and licences into build/dist
 	@scripts/setup simulator archive
 	$(if $(IS_DEV),,cargo build --locked --profile $(BUILD_PROFILE) --bin symbiote $(DIST_FEATURES))
 	scripts/dist $(BINARIES) $(DIST_FEATURES)
@@ -46,7 +51,7 @@ BUILD_SCENE := cargo build --profile $(BUILD_PROFILE) $(SCENES_IN) --example sce
 
 .PHONY: demo-traffic demo-console
 
-demo-traffic: build ## Start a server and two camera nodes, and answer two queries on synthetic video
+demo-traffic: command ## Start a server and two camera nodes, and answer two queries on synthetic video
 	@scripts/setup video
 	$(BUILD_SCENE)
 	scripts/demo-traffic $(BINARIES)
@@ -73,7 +78,7 @@ test-console: ## Drive Chromium through the console, and leave screenshots in bu
 	cargo build --workspace --bin symbiote --example scene
 	BINARIES=$(abspath $(TARGET))/debug $(NPM) test
 
-bench-console: build ## Show how promptly the console answers while a query emits 100,000 rows/s
+bench-console: command ## Show how promptly the console answers while a query emits 100,000 rows/s
 	@scripts/setup console browser
 	BINARIES=$(abspath $(BINARIES)) $(NPM) run bench
 
@@ -109,18 +114,18 @@ BENCH_EXTRAS ?= --features large --example scalar-scan
 
 bench: ## Race DuckDB and Flink, and compare hardware with software; BENCH=--help has options
 	@scripts/setup simulator time bench $(PEERS)
-	$(BUILD) $(BENCH_EXTRAS)
+	$(BUILD) --example nexmark-events $(BENCH_EXTRAS)
 	build/tools/bin/python -m bench $(BINARIES) --peers $(PEERS) $(BENCH)
 
 bench-fabric: ## Show the fabric's rates in simulated cycles, for SIZE
 	@scripts/setup simulator
 	cargo test --quiet --workspace $(SIZE_FEATURE) --bench fabric -- $(SIZE)
 
-bench-cpu: build ## Show the CPU's time to a first result, and its memory as the input grows
+bench-cpu: command ## Show the CPU's time to a first result, and its memory as the input grows
 	@scripts/setup time
 	scripts/footprint $(BINARIES)
 
-bench-service: build ## Show the service's rate over Flight, and its memory over ten minutes
+bench-service: command ## Show the service's rate over Flight, and its memory over ten minutes
 	@scripts/setup bench
 	build/tools/bin/python -m bench.service $(BINARIES) $(BENCH)
 
@@ -236,7 +241,7 @@ WITH_CARD := --package symbiote-pcie-card --features emulator
 
 .PHONY: test-pcie lint-pcie acorn-estimate acorn-bitstream
 
-test-pcie: build ## Run queries through vfio-pci and an emulated Acorn, on Linux in QEMU
+test-pcie: command ## Run queries through vfio-pci and an emulated Acorn, on Linux in QEMU
 	@scripts/setup litepcie guest
 	SYMBIOTE=$(abspath $(SYMBIOTE)) cargo test $(WITH_CARD) --test guest
 
