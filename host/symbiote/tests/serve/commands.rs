@@ -1,7 +1,7 @@
 //! The commands that talk to a server.
 
 use std::io::{BufReader, Write};
-use std::net::TcpListener;
+use std::net::{TcpListener, TcpStream};
 use std::thread;
 use std::time::Duration;
 
@@ -43,14 +43,23 @@ fn a_query_lives_and_is_dropped_by_command() {
     assert_eq!((&left["queries"], &left["streams"]), (&json!([]), &json!([])));
 }
 
+/// Holds a port on which nothing listens any more.
+///
+/// A caller's port would not do. The kernel lends those to several callers, and one that is lent
+/// the port which it calls is connected to itself.
+fn port_that_refuses() -> TcpStream {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let _caller = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+    listener.accept().unwrap().0
+}
+
 #[test]
 fn mistakes_exit_with_2_and_failures_with_1() {
     let server = Served::new("");
     server.post("/v1/queries", CARS).json();
     server.folder.write("bad.csv", "plate\nA1\n");
-    // A port that this test holds, and on which nothing listens.
-    let holder = server.connect("");
-    let silent = format!("list --server {}", holder.get_ref().local_addr().unwrap());
+    let held = port_that_refuses();
+    let silent = format!("list --server {}", held.local_addr().unwrap());
     for (command, status, part) in [
         ("submit -e 'SELECT sped FROM cars'", 2, "did you mean `speed`?"),
         ("submit gone.sql", 2, "cannot read gone.sql"),
