@@ -22,7 +22,7 @@ const PATIENCE: Duration = Duration::from_secs(60);
 const GREETING: Duration = Duration::from_secs(2);
 const GLANCE: Duration = Duration::from_millis(50);
 /// How long it waits before it says for whom.
-const REMARK: Duration = Duration::from_secs(3);
+const REMARK: Duration = Duration::from_secs(10);
 
 /// What the leader decides for all.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

@@ -52,10 +52,17 @@ fn is_abandoned(file: &Path, address: &SockAddr) -> bool {
 }
 
 pub fn connect(addresses: &[SockAddr], patience: Duration) -> io::Result<Socket> {
-    at_any(addresses, |address| {
-        let socket = Socket::new(address.domain(), Type::STREAM, None)?;
-        socket.connect_timeout(address, patience).map(|()| socket)
-    })
+    at_any(addresses, |it| call(Socket::new(it.domain(), Type::STREAM, None)?, it, patience))
+}
+
+/// A caller of a port on its own host may be lent that very port while nobody listens there, and
+/// TCP then connects it to itself. It gives the port back at once, for the process that is late.
+fn call(socket: Socket, address: &SockAddr, patience: Duration) -> io::Result<Socket> {
+    socket.connect_timeout(address, patience)?;
+    if socket.local_addr()? != *address {
+        return Ok(socket);
+    }
+    socket.set_linger(Some(Duration::ZERO)).and(Err(ErrorKind::ConnectionRefused.into()))
 }
 
 fn at_any<T>(addresses: &[SockAddr], open: impl Fn(&SockAddr) -> io::Result<T>) -> io::Result<T> {
@@ -73,4 +80,21 @@ pub fn tune(socket: &Socket) -> io::Result<()> {
     socket.set_tcp_user_timeout(Some(SILENCE))?;
     let probes = TcpKeepalive::new().with_time(SILENCE / 5).with_interval(SILENCE / 10);
     socket.set_tcp_keepalive(&probes).and_then(|()| socket.set_tcp_nodelay(true))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::net::{Ipv4Addr, SocketAddr};
+
+    use super::*;
+
+    #[test]
+    fn a_caller_that_reaches_itself_is_refused_and_frees_the_port() {
+        let any_port = SockAddr::from(SocketAddr::from((Ipv4Addr::LOCALHOST, 0)));
+        let socket = Socket::new(any_port.domain(), Type::STREAM, None).unwrap();
+        let own = socket.bind(&any_port).and_then(|()| socket.local_addr()).unwrap();
+        let refusal = call(socket, &own, SILENCE).unwrap_err();
+        assert_eq!(refusal.kind(), ErrorKind::ConnectionRefused);
+        Listener::open(&[own], 1, SILENCE).unwrap();
+    }
 }
