@@ -107,17 +107,17 @@ impl Streams for Kept<'_> {
 
 /// Refuses a table that has only what comes next, which a second reader could take from a query.
 fn check_keeps_rows(table: &Table) -> Result<()> {
+    let save = "save some of its rows with INSERT INTO, and profile on that file";
     let (what, help) = match &table.location {
-        Location::Topic(topic) if matches!(topic.protocol, Protocol::Mqtt(_)) => {
-            ("an MQTT topic", "save some of its rows with INSERT INTO, and profile on that file")
-        }
+        Location::Topic(topic) => match topic.protocol {
+            Protocol::Kafka(_) => return Ok(()),
+            Protocol::Mqtt(_) => ("an MQTT topic", save),
+            Protocol::Dds(_) => ("a DDS topic", save),
+        },
         Location::Video(video) if video.source.as_ref().is_some_and(|it| it.is_live()) => {
             ("a live camera", "make it a node's `--camera`, whose rows are kept, or record a clip")
         }
-        Location::Violations => (
-            "the stream of violations",
-            "save some of them with INSERT INTO, and profile on that file",
-        ),
+        Location::Violations => ("the stream of violations", save),
         _ => return Ok(()),
     };
     let what = format!("`{}` is {what}, which keeps no rows to sample", table.name);
@@ -139,4 +139,19 @@ pub fn side_by_side<T: Send, R: Send>(
         });
         ended.collect()
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// It asks no service, which would have to be allowed to join a domain.
+    #[test]
+    fn a_dds_topic_keeps_no_rows() {
+        let plan = symbiote_sql::plan(
+            "CREATE TABLE t (n INT) WITH ('connector' = 'dds', 'topic' = 'T'); SELECT n FROM t",
+        );
+        let refusal = check_keeps_rows(plan.unwrap().scanned().next().unwrap()).unwrap_err();
+        assert!(refusal.to_string().starts_with("`t` is a DDS topic"), "{refusal}");
+    }
 }
