@@ -53,7 +53,13 @@ impl Trial<'_> {
         }
         let (answer, mut explained) = (naive::answer(case), String::new());
         let judged = catch_unwind(AssertUnwindSafe(|| {
-            let query = Query::new(&script).map_err(|error| format!("refused: {error}"))?;
+            let query = match Query::new(&script) {
+                Ok(query) => query,
+                Err(error) if is_contradiction(&error) && answer.rows.is_empty() => {
+                    return Ok(None);
+                }
+                Err(error) => return Err(format!("refused: {error}")),
+            };
             explained = query.explain(match self {
                 Self::Unbroken { device, .. } => device,
                 Self::InLegs(Relay { devices, .. }) | Self::OnWorkers(Workers { devices, .. }) => {
@@ -121,6 +127,11 @@ impl Trial<'_> {
             Self::OnSites(_) => unreachable!("fragments are judged on their own"),
         }
     }
+}
+
+/// Now and then a drawn filter contradicts a join's bounds, which the planner takes for a mistake.
+fn is_contradiction(error: &symbiote::Error) -> bool {
+    error.to_string().contains("no pair of rows is within the join's time bounds")
 }
 
 pub fn may_stop_reading(operator: &Operator) -> bool {
