@@ -67,7 +67,7 @@ fn every_type_is_written() {
              FROM g",
         );
         let cyclone = island.cyclone();
-        let mut peer = cyclone.start("read Radar 2000");
+        let mut peer = cyclone.reader("Radar 2000");
         assert_eq!(folder.run("").ends_with(0), "");
         let read = peer.until("stdout", |text| text.matches('\n').count() == 2000);
         let lines: std::collections::HashSet<_> = read.lines().collect();
@@ -125,7 +125,7 @@ fn an_appendable_struct_may_have_more_fields_or_fewer() {
 fn more_rows_than_a_writer_holds_arrive_once_and_in_order() {
     on_island("more_rows_than_a_writer_holds_arrive_once_and_in_order", |island| {
         let cyclone = island.cyclone();
-        let mut peer = cyclone.start("read Note 10000");
+        let mut peer = cyclone.reader("Note 10000");
         assert_eq!(writing_notes("", 10_000, "'abc'").run("").ends_with(0), "");
         let expected: String = (0..10_000).map(|n| format!("{n},abc,{n}.5\n")).collect();
         peer.until("stdout", |text| text == expected);
@@ -146,12 +146,19 @@ fn a_durable_sink_serves_a_late_reader_and_a_best_effort_one_a_present_reader() 
             folder.write("in.csv", "n\n0\n1\n");
             let mut running = folder.run("");
             running.numbers(2);
-            cyclone.start("read Note 2 durable").until("stdout", |text| text == rows);
+            cyclone.reader("Note 2 durable").until("stdout", |text| text == rows);
             drop(running);
 
-            let mut peer = cyclone.start("read Note 2 best-effort");
-            writing_notes(", 'reliability' = 'best-effort'", 2, "''").run("").ends_with(0);
-            peer.until("stdout", |text| text == rows);
+            let mut peer = cyclone.reader("Note 2 best-effort");
+            // What is written before the reader has found the writer is lost, so it writes on.
+            let endless = Folder::new(&format!(
+                "CREATE TABLE t (n BIGINT, text VARCHAR, share DOUBLE)
+                 WITH ({NOTE}, 'reliability' = 'best-effort');
+                 CREATE TABLE g (n INT) WITH ('connector' = 'generator', 'rows-per-second' = '20');
+                 INSERT INTO t SELECT 7, '', 7.5 FROM g"
+            ));
+            let _running = endless.run("");
+            peer.until("stdout", |text| text == "7,,7.5\n7,,7.5\n");
         },
     );
 }
@@ -160,12 +167,12 @@ fn a_durable_sink_serves_a_late_reader_and_a_best_effort_one_a_present_reader() 
 fn a_sink_fails_on_a_null_a_missing_interface_and_a_reader_that_hangs() {
     on_island("a_sink_fails_on_a_null_a_missing_interface_and_a_reader_that_hangs", |island| {
         let cyclone = island.cyclone();
-        let mut peer = cyclone.start("read Note 1");
+        let mut peer = cyclone.reader("Note 1");
         writing_notes(", 'interface' = 'eth9'", 1, "''").run("").fails("no interface `eth9`");
-        let folder = writing_notes(", 'delivery-timeout' = '1 s'", u32::MAX, "'abc'");
+        let folder = writing_notes(", 'delivery-timeout' = '4 s'", u32::MAX, "'abc'");
         let running = folder.run("");
         peer.until("stdout", |text| !text.is_empty());
-        peer.hold(|| running.fails("a reader has not acknowledged its samples in 1 s"));
+        peer.hold(|| running.fails("a reader has not acknowledged its samples in 4 s"));
         let nulls = writing_notes("", 2, "NULLIF('a', 'a')");
         nulls.run("").fails("`text` is NULL, and so cannot travel as string");
     });

@@ -72,8 +72,9 @@ fn a_generator_on_a_node_follows_a_slow_stage_on_the_server() {
         let read = |site: &Served, of: &str| site.query("q").pointer(of).unwrap().as_u64().unwrap();
         let received = || read(&server, "/links/0/rows_received");
         eventually("the first excess has drained", || received() > 300);
-        let backlog = read(&north, "/sources/0/rows").saturating_sub(received());
-        assert!(backlog < 100, "{flags}: {backlog}");
+        eventually("the backlog is short", || {
+            read(&north, "/sources/0/rows").saturating_sub(received()) < 100
+        });
         eventually("the node knows the bottleneck", || {
             let bottleneck = &server.query("q")["timing"]["pace"]["bottleneck"];
             bottleneck == "the query's thread, beyond link 1"

@@ -66,4 +66,11 @@ impl Cyclone {
         let mut command = Command::new(self.0.path("peer"));
         self.0.launch(command.args(arguments.split(' ')).env_remove("CYCLONEDDS_URI"))
     }
+
+    /// It is ready on return, as a sink waits for its first reader only so long.
+    pub fn reader(&self, arguments: &str) -> Running<'_> {
+        let mut reader = self.start(&format!("read {arguments}"));
+        reader.until("stderr", |text| text.contains("ready"));
+        reader
+    }
 }

@@ -73,6 +73,7 @@ static void print(const void *sample) {
 }
 
 static void read_all(dds_entity_t reader, int count) {
+    fputs("ready\n", stderr);
     for (dds_time_t end = dds_time() + PATIENCE; count > 0 && dds_time() < end;) {
         void *sample = NULL;
         dds_sample_info_t info;

@@ -20,6 +20,7 @@ const TWO_HOSTS: &str = r#"set -e; PATH=$PATH:/usr/sbin:/sbin
     ip link set cable up
     far ip address add 192.0.2.2/24 dev cable
     far ip link set cable up
+    until ip link show cable | grep -q 'state UP'; do sleep 0.05; done
     printf '192.0.2.1:7430\n192.0.2.2:7430\n' >hosts
 "#;
 

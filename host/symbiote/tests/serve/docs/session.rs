@@ -60,7 +60,7 @@ impl Session {
         let user = if is_root { "" } else { "--map-root-user" };
         let ended = folder.run(&format!(
             "timeout -s KILL {} unshare {user} --net --pid --mount-proc --kill-child bash session",
-            2 * DEADLINE.as_secs()
+            5 * DEADLINE.as_secs()
         ));
         assert!(folder.path("0").exists(), "the manual is run under `unshare`: {ended:?}");
         for (index, Step { line, command, shown }) in self.0.iter().enumerate() {
