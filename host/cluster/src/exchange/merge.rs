@@ -19,15 +19,20 @@ pub fn next(
     {
         let queue = &mut queues[sender];
         let batch = queue.first()?.clone();
+        // A batch that may go whole is not copied, so what has been gathered goes before it.
+        if queue.merged == 0 && batch.row(batch.len() - 1).int(time) <= bound {
+            if merged.is_some() {
+                break;
+            }
+            queue.last_merged = Some(batch.row(batch.len() - 1).int(time));
+            return queue.pop();
+        }
         let room = rows - merged.as_ref().map_or(0, RowBatch::len);
         let times = batch.cells(time, queue.merged..batch.len()).take(room);
         let run = queue.merged..queue.merged + times.take_while(|&it| it as i64 <= bound).count();
         (queue.merged, queue.last_merged) = (run.end, Some(batch.row(run.end - 1).int(time)));
         if run.end == batch.len() {
             queue.pop();
-        }
-        if merged.is_none() && run.len() == batch.len() {
-            return Some(batch);
         }
         let merged = merged.get_or_insert_with(|| RowBatch::new(batch.schema()));
         run.for_each(|row| merged.push_row(batch.row(row)));
