@@ -1,5 +1,6 @@
 //! The flags of `symbiote run` that make it one process of a cluster.
 
+use std::collections::HashSet;
 use std::env;
 use std::io::{self, Write};
 use std::os::unix::process::CommandExt;
@@ -23,10 +24,9 @@ pub fn cluster(arguments: &Run, query: &Query) -> Result<Option<Cluster>, Failur
         }
         (&Some(processes), None) => {
             let (flags, sql) = (flags(arguments), query.sql().to_owned());
-            let devices = Vec::from_iter(arguments.device.split(',').map(String::from));
+            let devices = arguments.device.clone();
             Cluster::local(processes, move |hosts, process| {
-                let device = devices.get(process).unwrap_or(&devices[0]);
-                start(hosts, process, device, (&flags, &sql))
+                start(hosts, process, device_of(&devices, process), (&flags, &sql))
             })?
         }
         (None, None) => return Ok(None),
@@ -55,22 +55,34 @@ fn check_hosts_are_kept(hosts: &Path, arguments: &Run, query: &Query) -> Result<
 
 /// This process's device, of those that `--device` lists.
 pub fn device<'a>(arguments: &'a Run, cluster: &Cluster) -> Result<&'a str, Failure> {
-    let (names, processes) = (Vec::from_iter(arguments.device.split(',')), cluster.processes());
-    let is_board = |name: &str| name.contains(':') && !name.starts_with("sim");
-    let shared = (0..processes)
-        .map(|it| names[it % names.len()])
-        .enumerate()
-        .find(|&(at, name)| is_board(name) && (at >= names.len() || names[..at].contains(&name)));
-    let what = match shared.filter(|_| arguments.members.hosts.is_none()) {
-        _ if ![1, processes].contains(&names.len()) => {
-            format!("`--device` names {} devices for {processes} processes", names.len())
-        }
-        Some((_, board)) => format!("two processes cannot share the board {board}"),
-        None => return Ok(names[arguments.members.process.unwrap_or(0) % names.len()]),
+    let (devices, processes) = (&arguments.device, cluster.processes());
+    let named = devices.split(',').count();
+    let what = if ![1, processes].contains(&named) {
+        format!("`--device` names {named} devices for {processes} processes")
+    } else if let Some(board) = shared_board(devices, processes)
+        && arguments.members.hosts.is_none()
+    {
+        format!("two processes cannot share the board {board}")
+    } else {
+        return Ok(device_of(devices, arguments.members.process.unwrap_or(0)));
     };
     let help =
         "help: name a device for each process, with commas between, as in `--device sim,cpu`";
     Err(Failure::Usage(format!("{what}\n  {help}")))
+}
+
+/// The list names one for each process, or one for all.
+fn device_of(devices: &str, process: usize) -> &str {
+    devices.split(',').nth(process).unwrap_or(devices)
+}
+
+/// A board that several processes would open. Each may have a CPU or a simulator of its own.
+fn shared_board(devices: &str, processes: usize) -> Option<&str> {
+    let mut opened = HashSet::new();
+    let names = (0..processes).map(|process| device_of(devices, process));
+    names
+        .filter(|name| name.contains(':') && !name.starts_with("sim"))
+        .find(|it| !opened.insert(*it))
 }
 
 /// Those that every process of a local cluster is given.
