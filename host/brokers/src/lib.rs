@@ -68,7 +68,7 @@ pub fn source(
 
 /// The bookmark of a whole Kafka topic, from those of the sources that share its partitions.
 pub fn merge_bookmarks(shares: &[Stored]) -> Result<Stored> {
-    let offsets: Vec<Vec<i64>> = shares.iter().map(Stored::read).collect::<Result<_>>()?;
+    let offsets: Vec<Vec<i64>> = Stored::read_all(shares)?;
     Ok(Stored::of(&Share::gather(&offsets)))
 }
 

@@ -44,6 +44,11 @@ impl<W: Write> Rejects<W> {
         })
     }
 
+    /// Adds whole lines that another record has written.
+    pub fn append(&mut self, lines: &[u8]) -> Result<()> {
+        self.writer.write_all(lines).map_err(unwritable)
+    }
+
     /// Writes out what the buffer holds, and gives the writer.
     pub fn flush(&mut self) -> Result<&mut W> {
         self.writer.flush().map_err(unwritable)?;
@@ -64,7 +69,7 @@ impl<W: Write> Rejects<W> {
         out.extend(b",\"row\":");
         row(&mut out);
         out.extend(b"}\n");
-        self.writer.write_all(&out).map_err(unwritable)
+        self.append(&out)
     }
 }
 

@@ -88,8 +88,7 @@ enum Work {
     /// It hands its input to its outlet.
     Write,
     Gate(Gate),
-    /// The exchange of this number.
-    Exchange(usize),
+    Exchange,
     Operator(Box<dyn Operator>),
     Station(Station),
 }
@@ -112,7 +111,7 @@ impl Graph {
             batch_rows.min(if stages.iter().any(joins) { JOINED_ROWS } else { usize::MAX });
         let mut graph = Self { most_rows, vertices, scans, gates, keepers, bell };
         // For each stage, the source from which its first input descends.
-        let (mut origins, mut exchanges) = (Vec::new(), 0);
+        let mut origins = Vec::new();
         for (index, Stage { inputs, site, .. }) in stages.into_iter().enumerate() {
             for (input, &writer) in inputs.iter().enumerate() {
                 let skip = index - writer - 1;
@@ -125,18 +124,17 @@ impl Graph {
                 _ => None,
             };
             let is_partitioned = shared.is_some();
-            let mut work = match shared {
+            let work = match shared {
                 Some(operator) => Work::Operator(operator),
                 None => Work::new(site, source, access, &mut graph.bell)?,
             };
-            match &mut work {
-                Work::Exchange(number) => (*number, exchanges) = (exchanges, exchanges + 1),
+            match work {
                 Work::Scan => {
                     graph.scans.push(index);
                     graph.gates.push(None);
                 }
                 Work::Gate(_) => graph.gates[source] = Some(index),
-                Work::Write | Work::Operator(_) | Work::Station(_) => {}
+                Work::Write | Work::Exchange | Work::Operator(_) | Work::Station(_) => {}
             }
             let (outlet, readers) = (outlets.of_stage(index), Vec::new());
             graph.vertices.push(Vertex { work, outlet, is_partitioned, readers, rows_out: 0 });
@@ -218,7 +216,7 @@ impl Work {
         Ok(match &node.op {
             Op::Scan(_) => Self::Scan,
             Op::Write(_) => Self::Write,
-            Op::Exchange(_) => Self::Exchange(0),
+            Op::Exchange(_) => Self::Exchange,
             Op::Watermark(table) => Self::Gate(Gate::new(source, table)),
             Op::Block(block) => {
                 match natives::required(access.natives, &block.name)?.block(block, &node)? {

@@ -149,7 +149,7 @@ impl Scan {
     /// The bookmark of a whole glob, from those of the workers that share its files.
     pub fn merge(shares: &[Stored]) -> Result<Stored> {
         let (listings, places): (Vec<Listing>, Vec<Stored>) =
-            shares.iter().map(Stored::read::<(_, _)>).collect::<Result<_>>()?;
+            Stored::read_all(shares)?.into_iter().unzip();
         Ok(Stored::of(&(&listings[0], InStep::merge(&places)?)))
     }
 

@@ -91,6 +91,11 @@ impl<'a> Team<'a> {
         self.peers.share().index == 0
     }
 
+    /// The number of the exchange that a stage is.
+    pub fn exchange_at(&self, stage: usize) -> usize {
+        self.exchanges.partition_point(|&earlier| earlier < stage)
+    }
+
     pub fn others(&self) -> impl Iterator<Item = &Standing> + Clone {
         self.standings.iter().flatten()
     }

@@ -26,6 +26,11 @@ impl Stored {
         }
     }
 
+    /// The values of several, which must all be of one type.
+    pub fn read_all<T: DeserializeOwned>(all: &[Self]) -> Result<Vec<T>> {
+        all.iter().map(Self::read).collect()
+    }
+
     /// Stores rows.
     pub fn of_rows(batch: &RowBatch) -> Self {
         let mut bytes = Vec::new();

@@ -70,6 +70,23 @@ pub struct Usage {
     pub overflows: Overflows,
 }
 
+/// That of several devices. Each keeps its own lines for its operators.
+impl<'a> std::iter::Sum<&'a Self> for Usage {
+    fn sum<I: Iterator<Item = &'a Self>>(devices: I) -> Self {
+        devices.fold(Self::default(), |mut all, more| {
+            all.cycles += more.cycles;
+            all.bytes_in += more.bytes_in;
+            all.bytes_out += more.bytes_out;
+            all.comparisons += more.comparisons;
+            all.rows_shed += more.rows_shed;
+            all.round_trips += more.round_trips;
+            all.operators.extend_from_slice(&more.operators);
+            all.overflows += more.overflows;
+            all
+        })
+    }
+}
+
 /// How often each limit of the fabric was met. None of them changes a result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]

@@ -15,7 +15,6 @@ use symbiote_model::plan::Tagged;
 use symbiote_model::{Downstream, Operator, Result, Row, RowBatch, Schema, Stored, Watermark};
 
 use crate::Output;
-use crate::regroup::read_all;
 use crate::routing::Routing;
 use crate::saved::{LoadedRows, SavedRows, require};
 use held::SavedPort;
@@ -70,7 +69,7 @@ pub(crate) fn regroup(
     states: &[Stored],
     to: &Routing,
 ) -> Result<Vec<Stored>> {
-    let saved = read_all::<SavedPorts>(states)?;
+    let saved = Stored::read_all::<SavedPorts>(states)?;
     let undecided = LoadedRows::pool(saved.iter().map(|it| &it.undecided), input)?;
     require(undecided.len() <= 1)?;
     let has_accepted = saved.iter().any(|it| it.has_accepted);

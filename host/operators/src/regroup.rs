@@ -3,7 +3,6 @@
 //! Each operator pools the states that it is given, and divides them as a [`Routing`] says. So a
 //! merge is a division among one.
 
-use serde::de::DeserializeOwned;
 use symbiote_model::plan::{Node, Op, Route};
 use symbiote_model::{Result, Row, Schema, Stored};
 
@@ -70,12 +69,8 @@ pub(crate) fn regroup_rows(
     schema: &Schema,
     to: &Routing,
 ) -> Result<Vec<Stored>> {
-    let rows = LoadedRows::pool(&read_all::<SavedRows>(states)?, schema)?;
+    let rows = LoadedRows::pool(&Stored::read_all::<SavedRows>(states)?, schema)?;
     Ok(to.divide_rows(rows.rows()).iter().map(Stored::of).collect())
-}
-
-pub(crate) fn read_all<T: DeserializeOwned>(states: &[Stored]) -> Result<Vec<T>> {
-    states.iter().map(Stored::read).collect()
 }
 
 /// The items that have these numbers.

@@ -8,7 +8,6 @@ use symbiote_model::{
 
 use crate::fold::{Accumulators, GroupOutput, SavedStates, Table};
 use crate::key::{Key, Keys};
-use crate::regroup::read_all;
 use crate::routing::Routing;
 use crate::saved::{SavedRows, require};
 
@@ -56,7 +55,7 @@ impl Totals {
 
     /// See [`crate::regroup`].
     pub fn regroup(mut self, states: &[Stored], to: &Routing) -> Result<Vec<Stored>> {
-        let (saved, schema) = (read_all::<SavedTotals>(states)?, self.keys.schema());
+        let (saved, schema) = (Stored::read_all::<SavedTotals>(states)?, self.keys.schema());
         if saved.iter().all(Option::is_none) {
             return Ok(vec![states[0].clone(); to.count()]);
         }

@@ -149,7 +149,7 @@ impl Statistics {
         let sinks = report.sinks.into_iter();
         let usage = match &report.workers[..] {
             [] => report.usage,
-            workers => cluster::usage_of_all(workers),
+            workers => workers.iter().map(|worker| &worker.usage).sum(),
         };
         let has_device = device.accelerator.is_some() || !usage.operators.is_empty();
         Self {

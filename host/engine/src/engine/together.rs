@@ -154,8 +154,7 @@ impl<'a> Engine<'a> {
 
     fn note_standing(&mut self, from: usize, standing: Standing) {
         let Exits { team: Some(team), ledger, .. } = &mut self.exits else { return };
-        let news = |it: &Standing| Stored::of(&(&it.reaches, &it.summaries));
-        if team.standings[from].as_ref().map(news) != Some(news(&standing)) {
+        if team.standings[from].as_ref().is_none_or(|last| standing.has_read_since(last)) {
             self.checkpointer.iter_mut().for_each(|it| it.cadence.changed());
         }
         team.standings[from] = Some(standing);

@@ -20,7 +20,8 @@ impl Graph {
     pub fn drain(&mut self, exits: &mut Exits<'_>) -> Result<()> {
         for index in 0..self.vertices.len() {
             match enter(&mut self.vertices, 0, index, exits) {
-                (&mut Work::Exchange(exchange), mut out) => {
+                (Work::Exchange, mut out) => {
+                    let exchange = out.exits.team().exchange_at(index);
                     out.exits.team().peers.close_round(exchange);
                     out.receive_until(exchange, |peers| peers.is_drained(exchange))?;
                 }
@@ -33,8 +34,9 @@ impl Graph {
 
 impl Fanout<'_, '_> {
     /// Does the work of an exchange's stage. With no other workers, that is to pass things on.
-    pub(super) fn exchange(&mut self, exchange: usize, delivery: Delivery) -> Result<()> {
+    pub(super) fn exchange(&mut self, delivery: Delivery) -> Result<()> {
         let Some(team) = &mut self.exits.team else { return self.give(delivery) };
+        let exchange = team.exchange_at(self.stage);
         team.peers.send(exchange, delivery);
         self.receive_until(exchange, |peers| peers.has_room(exchange))
     }

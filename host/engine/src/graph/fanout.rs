@@ -106,7 +106,7 @@ impl Downstream for Fanout<'_, '_> {
                     gate.advance().map_or(Ok(()), |watermark| out.watermark(watermark))
                 }
                 Work::Station(station) => station.rows(batch.clone(), out),
-                Work::Exchange(exchange) => out.exchange(*exchange, Delivery::Rows(batch.clone())),
+                Work::Exchange => out.exchange(Delivery::Rows(batch.clone())),
                 Work::Write => out.rows(batch.clone()),
                 Work::Scan => unreachable!("a scan has no inputs"),
             })?;
@@ -126,9 +126,7 @@ impl Downstream for Fanout<'_, '_> {
                 (Work::Station(station), mut out) => {
                     out.watched(0, |out| station.watermark(watermark, out))?;
                 }
-                (Work::Exchange(exchange), mut out) => {
-                    out.exchange(*exchange, Delivery::Watermark(watermark))?;
-                }
+                (Work::Exchange, mut out) => out.exchange(Delivery::Watermark(watermark))?,
                 (Work::Write, mut out) => out.watermark(watermark)?,
                 (_, mut out) if watermark == Watermark::END => out.watermark(watermark)?,
                 // A gate makes its own watermarks, and takes only the end from its input.

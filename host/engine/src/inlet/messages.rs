@@ -102,7 +102,7 @@ impl Inbox {
     /// The bookmark of a whole topic, from those of the workers that share its partitions.
     pub fn merge(shares: &[Stored]) -> Result<Stored> {
         let (places, jump_limits): (Vec<Stored>, Vec<Vec<Stored>>) =
-            shares.iter().map(Stored::read::<(_, _)>).collect::<Result<_>>()?;
+            Stored::read_all(shares)?.into_iter().unzip();
         Ok(Stored::of(&(symbiote_brokers::merge_bookmarks(&places)?, Share::gather(&jump_limits))))
     }
 

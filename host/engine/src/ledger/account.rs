@@ -35,7 +35,7 @@ pub struct Account {
 }
 
 /// The part of an account that a checkpoint holds.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tally {
     pub counts: SourceCounts,
     /// The position of the first late row, and the cause of the one that was furthest behind.

@@ -10,7 +10,7 @@ const OUTSTANDING: i64 = 10;
 const ROUND_LENGTHS: [(i64, &str); 3] = [(DAY, "1 day"), (HOUR, "1 hour"), (MINUTE, "1 minute")];
 
 /// What made a row late.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Lateness {
     /// How far it is behind the peak.
     pub behind: Interval,
@@ -21,14 +21,14 @@ pub struct Lateness {
 }
 
 /// A row, by its event time and its position.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Mark {
     pub time: i64,
     pub position: u64,
 }
 
 /// The longest step forward in a file's time.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Leap {
     pub to: Mark,
     pub length: Interval,

@@ -1,14 +1,12 @@
 //! The leader of a cluster accounts for the rows that the other workers read, too.
 
-use std::io::Write;
-
 use serde::{Deserialize, Serialize};
-use symbiote_model::{Error, Result};
+use symbiote_model::Result;
 
 use super::{Account, Ledger, Record, SourceCounts, Tally};
 
 /// What a worker has read from one table. The fields are as in an [`Account`].
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
     pub tally: Tally,
     bytes: Option<(f64, f64)>,
@@ -57,9 +55,7 @@ impl Ledger<'_> {
 
     /// Records the rows that another worker has rejected.
     pub fn add_rejects(&mut self, lines: &[u8]) -> Result<()> {
-        let Some(rejects) = &mut self.rejects else { return Ok(()) };
-        let written = rejects.flush()?.write_all(lines);
-        written.map_err(|why| Error::Output(format!("cannot write the rejected rows: {why}")))
+        self.rejects.as_mut().map_or(Ok(()), |rejects| rejects.append(lines))
     }
 }
 

@@ -85,7 +85,7 @@ impl InStep {
 
     /// One bookmark for those of the workers that share a glob.
     pub fn merge(shares: &[Stored]) -> Result<Stored> {
-        let shares: Vec<Bookmark> = shares.iter().map(Stored::read).collect::<Result<_>>()?;
+        let shares: Vec<Bookmark> = Stored::read_all(shares)?;
         let (mut saved, mut queue): Bookmark = Default::default();
         for number in 0..shares.iter().map(|(saved, _)| saved.len()).max().unwrap_or(0) {
             let own = shares[Share::reader(number, shares.len())].0.get(number);

@@ -74,4 +74,9 @@ impl Standing {
             summaries: vec![Summary::default(); sources],
         }
     }
+
+    /// Whether a checkpoint would now hold anything new.
+    pub fn has_read_since(&self, last: &Self) -> bool {
+        self.reaches != last.reaches || self.summaries != last.summaries
+    }
 }

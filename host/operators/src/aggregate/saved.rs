@@ -5,7 +5,6 @@ use symbiote_model::{Result, Row, Stored};
 
 use super::WindowAggregate;
 use crate::fold::SavedStates;
-use crate::regroup::read_all;
 use crate::routing::Routing;
 use crate::saved::{SavedRows, require};
 
@@ -70,7 +69,7 @@ impl WindowAggregate {
     pub(crate) fn regroup(mut self, states: &[Stored], to: &Routing) -> Result<Vec<Stored>> {
         let to = self.key_routing(to)?;
         let mut shares: Vec<_> = (0..to.count()).map(|_| SavedAggregate::default()).collect();
-        for SavedAggregate { next_start, closed, open } in read_all(states)? {
+        for SavedAggregate { next_start, closed, open } in Stored::read_all(states)? {
             require(next_start.is_none() == closed.is_empty())?;
             for pane in &closed {
                 for (share, part) in self.divide(pane, &to)? {

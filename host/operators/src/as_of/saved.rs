@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 use symbiote_model::{Result, Stored};
 
 use super::{AsOfJoin, Input, LEFT, Memory, RIGHT};
-use crate::regroup::read_all;
 use crate::routing::Routing;
 use crate::saved::{LoadedRows, Mute, SavedRows};
 
@@ -49,7 +48,7 @@ impl AsOfJoin {
 
     /// See [`crate::regroup`].
     pub fn regroup(self, states: &[Stored], to: &[Routing; 2]) -> Result<Vec<Stored>> {
-        let saved = read_all::<SavedAsOf>(states)?;
+        let saved = Stored::read_all::<SavedAsOf>(states)?;
         let divide = |side: usize, lists: Vec<&SavedRows>| -> Result<_> {
             let Input { schema, time, .. } = &self.inputs[side];
             let loaded = LoadedRows::pool(lists, schema)?;

@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 use symbiote_model::{Result, Row, Schema, Stored};
 
 use super::{Arrival, Home, IntervalJoin, Listed, grid};
-use crate::regroup::read_all;
 use crate::routing::Routing;
 use crate::saved::{LoadedRows, SavedRows, require};
 
@@ -59,7 +58,7 @@ impl IntervalJoin {
         from: &[Routing; 2],
         to: &[Routing; 2],
     ) -> Result<Vec<Stored>> {
-        let saved = read_all::<[SavedSide; 2]>(states)?;
+        let saved = Stored::read_all::<[SavedSide; 2]>(states)?;
         let [left, right] = [0, 1].map(|side| {
             let saved = Vec::from_iter(saved.iter().map(|sides| &sides[side]));
             self.regroup_side(side, &saved, &from[side], &to[side])

@@ -6,7 +6,7 @@ use symbiote_model::{Result, Stored};
 
 use super::frames::SavedFrames;
 use super::{Counts, Over};
-use crate::regroup::{divide_by_time, numbered, read_all};
+use crate::regroup::{divide_by_time, numbered};
 use crate::routing::Routing;
 use crate::saved::{LoadedRows, SavedRows, require};
 
@@ -61,7 +61,7 @@ impl Over {
     /// See [`crate::regroup`]. If partitions come in one piece, each worker's last is still open.
     /// They all stay so until a new one begins, so the one that has more rows to come goes on.
     pub fn regroup(mut self, states: &[Stored], to: &Routing) -> Result<Vec<Stored>> {
-        let (saved, schema) = (read_all::<SavedOver>(states)?, self.keys.schema());
+        let (saved, schema) = (Stored::read_all::<SavedOver>(states)?, self.keys.schema());
         let keys = LoadedRows::pool(saved.iter().map(|it| &it.keys), schema)?;
         let last_rows = saved.iter().map(|it| &it.last_rows);
         let last_rows = LoadedRows::pool(last_rows, self.frames.waiting.schema())?;

@@ -5,7 +5,7 @@ use symbiote_model::{Result, Stored};
 
 use super::{Contents, Sessions};
 use crate::fold::SavedStates;
-use crate::regroup::{divide_by_time, numbered, read_all};
+use crate::regroup::{divide_by_time, numbered};
 use crate::routing::Routing;
 use crate::saved::{LoadedRows, SavedRows, require};
 
@@ -69,7 +69,7 @@ impl SavedSessions {
 impl Sessions {
     /// See [`crate::regroup`].
     pub fn regroup(mut self, states: &[Stored], to: &Routing) -> Result<Vec<Stored>> {
-        let (saved, schema) = (read_all::<SavedSessions>(states)?, self.keys.schema());
+        let (saved, schema) = (Stored::read_all::<SavedSessions>(states)?, self.keys.schema());
         let keys = LoadedRows::pool(saved.iter().map(|it| &it.keys), schema)?;
         let keys: Vec<_> = keys.rows().collect();
         let spans: Vec<_> = saved.iter().flat_map(|it| &it.spans).copied().collect();

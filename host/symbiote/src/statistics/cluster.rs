@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 use symbiote_engine::WorkerReport;
-use symbiote_offload::Usage;
 
 /// What one process of a cluster did in this run.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -25,19 +24,4 @@ pub fn process(WorkerReport { rows, usage, traffic }: &WorkerReport) -> ProcessS
         bytes_sent: traffic.bytes,
         device_cycles: usage.cycles,
     }
-}
-
-/// The usage of all the workers' devices. Each has its own lines for its operators.
-pub fn usage_of_all(workers: &[WorkerReport]) -> Usage {
-    let mut all = Usage::default();
-    for WorkerReport { usage, .. } in workers {
-        all.cycles += usage.cycles;
-        all.bytes_in += usage.bytes_in;
-        all.bytes_out += usage.bytes_out;
-        all.comparisons += usage.comparisons;
-        all.round_trips += usage.round_trips;
-        all.overflows += usage.overflows;
-        all.operators.extend_from_slice(&usage.operators);
-    }
-    all
 }
