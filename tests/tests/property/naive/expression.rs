@@ -59,7 +59,11 @@ impl Evaluator {
                 Value::Boolean(true) => number::cast(&of(then), *gives),
                 _ => number::cast(&of(otherwise), *gives),
             },
-            Expr::Compare(a, how, b) => compare(&of(a), *how, &of(b)),
+            Expr::Compare(a, how, b) => {
+                let (a, b) = (of(a), of(b));
+                self.met_fault |= may_overflow_beside(&a, &b) || may_overflow_beside(&b, &a);
+                compare(&a, *how, &b)
+            }
             Expr::Between(a, low, high) => and(
                 compare(&of(a), Comparison::AtLeast, &of(low)),
                 compare(&of(a), Comparison::AtMost, &of(high)),
@@ -104,6 +108,11 @@ fn overflows_beside(a: &Value, b: &Value) -> bool {
     a.exact().zip(b.exact()).is_some_and(|((unscaled, scale), (_, other_scale))| {
         other_scale > scale && unscaled.abs() >= 10_i128.pow(38 - (other_scale - scale))
     })
+}
+
+/// A NULL does not tell its scale, to which a very long decimal is brought all the same.
+fn may_overflow_beside(a: &Value, b: &Value) -> bool {
+    *b == Value::Null && a.exact().is_some_and(|(unscaled, _)| unscaled.abs() >= 10_i128.pow(28))
 }
 
 pub fn is_in(value: &Value, list: &[Value]) -> Value {
