@@ -43,7 +43,8 @@ pub fn fit_to_globs(plan: &Plan) -> Result<Plan, String> {
             if let Ok(files @ 2..) = glob.files().map(|files| files.len()) {
                 return Err(format!(
                     "the input of BSORT has no one order: `{}` is {files} files\n  \
-                     help: set 'sort' = 'true' or 'slack' on the table, or name one file",
+                     help: set 'sort' = 'true' on the table, or name one file; to mend each \
+                     file's order, use 'slack' instead of BSORT",
                     table.name
                 ));
             }
