@@ -159,6 +159,7 @@ fn a_durable_sink_serves_a_late_reader_and_a_best_effort_one_a_present_reader() 
             ));
             let _running = endless.run("");
             peer.until("stdout", |text| text == "7,,7.5\n7,,7.5\n");
+            writing_notes(", 'reliability' = 'best-effort'", 2, "''").run("").ends_with(0);
         },
     );
 }
