@@ -12,10 +12,15 @@ pub const MOST_PROCESSES: usize = 256;
 
 const MOST_BYTES: u64 = 1 << 20;
 const UNIX: &str = "unix:";
+const GENERATED: &str = "# Generated for a local cluster\n";
 
 /// The address of each process: `HOST:PORT`, or `unix:PATH`.
 #[derive(Clone, Debug)]
-pub struct Hosts(Vec<String>);
+pub struct Hosts {
+    addresses: Vec<String>,
+    /// Whether a leader has made the list for its children. Their addresses then tell a user nothing.
+    pub(crate) is_generated: bool,
+}
 
 impl Hosts {
     /// Reads a file, or says where and why it is wrong.
@@ -34,7 +39,8 @@ impl Hosts {
 
     /// So many processes on this machine, with their sockets in a folder.
     pub fn within(folder: &Path, processes: usize) -> Self {
-        Self((0..processes).map(|it| format!("{UNIX}{}/{it}", folder.display())).collect())
+        let address = |process| format!("{UNIX}{}/{process}", folder.display());
+        Self { addresses: (0..processes).map(address).collect(), is_generated: true }
     }
 
     fn parse(text: &str, origin: &str) -> Result<Self, String> {
@@ -57,34 +63,30 @@ impl Hosts {
         }
         match addresses.is_empty() {
             true => Err(format!("{origin} names no host\n  {HELP}")),
-            false => Ok(Self(addresses)),
+            false => Ok(Self { addresses, is_generated: text.starts_with(GENERATED) }),
         }
     }
 
     /// How many processes there are.
     pub fn count(&self) -> usize {
-        self.0.len()
+        self.addresses.len()
     }
 
     /// The text of a file that lists them.
     pub fn text(&self) -> String {
-        self.0.join("\n")
+        format!("{}{}", if self.is_generated { GENERATED } else { "" }, self.addresses.join("\n"))
     }
 
     /// What messages call a process.
     pub(crate) fn name(&self, process: usize) -> String {
-        match self.is_local(process) {
+        match self.is_generated {
             true => format!("process {process}"),
-            false => format!("process {process} ({})", self.0[process]),
+            false => format!("process {process} ({})", self.addresses[process]),
         }
     }
 
-    pub(crate) fn is_local(&self, process: usize) -> bool {
-        self.0[process].starts_with(UNIX)
-    }
-
     pub(crate) fn resolve(&self, process: usize) -> io::Result<Vec<SockAddr>> {
-        let address = &self.0[process];
+        let address = &self.addresses[process];
         match address.strip_prefix(UNIX) {
             Some(path) => Ok(vec![SockAddr::unix(path)?]),
             None => Ok(address.to_socket_addrs()?.map(SockAddr::from).collect()),
@@ -120,7 +122,7 @@ mod tests {
         let text =
             "\u{feff}# the leader\r\na.example:7430 # first\r\n\r\n  [::1]:7431\r\nunix:/a#b";
         let hosts = Hosts::parse(text, "hosts").unwrap();
-        assert_eq!(hosts.0, ["a.example:7430", "[::1]:7431", "unix:/a#b"]);
+        assert_eq!(hosts.addresses, ["a.example:7430", "[::1]:7431", "unix:/a#b"]);
     }
 
     #[test]

@@ -79,7 +79,7 @@ impl Peers for Worker {
 
     fn located(&self, failure: Error) -> Error {
         let Share { index, .. } = self.network.share;
-        match self.network.hosts().is_local(index) || index == 0 {
+        match self.network.hosts().is_generated || index == 0 {
             true => failure,
             false => failure.with_note(&format!("in {}", self.network.hosts().name(index))),
         }
