@@ -1,5 +1,6 @@
 //! This worker's place in a cluster: what it has heard from the others, and what it owes them.
 
+mod copies;
 mod headstart;
 mod note;
 mod opening;

@@ -1,12 +1,14 @@
 //! How a cluster starts: the leader finds the files, and shares out the checkpoint.
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use symbiote_fragment::States;
 use symbiote_model::{Error, Location, Result, Share, Table};
 
+use super::copies::Originals;
 use super::{Note, Team};
 use crate::checkpoint::{Checkpoint, SourceState, unseal};
 use crate::inlet::Portion;
@@ -20,6 +22,8 @@ pub struct Opening {
     plan: u32,
     /// For each source the files of its glob, if they are divided.
     listings: Vec<Option<Vec<OsString>>>,
+    /// The files that it reads.
+    originals: Originals,
     /// As [`Folder::identity`](crate::checkpoint::Folder::identity).
     pub identity: Option<String>,
     /// Its share of the checkpoint.
@@ -37,6 +41,7 @@ impl Team<'_> {
                 self.peers.share().index
             )));
         }
+        opening.originals.check_copies()?;
         let tables = self.division.plan.scanned().zip(&opening.listings);
         for (reader, (table, listing)) in self.readers.iter_mut().zip(tables) {
             // What looked like a glob has turned out to be one file.
@@ -71,20 +76,33 @@ impl Team<'_> {
             division.plan.scanned().enumerate().map(listing).collect::<Result<_>>()?;
         let states = from.map(|it| division.share(unseal(&division.whole, &it.operators)?));
         let mut states = states.transpose()?.into_iter().flatten();
-        let mut opening = |sources: Option<Vec<SourceState>>| Opening {
+        let mut opening = |originals, sources: Option<Vec<SourceState>>| Opening {
             plan,
             listings: listings.clone(),
+            originals,
             identity: identity.map(Into::into),
             past: sources.zip(states.next()),
         };
-        let own = opening(from.map(|it| it.sources.clone()));
+        let own = opening(Originals::default(), from.map(|it| it.sources.clone()));
         // The counts so far go on at the leader alone.
         let uncounted = |it: &SourceState| SourceState { tally: Tally::default(), ..it.clone() };
         for worker in 1..self.peers.share().count {
             let sources = from.map(|it| it.sources.iter().map(uncounted).collect());
-            self.tell(worker, &Note::Opening(opening(sources)));
+            let originals = self.originals(worker, &listings);
+            self.tell(worker, &Note::Opening(opening(originals, sources)));
         }
         self.pump().map(|_| own)
+    }
+
+    fn originals(&self, worker: usize, listings: &[Option<Vec<OsString>>]) -> Originals {
+        let share = Share { index: worker, ..self.peers.share() };
+        let mut files = Vec::new();
+        for (source, table) in self.division.plan.scanned().enumerate() {
+            let listed = listings[source].iter().flatten().enumerate();
+            files.extend(listed.filter(|(it, _)| share.reads(*it)).map(|(_, it)| Path::new(it)));
+            files.extend(table.location.path().filter(|_| self.readers[source] == Some(worker)));
+        }
+        Originals::of(&files)
     }
 
     fn await_opening(&mut self) -> Result<Opening> {

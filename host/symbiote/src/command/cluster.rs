@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use clap::ValueEnum;
-use symbiote::{Cluster, Query};
+use symbiote::{Cluster, Device, Query};
 use symbiote_connect::is_same_file;
 
 use crate::arguments::{Members, Run};
@@ -56,19 +56,31 @@ fn check_hosts_are_kept(hosts: &Path, arguments: &Run, query: &Query) -> Result<
 /// This process's device, of those that `--device` lists.
 pub fn device<'a>(arguments: &'a Run, cluster: &Cluster) -> Result<&'a str, Failure> {
     let (devices, processes) = (&arguments.device, cluster.processes());
-    let named = devices.split(',').count();
-    let what = if ![1, processes].contains(&named) {
-        format!("`--device` names {named} devices for {processes} processes")
-    } else if let Some(board) = shared_board(devices, processes)
-        && arguments.members.hosts.is_none()
-    {
-        format!("two processes cannot share the board {board}")
-    } else {
-        return Ok(device_of(devices, arguments.members.process.unwrap_or(0)));
-    };
-    let help =
-        "help: name a device for each process, with commas between, as in `--device sim,cpu`";
-    Err(Failure::Usage(format!("{what}\n  {help}")))
+    check_count(devices, processes)?;
+    match shared_board(devices, processes).filter(|_| arguments.members.hosts.is_none()) {
+        Some(board) => Err(misnamed(&format!("two processes cannot share the board {board}"))),
+        None => Ok(device_of(devices, arguments.members.process.unwrap_or(0))),
+    }
+}
+
+/// The plan of a cluster, as its leader has it.
+pub fn explain(query: &Query, devices: &str, processes: usize) -> Result<String, Failure> {
+    check_count(devices, processes)?;
+    let device = Device::open(device_of(devices, 0))?.shared_by(1);
+    Ok(query.explain_cluster(&device, processes)?)
+}
+
+fn check_count(devices: &str, processes: usize) -> Result<(), Failure> {
+    let (named, ending) = (devices.split(',').count(), if processes == 1 { "" } else { "es" });
+    if [1, processes].contains(&named) {
+        return Ok(());
+    }
+    Err(misnamed(&format!("`--device` names {named} devices for {processes} process{ending}")))
+}
+
+fn misnamed(what: &str) -> Failure {
+    let help = "name a device for each process, with commas between, as in `--device sim,cpu`";
+    Failure::Usage(format!("{what}\n  help: {help}"))
 }
 
 /// The list names one for each process, or one for all.

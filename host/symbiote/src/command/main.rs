@@ -53,9 +53,7 @@ fn explain(arguments: &Explain) -> Result<(), Failure> {
     let name = arguments.device.as_deref().unwrap_or("cpu");
     #[cfg(feature = "cluster")]
     if let Some(processes) = arguments.processes {
-        let query = arguments.script.plan()?;
-        let first = Device::open(name.split(',').next().unwrap_or(name))?.shared_by(1);
-        return print(&query.explain_cluster(&first, processes)?);
+        return print(&cluster::explain(&arguments.script.plan()?, name, processes)?);
     }
     #[cfg(feature = "server")]
     if let Some(done) = client::elsewhere::explain(arguments) {

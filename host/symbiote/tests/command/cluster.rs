@@ -155,6 +155,25 @@ fn processes_with_different_scripts_refuse_each_other() {
 }
 
 #[test]
+fn a_copy_that_is_cut_short_on_another_host_is_named() {
+    let both = "CREATE TABLE a (k INT) WITH ('path' = 't0.csv');
+                CREATE TABLE b (k INT) WITH ('path' = 't1.csv');
+                SELECT k FROM a UNION ALL SELECT k FROM b";
+    for select in ["SELECT COUNT(*) FROM t", both] {
+        let (near, far) = (partitioned(100, select), partitioned(96, select));
+        let hosts = format!("unix:{0}/first\nunix:{0}/second\n", near.0.path().display());
+        near.write("hosts", &hosts);
+        far.write("hosts", &hosts);
+        let other = far.command("run q.sql --hosts hosts --process 1").spawn().unwrap();
+        let leader = near.symbiote("run q.sql --hosts hosts --process 0");
+        let [copy, original] = [&far, &near].map(|host| host.read("t1.csv").len());
+        leader.assert_failed(1, &format!("t1.csv has {copy} bytes, but {original} on the host"));
+        assert!(leader.stderr.contains("in process 1 (unix:"), "{}", leader.stderr);
+        assert_eq!(other.wait_with_output().unwrap().status.code(), Some(1));
+    }
+}
+
+#[test]
 fn what_a_cluster_cannot_do_is_refused_at_once() {
     let folder = Folder::new(FASTEST);
     folder.write("timed.sql", &format!("SET 'deadline' = '1s'; {}", folder.read("q.sql")));
@@ -175,6 +194,8 @@ fn what_a_cluster_cannot_do_is_refused_at_once() {
     ] {
         folder.symbiote(&format!("run {arguments}")).assert_failed(2, part);
     }
+    let explained = folder.symbiote("explain q.sql --processes 1 --device cpu,cpu");
+    explained.assert_failed(2, "2 devices for 1 process\n");
 }
 
 #[test]
