@@ -11,6 +11,9 @@ const HELP: &str = "\
 help: install it with `sudo apt-get install verilator g++` (Debian, Ubuntu), or name it in VERILATOR
 help: or build without the simulator: `--no-default-features`";
 
+/// Clippy runs build scripts anew, but links nothing, so it is spared the minutes that C++ takes.
+const IS_LINKED: bool = !cfg!(clippy);
+
 /// Runs the body of a build script with Verilator and `OUT_DIR`, and tells cargo if it fails.
 pub fn script(body: impl FnOnce(&Verilator, &Path) -> io::Result<()>) {
     println!("cargo::rerun-if-env-changed=VERILATOR");
@@ -81,6 +84,9 @@ impl Verilator {
         out: &Path,
         shim: impl FnOnce(&mut cc::Build) -> &mut cc::Build,
     ) -> io::Result<()> {
+        if !IS_LINKED {
+            return Ok(());
+        }
         let folder = out.join(model.class);
         let (slow, fast): (Vec<_>, Vec<_>) =
             self.translate(model, &folder)?.into_iter().partition(|file| runs_seldom(file));
@@ -110,6 +116,9 @@ impl Verilator {
 
     /// Compiles and links what all models share, with `more` files of the caller's. It comes last.
     pub fn compile_runtime(&self, more: &[&str]) -> io::Result<()> {
+        if !IS_LINKED {
+            return Ok(());
+        }
         let files = ["verilated.cpp", "verilated_threads.cpp", "verilated_vcd_c.cpp"]
             .map(|file| self.root.join("include").join(file));
         self.compiler(1).files(files).files(more).try_compile("verilated").map_err(io::Error::other)
