@@ -42,26 +42,30 @@ class Pair:
         return away * (self.keyed_bytes + self.result_bytes), bounds[bound], bound
 
 
-def race(symbiote: Symbiote, tables: Tables, workload: Workload) -> tuple[float, Pair]:
-    """The rate of one process on one core, and what two do on two."""
+def race(symbiote: Symbiote, tables: Tables, workload: Workload) -> tuple[float, float, Pair]:
+    """The rates of one process and of two unconnected copies, and what a cluster of two does."""
     script, stats = workload.script(tables.partitioned(), "*.csv"), symbiote.scratch / "stats.json"
-    one, two = (emptied(symbiote.scratch / name) for name in ("one", "two"))
-    # They take turns, so that both meet the same machine.
+    one, two, both = (emptied(symbiote.scratch / name) for name in ("one", "two", "both"))
+    # They take turns, so that all meet the same machine.
     rounds = [
         (
             symbiote.run(script, one / "rows.csv").seconds,
-            symbiote.run_shared(script, two / "rows.csv", stats).seconds,
+            symbiote.run_twice(script, both) / 2,
+            symbiote.run_shared(script, two / "rows.csv").seconds,
         )
         for _ in range(REPEATS)
     ]
     if len({digest(workload.result, folder, has_header=True) for folder in (one, two)}) > 1:
         raise Disagreement(f"{workload.name} differs on two processes")
-    alone, shared = (tables.rows / min(seconds) for seconds in zip(*rounds, strict=True))
+    alone, apart, shared = (tables.rows / min(seconds) for seconds in zip(*rounds, strict=True))
+    # No timed run has statistics, since saving them waits for the disk.
+    symbiote.run_shared(script, Path(os.devnull), f"--stats={stats}")
     counts = json.loads(stats.read_text())
     leader, other = (it["bytes_sent"] / tables.rows for it in counts["processes"])
     # Each sends half of its half of the rows, and the second also its half of the results.
     results = counts["rows_out"] / tables.rows
-    return alone, Pair(shared, leader + other, 4 * leader, 2 * max(other - leader, 0), results)
+    pair = Pair(shared, leader + other, 4 * leader, 2 * max(other - leader, 0), results)
+    return alone, apart, pair
 
 
 def printing_rate(symbiote: Symbiote, tables: Tables) -> float:
@@ -73,8 +77,7 @@ def printing_rate(symbiote: Symbiote, tables: Tables) -> float:
         f"CREATE TABLE readings ({declared(TABLES['readings'])}) WITH ('path' = '{folder}/*.arrow');"
         "SELECT seen, vehicle, speed, toll FROM readings"
     )
-    stats = symbiote.scratch / "stats.json"
-    runs = (symbiote.run_shared(script, Path(os.devnull), stats) for _ in range(REPEATS))
+    runs = (symbiote.run_shared(script, Path(os.devnull)) for _ in range(REPEATS))
     return tables.rows / min(run.seconds for run in runs)
 
 
@@ -82,15 +85,14 @@ def processes(
     symbiote: Symbiote, tables: Tables, workloads: list[Workload], report: Report
 ) -> None:
     title = f"From {PARTITIONS} CSV files a table, in rows a second, measured"
-    report.table(title, "Workload", "One process", "Two", "Gain", "Bytes a row")
+    report.table(title, "Workload", "One process", "Two", "Gain", "Of two copies", "Bytes a row")
     pairs = {}
     for workload in workloads:
-        alone, pair = race(symbiote, tables, workload)
+        alone, apart, pair = race(symbiote, tables, workload)
         gain, what = pair.rate / alone, f"two processes, {workload.name}"
         judged = report.judged(times(gain), gain >= TARGET, what)
-        report.row(
-            workload.name, millions(alone), millions(pair.rate), judged, digits(pair.bytes_sent)
-        )
+        rates = millions(alone), millions(pair.rate)
+        report.row(workload.name, *rates, judged, times(apart / alone), digits(pair.bytes_sent))
         pairs[workload.name] = pair
 
     printed = printing_rate(symbiote, tables)

@@ -34,9 +34,19 @@ class Symbiote:
     def run(self, sql: str, result: Path, threads: int = 1, device: str = "cpu") -> Timing:
         return self.timed(sql, result, threads, f"--threads={threads}", f"--device={device}")
 
-    def run_shared(self, sql: str, result: Path, stats: Path) -> Timing:
+    def run_shared(self, sql: str, result: Path, *flags: str) -> Timing:
         """On two processes."""
-        return self.timed(sql, result, 2, "--processes=2", f"--stats={stats}")
+        return self.timed(sql, result, 2, "--processes=2", *flags)
+
+    def run_twice(self, sql: str, folder: Path) -> float:
+        """The seconds of two unconnected copies at once, which shows what two cores can give."""
+        command = [*on_cores(2), self.path, "run", self.script(sql)]
+        with open(folder / "0.csv", "wb") as first, open(folder / "1.csv", "wb") as second:
+            start = time.perf_counter()
+            copies = [subprocess.Popen(command, stdout=rows) for rows in (first, second)]
+            if status := max((copy.wait() for copy in copies), key=abs):
+                raise subprocess.CalledProcessError(status, command)
+            return time.perf_counter() - start
 
     def timed(self, sql: str, result: Path, cores: int, *flags: str) -> Timing:
         peak = self.scratch / "peak"
