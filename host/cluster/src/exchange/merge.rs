@@ -19,12 +19,13 @@ pub fn next(
     {
         let queue = &mut queues[sender];
         let batch = queue.first()?.clone();
+        let last = batch.row(batch.len() - 1).int(time);
         // A batch that may go whole is not copied, so what has been gathered goes before it.
-        if queue.merged == 0 && batch.row(batch.len() - 1).int(time) <= bound {
+        if queue.merged == 0 && last <= bound {
             if merged.is_some() {
                 break;
             }
-            queue.last_merged = Some(batch.row(batch.len() - 1).int(time));
+            queue.last_merged = Some(last);
             return queue.pop();
         }
         let room = rows - merged.as_ref().map_or(0, RowBatch::len);
